@@ -1,0 +1,1 @@
+"""Generate exact, fast Python codecs for protocols with several live revisions."""

@@ -1,0 +1,111 @@
+"""The shape of `revgen.toml`."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, JsonValue, PrivateAttr
+
+from .model.merged import Tolerance
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+
+class Span(Section):
+    """An entry that holds for a run of revisions, both ends included."""
+
+    since: str | None = None
+    until: str | None = None
+
+    def covers(self, revision: str, order: list[str]) -> bool:
+        first = order.index(self.since) if self.since else 0
+        last = order.index(self.until) if self.until else len(order)
+        return first <= order.index(revision) <= last
+
+
+class RevisionEntry(Section):
+    name: str
+    path: str | None = None
+    url: str | None = None
+    sha256: str | None = None
+
+
+class Erratum(Span):
+    pointer: str
+    old: JsonValue
+    new: JsonValue
+    reason: str
+
+
+class EnvelopeSection(Section):
+    style: Literal["jsonrpc"] = "jsonrpc"
+    message: str
+    """The union of every kind of frame."""
+    result_tag: str | None = None
+    """The key of a result whose values callers may extend."""
+
+
+class MethodsSection(Section):
+    requests: dict[str, str] = {}
+    """Sender to the union of its requests."""
+    notifications: dict[str, str] = {}
+    request_suffix: str = "Request"
+    result_suffix: str = "Result"
+    results: dict[str, list[str]] = {}
+    """Method to what can answer it, where the suffixes do not say. A revision takes those that it defines."""
+
+
+class FieldEntry(Span):
+    """Policy for the fields at `Class.key` or `*.key`. A later entry overrides what it sets."""
+
+    at: list[str]
+    opaque: bool = False
+    never_foreign: bool = False
+    essential: bool = False
+    default: JsonValue = None
+    """`"{revision}"` stands for the revision's name."""
+    only: list[str] = []
+    tolerate: list[Tolerance] = []
+    convert: str | None = None
+    """A function of the package's `conversions` module, called on encode if the field is set."""
+
+
+class NamesSection(Section):
+    types: dict[str, str] = {}
+    """A definition's name in the schema, or a generated name, to the name wanted."""
+    fields: dict[str, str] = {}
+    """`Class.key` or `*.key` to the attribute wanted."""
+    same: list[list[str]] = []
+    """Groups of names that are one type in different revisions."""
+
+
+class Config(Section):
+    format: Literal[1] = 1
+    package: str
+    output: str = "generated"
+    """The folder that holds the package."""
+    descriptions: bool = True
+    typed_dicts: bool = False
+    modules: list[str] = []
+    """Hand-written files that are copied into the package."""
+    never_foreign: list[str] = []
+    """Classes under which no field is foreign."""
+    revisions: list[RevisionEntry]
+    errata: list[Erratum] = []
+    envelope: EnvelopeSection | None = None
+    methods: MethodsSection = MethodsSection()
+    fields: list[FieldEntry] = []
+    names: NamesSection = NamesSection()
+    error_codes: dict[str, int] = {}
+
+    _file: Path = PrivateAttr(default=Path("revgen.toml"))
+
+    @property
+    def file(self) -> Path:
+        """Where this was read from. Its paths are relative to that file's folder."""
+        return self._file
+
+    @property
+    def order(self) -> list[str]:
+        return [entry.name for entry in self.revisions]

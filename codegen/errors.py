@@ -1,0 +1,16 @@
+"""The one error that the generator reports to its user."""
+
+
+class RevgenError(Exception):
+    """Bad input: where it is, what is wrong and how to mend it."""
+
+    def __init__(self, file: str, pointer: str, cause: str, mend: str) -> None:
+        super().__init__(file, pointer, cause, mend)
+        self.file = file
+        self.pointer = pointer
+        self.cause = cause
+        self.mend = mend
+
+    def __str__(self) -> str:
+        place = f"{self.file}#{self.pointer}" if self.pointer else self.file
+        return f"{place}: {self.cause}\n  mend: {self.mend}"

@@ -1,0 +1,1 @@
+"""The frozen, typed model that the stages hand to each other."""

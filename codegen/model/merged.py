@@ -1,0 +1,88 @@
+"""The version-free model: what aligning the revisions yields."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from .revision import Revision
+from .types import JsonText, Type
+
+Tolerance: TypeAlias = Literal["absent", "null", "below-minimum", "invalid"]
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """A field of a version-free class."""
+
+    key: str
+    name: str
+    """The Python attribute. A key has the same one on the surface classes."""
+    type: Type
+    """All that any revision allows, without bounds or rules. An `Object` here is a `dict` of `extra`."""
+    revisions: tuple[str, ...]
+    required: bool
+    """The constructor needs it. Otherwise it reads as `default`, or as None."""
+    default: JsonText | None = None
+    """A scalar."""
+    nullable: bool = False
+    """Some revision allows `null`, so a None that was set is a value rather than an absence."""
+    tag: bool = False
+    """A required constant: it is dumped even if it was not set."""
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Class:
+    name: str
+    attributes: tuple[Attribute, ...]
+    """All of them, those that `base` has too included."""
+    revisions: tuple[str, ...]
+    base: str | None = None
+    """For a message, the class of its envelope."""
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Alias:
+    """A named union, enum, map or scalar; or another revision's name for a class."""
+
+    name: str
+    type: Type
+    revisions: tuple[str, ...]
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What the config says of one field at one revision."""
+
+    opaque: bool = False
+    never_foreign: bool = False
+    essential: bool = False
+    tolerate: tuple[Tolerance, ...] = ()
+    convert: str | None = None
+
+
+@dataclass(frozen=True)
+class View:
+    """A revision as its codec sees it: configured defaults and values applied, each record given its class."""
+
+    revision: Revision
+    classes: Mapping[str, str]
+    """Definition to class. A definition that only refers to another is here if its place has another class."""
+    policies: Mapping[tuple[str, str], Policy]
+    """By class and wire key; absent where the config says nothing."""
+
+
+@dataclass(frozen=True)
+class Model:
+    revisions: tuple[Revision, ...]
+    """Oldest first, exactly as lowered."""
+    views: tuple[View, ...]
+    """In the same order."""
+    classes: Mapping[str, Class]
+    aliases: Mapping[str, Alias]
+    never_foreign: frozenset[str]
+    """The classes under which no field is foreign."""

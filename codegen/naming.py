@@ -1,0 +1,77 @@
+"""Python names for the names that schemas use."""
+
+import builtins
+import keyword
+import re
+import unicodedata
+from collections.abc import Iterable
+
+# Spelt out, so that the generated text does not depend on the installed pydantic.
+_MODEL_ATTRIBUTES = frozenset(
+    {"construct", "copy", "dict", "from_orm", "json", "parse_file", "parse_obj", "parse_raw", "schema"}
+    | {"schema_json", "update_forward_refs", "validate", "self", "mro"}
+    | {"model_computed_fields", "model_config", "model_construct", "model_copy", "model_dump", "model_dump_json"}
+    | {"model_extra", "model_fields", "model_fields_set", "model_json_schema", "model_parametrized_name"}
+    | {"model_post_init", "model_rebuild", "model_validate", "model_validate_json", "model_validate_strings"}
+)
+# An attribute with one of these names would hide the type from the annotations below it.
+_ANNOTATION_NAMES = frozenset(each.__name__ for each in (builtins.bool, float, int, list, str))
+_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+
+
+def _words(text: str) -> list[str]:
+    # Python reads identifiers in this normal form, so two spellings of one must meet here.
+    normal = unicodedata.normalize("NFKC", text)
+    kept = "".join(char if char != "_" and f"a{char}".isidentifier() else " " for char in normal)
+    return _BOUNDARY.sub(" ", kept).split()
+
+
+def _spelt(text: str) -> list[str]:
+    """Words for a text's punctuation: `$` is `dollar sign`."""
+    return _words(" ".join(unicodedata.name(char, "char").lower() for char in text if not char.isalnum()))
+
+
+def pascal(text: str) -> str:
+    """`raw_cell` is `RawCell`. The result may be empty or start with a digit: see `type_name`."""
+    return "".join(word[0].upper() + word[1:] for word in _words(text) or _spelt(text))
+
+
+def type_name(text: str) -> str:
+    name = unicodedata.normalize("NFKC", pascal(text)) or "Empty"
+    if not name.isidentifier():
+        return f"Type{name}"
+    return f"{name}Type" if keyword.iskeyword(name) else name
+
+
+def snake(text: str) -> str:
+    return unicodedata.normalize("NFKC", "_".join(_words(text) or _spelt(text)).lower())
+
+
+def attribute_name(key: str) -> str:
+    name = snake(key) or "empty"
+    if not name.isidentifier():
+        return f"field_{name}"
+    return f"{name}_" if is_reserved(name) else name
+
+
+def is_reserved(attribute: str) -> bool:
+    return keyword.iskeyword(attribute) or attribute in _MODEL_ATTRIBUTES or attribute in _ANNOTATION_NAMES
+
+
+def attribute_names(keys: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
+    """Distinct attributes for the keys of one class. Of two that collide, the earlier keeps the plain name."""
+    used = set(taken)
+    names: dict[str, str] = {}
+    for key in keys:
+        name = attribute_name(key)
+        while name in used:
+            name += "_"
+        used.add(name)
+        names[key] = name
+    return names
+
+
+def revision_slug(revision: str) -> str:
+    """`2025-06-18` is `v2025_06_18`, the name of its surface module."""
+    slug = re.sub(r"\W+", "_", revision.lower(), flags=re.ASCII).strip("_")
+    return slug if re.match(r"v\d", slug) else f"v{slug}" if slug[:1].isdigit() else f"v_{slug}"

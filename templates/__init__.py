@@ -1,0 +1,1 @@
+"""Jinja templates, and the runtime that is copied into each generated package."""
