@@ -9,7 +9,7 @@ from .model.merged import Tolerance
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
 
 
 class Span(Section):
@@ -31,10 +31,25 @@ class RevisionEntry(Section):
     sha256: str | None = None
 
 
+class DocumentEntry(Section):
+    """A file that a `$ref` names by URL: downloaded and pinned by `sha256`, or read from `path`."""
+
+    url: str
+    path: str | None = None
+    sha256: str | None = None
+
+
 class Erratum(Span):
+    """Without an old value it adds a key, and without a new one it removes it."""
+
     pointer: str
-    old: JsonValue
-    new: JsonValue
+    old: JsonValue = None
+    new: JsonValue = None
+    old_json: str | None = None
+    """The value as JSON text, since TOML has no null."""
+    new_json: str | None = None
+    document: str | None = None
+    """The path or URL of a file that the schema refers to, if the fault is there."""
     reason: str
 
 
@@ -92,6 +107,7 @@ class Config(Section):
     never_foreign: list[str] = []
     """Classes under which no field is foreign."""
     revisions: list[RevisionEntry]
+    documents: list[DocumentEntry] = []
     errata: list[Erratum] = []
     envelope: EnvelopeSection | None = None
     methods: MethodsSection = MethodsSection()

@@ -1,7 +1,7 @@
 """What loading hands to lowering."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from referencing import Registry
@@ -27,3 +27,5 @@ class Source:
     """By URI. `documents[uri]` is the schema itself."""
     registry: Registry[Any]
     """Holds the very objects of `documents`, and retrieves nothing."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """The content hash of each local file that was read, by its path from the config's folder."""

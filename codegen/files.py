@@ -1,0 +1,55 @@
+"""Reading the user's files, and naming places in them."""
+
+import difflib
+from collections.abc import Iterable
+from pathlib import Path
+
+from .errors import RevgenError
+
+MAX_BYTES = 32 * 2**20
+
+
+def read_bytes(path: Path, mend: str = "check the path") -> bytes:
+    """At most one byte more than `MAX_BYTES`, which `check_size` then refuses."""
+    try:
+        with path.open("rb") as stream:
+            return stream.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise RevgenError(str(path), "", f"cannot be read: {getattr(error, 'strerror', error)}", mend) from None
+
+
+def check_size(data: bytes, label: str) -> bytes:
+    if len(data) > MAX_BYTES:
+        raise RevgenError(label, "", f"is larger than the limit of {MAX_BYTES // 2**20} MiB", "split it into files")
+    return data
+
+
+def read_text(path: Path, mend: str = "check the path") -> str:
+    try:
+        return check_size(read_bytes(path, mend), str(path)).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise RevgenError(str(path), "", f"is not UTF-8, at byte {error.start}", "save it as UTF-8") from None
+
+
+def pointer_to(parts: Iterable[object]) -> str:
+    return "".join("/" + str(part).replace("~", "~0").replace("/", "~1") for part in parts)
+
+
+def shorten(text: str, most: int = 200) -> str:
+    return text if len(text) <= most else f"{text[: most // 2]} ... {text[-most // 2 :]}"
+
+
+def suggest(wrong: str, choices: Iterable[str]) -> str:
+    """The mend for a name that is none of `choices`."""
+    known = list(choices)
+    close = difflib.get_close_matches(wrong, known, n=1)
+    return f"did you mean {close[0]!r}?" if close else f"use one of: {shorten(', '.join(known), 400)}"
+
+
+def cache_folder(config_file: Path, *, create: bool = False) -> Path:
+    """Beside the config. It keeps itself out of git, and can be deleted at any time."""
+    folder = config_file.parent / ".revgen"
+    if create:
+        folder.mkdir(exist_ok=True)
+        (folder / ".gitignore").write_text("*\n")
+    return folder

@@ -1,0 +1,155 @@
+"""Reading `revgen.toml`, and checking all that can be checked without the schemas."""
+
+import keyword
+import re
+import sys
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeAlias, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from ..config import Config, DocumentEntry, Erratum, RevisionEntry, Span
+from ..errors import RevgenError
+from ..files import pointer_to, read_text, shorten, suggest
+from ..naming import revision_slug
+from .parsing import parse_json
+
+FORMAT = 1
+
+Fault: TypeAlias = tuple[str, str, str]
+"""Pointer, cause and mend."""
+
+
+def read_config(path: Path | str) -> Config:
+    path = Path(path)
+    return parse_config(read_text(path, "pass -c PATH/revgen.toml, or write one with `revgen init`"), path)
+
+
+def parse_config(text: str, path: Path) -> Config:
+    """The config in `text`, as if it were the file at `path`."""
+    try:
+        data = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise RevgenError(str(path), "", f"is not valid TOML: {shorten(str(error))}", "correct the syntax") from None
+    version = data.get("format")
+    if isinstance(version, int) and version > FORMAT:
+        raise RevgenError(str(path), "/format", f"is newer than format {FORMAT}, which this reads", "upgrade revgen")
+    try:
+        config = Config.model_validate(data)
+    except ValidationError as error:
+        # A mistyped key also leaves a required one missing; the former is the cause.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        raise RevgenError(str(path), *_explain(first)) from None
+    config._file = path
+    for fault in _faults(config):
+        raise RevgenError(str(path), *fault)
+    return config
+
+
+def _explain(error: ErrorDetails) -> Fault:
+    place = error["loc"]
+    pointer, key = shorten(pointer_to(place)), shorten(str(place[-1]))
+    match error["type"]:
+        case "extra_forbidden":
+            if key in Config.model_fields and key not in _keys_at(place[:-1]):
+                return pointer, f"{key!r} is no key of this table", "move it above the first [table] of the file"
+            return pointer, f"unknown key {key!r}", suggest(key, _keys_at(place[:-1]))
+        case "missing":
+            return pointer, f"the key {key!r} is missing", "add it"
+        case "string_type" if not isinstance(error["input"], list | dict):
+            return pointer, "must be a string", "put the value in quotes"
+        case "list_type" if isinstance(error["input"], dict):
+            return pointer, "must be a list of tables", f"write [[{key}]], with double brackets"
+    return pointer, error["msg"].replace("Input should", "must"), "correct the value"
+
+
+def _keys_at(place: tuple[int | str, ...]) -> list[str]:
+    section: type[BaseModel] = Config
+    for part in place:
+        if isinstance(part, str) and part in section.model_fields:
+            section = next(_sections(section.model_fields[part].annotation), section)
+    return list(section.model_fields)
+
+
+def _sections(annotation: Any) -> Iterator[type[BaseModel]]:
+    for argument in get_args(annotation):
+        yield from _sections(argument)
+    if not get_args(annotation) and isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+
+
+def _faults(config: Config) -> Iterator[Fault]:
+    yield from _package_faults(config.package)
+    yield from _revision_faults(config.revisions)
+    for index, document in enumerate(config.documents):
+        yield from _pin_faults(document, f"/documents/{index}")
+    for key, entries in config:
+        for index, entry in enumerate(entries if isinstance(entries, list) else ()):
+            if isinstance(entry, Span):
+                yield from _span_faults(entry, f"/{key}/{index}", config.order)
+    for index, erratum in enumerate(config.errata):
+        yield from _erratum_faults(erratum, f"/errata/{index}")
+
+
+def _package_faults(package: str) -> Iterator[Fault]:
+    parts = package.split(".")
+    if not all(part.isascii() and part.isidentifier() and not keyword.iskeyword(part) for part in parts):
+        yield "/package", f"{package!r} cannot be imported", "use a name such as my_protocol, or my_app.protocol"
+    if parts[0] in sys.stdlib_module_names or parts[0] in ("pydantic", "pydantic_core", "typing_extensions"):
+        yield "/package", f"Python or pydantic has a module {parts[0]!r} already", "choose another name"
+
+
+def _revision_faults(revisions: list[RevisionEntry]) -> Iterator[Fault]:
+    if not revisions:
+        yield "/revisions", "there is no revision", "add a [[revisions]] table with a name and a path"
+    by_slug: dict[str, str] = {}
+    for index, entry in enumerate(revisions):
+        here, slug = f"/revisions/{index}", revision_slug(entry.name)
+        if not entry.name.strip() or not entry.name.isprintable() or len(entry.name) > 100:
+            yield f"{here}/name", "must be 1 to 100 printable characters", 'use a name such as "1.0"'
+        if by_slug.get(slug) == entry.name:
+            yield f"{here}/name", f"the revision {entry.name!r} is listed twice", "remove or rename one"
+        if slug in by_slug:
+            yield f"{here}/name", f"{by_slug[slug]!r} and {entry.name!r} would both be the module {slug}", "rename one"
+        by_slug[slug] = entry.name
+        if (entry.path is None) == (entry.url is None):
+            yield here, "a revision has either a path or a url", "give exactly one of them"
+        yield from _pin_faults(entry, here)
+
+
+def _pin_faults(entry: RevisionEntry | DocumentEntry, here: str) -> Iterator[Fault]:
+    if entry.sha256 is not None and not re.fullmatch(r"[0-9a-fA-F]{64}", entry.sha256):
+        yield f"{here}/sha256", "is not 64 hexadecimal digits", "paste what `sha256sum FILE` prints"
+    if entry.path is None and entry.sha256 is None:
+        yield here, "a url must be pinned", "add sha256, as `sha256sum FILE` prints it"
+    if entry.path is None and not re.match(r"https?://", entry.url or ""):
+        yield f"{here}/url", "is not an http or https URL", "use path for a local file"
+    if entry.path is not None and not entry.path.isprintable():
+        yield f"{here}/path", "has a control character", "write the path with / between folders"
+
+
+def _span_faults(span: Span, here: str, order: list[str]) -> Iterator[Fault]:
+    for key, name in (("since", span.since), ("until", span.until)):
+        if name is not None and name not in order:
+            yield f"{here}/{key}", f"there is no revision {name!r}", suggest(name, order)
+    if span.since and span.until and order.index(span.since) > order.index(span.until):
+        yield here, f"since ({span.since}) comes after until ({span.until})", "swap them; revisions go oldest first"
+
+
+def _erratum_faults(erratum: Erratum, here: str) -> Iterator[Fault]:
+    given = erratum.model_fields_set
+    if not re.fullmatch(r"(/([^/~]|~[01])*)+", erratum.pointer):
+        yield f"{here}/pointer", "is not a JSON Pointer", "write it as /$defs/Name/type, with ~1 for a / in a key"
+    if not given & {"old", "old_json", "new", "new_json"}:
+        yield here, "the erratum changes nothing", "give old, new or both"
+    for side, text in (("old", erratum.old_json), ("new", erratum.new_json)):
+        if text is not None and side in given:
+            yield here, f"has both {side} and {side}_json", "keep one"
+        if text is not None:
+            try:
+                parse_json(text.encode(), "")
+            except RevgenError as error:
+                yield f"{here}/{side}_json", error.cause, error.mend

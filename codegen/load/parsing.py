@@ -1,0 +1,68 @@
+"""Bytes to JSON that has one meaning."""
+
+import hashlib
+import json
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import RevgenError
+from ..files import check_size, pointer_to, shorten
+
+MAX_DEPTH = 100
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_TOO_DEEP = (f"is nested deeper than the limit of {MAX_DEPTH} levels", "move inner schemas to $defs, and use $ref")
+
+
+@dataclass(frozen=True)
+class _Repeated:
+    """Stands in for a repeated key's value until the walk knows its pointer."""
+
+
+def parse_json(data: bytes, label: str) -> Any:
+    try:
+        root = json.loads(check_size(data, label), object_pairs_hook=_object)
+    except RecursionError:
+        raise RevgenError(label, "", *_TOO_DEEP) from None
+    except ValueError as error:
+        raise RevgenError(label, "", f"is not valid JSON: {shorten(str(error))}", "correct the syntax") from None
+    _check(root, (), label)
+    return root
+
+
+def content_hash(root: Any) -> str:
+    """The same for a file that is saved with other line ends, indentation or encoding."""
+    return hashlib.sha256(json.dumps(root).encode()).hexdigest()
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    result: dict[str, Any] = {}
+    for key, value in pairs:
+        result[key] = _Repeated() if key in result else value
+    return result
+
+
+def _check(value: Any, path: tuple[object, ...], label: str) -> None:
+    match value:
+        case str() if not value.isascii() and _SURROGATE.search(value):
+            fault = ("has half of a surrogate pair", "complete or remove the \\u escape")
+        case dict() | list() if len(path) >= MAX_DEPTH:
+            fault = _TOO_DEEP
+        case dict():
+            for key, item in value.items():
+                _check(key, path, label)
+                _check(item, (*path, key), label)
+            return
+        case list():
+            for index, item in enumerate(value):
+                _check(item, (*path, index), label)
+            return
+        case float() if not math.isfinite(value):
+            fault = ("is not a finite number", "JSON has no NaN or Infinity; remove the bound or give a finite one")
+        case _Repeated():
+            fault = ("this key occurs twice in its object", "keep one")
+        case _:
+            return
+    raise RevgenError(label, shorten(pointer_to(path)), *fault)

@@ -1,0 +1,65 @@
+"""Getting a file that is pinned by its hash: from the cache, a mirror or its URL."""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from ..errors import RevgenError
+from ..files import MAX_BYTES, cache_folder, check_size, read_bytes
+
+_TIMEOUT_SECONDS = 30
+
+
+def fetch(url: str, sha256: str, config_file: Path) -> bytes:
+    cached = cache_folder(config_file) / f"{sha256.lower()}.json"
+    if cached.is_file() and _matches(data := read_bytes(cached), sha256):
+        return data
+    if mirror := os.environ.get("REVGEN_MIRROR"):
+        return _from_mirror(Path(mirror), url, sha256)
+    data = check_pin(_download(url), sha256, url)
+    with suppress(OSError):  # A read-only checkout only goes without the cache.
+        cache_folder(config_file, create=True)
+        cached.write_bytes(data)
+    return data
+
+
+def check_pin(data: bytes, sha256: str | None, label: str) -> bytes:
+    if sha256 is not None and not _matches(check_size(data, label), sha256):
+        raise RevgenError(
+            label,
+            "",
+            f"its sha256 is {hashlib.sha256(data).hexdigest()}, but the config pins {sha256}",
+            "review the file; if it is the one you want, put its hash in the config",
+        )
+    return data
+
+
+def _matches(data: bytes, sha256: str) -> bool:
+    return hashlib.sha256(data).hexdigest() == sha256.lower()
+
+
+def _from_mirror(mirror: Path, url: str, sha256: str) -> bytes:
+    name = url.rpartition("/")[2]
+    for path in sorted(mirror.rglob("*"), key=lambda each: each.name != name):
+        if path.is_file() and _matches(data := read_bytes(path), sha256):
+            return data
+    raise RevgenError(
+        url,
+        "",
+        f"no file under REVGEN_MIRROR ({mirror}) has the sha256 {sha256}",
+        "correct the pin, copy the file there, or unset REVGEN_MIRROR to download it",
+    )
+
+
+def _download(url: str) -> bytes:
+    # Most runs download nothing, and these are slow to import.
+    from http.client import HTTPException
+    from urllib.request import urlopen
+
+    try:
+        with urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
+            return bytes(response.read(MAX_BYTES + 1))
+    except (OSError, ValueError, HTTPException) as error:
+        mend = "check the url, or set REVGEN_MIRROR to a folder that holds the file"
+        raise RevgenError(url, "", f"cannot be downloaded: {error}", mend) from None

@@ -1,0 +1,121 @@
+"""From a config entry, a file or bytes to a `Source`."""
+
+import os
+import posixpath
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from urllib.parse import urldefrag, urljoin, urlsplit
+from urllib.request import url2pathname
+
+from jsonschema_specifications import REGISTRY as META_SCHEMAS  # type: ignore[import-untyped]
+
+from ..config import Config, DocumentEntry, Erratum, RevisionEntry
+from ..errors import RevgenError
+from ..files import read_bytes, suggest
+from .dialects import detect, specification
+from .errata import apply_erratum, errata_of
+from .parsing import content_hash, parse_json
+from .pins import check_pin, fetch
+from .references import Closure, Reference
+from .source import Dialect, Document, Source
+
+_DEFAULT_DIALECT: Dialect = "2020-12"
+
+
+def load(entry: RevisionEntry, config: Config, read: Callable[[Path], bytes] = read_bytes) -> Source:
+    """A revision's schema with its errata applied. `read` gets each local file, or raises a `RevgenError`."""
+    loader = _Loader(config, errata_of(entry.name, config), read)
+    uri = entry.url or _file_uri(config.file.parent / str(entry.path))
+    source = loader.close(uri, loader.open(entry, uri, _DEFAULT_DIALECT, main=True))
+    for index, erratum in loader.unused.items():
+        raise RevgenError(
+            str(config.file),
+            f"/errata/{index}/document",
+            f"revision {entry.name} does not refer to {erratum.document!r}",
+            suggest(str(erratum.document), loader.names),
+        )
+    return source
+
+
+def load_file(path: Path | str) -> Source:
+    """A schema without a config: no errata, and references to local files only."""
+    return load_bytes(read_bytes(Path(path)), str(path), path=Path(path))
+
+
+def load_bytes(
+    data: bytes, label: str, *, path: Path | None = None, read: Callable[[Path], bytes] = read_bytes
+) -> Source:
+    """With `path`, the place that the bytes came from, `read` gets the files that they refer to."""
+    loader = _Loader(Config(package="schema", revisions=[]), {}, read)
+    uri = _file_uri(path) if path else "https://revgen.invalid/schema.json"
+    if path:
+        loader.paths[uri] = path
+    root = parse_json(data, label)
+    return loader.close(uri, Document(label, root, detect(root, label, _DEFAULT_DIALECT)))
+
+
+def _file_uri(path: Path) -> str:
+    return Path(os.path.abspath(path)).as_uri()
+
+
+class _Loader:
+    def __init__(self, config: Config, errata: dict[int, Erratum], read: Callable[[Path], bytes]) -> None:
+        self.config = config
+        self.unused = errata
+        self.read = read
+        self.paths: dict[str, Path] = {}
+        self.names: list[str] = []
+        self.files: dict[str, str] = {}
+
+    def close(self, uri: str, document: Document) -> Source:
+        closure = Closure(uri, document, self.retrieve)
+        return Source(uri, closure.documents, closure.registry, self.files)
+
+    def open(self, entry: RevisionEntry | DocumentEntry, uri: str, dialect: Dialect, *, main: bool = False) -> Document:
+        if entry.path is None:
+            label = str(entry.url)
+            root = parse_json(fetch(label, str(entry.sha256), self.config.file), label)
+        else:
+            path = self.paths[uri] = Path(os.path.normpath(self.config.file.parent / entry.path))
+            label = str(path)
+            root = parse_json(check_pin(self.read(path), entry.sha256, label), label)
+            self.files[entry.path] = content_hash(root)
+        self.names.append(entry.path or label)
+        self.correct(root, label, {entry.path or label, entry.url or label, *([None] if main else [])})
+        return Document(label, root, detect(root, label, dialect))
+
+    def correct(self, root: Any, label: str, names: set[str | None]) -> None:
+        for index in [index for index, erratum in self.unused.items() if erratum.document in names]:
+            apply_erratum(root, self.unused.pop(index), label, f"{self.config.file}#/errata/{index}")
+
+    def retrieve(self, reference: Reference, holder: Document) -> Document:
+        uri = reference.target
+        for entry in self.config.documents:
+            if urldefrag(entry.url).url == uri:
+                return self.open(entry, uri, holder.dialect)
+        if uri in META_SCHEMAS:
+            root = META_SCHEMAS.contents(uri)
+            return Document(uri, root, detect(root, uri, holder.dialect))
+        path = self.local_path(reference, holder)
+        unpinned = f'add a [[documents]] table with url = "{uri}" and its sha256, or the path of a copy'
+        if path is None:
+            raise reference.error("names a file that is not pinned, and nothing unpinned is fetched", unpinned)
+        relative = Path(os.path.relpath(path, self.config.file.parent)).as_posix()
+        try:
+            self.read(path)
+        except RevgenError as error:
+            mend = "correct it" if uri.startswith("file:") else unpinned
+            raise reference.error(f"leads to {path}, which {error.cause}", mend) from None
+        return self.open(DocumentEntry(url=uri, path=relative), uri, holder.dialect)
+
+    def local_path(self, reference: Reference, holder: Document) -> Path | None:
+        """Files on disk lie as their `$id`s do. What was downloaded never leads to a local file."""
+        if reference.document not in self.paths:
+            return None
+        own = urlsplit(urljoin(reference.document, specification(holder.dialect).id_of(holder.root) or ""))
+        target = urlsplit(reference.target)
+        if target[:2] != own[:2] or not target.path.startswith("/"):
+            return None
+        relative = posixpath.relpath(target.path, posixpath.dirname(own.path) or "/")
+        return Path(os.path.normpath(self.paths[reference.document].parent / url2pathname(relative)))
