@@ -1,0 +1,1 @@
+"""Benchmarks. Each module here is one section: it has a docstring for a title and `run()`, which yields `Row`s."""

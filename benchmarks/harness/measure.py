@@ -1,0 +1,77 @@
+"""Side-by-side measurement. Contenders take turns, so a busy machine slows them alike; each keeps its best round."""
+
+import gc
+import json
+import math
+import os
+import subprocess
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+SAMPLE_SECONDS = 0.02
+
+# A child's peak memory starts at its parent's size, so commands are started from this small process.
+LAUNCHER = """
+import json, resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+wall = time.perf_counter() - start
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(json.dumps([used.ru_utime + used.ru_stime, wall, used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)]))
+"""
+
+
+class Usage(NamedTuple):
+    cpu: float
+    wall: float
+    peak_bytes: float
+
+
+def race(contenders: Mapping[str, Callable[[], object]], *, per: int = 1, rounds: int = 7) -> dict[str, float]:
+    """CPU seconds for one call of each contender, divided by `per`, after a call to warm it up."""
+    for work in contenders.values():
+        work()
+    # The collector stays on, as in an application, but does not walk the benchmark's own inputs.
+    gc.collect()
+    gc.freeze()
+    try:
+        calls = {name: math.ceil(SAMPLE_SECONDS / max(_sample(work, 1), 2e-6)) for name, work in contenders.items()}
+        samples = [{name: _sample(work, calls[name]) for name, work in contenders.items()} for _ in range(rounds)]
+    finally:
+        gc.unfreeze()
+    return {name: min(sample[name] for sample in samples) / per for name in contenders}
+
+
+def _sample(work: Callable[[], object], calls: int) -> float:
+    gc.collect()
+    start = time.process_time()
+    for _ in range(calls):
+        work()
+    return (time.process_time() - start) / calls
+
+
+def peak_memory(work: Callable[[], object]) -> int:
+    """The most bytes that Python's allocator held for one call."""
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def race_commands(
+    commands: Mapping[str, Sequence[str | Path]], *, rounds: int = 7, cwd: Path | None = None
+) -> dict[str, Usage]:
+    """What each command uses as a fresh process, its children included. The first round may write bytecode."""
+    environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
+    samples: dict[str, list[list[float]]] = {name: [] for name in commands}
+    for _ in range(rounds):
+        for name, command in commands.items():
+            output = subprocess.check_output([sys.executable, "-Sc", LAUNCHER, *command], cwd=cwd, env=environment)
+            samples[name].append(json.loads(output))
+    return {name: Usage(*map(min, zip(*runs, strict=True))) for name, runs in samples.items()}
