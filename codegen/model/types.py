@@ -197,6 +197,4 @@ class Unevaluated:
 Rule: TypeAlias = Also | Not | ExactlyOne | If | Unevaluated
 """A condition that shapes no class. Objects inside one stay inline and unnamed."""
 
-Type: TypeAlias = (
-    Anything | Nothing | Ref | Null | Boolean | Number | String | Enum | Array | Object | Union | Refined
-)
+Type: TypeAlias = Anything | Nothing | Ref | Null | Boolean | Number | String | Enum | Array | Object | Union | Refined
