@@ -15,6 +15,7 @@ from ..model.types import (
     Array,
     Enum,
     Field,
+    JsonText,
     Nothing,
     Number,
     Object,
@@ -38,7 +39,7 @@ _Bound = TypeVar("_Bound", int, float)
 
 def union(types: Iterable[Type]) -> Type:
     members: list[Type] = []
-    texts = []
+    texts: list[JsonText] = []
     for type_ in types:
         for arm in arms(type_, lambda each: each):
             if isinstance(arm, Enum):
@@ -101,7 +102,7 @@ class Algebra:
         self._disjoint: dict[tuple[Type, Type], bool] = {}
 
     def intersect_all(self, types: Iterable[Type]) -> Type:
-        return reduce(self.intersect, types, ANYTHING)
+        return reduce(self.intersect, [ANYTHING, *types])
 
     def intersect(self, first: Type, second: Type) -> Type:
         """The values of both. A reference survives wherever the other side adds nothing to it."""

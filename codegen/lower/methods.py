@@ -52,14 +52,13 @@ def find_methods(revision: Revision, config: Config) -> tuple[Method, ...]:
                         f'at {revision.name}, an arm of {union} has no constant "method"',
                         "name a union of messages that each fix their method",
                     )
+                message = revision.origin(arm).name
                 if name in found:
                     found[name] = replace(found[name], senders=(*found[name].senders, sender))
                 elif key == "requests":
-                    found[name] = Method(
-                        name, "request", (sender,), arm.name, _results(name, arm.name, revision, config)
-                    )
+                    found[name] = Method(name, "request", (sender,), message, _results(name, message, revision, config))
                 else:
-                    found[name] = Method(name, "notification", (sender,), _own_name(arm.name, union, revision))
+                    found[name] = Method(name, "notification", (sender,), message)
     return tuple(found[name] for name in sorted(found))
 
 
@@ -76,8 +75,13 @@ def _results(method: str, request: str, revision: Revision, config: Config) -> t
     )
 
 
-def _own_name(arm: str, union: str, revision: Revision) -> str:
-    """A union of one may be published as a copy of its only member. Find that member."""
-    shape = revision.definitions[arm].type
-    twins = (name for name, each in revision.definitions.items() if name != union and each.type == shape)
-    return next(twins, arm) if arm == union else arm
+def unfold_lone_unions(revision: Revision, config: Config) -> Revision:
+    """A union of one message may be published as a copy of that message. Make it refer to the original."""
+    definitions = dict(revision.definitions)
+    unions = {*config.methods.requests.values(), *config.methods.notifications.values()}
+    for union in unions.intersection(definitions):
+        copy = definitions[union]
+        twins = [name for name, each in definitions.items() if name not in unions and each.type == copy.type]
+        if copy.is_class and twins:
+            definitions[union] = replace(copy, type=Ref(twins[0]))
+    return replace(revision, definitions=definitions)

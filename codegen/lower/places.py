@@ -4,28 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
-import jsonschema
-import referencing.jsonschema
-from jsonpointer import escape
-from referencing import Specification
 from referencing.exceptions import Unresolvable
 
 from ..errors import RevgenError
+from ..files import pointer_to
+from ..load.dialects import check_schema, specification
 from ..load.source import Dialect, Document, Source
 
 if TYPE_CHECKING:
     from referencing._core import Resolver
 
-_DIALECTS: dict[Dialect, tuple[Specification[Any], Any]] = {
-    "draft-04": (referencing.jsonschema.DRAFT4, jsonschema.Draft4Validator),
-    "draft-06": (referencing.jsonschema.DRAFT6, jsonschema.Draft6Validator),
-    "draft-07": (referencing.jsonschema.DRAFT7, jsonschema.Draft7Validator),
-    "2019-09": (referencing.jsonschema.DRAFT201909, jsonschema.Draft201909Validator),
-    "2020-12": (referencing.jsonschema.DRAFT202012, jsonschema.Draft202012Validator),
-}
-_ORDER = list(_DIALECTS)
+_ORDER = get_args(Dialect)
 
 
 @dataclass(frozen=True)
@@ -39,7 +30,7 @@ class Place:
 
     @property
     def pointer(self) -> str:
-        return "".join(f"/{escape(step)}" for step in self.path)
+        return pointer_to(self.path)
 
     def since(self, dialect: Dialect) -> bool:
         return _ORDER.index(self.document.dialect) >= _ORDER.index(dialect)
@@ -54,7 +45,7 @@ class Place:
             schema = schema[step]
         resolver = self.resolver
         if isinstance(schema, dict) and isinstance(schema.get("$id", schema.get("id")), str):
-            resolver = resolver.in_subresource(_DIALECTS[self.document.dialect][0].create_resource(schema))
+            resolver = resolver.in_subresource(specification(self.document.dialect).create_resource(schema))
         return Place(schema, self.document, (*self.path, *map(str, steps)), resolver)
 
     def each(self, keyword: str) -> list[Place]:
@@ -136,11 +127,7 @@ class Places:
         seen = not place.path or (len(place.path) == 2 and place.path[0] in containers)
         if not seen and id(place.schema) not in self._checked:
             self._checked.add(id(place.schema))
-            try:
-                _DIALECTS[place.document.dialect][1].check_schema(place.schema)
-            except jsonschema.SchemaError as error:
-                inside = "/".join(escape(str(step)) for step in error.absolute_path)
-                raise place.error(inside, f"not a valid schema: {error.message[:200]}", "correct it") from None
+            check_schema(place.schema, place.pointer, place.document)
         return place
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from .revision import Revision
-from .types import JsonText, Type
+from .types import JsonText, Ref, Type
 
 Tolerance: TypeAlias = Literal["absent", "null", "below-minimum", "invalid"]
 
@@ -65,15 +65,24 @@ class Policy:
     convert: str | None = None
 
 
+_NO_POLICY = Policy()
+
+
 @dataclass(frozen=True)
 class View:
     """A revision as its codec sees it: configured defaults and values applied, each record given its class."""
 
     revision: Revision
     classes: Mapping[str, str]
-    """Definition to class. A definition that only refers to another is here if its place has another class."""
+    """Definition to class. A record whose places have several classes is copied, as `Record as Class`."""
     policies: Mapping[tuple[str, str], Policy]
     """By class and wire key; absent where the config says nothing."""
+
+    def policy(self, class_name: str, key: str) -> Policy:
+        return self.policies.get((class_name, key), _NO_POLICY)
+
+    def class_of(self, type_: Type) -> str | None:
+        return self.classes.get(self.revision.origin(type_).name) if isinstance(type_, Ref) else None
 
 
 @dataclass(frozen=True)

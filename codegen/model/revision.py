@@ -55,6 +55,10 @@ class Envelope:
     min_batch: int | None = None
     """The fewest messages in a batch; None where the revision has no batches."""
 
+    @property
+    def roles(self) -> dict[str, str]:
+        return {role: getattr(self, role) for role in ("request", "notification", "response", "error")}
+
 
 @dataclass(frozen=True)
 class Revision:
@@ -69,6 +73,11 @@ class Revision:
         while isinstance(type_, Ref):
             type_ = self.definitions[type_.name].type
         return type_
+
+    def origin(self, ref: Ref) -> Definition:
+        """The definition at the end of a chain of references."""
+        definition = self.definitions[ref.name]
+        return self.origin(definition.type) if isinstance(definition.type, Ref) else definition
 
     def framed(self, name: str) -> str:
         """The definition that holds on the wire for a method's message or result: its frame, or else itself."""

@@ -1,0 +1,132 @@
+"""Merging the records of each class into one version-free class."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from ..config import Config
+from ..errors import RevgenError
+from ..lower.algebra import Algebra
+from ..model.defaults import constant, filling
+from ..model.merged import Attribute, Class, View
+from ..model.revision import Definition
+from ..model.types import ANYTHING, NOTHING, Enum, Field, JsonText, Null, Object, Ref, json_text
+from ..model.walk import kinds
+from ..naming import attribute_name, attribute_names, is_reserved
+from .free_types import FreeTypes
+from .policy import Selector
+
+Members = Sequence[tuple[View, Definition]]
+
+
+def merge_classes(views: Sequence[View], free: FreeTypes, config: Config, selector: Selector) -> dict[str, Class]:
+    members: dict[str, list[tuple[View, Definition]]] = defaultdict(list)
+    for view in views:
+        # On the wire a frame stands in for the definition that it narrows.
+        narrowed = {each.base for each in view.revision.definitions.values()}
+        for name, class_name in view.classes.items():
+            if name not in narrowed or name in _envelope(view):
+                members[class_name].append((view, view.revision.definitions[name]))
+    renames = {
+        place: name for at, name in config.names.fields.items() for place in selector.select(at, "/names/fields")
+    }
+    bases = _bases(views)
+    classes: dict[str, Class] = {}
+    for name in sorted(members, key=lambda each: each in bases):
+        base = classes[bases[name]] if name in bases else None
+        classes[name] = _merge(name, members[name], base, free, renames, config)
+    return dict(sorted(classes.items()))
+
+
+def _envelope(view: View) -> list[str]:
+    return list(view.revision.envelope.roles.values()) if view.revision.envelope else []
+
+
+def _bases(views: Sequence[View]) -> dict[str, str]:
+    bases = {}
+    for view in views:
+        if envelope := view.revision.envelope:
+            for method in view.revision.methods:
+                base = view.classes[envelope.request if method.kind == "request" else envelope.notification]
+                if (name := view.class_of(Ref(method.message))) and name != base:
+                    bases[name] = base
+    return bases
+
+
+def _merge(
+    name: str,
+    members: Members,
+    base: Class | None,
+    free: FreeTypes,
+    renames: Mapping[tuple[str, str], str],
+    config: Config,
+) -> Class:
+    uses: dict[str, list[tuple[View, Field]]] = defaultdict(list)
+    for view, definition in members:
+        assert isinstance(definition.type, Object)
+        # Older keys choose their names first, so that a new revision renames nothing.
+        for field in sorted(definition.type.fields, key=lambda each: attribute_name(each.key) != each.key):
+            uses[field.key].append((view, field))
+    inherited = {each.key: each for each in base.attributes} if base else {}
+    names = {key: each.name for key, each in inherited.items()}
+    for key in uses:
+        if wanted := renames.get((name, key)):
+            clash = [other for other, taken in names.items() if taken == wanted and other != key]
+            if clash or not wanted.isidentifier() or wanted.startswith("_") or is_reserved(wanted):
+                cause = f"name clash: {name}.{clash[0]} has it" if clash else "it cannot be an attribute of a model"
+                raise RevgenError(
+                    str(config.file), "/names/fields", f"{name}.{key} cannot be {wanted!r}: {cause}", "choose another"
+                )
+            names[key] = wanted
+    names |= attribute_names([key for key in uses if key not in names], names.values())
+    own = {key: _attribute(name, names[key], found, len(members), free) for key, found in uses.items()}
+    attributes = {key: replace(each, revisions=()) for key, each in inherited.items()} | own
+    described = (view.revision.definitions[each.base or each.name].description for view, each in reversed(members))
+    return Class(
+        name,
+        tuple(attributes[key] for key in sorted(attributes)),
+        tuple(dict.fromkeys(view.revision.name for view, _ in members)),
+        base.name if base else None,
+        next(filter(None, described), ""),
+    )
+
+
+def _attribute(owner: str, name: str, uses: Sequence[tuple[View, Field]], shapes: int, free: FreeTypes) -> Attribute:
+    key = uses[0][1].key
+    policies = [view.policy(owner, key) for view, _ in uses]
+    opaque = any(each.opaque for each in policies)
+    # What the envelope holds depends on the method.
+    payload = opaque and any(owner == view.classes[each] for view, _ in uses for each in _envelope(view))
+    type_ = ANYTHING if payload else free.of(((view, field.type) for view, field in reversed(uses)), opaque=opaque)
+    always = len(uses) == shapes and all(field.required for _, field in uses)
+    constants = {constant(field, view.revision) for view, field in uses}
+    tag = always and len(constants) == 1 and None not in constants
+    filled = any(filling(field, view.revision) for view, field in uses)
+    required = always and not (tag or filled or any(each.tolerate for each in policies))
+    nullable = any("null" in kinds(field.type, view.revision.resolve) for view, field in uses)
+    return Attribute(
+        key,
+        name,
+        Null() if type_ == NOTHING else type_,
+        tuple(dict.fromkeys(view.revision.name for view, _ in uses)),
+        required=required,
+        default=None if required else _default(uses),
+        nullable=nullable and not payload,
+        tag=tag,
+        description=next((field.description for _, field in reversed(uses) if field.description), ""),
+    )
+
+
+def _default(uses: Sequence[tuple[View, Field]]) -> JsonText | None:
+    """The scalar that the revisions agree on. One that the field cannot hold is a slip in the schema."""
+    declared = {
+        field.default
+        for view, field in uses
+        if field.default and Algebra(view.revision.resolve).intersect(Enum((field.default,)), field.type) != NOTHING
+    }
+    constants = [constant(field, view.revision) for view, field in uses]
+    if all(constants):
+        declared = {json_text(each[0]) for each in constants if each}
+    only = declared.pop() if len(declared) == 1 else None
+    return only if only and isinstance(json.loads(only), str | int | float) else None

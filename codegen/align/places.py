@@ -1,0 +1,225 @@
+"""Deciding which records of different revisions are one class, by where they are used."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+from ..lower.definitions import ROOT
+from ..lower.inline import spare_names
+from ..model.revision import Definition, Envelope, Method, Revision
+from ..model.types import Array, Object, Ref, Type, Union
+from ..model.walk import arms, constants, parts, rebuild
+
+_ALIKE = 0.6
+"""The share of keys that two records must have in common to be matched on their looks."""
+
+
+@dataclass(eq=False)
+class Draft:
+    """A revision while it is aligned. `revision.definitions` is `definitions`, which changes."""
+
+    original: Revision
+    revision: Revision
+    definitions: dict[str, Definition]
+    classes: dict[str, str] = field(default_factory=dict)
+
+    def shape(self, name: str) -> Object:
+        shape = self.definitions[name].type
+        assert isinstance(shape, Object)
+        return shape
+
+    def records(self, type_: Type) -> list[str]:
+        """The records that a value of the type may itself be."""
+        named = (arm for arm in arms(type_, self.revision.resolve, refined=True) if isinstance(arm, Ref))
+        return list(dict.fromkeys(each.name for each in map(self.revision.origin, named) if each.is_class))
+
+
+Seen: TypeAlias = Sequence[tuple[Draft, Type]]
+"""What stands at one place in the later revisions, nearest first."""
+
+
+class Aligner:
+    """Takes revisions newest first, so that a class bears its newest name."""
+
+    def __init__(self, same: list[list[str]]) -> None:
+        self._same = {name: group for group in same for name in group}
+        self.shapes: dict[str, list[tuple[Draft, str]]] = defaultdict(list)
+        """The records of each class, newest first."""
+        self._bearers: dict[str, Draft] = {}
+        """The nearest later revision that has each name."""
+        self._methods: dict[tuple[str, str], tuple[Draft, Method]] = {}
+        self._nearest: Draft | None = None
+        self._queue: deque[str] = deque()
+        self._followed: set[str] = set()
+        self._settled: set[str] = set()
+        """A method's message and results take their class from the method, never from their looks."""
+
+    def add(self, revision: Revision) -> Draft:
+        definitions = {name: each for name, each in revision.definitions.items() if each.origin != "frame"}
+        draft = self._draft = Draft(revision, replace(revision, definitions=definitions), definitions)
+        self._followed.clear()
+        self._settled = set()
+        records = [name for name, each in definitions.items() if each.is_class]
+        for name in records:
+            self._match_name(name, _ALIKE)
+        self._pair_entry_points()
+        for name in [name for name in definitions if name in self._bearers and name not in records]:
+            self._pair(Ref(name), [(self._bearers[name], Ref(name))])
+            self._drain()
+        for name in records:
+            self._match_name(name, 0)
+            self._drain()
+        for name in records:
+            if name not in draft.classes:
+                wanted = f"Legacy{name}" if name in self._bearers or name in self.shapes else name
+                taken = (self.shapes, self._bearers, () if wanted == name else definitions)
+                draft.classes[name] = next(n for n in spare_names(wanted) if not any(n in each for each in taken))
+        for name, class_name in draft.classes.items():
+            self.shapes[class_name].append((draft, name))
+        self._bearers.update(dict.fromkeys(definitions, draft))
+        self._methods.update({(each.name, each.kind): (draft, each) for each in draft.revision.methods})
+        self._nearest = draft
+        return draft
+
+    def _match_name(self, name: str, needed: float) -> None:
+        if name in self._draft.classes:
+            return
+        for other in (*self._same.get(name, ()), name):
+            later = self._bearers.get(other)
+            if later and other in later.classes:
+                tags, overlap = self._likeness(name, later, other)
+                if name in self._same or (tags >= 0 and overlap >= needed):
+                    self._assign(name, later.classes[other])
+                    return
+
+    def _likeness(self, name: str, later: Draft, other: str) -> tuple[int, float]:
+        """How many constants two records share (-1 if one differs), and what share of their keys."""
+        old, new = self._draft.shape(name), later.shape(other)
+        ours, theirs = constants(old, self._draft.revision.resolve), constants(new, later.revision.resolve)
+        agree = [ours[key] == theirs[key] for key in ours.keys() & theirs.keys()]
+        shared = len(old.by_key.keys() & new.by_key.keys())
+        sizes = len(old.fields), len(new.fields)
+        # The mean of the shares on each side, so that a record which only grew stays alike.
+        overlap = sum(shared / size for size in sizes) / 2 if all(sizes) else float(not any(sizes))
+        return len(agree) if all(agree) else -1, overlap
+
+    def _assign(self, name: str, class_name: str) -> str:
+        """Give a record its class. If it has another already, the place gets a copy."""
+        draft = self._draft
+        if draft.classes.get(name, class_name) != class_name:
+            original = draft.original.definitions[name.partition(" ")[0]]
+            name = f"{original.name} as {class_name}"
+            draft.definitions.setdefault(name, replace(original, name=name, origin="inline"))
+        if name not in draft.classes:
+            draft.classes[name] = class_name
+            self._queue.append(name)
+        return name
+
+    def _pair_entry_points(self) -> None:
+        draft, nearest = self._draft, self._nearest
+        if nearest is None:
+            return
+
+        def pair(names: Sequence[str], later: Draft, others: Sequence[str]) -> list[str]:
+            paired = self._pair(Union(tuple(map(Ref, names))), [(later, Union(tuple(map(Ref, others))))])
+            return [each.name for each in parts(paired) if isinstance(each, Ref)]
+
+        envelope, later_envelope = draft.revision.envelope, nearest.revision.envelope
+        if envelope and later_envelope:
+            roles = {r: pair([name], nearest, [later_envelope.roles[r]])[0] for r, name in envelope.roles.items()}
+            envelope = Envelope(**roles, min_batch=envelope.min_batch)
+        methods = []
+        for method in draft.revision.methods:
+            if (method.name, method.kind) in self._methods:
+                later, other = self._methods[method.name, method.kind]
+                (message,) = pair([method.message], later, [other.message])
+                method = replace(method, message=message, results=tuple(pair(method.results, later, other.results)))
+            methods.append(method)
+        draft.revision = replace(draft.revision, envelope=envelope, methods=tuple(methods))
+        self._settled = {name for method in methods for name in (method.message, *method.results)}
+        self._pair(Ref(ROOT), [(nearest, Ref(ROOT))])
+        self._drain()
+
+    def _drain(self) -> None:
+        draft = self._draft
+        while self._queue:
+            name = self._queue.popleft()
+            later = [(each, each.shape(other)) for each, other in reversed(self.shapes[draft.classes[name]])]
+            draft.definitions[name] = replace(draft.definitions[name], type=self._pair_inside(draft.shape(name), later))
+
+    def _pair(self, type_: Type, seen: Seen) -> Type:
+        """Align the type at one place, and return it with its references to any copies."""
+        draft = self._draft
+        if not isinstance(type_, Ref) and not parts(type_):
+            return type_
+        matched = {name: self._assign(name, each) for name, each in self._match_records(draft.records(type_), seen)}
+
+        def rewrite(inner: Type) -> Type:
+            if isinstance(inner, Array | Object):
+                return self._pair_inside(inner, list(_containers(seen, type(inner))))
+            if not isinstance(inner, Ref):
+                return rebuild(inner, rewrite)
+            origin = draft.revision.origin(inner)
+            if origin.is_class:
+                return inner if matched.get(origin.name, origin.name) == origin.name else Ref(matched[origin.name])
+            if seen and origin.name not in self._followed:
+                self._followed.add(origin.name)
+                draft.definitions[origin.name] = replace(origin, type=rewrite(origin.type))
+            return inner
+
+        return rewrite(type_)
+
+    def _pair_inside(self, container: Array | Object, later: Sequence[tuple[Draft, Array | Object]]) -> Type:
+        def at(type_: Type, place: Callable[..., Sequence[Type]]) -> Type:
+            return self._pair(type_, list(dict.fromkeys((draft, t) for draft, each in later for t in place(each))))
+
+        if isinstance(container, Array):
+            prefix = (at(t, lambda each, i=i: each.prefix[i : i + 1]) for i, t in enumerate(container.prefix))
+            return replace(container, prefix=tuple(prefix), items=at(container.items, lambda each: [each.items]))
+        return replace(
+            container,
+            fields=tuple(
+                replace(f, type=at(f.type, lambda each, k=f.key: [each.by_key[k].type] if k in each.by_key else []))
+                for f in container.fields
+            ),
+            patterns=tuple(
+                replace(p, type=at(p.type, lambda each, r=p.regex: [q.type for q in each.patterns if q.regex == r]))
+                for p in container.patterns
+            ),
+            extra=at(container.extra, lambda each: [each.extra]),
+        )
+
+    def _match_records(self, names: list[str], seen: Seen) -> Iterator[tuple[str, str]]:
+        """Pair the records at a place with the classes that it has later, the likeliest pairs first."""
+        if not names:
+            return
+        offered: dict[str, tuple[Draft, str]] = {}
+        for later, type_ in seen:
+            for other in later.records(type_):
+                offered.setdefault(later.classes[other], (later, other))
+        alone = len(names) == len(offered) == 1
+        given = self._draft.classes
+        unsettled = [name for name in names if given.get(name) not in offered]
+        for name in names:
+            offered.pop(given.get(name, ""), None)
+        scores = []
+        for name in unsettled:
+            for class_name, (later, other) in offered.items():
+                tags, overlap = self._likeness(name, later, other)
+                free = name not in given and name not in self._settled
+                alike = free and (name == other or overlap >= _ALIKE or tags > 0)
+                if tags >= 0 and (alone or alike):
+                    scores.append((name != other, -overlap, -tags, name, class_name))
+        for *_, name, class_name in sorted(scores):
+            if name in unsettled and class_name in offered:
+                del offered[class_name]
+                unsettled.remove(name)
+                yield name, class_name
+
+
+def _containers(seen: Seen, kind: type[Array] | type[Object]) -> Iterator[tuple[Draft, Array | Object]]:
+    for draft, type_ in seen:
+        for arm in arms(type_, draft.revision.resolve, refined=True):
+            if isinstance(shape := draft.revision.resolve(arm), kind):
+                yield draft, shape

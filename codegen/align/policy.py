@@ -1,0 +1,89 @@
+"""What the config says of each field."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from difflib import get_close_matches
+
+from ..config import Config
+from ..errors import RevgenError
+from ..lower.algebra import Algebra
+from ..model.merged import Policy
+from ..model.types import NOTHING, Enum, Field, json_text
+
+_FLAGS = tuple(each.name for each in fields(Policy))
+
+
+@dataclass(frozen=True)
+class Selector:
+    """Finds what the config's `Class.key` and `*.key` name."""
+
+    config: Config
+    keys: Mapping[str, frozenset[str]]
+    """Of each class, over all revisions."""
+    spellings: Mapping[str, str]
+    """Each name that a class has had, to the class."""
+
+    def class_named(self, name: str, pointer: str) -> str:
+        if name not in self.spellings:
+            raise self._unknown(f"no revision has a record named {name}", name, list(self.spellings), pointer)
+        return self.spellings[name]
+
+    def select(self, at: str, pointer: str) -> list[tuple[str, str]]:
+        owner, _, key = at.partition(".")
+        owners = list(self.keys) if owner == "*" else [self.class_named(owner, pointer)]
+        if found := [(each, key) for each in owners if key in self.keys[each]]:
+            return found
+        known = [f"{owner}.{other}" for each in owners for other in self.keys[each]]
+        raise self._unknown(f"no revision has the field {at}", at, known, pointer)
+
+    def _unknown(self, cause: str, name: str, known: list[str], pointer: str) -> RevgenError:
+        close = get_close_matches(name, sorted(known), n=1)
+        return RevgenError(str(self.config.file), pointer, cause, f"did you mean {close[0]}?" if close else "remove it")
+
+
+class Policies:
+    def __init__(self, config: Config, selector: Selector) -> None:
+        self._config = config
+        self._entries: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for index, entry in enumerate(config.fields):
+            for at in entry.at:
+                for place in selector.select(at, f"/fields/{index}/at"):
+                    self._entries[place].append(index)
+
+    def _said(self, place: tuple[str, str], revision: str) -> dict[str, tuple[int, object]]:
+        """Each setting for a field, with the entry that had the last word on it."""
+        said: dict[str, tuple[int, object]] = {}
+        for index in self._entries.get(place, ()):
+            entry = self._config.fields[index]
+            if entry.covers(revision, self._config.order):
+                said |= {name: (index, getattr(entry, name)) for name in entry.model_fields_set}
+        return said
+
+    def at(self, revision: str) -> dict[tuple[str, str], Policy]:
+        policies = {}
+        for place in self._entries:
+            said = {name: value for name, (_, value) in self._said(place, revision).items() if name in _FLAGS}
+            flags = {name: tuple(value) if isinstance(value, list) else value for name, value in said.items()}
+            policies[place] = Policy(**flags)  # type: ignore[arg-type]
+        return policies
+
+    def apply(self, class_name: str, field: Field, revision: str, algebra: Algebra) -> Field:
+        """The field with its configured values and default."""
+        for name, (index, value) in sorted(self._said((class_name, field.key), revision).items(), reverse=True):
+            if name == "only" and isinstance(value, list):
+                field = replace(field, type=algebra.intersect(field.type, Enum(tuple(map(json_text, value)))))
+                left = field.type
+            elif name == "default":
+                field = replace(field, default=json_text(revision if value == "{revision}" else value))
+                left = algebra.intersect(field.type, Enum((field.default,))) if field.default else field.type
+            else:
+                continue
+            if left == NOTHING:
+                raise RevgenError(
+                    str(self._config.file),
+                    f"/fields/{index}/{name}",
+                    f"{class_name}.{field.key} cannot hold {json_text(value)} at {revision}",
+                    "correct the value, or limit the entry with since and until",
+                )
+        return field
