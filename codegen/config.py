@@ -100,6 +100,8 @@ class Config(Section):
     package: str
     output: str = "generated"
     """The folder that holds the package."""
+    version: str = "0.1.0"
+    """Of the package, in its `pyproject.toml`."""
     descriptions: bool = True
     typed_dicts: bool = False
     modules: list[str] = []

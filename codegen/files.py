@@ -1,7 +1,9 @@
 """Reading the user's files, and naming places in them."""
 
 import difflib
+import io
 from collections.abc import Iterable
+from importlib import import_module
 from pathlib import Path
 
 from .errors import RevgenError
@@ -25,10 +27,14 @@ def check_size(data: bytes, label: str) -> bytes:
 
 
 def read_text(path: Path, mend: str = "check the path") -> str:
+    return decode_text(read_bytes(path, mend), str(path))
+
+
+def decode_text(data: bytes, label: str) -> str:
     try:
-        return check_size(read_bytes(path, mend), str(path)).decode("utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(check_size(data, label)), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
-        raise RevgenError(str(path), "", f"is not UTF-8, at byte {error.start}", "save it as UTF-8") from None
+        raise RevgenError(label, "", f"is not UTF-8, at byte {error.start}", "save it as UTF-8") from None
 
 
 def pointer_to(parts: Iterable[object]) -> str:
@@ -53,3 +59,7 @@ def cache_folder(config_file: Path, *, create: bool = False) -> Path:
         folder.mkdir(exist_ok=True)
         (folder / ".gitignore").write_text("*\n")
     return folder
+
+
+def templates_folder() -> Path:
+    return Path(str(import_module("revgen.templates").__file__)).parent

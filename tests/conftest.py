@@ -15,3 +15,23 @@ def data():
     if not folder:
         pytest.skip("REVGEN_DATA is not set: this test reads material that the repository does not carry")
     return Path(folder).resolve()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item):
+    return _refuse_skip((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report(collector):
+    return _refuse_skip((yield), collector.config)
+
+
+def _refuse_skip(report, config):
+    if report.skipped and not hasattr(report, "wasxfail") and config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"--no-skips: {report.longrepr[2]}"
+    return report

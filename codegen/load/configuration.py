@@ -83,6 +83,10 @@ def _sections(annotation: Any) -> Iterator[type[BaseModel]]:
 
 def _faults(config: Config) -> Iterator[Fault]:
     yield from _package_faults(config.package)
+    if not re.fullmatch(r"\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?", config.version, re.ASCII):
+        yield "/version", "is not a Python package's version", 'use one such as "1.2.0" or "2.0rc1"'
+    if not config.output.isprintable():
+        yield "/output", "has a control character", "write the path with / between folders"
     yield from _revision_faults(config.revisions)
     for index, document in enumerate(config.documents):
         yield from _pin_faults(document, f"/documents/{index}")

@@ -59,7 +59,7 @@ def specification(dialect: Dialect) -> Specification[Any]:
             found += schema.get("dependencies", {}).values()
             yield from (each for each in found if isinstance(each, dict))
 
-    return Specification(
+    return Specification(  # type: ignore[call-arg]
         name=stock.name,
         id_of=lambda schema: stock.id_of(schema) if isinstance(schema, dict) else None,
         subresources_of=subschemas,

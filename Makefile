@@ -1,0 +1,39 @@
+# Each target sets up what it needs in $(VENV). ARGS goes to the target's command: make generate ARGS=--refresh
+PYTHON ?= python3
+VENV ?= .venv
+CONFIG ?= spec/mcp/revgen.toml
+OLD ?= 2025-11-25
+NEW ?= 2026-07-28
+
+BIN := $(abspath $(VENV))/bin
+export PATH := $(BIN):$(PATH)
+
+.PHONY: generate test bench diff lint
+
+generate: $(VENV)/.generator
+	$(BIN)/revgen generate -c $(CONFIG) $(ARGS)
+
+test: $(VENV)/.tests
+	$(BIN)/python -m pytest -n auto --dist loadfile $(ARGS)
+
+bench: $(VENV)/.tests
+	PYTHONPATH=$(CURDIR)/generated $(BIN)/python -m benchmarks $(ARGS)
+
+# `revgen diff` exits 1 on a breaking change, which here is an answer rather than a failure.
+diff: $(VENV)/.generator
+	$(BIN)/revgen diff -c $(CONFIG) $(OLD) $(NEW) $(ARGS) || test $$? = 1
+
+lint: $(VENV)/.tests
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+$(VENV)/.generator: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "revgen needs Python 3.11 or later: set PYTHON")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.tests: $(VENV)/.generator
+	$(BIN)/python -m pip install --quiet --editable '.[test]'
+	@touch $@

@@ -1,0 +1,47 @@
+"""The command line. Each command is `command` in the module of its name, imported only when it runs."""
+
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from ..errors import RevgenError
+from .shared import printable
+
+COMMANDS = {
+    "init": "Write a revgen.toml for some schema files.",
+    "generate": "Generate the package and the lock.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f".{cmd_name}", __name__).command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except RevgenError as error:
+            parts = (error.file, error.pointer, error.cause, error.mend)
+            click.echo(f"error: {RevgenError(*map(printable, parts))}", err=True)
+            sys.exit(2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="revgen")
+def main() -> None:
+    """Generate exact, fast Python codecs for protocols with several live revisions.
+
+    Exit 0 is clean, 1 is a finding, 2 is an error.
+    """

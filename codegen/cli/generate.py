@@ -1,0 +1,48 @@
+"""`revgen generate`"""
+
+import os
+import sys
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from ..output import stamp
+from ..output.changes import Change
+from .shared import config_option, printable
+
+_MOST_LINES = 60
+
+
+@click.command("generate")
+@config_option
+@click.option("--check", is_flag=True, help="Write nothing; show what would change, and exit 1 if anything would.")
+@click.option("--refresh", is_flag=True, help="Read every schema again, even where the lock is current.")
+def command(config_file: Path, check: bool, refresh: bool) -> None:
+    """Generate the package and the lock."""
+    changes: list[Change] = []
+    # The stamp is asked here because importing the pipeline takes longer than all the rest of such a run.
+    if refresh or not stamp.is_current(config_file):
+        from ..generate import generate
+
+        changes = generate(config_file, check=check, refresh=refresh)
+    counts = ", ".join(f"{count} {verb}" for verb, count in Counter(each.verb for each in changes).items())
+    if not changes:
+        click.echo("Up to date.")
+    elif check:
+        for change in changes:
+            _show(change)
+        click.echo(f"Out of date ({counts}). Run `revgen generate{' --refresh' * refresh}`.")
+        sys.exit(1)
+    else:
+        click.echo(f"Files in {printable(os.path.relpath(os.path.commonpath([c.path for c in changes])))}: {counts}.")
+
+
+def _show(change: Change) -> None:
+    click.secho(f"{change.verb}: {printable(os.path.relpath(change.path))}", bold=True)
+    lines = change.diff()
+    for line in islice(lines, _MOST_LINES):
+        click.secho(printable(line), fg={"+": "green", "-": "red"}.get(line[0]))
+    if rest := sum(1 for _ in lines):
+        click.echo(f"... and {rest} more lines")

@@ -1,0 +1,50 @@
+"""Gathering the emitters' files into one package."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ..config import Config
+from ..errors import RevgenError
+from ..files import decode_text, templates_folder
+from ..model.merged import Model
+from ..output.ownership import HEADER
+from . import codecs, models, tables
+from .formatting import format_sources
+from .text import render_template
+
+
+def emit(model: Model, config: Config, read: Callable[[Path], bytes], *, formatted: bool = True) -> dict[str, str]:
+    """Each file's text, by its path in the package."""
+    rendered: dict[str, str] = {}
+    for emitter in (models, codecs, tables):
+        rendered |= emitter.render(model, config)
+    runtime = templates_folder() / "runtime"
+    files = {
+        f"_runtime/{path.relative_to(runtime).as_posix()}": path.read_text(encoding="utf-8")
+        for path in runtime.rglob("*.py")
+    }
+    taken = {Path(name).parts[0].partition(".")[0].lower() for name in (*rendered, *files)}
+    files |= _modules(config, taken, read)
+    files |= format_sources(rendered) if formatted else rendered
+    return {name: HEADER + text for name, text in sorted(files.items())} | {"py.typed": ""}
+
+
+def project_file(config: Config) -> str | None:
+    """`pyproject.toml`, unless the package is a part of the user's own."""
+    if "." in config.package:
+        return None
+    name = config.package.replace("_", "-").strip("-")
+    return HEADER + render_template("pyproject.toml.jinja", name=name, package=config.package, version=config.version)
+
+
+def _modules(config: Config, taken: set[str], read: Callable[[Path], bytes]) -> dict[str, str]:
+    modules = {}
+    for index, name in enumerate(config.modules):
+        path, place = config.file.parent / name, (str(config.file), f"/modules/{index}")
+        if path.suffix != ".py" or not path.stem.isidentifier():
+            raise RevgenError(*place, f"{name!r} is not a Python module", "name a file such as helpers.py")
+        if path.stem.lower() in taken:
+            raise RevgenError(*place, f"the package has a module {path.stem!r} already", "rename the file")
+        taken.add(path.stem.lower())
+        modules[path.name] = decode_text(read(path), str(path))
+    return modules

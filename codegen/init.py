@@ -1,0 +1,43 @@
+"""Writing a first `revgen.toml`."""
+
+import json
+import os
+from pathlib import Path
+
+from .emit.text import render_template
+from .errors import RevgenError
+from .load import load, parse_config
+
+
+def write_config(path: Path, package: str, files: list[tuple[str, Path]], output: str | None = None) -> None:
+    """`files` and `output` are relative to the current folder. Nothing is written unless all of it is sound."""
+    if output is None:
+        top = package.partition(".")[0]
+        homes = [home for home in ("src", ".") if "." in package and os.path.isdir(path.parent / home / top)]
+        output = os.path.join(path.parent, [*homes, "generated"][0])
+    text = render_template(
+        "revgen.toml.jinja",
+        package=_string(package),
+        output=_relative(output, path),
+        revisions=[(_string(name), _relative(file, path)) for name, file in files],
+    )
+    config = parse_config(text, path)
+    for entry in config.revisions:
+        load(entry, config)
+    try:
+        os.makedirs(os.path.abspath(path.parent), exist_ok=True)
+        with path.open("x", encoding="utf-8") as stream:
+            stream.write(text)
+    except FileExistsError:
+        raise RevgenError(str(path), "", "exists already", "edit it, or name another file with -c") from None
+    except OSError as error:
+        raise RevgenError(str(path), "", f"cannot be written: {error.strerror}", "check the folder") from None
+
+
+def _relative(target: Path | str, config_file: Path) -> str:
+    return _string(Path(os.path.relpath(target or ".", config_file.parent)).as_posix())
+
+
+def _string(text: str) -> str:
+    """A JSON string is a TOML string too."""
+    return json.dumps(text.encode(errors="replace").decode(), ensure_ascii=False)

@@ -1,0 +1,120 @@
+"""`revgen.lock` as text: JSON, laid out with a line for each field."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import RevgenError
+from ..model.revision import Revision
+from .lines import Entries, Line, Lines, from_lines, to_lines
+from .runs import Runs
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Locked:
+    revision: Revision
+    inputs: str = ""
+    """The hash of all that the revision was lowered from."""
+    files: tuple[str, ...] = ()
+    """The local files among that, by their paths from the config's folder."""
+    urls: tuple[str, ...] = ()
+    """The URLs that its references name."""
+
+
+class DamagedLock(RevgenError):
+    """A lock that the schemas can replace."""
+
+
+def write_lock(locked: Sequence[Locked], classes: Sequence[Mapping[str, str]] = ()) -> str:
+    """`classes` has each revision's map from definition to class. It is written for review, and never read."""
+    runs = Runs([each.revision.name for each in locked])
+    lines = [to_lines(each.revision) for each in locked]
+    content = {
+        "revisions": [
+            {**own.head, "inputs": each.inputs}
+            | {key: list(value) for key, value in (("files", each.files), ("urls", each.urls)) if value}
+            for each, own in zip(locked, lines, strict=True)
+        ],
+        "methods": _merge([each.methods for each in lines], runs),
+        "types": _merge([each.types for each in lines], runs),
+        "aligned": _merge([_aligned(each) for each in classes], runs),
+    }
+    sections = [f'"format": {FORMAT}', f'"checksum": "{_checksum(content)}"']
+    sections += [f'"{key}": {_layout(value, "  ")}' for key, value in content.items()]
+    return "{\n  " + ",\n  ".join(sections) + "\n}\n"
+
+
+def read_locked(text: str, label: str) -> list[Locked]:
+    try:
+        content = json.loads(text.removeprefix("\ufeff"))
+        version, checksum = content.pop("format"), content.pop("checksum", None)
+        if version > FORMAT:
+            raise RevgenError(label, "/format", f"is newer than format {FORMAT}, which this reads", "upgrade revgen")
+        if checksum != _checksum(content):
+            raise ValueError
+        runs = Runs([head["name"] for head in content["revisions"]])
+        lines = [Lines(head) for head in content["revisions"]]
+        _split(content["methods"], [each.methods for each in lines], runs)
+        _split(content["types"], [each.types for each in lines], runs)
+        return [
+            Locked(from_lines(each), head["inputs"], tuple(head.get("files", ())), tuple(head.get("urls", ())))
+            for each, head in zip(lines, content["revisions"], strict=True)
+        ]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        cause = "is not a lock as revgen wrote it: it was edited, merged or cut short"
+        raise DamagedLock(label, "", cause, "restore it, or run `revgen generate` with the schemas at hand") from None
+
+
+def read_lock(text: str, label: str = "revgen.lock") -> tuple[Revision, ...]:
+    """The revisions in a lock, oldest first."""
+    return tuple(each.revision for each in read_locked(text, label))
+
+
+def _checksum(content: Mapping[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+
+def _aligned(classes: Mapping[str, str]) -> Entries:
+    entries: Entries = defaultdict(list)
+    for definition, name in sorted(classes.items()):
+        if definition != name:
+            entries[name].append({"definition": definition})
+    return entries
+
+
+def _merge(revisions: list[Entries], runs: Runs) -> Entries:
+    """A line says which revisions it is `in`, unless that is all of them. A field's line: all that have its type."""
+    merged: Entries = {}
+    for name in sorted({name for entries in revisions for name in entries}):
+        shared: dict[str, tuple[Line, set[int]]] = {}
+        for index, entries in enumerate(revisions):
+            for line in entries.get(name, ()):
+                shared.setdefault(json.dumps(line), (line, set()))[1].add(index)
+        holders = sum(name in entries for entries in revisions)
+        merged[name] = [
+            line if len(where) == (holders if "key" in line else len(revisions)) else {**line, "in": runs.write(where)}
+            for line, where in sorted(shared.values(), key=lambda each: ("key" in each[0], each[0].get("key", "")))
+        ]
+    return merged
+
+
+def _split(merged: Entries, revisions: list[Entries], runs: Runs) -> None:
+    for name, lines in merged.items():
+        for line in lines:
+            implied = [index for index, entries in enumerate(revisions) if "key" not in line or name in entries]
+            for index in runs.read(line.pop("in")) if "in" in line else implied:
+                revisions[index][name].append(line)
+
+
+def _layout(value: Any, indent: str) -> str:
+    inner = f"{indent}  "
+    if isinstance(value, dict):
+        rows, ends = [f"{json.dumps(name)}: {_layout(lines, inner)}" for name, lines in value.items()], "{}"
+    else:
+        rows, ends = [json.dumps(line) for line in value], "[]"
+    return f"{ends[0]}\n{inner}" + f",\n{inner}".join(rows) + f"\n{indent}{ends[1]}" if rows else ends

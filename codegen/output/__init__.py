@@ -1,0 +1,1 @@
+"""Putting generated text on disk."""

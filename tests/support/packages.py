@@ -1,0 +1,48 @@
+"""Generating and importing a package from schemas given in a test."""
+
+import importlib
+import itertools
+import json
+import sys
+
+from click.testing import CliRunner
+
+from revgen.cli import main
+from revgen.generate import generate
+from revgen.load import read_config
+
+_numbers = itertools.count()
+
+
+def write_project(folder, schemas, config="", package=None):
+    """Write `schemas` (revision to schema) and a `revgen.toml`, with `config` as more TOML. Returns the config."""
+    folder.mkdir(parents=True, exist_ok=True)
+    text = f'package = "{package or f"package_{next(_numbers)}"}"\n{config}\n'
+    for index, (revision, schema) in enumerate(schemas.items()):
+        (folder / f"schema{index}.json").write_text(json.dumps(schema))
+        text += f'\n[[revisions]]\nname = {json.dumps(revision)}\npath = "schema{index}.json"\n'
+    (folder / "revgen.toml").write_text(text, encoding="utf-8")
+    return folder / "revgen.toml"
+
+
+def import_generated(config_file):
+    config = read_config(config_file)
+    output = str(config_file.parent / config.output)
+    sys.path.insert(0, output)
+    try:
+        importlib.invalidate_caches()
+        return importlib.import_module(config.package)
+    finally:
+        sys.path.remove(output)
+
+
+def build_package(folder, schemas, config="", package=None, formatted=False):
+    """`build_package(tmp_path, {"1": schema}).Codec("1").load("Document", value)`. Without black, unless asked."""
+    config_file = write_project(folder, schemas, config, package)
+    generate(config_file, formatted=formatted)
+    return import_generated(config_file)
+
+
+def revgen(*arguments):
+    """Run the command line in this process. An exception that would be a traceback is raised."""
+    return CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)
