@@ -6,7 +6,7 @@ import sys
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeAlias, get_args
+from typing import Any, TypeAlias, cast, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -42,15 +42,24 @@ def parse_config(text: str, path: Path) -> Config:
     except ValidationError as error:
         # A mistyped key also leaves a required one missing; the former is the cause.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        raise RevgenError(str(path), *_explain(first)) from None
+        raise RevgenError(str(path), *_explain(first, data)) from None
     config._file = path
     for fault in _faults(config):
         raise RevgenError(str(path), *fault)
     return config
 
 
-def _explain(error: ErrorDetails) -> Fault:
-    place = error["loc"]
+def _place(error: ErrorDetails, data: Any) -> tuple[int | str, ...]:
+    """pydantic's location, less the names of union arms that it puts between the keys."""
+    place: tuple[int | str, ...] = ()
+    for part in error["loc"]:
+        if isinstance(data, dict | list) and part in (data if isinstance(data, dict) else range(len(data))):
+            place, data = (*place, part), cast(Any, data)[part]
+    return (*place, error["loc"][-1]) if error["type"] == "missing" else place
+
+
+def _explain(error: ErrorDetails, data: dict[str, Any]) -> Fault:
+    place = _place(error, data)
     pointer, key = shorten(pointer_to(place)), shorten(str(place[-1]))
     match error["type"]:
         case "extra_forbidden":
@@ -59,7 +68,7 @@ def _explain(error: ErrorDetails) -> Fault:
             return pointer, f"unknown key {key!r}", suggest(key, _keys_at(place[:-1]))
         case "missing":
             return pointer, f"the key {key!r} is missing", "add it"
-        case "string_type" if not isinstance(error["input"], list | dict):
+        case "string_type" | "invalid-json-value" if not isinstance(error["input"], list | dict):
             return pointer, "must be a string", "put the value in quotes"
         case "list_type" if isinstance(error["input"], dict):
             return pointer, "must be a list of tables", f"write [[{key}]], with double brackets"

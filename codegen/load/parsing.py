@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import RevgenError
 from ..files import check_size, pointer_to, shorten
 
-MAX_DEPTH = 100
+MAX_DEPTH = 64
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TOO_DEEP = (f"is nested deeper than the limit of {MAX_DEPTH} levels", "move inner schemas to $defs, and use $ref")
