@@ -1,0 +1,26 @@
+"""Docstrings, in which text from a schema stays text."""
+
+import textwrap
+from collections.abc import Sequence
+
+_WIDTH = 106
+
+
+def docstring(paragraphs: Sequence[str], indent: str = "") -> str:
+    """A string literal whose first line is not indented; empty if there is nothing to say."""
+    lines = [each for line in "\n\n".join(paragraphs).splitlines() for each in _wrap(_escape(line.expandtabs(4)))]
+    if len(lines) <= 1:
+        return "".join(f'"""{line} """' if line.endswith('"') else f'"""{line}"""' for line in lines)
+    return '"""' + textwrap.indent("\n".join(lines), indent).lstrip() + f'\n{indent}"""'
+
+
+def _escape(line: str) -> str:
+    line = line.rstrip().replace("\\", "\\\\").replace('"""', r"\"\"\"")
+    return line if line.isprintable() else "".join(char if char.isprintable() else repr(char)[1:-1] for char in line)
+
+
+def _wrap(line: str) -> list[str]:
+    if len(line) <= _WIDTH:
+        return [line]
+    # Breaking a word could split an escape.
+    return textwrap.wrap(line, _WIDTH, break_long_words=False, break_on_hyphens=False)

@@ -1,0 +1,48 @@
+"""The order in which declarations can be executed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from .declarations import Declarations
+
+Graph = Mapping[str, Sequence[str]]
+
+
+def cycles(graph: Graph) -> list[list[str]]:
+    """The strongly connected components, each after those that it needs (Kosaraju's, without recursion)."""
+    users: dict[str, list[str]] = {name: [] for name in graph}
+    for name, needs in graph.items():
+        for each in needs:
+            users[each].append(name)
+    seen: set[str] = set()
+    finished = [each for name in reversed(list(graph)) for each in _finish(name, users, seen)]
+    seen = set()
+    return [group for name in reversed(finished) if (group := sorted(_finish(name, graph, seen)))]
+
+
+def _finish(start: str, graph: Graph, seen: set[str]) -> Iterator[str]:
+    """The unseen nodes that `start` reaches, in depth-first post-order."""
+    stack = [] if start in seen else [(start, iter(graph[start]))]
+    seen.add(start)
+    while stack:
+        following = next((each for each in stack[-1][1] if each not in seen), None)
+        if following is None:
+            yield stack.pop()[0]
+        else:
+            seen.add(following)
+            stack.append((following, iter(graph[following])))
+
+
+def groups(declarations: Declarations) -> list[list[str]]:
+    """Declarations that need each other, each group after those that it needs.
+
+    Within a group the classes come first, as they can name what follows them and a plain alias cannot.
+    """
+    found = []
+    for group in cycles({name: each.needs for name, each in declarations.items()}):
+        aliases = dict.fromkeys(name for name in group if not declarations[name].is_class)
+        classes = sorted(
+            (name for name in group if name not in aliases), key=lambda name: bool(declarations[name].base)
+        )
+        among = {name: [each for each in declarations[name].needs if each in aliases] for name in aliases}
+        found.append(classes + [name for cycle in cycles(among) for name in cycle])
+    return found

@@ -1,0 +1,31 @@
+"""How a class's attributes appear on the wire. Importing this does not import pydantic."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+
+class Layout:
+    """The attributes of one class, as plain data."""
+
+    __slots__ = ("defaults", "keys", "name", "nullable", "tags")
+
+    def __init__(
+        self,
+        name: str,
+        keys: dict[str, str],
+        *,
+        defaults: Mapping[str, Any] | None = None,
+        tags: Iterable[str] = (),
+        nullable: Iterable[str] = (),
+    ) -> None:
+        self.name = name
+        self.keys = keys
+        """Attribute to wire key, in the order of the class."""
+        self.defaults: dict[str, Any] = dict.fromkeys(keys)
+        """What each attribute reads as when it is absent."""
+        if defaults:
+            self.defaults.update(defaults)
+        self.tags = frozenset(tags)
+        """The attributes that are written even if they were not set."""
+        self.nullable = frozenset(nullable)
+        """The attributes for which a None that was set is `null`, rather than an absence."""

@@ -1,0 +1,31 @@
+"""The base of the version-free classes."""
+
+from typing import Any, ClassVar
+
+from pydantic import ConfigDict
+
+from .record import Record, for_hand_building
+
+
+class Model(Record):
+    """A value of the protocol, at any revision. It is built by attribute or by wire key, and dumped by wire key."""
+
+    model_config = ConfigDict(validate_by_name=True, validate_by_alias=True)
+
+    __kind__: ClassVar[str] = "Model"
+    """The name of the generated class; a subclass of it keeps that name."""
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        super().__pydantic_init_subclass__(**kwargs)
+        keys = cls.__layout__.keys
+        if "__layout__" in vars(cls) and any(key != name and key in keys for name, key in keys.items()):
+            # One attribute is spelt like another's key, and pydantic would fill both from it.
+            cls.model_config["validate_by_name"] = False
+            setattr(cls, "__init__", _init_by_attribute)  # noqa: B010
+
+
+@for_hand_building
+def _init_by_attribute(self: Model, /, **values: Any) -> None:
+    keys = self.__layout__.keys
+    Record.__init__(self, **{keys.get(name, name): value for name, value in values.items()})

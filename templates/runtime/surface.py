@@ -1,0 +1,105 @@
+"""The base of the surface classes, each of which is exact for one revision."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias, TypeVar, cast
+
+from pydantic import BaseModel, GetCoreSchemaHandler, ValidatorFunctionWrapHandler, model_validator
+from pydantic_core import CoreSchema, ValidationError, core_schema
+
+from .layout import Layout
+from .record import Record, for_hand_building
+
+_T = TypeVar("_T")
+
+IMPLIED: Any = ...
+"""The default of a tag. To pydantic it means required; the constructor fills it in."""
+
+
+class _Optional:
+    """Stands for nothing at run time: pydantic never validates a default, so `null` stays refused."""
+
+    def __class_getitem__(cls, item: Any) -> Any:
+        return item
+
+
+if TYPE_CHECKING:
+    Omittable: TypeAlias = Annotated[_T | None, "None when absent, but never null"]
+else:
+    Omittable = _Optional
+
+
+class Verified:
+    """Holds a value to a definition with rules that annotations cannot state."""
+
+    def __init__(self, revision: str, definition: str) -> None:
+        self._revision = revision
+        self._definition = definition
+
+    def __call__(self, value: Any) -> Any:
+        from .checking import verify
+
+        verify(self._revision, self._definition, _plain(value))
+        return value
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.no_info_before_validator_function(self, handler(source))
+
+
+def _plain(value: object) -> object:
+    """Hand-built data may have models in it."""
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in cast("dict[object, object]", value).items()}
+    if isinstance(value, list):
+        return [_plain(item) for item in cast("list[object]", value)]
+    return value.model_dump() if isinstance(value, BaseModel) else value
+
+
+class Surface(Record):
+    """A value of one revision. Validation reads wire keys only; the constructor takes attributes too."""
+
+    __keys__: ClassVar[Mapping[str, str]] = {}
+    """The wire key of each attribute that is spelt differently."""
+    __tags__: ClassVar[Mapping[str, object]] = {}
+    """The value under each key that is a required constant."""
+    __nullable__: ClassVar[tuple[str, ...]] = ()
+    __verified__: ClassVar[Verified | None] = None
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if Surface in cls.__bases__:
+            optional = {name: name for name, value in vars(cls).items() if value is None and name[0] != "_"}
+            cls.__layout__ = Layout(cls.__name__, {**optional, **cls.__keys__}, nullable=cls.__nullable__)
+
+    if not TYPE_CHECKING:
+
+        @for_hand_building
+        def __init__(self, /, **values):
+            keys, nullable = self.__layout__.keys, self.__layout__.nullable
+            given = {
+                keys.get(name, name): value
+                for name, value in values.items()
+                if value is not None or name not in keys or name in nullable
+            }
+            super().__init__(**{**self.__tags__, **given})
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _validate_exactly(cls, data: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+        if not isinstance(data, dict):
+            return handler(data)
+        wire = cast("dict[str, Any]", data)
+        # pydantic would go on to the other fields, and so walk nested unions once for every arm.
+        for key, tag in cls.__tags__.items():
+            if (found := wire.get(key, tag)) != tag:
+                raise ValidationError.from_exception_data(
+                    cls.__name__,
+                    [{"type": "literal_error", "loc": (key,), "input": found, "ctx": {"expected": repr(tag)}}],
+                )
+        model = handler(wire)
+        if cls.__verified__:
+            cls.__verified__(wire)
+        # pydantic counts unknown keys as set, and one may be spelt like an attribute.
+        for name in model.__pydantic_extra__ or ():
+            if cls.__keys__.get(name, name) not in wire:
+                model.__pydantic_fields_set__.discard(name)
+        return model
