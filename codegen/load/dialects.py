@@ -1,8 +1,9 @@
 """The drafts of JSON Schema: which one a document uses, and whether it keeps to it."""
 
+import json
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import jsonschema
@@ -37,8 +38,13 @@ def detect(root: Any, label: str, default: Dialect) -> Dialect:
 
 def check_schema(schema: Any, pointer: str, document: Document) -> None:
     """Check the part of a document that is at `pointer` against the meta-schema."""
-    validator = _VALIDATORS[document.dialect]
-    if error := best_match(validator(validator.META_SCHEMA).iter_errors(schema)):
+    # One definition at a time, since most recur in the next revision and the check is the slow part of loading.
+    key = "definitions" if document.dialect.startswith("draft") else "$defs"
+    if isinstance(schema, dict) and isinstance(schema.get(key), dict):
+        for name, definition in schema[key].items():
+            check_schema(definition, pointer + pointer_to((key, name)), document)
+        schema = {**schema, key: {}}
+    if error := _first_error(json.dumps(schema), document.dialect):
         declared = not isinstance(document.root, dict) or "$schema" in document.root
         raise RevgenError(
             document.label,
@@ -46,6 +52,12 @@ def check_schema(schema: Any, pointer: str, document: Document) -> None:
             f"is not valid JSON Schema ({document.dialect}): {shorten(error.message)}",
             "correct the schema, or add an erratum" if declared else "correct the schema, or name its draft in $schema",
         )
+
+
+@lru_cache(maxsize=20_000)
+def _first_error(text: str, dialect: Dialect) -> Any:
+    validator = _VALIDATORS[dialect]
+    return best_match(validator(validator.META_SCHEMA).iter_errors(json.loads(text)))
 
 
 @cache
