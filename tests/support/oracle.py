@@ -4,8 +4,8 @@ import functools
 import json
 
 from .instances import Instances
+from .session import REVISIONS
 
-REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28")
 OTHER_SIDE = {"client": "server", "server": "client"}
 EMPTY_RESULTS = ("ping", "logging/setLevel", "resources/subscribe", "resources/unsubscribe")
 OTHER_RESULTS = {
