@@ -107,7 +107,7 @@ def _dump(
         # A message in a field of its envelope's type. Handed back, it is dumped by its own class.
         return value
     held, given, extra = value.__dict__, value.__pydantic_fields_set__, value.__pydantic_extra__ or {}
-    absent = []
+    absent: list[str] = []
     for name, key in layout.keys.items():
         written = name if info.by_alias is False else key
         if held.get(name) is None:

@@ -1,5 +1,6 @@
 """JSON's scalars, where pydantic's own types take too much or too little."""
 
+import operator
 from collections.abc import Callable
 from math import inf
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeAlias, cast
@@ -8,6 +9,14 @@ from pydantic_core import CoreSchema, PydanticCustomError, PydanticKnownError, c
 
 if TYPE_CHECKING:
     from pydantic import GetCoreSchemaHandler
+    from pydantic_core.core_schema import ErrorType
+
+_BOUNDS: "dict[str, tuple[str, ErrorType]]" = {
+    "ge": ("minimum", "greater_than_equal"),
+    "gt": ("exclusiveMinimum", "greater_than"),
+    "le": ("maximum", "less_than_equal"),
+    "lt": ("exclusiveMaximum", "less_than"),
+}
 
 
 class _Checked:
@@ -56,7 +65,7 @@ def _same(value: Any, wanted: Any) -> bool:
     if value != wanted:
         return False
     if isinstance(wanted, list):
-        return all(map(_same, value, cast("list[Any]", wanted)))
+        return all(map(_same, value, cast("list[object]", wanted)))
     if isinstance(wanted, dict):
         return all(_same(value[key], item) for key, item in cast("dict[str, Any]", wanted).items())
     return isinstance(value, bool) == isinstance(wanted, bool)
@@ -72,6 +81,25 @@ class Among(_Checked):
             raise PydanticKnownError("literal_error", {"expected": " or ".join(map(repr, values))})
 
         super().__init__(check, {"enum": list(values)})
+
+
+class Within:
+    """Bounds on a number. On these types `Field(ge=0)` would put `ge`, which is no keyword, in a JSON Schema."""
+
+    def __init__(self, **bounds: float) -> None:
+        self._bounds = bounds
+
+    def __call__(self, value: float) -> float:
+        for word, bound in self._bounds.items():
+            if not getattr(operator, word)(value, bound):
+                raise PydanticKnownError(_BOUNDS[word][1], {word: bound})
+        return value
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: "GetCoreSchemaHandler") -> CoreSchema:
+        keywords = {_BOUNDS[word][0]: bound for word, bound in self._bounds.items()}
+        return core_schema.no_info_after_validator_function(
+            self, handler(source), metadata={"pydantic_js_updates": keywords}
+        )
 
 
 Integer: TypeAlias = Annotated[int, _Checked(_integer, {"type": "integer"})]

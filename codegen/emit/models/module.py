@@ -13,12 +13,12 @@ from .docstrings import docstring
 from .hints import Hints
 
 _HELPERS = {
-    "typing": ("Annotated", "Any", "Literal", "NoReturn", "TypeAlias", "Union"),
+    "typing": ("TYPE_CHECKING", "Annotated", "Any", "Literal", "NoReturn", "TypeAlias", "Union"),
     "pydantic": ("Field", "StrictBool"),
     "typing_extensions": ("NotRequired", "TypeAliasType", "TypedDict"),
     "._layouts": ("LAYOUTS",),
     "._runtime.model": ("Model",),
-    "._runtime.scalars": ("Among", "Integer", "Nothing", "Number", "PlainInteger"),
+    "._runtime.scalars": ("Among", "Integer", "Nothing", "Number", "PlainInteger", "Within"),
     "._runtime.surface": ("IMPLIED", "Omittable", "Surface", "Verified"),
 }
 _HOME = {name: module for module, names in _HELPERS.items() for name in names}
@@ -35,10 +35,12 @@ class Line:
 
 @dataclass(frozen=True)
 class Block:
-    """A top-level statement. It is a class if it has a body."""
+    """A top-level statement, simple or with a body."""
 
     head: Line
     body: Sequence[Line] | None = None
+    otherwise: str = ""
+    """The `else` of an `if`."""
 
 
 class Module:
@@ -49,7 +51,6 @@ class Module:
 
     def __init__(self, declarations: Declarations, names: Sequence[str], hints: Hints) -> None:
         self.declarations = declarations
-        self.waived_lints: set[str] = set()
         self.pragmas: list[str] = []
         self._own = [declarations[name] for name in names]
         self._hints = hints
@@ -80,7 +81,6 @@ class Module:
         return render_template(
             "classes.py.jinja",
             doc=docstring([doc]),
-            waived_lints=sorted(self.waived_lints),
             pragmas=self.pragmas,
             imports=_sections(self._imports),
             public=sorted(each.name for each in self._own) if homes is None else None,
@@ -143,9 +143,11 @@ class Module:
                 return [self.helper("StrictBool") if self._in_alias else "bool"]
             case Number():
                 name = "PlainInteger" if type_.no_fraction else "Integer" if type_.integer else "Number"
-                return [self._limited(self.helper(name), {word: getattr(type_, at) for at, word in _BOUNDS.items()})]
+                bounds = {word: getattr(type_, at) for at, word in _BOUNDS.items()}
+                return [self._limited(self.helper(name), "Within", bounds)]
             case String():
-                return [self._limited("str", {"min_length": type_.min_length or None, "max_length": type_.max_length})]
+                lengths = {"min_length": type_.min_length or None, "max_length": type_.max_length}
+                return [self._limited("str", "Field", lengths)]
             case Enum():
                 among = f"{self.helper('Among')}({', '.join(map(literal, type_.values))})"
                 return [self.annotated(self.union(self.enum_arms(type_)), among)]
@@ -164,17 +166,21 @@ class Module:
                 arms.append(hint.format(self.helper("Any")) if "{}" in hint else hint)
         return arms
 
-    def _limited(self, hint: str, limits: Mapping[str, object]) -> str:
+    def _limited(self, hint: str, marker: str, limits: Mapping[str, object]) -> str:
         given = ", ".join(f"{word}={literal(value)}" for word, value in limits.items() if value is not None)
-        return self.annotated(hint, f"{self.helper('Field')}({given})") if given else hint
+        return self.annotated(hint, f"{self.helper(marker)}({given})") if given else hint
 
     def _alias_block(self, declaration: Declaration, hint: ast.expr) -> Block:
         name, value = declaration.name, self.alias_value(declaration, self.spell(hint))
+        plain = f"{name}: {self.helper('TypeAlias')} = {value}"
         if self._pending.isdisjoint(declaration.needs):
-            code = f"{name}: {self.helper('TypeAlias')} = {value}"
-        else:
-            code = f"{name} = {self.helper('TypeAliasType')}({literal(name)}, {value})"
-        return Block(Line(code, docstring(declaration.doc)))
+            return Block(Line(plain, docstring(declaration.doc)))
+        # A recursive alias: pydantic follows only the second form, and mypy only the first.
+        return Block(
+            Line(f"if {self.helper('TYPE_CHECKING')}:"),
+            [Line(plain, docstring(declaration.doc, "    "))],
+            otherwise=f"{name} = {self.helper('TypeAliasType')}({literal(name)}, {value})",
+        )
 
 
 def _arms(hint: ast.expr) -> list[ast.expr]:
