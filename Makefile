@@ -2,8 +2,6 @@
 PYTHON ?= python3
 VENV ?= .venv
 CONFIG ?= spec/mcp/revgen.toml
-OLD ?= 2025-11-25
-NEW ?= 2026-07-28
 
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
@@ -19,9 +17,9 @@ test: $(VENV)/.tests
 bench: $(VENV)/.tests
 	PYTHONPATH=$(CURDIR)/generated $(BIN)/python -m benchmarks $(ARGS)
 
-# `revgen diff` exits 1 on a breaking change, which here is an answer rather than a failure.
+# The two newest revisions, or OLD and NEW. A breaking change is an answer here, unless ARGS has a --fail-on.
 diff: $(VENV)/.generator
-	$(BIN)/revgen diff -c $(CONFIG) $(OLD) $(NEW) $(ARGS) || test $$? = 1
+	$(BIN)/revgen diff -c $(CONFIG) $(OLD) $(NEW) --fail-on none $(ARGS)
 
 lint: $(VENV)/.tests
 	$(BIN)/ruff check

@@ -12,6 +12,7 @@ from .shared import printable
 COMMANDS = {
     "init": "Write a revgen.toml for some schema files.",
     "generate": "Generate the package and the lock.",
+    "diff": "Show what changed between two revisions, and whom it breaks.",
 }
 
 

@@ -1,0 +1,106 @@
+"""What a comparison yields."""
+
+import enum
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+Direction: TypeAlias = Literal["old-senders", "old-receivers"]
+Category: TypeAlias = Direction | Literal["undecided", "source"]
+
+DIRECTIONS: tuple[Direction, Direction] = ("old-senders", "old-receivers")
+"""By the side, old or new, that sends the value which the other refuses."""
+CATEGORIES: tuple[Category, ...] = (*DIRECTIONS, "undecided", "source")
+
+
+class Rule(enum.StrEnum):
+    """Baselines store these ids, so they never change. A rule says what changed; whom that breaks is computed."""
+
+    REVISION_ADDED = "revision-added"
+    REVISION_REMOVED = "revision-removed"
+    METHOD_ADDED = "method-added"
+    METHOD_REMOVED = "method-removed"
+    METHOD_KIND_CHANGED = "method-kind-changed"
+    METHOD_SENDER_ADDED = "method-sender-added"
+    METHOD_SENDER_REMOVED = "method-sender-removed"
+    METHOD_RESULT_ADDED = "method-result-added"
+    METHOD_RESULT_REMOVED = "method-result-removed"
+    BATCH_ADDED = "batch-added"
+    BATCH_REMOVED = "batch-removed"
+    FIELD_ADDED = "field-added"
+    REQUIRED_FIELD_ADDED = "required-field-added"
+    FIELD_REMOVED = "field-removed"
+    FIELD_REQUIRED = "field-required"
+    FIELD_OPTIONAL = "field-optional"
+    DEFAULT_CHANGED = "default-changed"
+    TYPE_NARROWED = "type-narrowed"
+    TYPE_WIDENED = "type-widened"
+    TYPE_CHANGED = "type-changed"
+    NULL_ADDED = "null-added"
+    NULL_REMOVED = "null-removed"
+    ENUM_VALUE_ADDED = "enum-value-added"
+    ENUM_VALUE_REMOVED = "enum-value-removed"
+    ARM_ADDED = "arm-added"
+    ARM_REMOVED = "arm-removed"
+    BOUND_CHANGED = "bound-changed"
+    PATTERN_CHANGED = "pattern-changed"
+    OBJECT_OPENED = "object-opened"
+    OBJECT_CLOSED = "object-closed"
+    KEYS_CHANGED = "keys-changed"
+    CONDITION_CHANGED = "condition-changed"
+    TYPE_ADDED = "type-added"
+    TYPE_REMOVED = "type-removed"
+    TYPE_RENAMED = "type-renamed"
+    ATTRIBUTE_REMOVED = "attribute-removed"
+    ATTRIBUTE_RENAMED = "attribute-renamed"
+
+
+@dataclass(frozen=True)
+class Witness:
+    definition: str
+    """As both schemas spell it; `Document` is the root."""
+    instance: Any
+    valid_in: Literal["old", "new"]
+
+
+@dataclass(frozen=True)
+class Change:
+    rule: Rule
+    type: str
+    path: str
+    """A JSON Pointer into a value of the type, with `*` for any item or key."""
+    message: str
+    subject: str = ""
+    """The method, value, arm or keyword, where one place can have several changes under one rule."""
+    breaks: tuple[Direction, ...] = ()
+    undecided: tuple[Direction, ...] = ()
+    """Those of `breaks` that were neither shown nor ruled out."""
+    source: bool = False
+    """It breaks code that imports the generated package."""
+    methods: tuple[str, ...] = ()
+    peers: Mapping[Direction, tuple[str, ...]] = field(default_factory=dict)
+    """Who the old senders or receivers are."""
+    witness: Witness | None = None
+    revision: str = ""
+    """Set when a revision is compared with its own past."""
+    accepted: str = ""
+    """The baseline's reason."""
+
+    @property
+    def categories(self) -> frozenset[Category]:
+        found: set[Category] = set(self.breaks)
+        if self.undecided:
+            found.add("undecided")
+        if self.source:
+            found.add("source")
+        return frozenset(found)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    old: str
+    new: str
+    changes: tuple[Change, ...]
+    file: str = ""
+    """Where CI should point to."""
+    note: str = ""

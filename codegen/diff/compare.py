@@ -1,0 +1,152 @@
+"""Comparing two revisions."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from ..files import pointer_to
+from ..model.types import Object
+from .changes import DIRECTIONS, Change, Comparison, Rule, Witness
+from .describe import display_name
+from .methods import Methods, Route
+from .names import definition_changes
+from .pairs import OLD, SIDES, Both, Finding, Pair, Pairs, Place
+from .references import reachable
+from .shapes import compare_pair
+from .side import Side
+from .solver import Found
+from .witnesses import Witnesses
+
+_Key: TypeAlias = tuple[Place, Rule, str, str]
+
+
+@dataclass
+class _Reach:
+    """How a pair travels."""
+
+    methods: set[str] = field(default_factory=set)
+    senders: Both[set[str]] = field(default_factory=lambda: (set(), set()))
+    exposed: list[bool] = field(default_factory=lambda: [False, False])
+    """For each side, whether a value that it sends here and the other refuses fails the whole message."""
+
+
+def compare(old: Side, new: Side, *, every_definition: bool = False) -> Comparison:
+    """Where both sides have methods, only what travels is compared, unless `every_definition` is set."""
+    pairs = Pairs(old.revision, new.revision)
+    witnesses = Witnesses((old, new), pairs)
+    methods = Methods(pairs, witnesses)
+    protocol = bool(old.revision.methods and new.revision.methods)
+    routes = list(methods.routes()) if protocol else []
+    _walk(pairs)
+    if protocol:
+        routes += methods.moved()
+    if every_definition or not protocol:
+        routes += (Route(pairs.root(name, name)) for name in pairs.edited())
+    _walk(pairs)
+    changes = [*(methods.changes() if protocol else ()), *definition_changes(pairs)]
+    reaches = _reaches(routes)
+    for findings in _merge(pairs, _bases(routes, new)).values():
+        change = _change(findings, reaches, methods, witnesses)
+        if change and (every_definition or not _is_generic(change, routes)):
+            changes.append(change)
+    changes.sort(key=lambda each: (each.type, each.path, each.rule, each.subject, each.message))
+    return Comparison(old.revision.name, new.revision.name, tuple(changes), new.file, old.note or new.note)
+
+
+def _walk(pairs: Pairs) -> None:
+    for pair in pairs.unvisited():
+        compare_pair(pairs, pair)
+
+
+def _below(starts: Iterable[Pair], sender: int | None = None) -> Iterable[Pair]:
+    return reachable(starts, lambda pair: (link.inner for link in pair.links if sender is None or link.answers[sender]))
+
+
+def _reaches(routes: list[Route]) -> dict[Pair, _Reach]:
+    by_method: dict[str, list[Pair]] = {}
+    by_senders: dict[tuple[str, ...], list[Pair]] = {}
+    for route in routes:
+        by_method.setdefault(route.method, []).append(route.pair)
+        if not route.new:
+            by_senders.setdefault(route.senders, []).append(route.pair)
+    reaches = {pair: _Reach() for pair in _below(route.pair for route in routes)}
+    for method, starts in by_method.items():
+        for pair in _below(starts) if method else ():
+            reaches[pair].methods.add(method)
+    for senders, starts in by_senders.items():
+        for side in SIDES:
+            for pair in _below(starts, side):
+                reaches[pair].senders[side].update(senders)
+                reaches[pair].exposed[side] = True
+    return reaches
+
+
+def _bases(routes: list[Route], new: Side) -> dict[str, str]:
+    """The type that each inherits from: its envelope, or what `allOf` merged it from, which a lock does not keep."""
+    definitions = new.revision.definitions
+    merged = {
+        display_name(name, new.revision): display_name(each.type.hint, new.revision)
+        for name, each in definitions.items()
+        if new.local and isinstance(each.type, Object) and each.type.hint in definitions and not each.base
+    }
+    return merged | {route.pair.place.type: route.envelope.place.type for route in routes if route.envelope}
+
+
+def _merge(pairs: Pairs, bases: dict[str, str]) -> dict[_Key, list[tuple[Pair, Finding]]]:
+    """One entry a change, though several pairs have it: a definition's frames, and the types that inherit it."""
+    found: dict[_Key, list[tuple[Pair, Finding]]] = {}
+    for pair in pairs.all.values():
+        for each in pair.findings:
+            found.setdefault((each.place, each.rule, each.subject, each.message), []).append((pair, each))
+    for key in list(found):
+        _, *ancestors = reachable([key[0].type], lambda name: [bases[name]] if name in bases else [])
+        for ancestor in reversed(ancestors):
+            if (inherited := (Place(ancestor, key[0].path), *key[1:])) in found:
+                found[inherited] += found.pop(key)
+                break
+    return found
+
+
+def _is_generic(change: Change, routes: list[Route]) -> bool:
+    """A harmless change in the envelope's `params`, which no method has: each now says this for itself."""
+    harmless = not change.breaks and not change.methods and change.path.startswith("/params/")
+    return harmless and any(route.envelope and route.envelope.place.type == change.type for route in routes)
+
+
+def _change(
+    findings: list[tuple[Pair, Finding]], reaches: dict[Pair, _Reach], methods: Methods, witnesses: Witnesses
+) -> Change | None:
+    first = findings[0][1]
+    breaking = {
+        side: cases
+        for side in SIDES
+        if (
+            cases := [
+                (pair, f.answers[side]) for pair, f in findings if f.answers[side] and reaches[pair].exposed[side]
+            ]
+        )
+    }
+    if not breaking and not first.notable:
+        return None
+    shown = [(pair, side, answer) for side in breaking for pair, answer in breaking[side] if isinstance(answer, Found)]
+    candidates: Iterator[Witness | None] = (witnesses.near(*each) for each in shown)
+    senders = {
+        side: sorted({each for pair, _ in breaking[side] for each in reaches[pair].senders[side]}) for side in breaking
+    }
+    return Change(
+        first.rule,
+        first.place.type,
+        pointer_to(first.place.path),
+        first.message,
+        first.subject,
+        breaks=tuple(DIRECTIONS[side] for side in breaking),
+        undecided=tuple(DIRECTIONS[side] for side in breaking if all(side != each[1] for each in shown)),
+        source=first.rule is Rule.FIELD_REMOVED,
+        methods=tuple(sorted({method for pair, _ in findings for method in reaches[pair].methods})),
+        peers={
+            DIRECTIONS[side]: tuple(each) if side == OLD else methods.receivers(each)
+            for side, each in senders.items()
+            if each
+        },
+        witness=next(filter(None, candidates), None),
+    )

@@ -1,0 +1,61 @@
+"""Types in a few words."""
+
+import json
+
+from ..files import shorten
+from ..model import types as t
+from ..model.revision import Revision
+from ..model.walk import constants
+
+_MOST_ARMS = 8
+
+
+def show(value: object) -> str:
+    return shorten(json.dumps(value, ensure_ascii=False), 80)
+
+
+def display_name(name: str, revision: Revision) -> str:
+    """A definition as the schema spells it, if it has a name there."""
+    definition = revision.definitions[name]
+    return display_name(definition.base, revision) if definition.base else definition.source_name or name
+
+
+def describe(type_: t.Type, revision: Revision) -> str:
+    match type_:
+        case t.Anything():
+            return "any value"
+        case t.Nothing():
+            return "no value"
+        case t.Ref(name):
+            return display_name(name, revision)
+        case t.Number():
+            return "integer" if type_.integer else "number"
+        case t.Enum():
+            return _either([show(value) for value in type_.values])
+        case t.Union(arms):
+            return _either([describe(arm, revision) for arm in arms])
+        case t.Refined(base):
+            return describe(base, revision)
+        case t.Array(items) if not isinstance(items, t.Anything | t.Nothing):
+            return f"array of {_grouped(items, revision)}"
+        case t.Object(fields=(), extra=extra) if not isinstance(extra, t.Anything | t.Nothing):
+            return f"map of {_grouped(extra, revision)}"
+    return type(type_).__name__.lower()
+
+
+def describe_arm(arm: t.Type, revision: Revision) -> str:
+    """With its tags, which are how a peer knows it."""
+    shape = revision.resolve(arm)
+    tags = constants(shape, revision.resolve) if isinstance(shape, t.Object) else {}
+    shown = ", ".join(f"{key}: {show(value)}" for key, value in tags.items())
+    return describe(arm, revision) + (f" ({shown})" if shown else "")
+
+
+def _grouped(type_: t.Type, revision: Revision) -> str:
+    text = describe(type_, revision)
+    return f"({text})" if " | " in text else text
+
+
+def _either(texts: list[str]) -> str:
+    more = [f"{len(texts) - _MOST_ARMS} more"] if len(texts) > _MOST_ARMS else []
+    return " | ".join(texts[:_MOST_ARMS] + more)

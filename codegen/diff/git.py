@@ -1,0 +1,45 @@
+"""Files as a commit has them."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from ..errors import RevgenError
+from ..files import check_size
+
+
+class Commit:
+    def __init__(self, ref: str, folder: Path) -> None:
+        """`folder` is any in the repository."""
+        self.ref = ref
+        self._folder = folder
+        top = self._git("rev-parse", "--show-toplevel")
+        if top.returncode:
+            raise RevgenError(ref, "", f"{folder.absolute()} is in no git repository", "run this in a checkout")
+        self.root = self._folder = Path(os.fsdecode(top.stdout.strip()))
+        found = self._git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+        if found.returncode:
+            mend = "name a branch, tag or commit; in a shallow clone, fetch it first"
+            raise RevgenError(ref, "", "git knows no such commit", mend)
+        self._id = found.stdout.decode().strip()
+
+    def find(self, path: Path) -> bytes | None:
+        """What the commit has at a path of the working tree."""
+        inside = Path(os.path.relpath(path.parent.resolve() / path.name, self.root)).as_posix()
+        shown = self._git("cat-file", "blob", f"{self._id}:{inside}")
+        return None if shown.returncode else check_size(shown.stdout, self.label(path))
+
+    def read(self, path: Path) -> bytes:
+        if (data := self.find(path)) is None:
+            mend = "give the path from the top of the repository, or start it with ./"
+            raise RevgenError(self.label(path), "", f"is no file in {self.ref}", mend)
+        return data
+
+    def label(self, path: Path) -> str:
+        return f"{self.ref}:{Path(os.path.relpath(path, self.root)).as_posix()}"
+
+    def _git(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+        try:
+            return subprocess.run(["git", "-C", self._folder, *arguments], capture_output=True, check=False)
+        except OSError as error:
+            raise RevgenError(self.ref, "", f"git cannot be run: {error.strerror}", "install git") from None

@@ -1,0 +1,89 @@
+"""From what a user names to the sides of a comparison."""
+
+import json
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ..config import Config
+from ..errors import RevgenError
+from ..files import read_bytes, suggest
+from ..load import load, load_bytes, read_config
+from ..load.errata import apply_erratum, errata_of
+from ..load.parsing import parse_json
+from ..lock import lock_path, revisions_of
+from ..lower import lower
+from .git import Commit
+from .side import Side
+
+
+def configured_sides(config: Config, names: Sequence[str]) -> list[Side]:
+    """Local schemas are read. Those that would have to be downloaded come from the lock, while it is current."""
+    entries = {entry.name: entry for entry in config.revisions}
+    from_lock = lock_path(config).exists() and any(entries[name].path is None for name in names)
+    locked = {each.name: each for each in revisions_of(config)} if from_lock else {}
+    sides = []
+    for name in names:
+        path = entries[name].path
+        file = os.path.relpath(config.file.parent / path if path else config.file)
+        if path is None and name in locked:
+            sides.append(Side(locked[name], file=file))
+        else:
+            source = load(entries[name], config)
+            sides.append(Side(lower(source, name, config), source, file))
+    return sides
+
+
+def newest_sides(config: Config) -> list[Side]:
+    if len(config.revisions) < 2:
+        mend = "name two things to compare, or use --against GITREF"
+        raise RevgenError(str(config.file), "/revisions", "there is only one revision", mend)
+    return configured_sides(config, config.order[-2:])
+
+
+def named_sides(names: Sequence[str], config_file: Path, *, config_given: bool) -> list[Side]:
+    """Each name is a configured revision, a schema file or `GITREF:path`. Two files use a config only if given one."""
+    others = [name for name in names if ":" not in name and not _is_file(name)]
+    if config_given or (others and config_file.exists()):
+        config = read_config(config_file)
+    else:
+        config = Config(package="schema", revisions=[])
+    for name in others:
+        if name not in config.order:
+            if config.order:
+                cause = f"is neither a file nor a revision in {config.file}"
+                raise RevgenError(name, "", cause, suggest(name, config.order))
+            mend = "check the path; if it is a revision, pass -c PATH/revgen.toml"
+            raise RevgenError(name, "", f"is no file, and there is no {config_file} with revisions", mend)
+    revisions = [name for name in names if name in config.order]
+    known = dict(zip(revisions, configured_sides(config, revisions), strict=True))
+    return [known.get(name) or _file_side(name, config, revisions) for name in names]
+
+
+def _is_file(name: str) -> bool:
+    """A pipe counts."""
+    return os.path.exists(name) and not os.path.isdir(name)
+
+
+def _file_side(name: str, config: Config, revisions: list[str]) -> Side:
+    read: Callable[[Path], bytes] = read_bytes
+    path, file = Path(name), name
+    if not _is_file(name) and ":" in name:
+        ref, _, inside = name.partition(":")
+        if inside.startswith("//"):
+            raise RevgenError(name, "", "is a URL, and nothing unpinned is fetched", "download it, and name the file")
+        commit = Commit(ref, Path())
+        path = Path(inside) if inside.startswith(("./", "../")) else commit.root / inside
+        read, file = commit.read, os.path.relpath(path)
+    data, note = read(path), ""
+    # Otherwise each erratum of the other side would look like a change.
+    if errata := [each for revision in revisions for each in errata_of(revision, config).values() if not each.document]:
+        root = parse_json(data, name)
+        for erratum in errata:
+            with suppress(RevgenError):
+                apply_erratum(root, erratum, name, str(config.file))
+        data = json.dumps(root).encode()
+        note = f"The errata of {revisions[0]} were applied to {name} wherever they fit."
+    source = load_bytes(data, name, path=path, read=read)
+    return Side(lower(source, name, config), source, file, note)

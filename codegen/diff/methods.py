@@ -1,0 +1,147 @@
+"""Comparing what can be sent, and finding the pairs of types that travel."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from ..model.revision import Method
+from .changes import DIRECTIONS, Change, Rule
+from .describe import display_name
+from .pairs import NEW, OLD, SIDES, Both, Pair, Pairs
+from .references import reachable, references
+from .witnesses import Witnesses
+
+
+@dataclass(frozen=True)
+class Route:
+    """One way for a pair of types to travel."""
+
+    pair: Pair
+    method: str = ""
+    senders: tuple[str, ...] = ()
+    envelope: Pair | None = None
+    """The pair whose changes this one inherits."""
+    new: bool = False
+    """No old peer uses it, so it breaks none."""
+
+
+class Methods:
+    def __init__(self, pairs: Pairs, witnesses: Witnesses) -> None:
+        self._pairs = pairs
+        self._witnesses = witnesses
+        self._methods = [{method.name: method for method in each.methods} for each in pairs.revisions]
+        self._parties = sorted({sender for each in pairs.revisions for m in each.methods for sender in m.senders})
+
+    def receivers(self, senders: Iterable[str]) -> tuple[str, ...]:
+        return tuple(party for party in self._parties if any(sender != party for sender in senders))
+
+    def routes(self) -> Iterator[Route]:
+        old, new = self._pairs.revisions
+        envelopes: dict[str, Pair] = {}
+        if old.envelope and new.envelope:
+            for role in ("request", "notification", "response", "error"):
+                # A response's frame leaves out the result, which each method has for itself.
+                envelopes[role] = self._root(getattr(old.envelope, role), getattr(new.envelope, role))
+                yield Route(envelopes[role], senders=tuple(self._parties))
+        for before, after in self._kept():
+            senders = tuple(each for each in after.senders if each in before.senders) or after.senders
+            yield Route(self._root(before.message, after.message), after.name, senders, envelopes.get(after.kind))
+            for results in _match_results(before, after):
+                yield Route(self._root(*results), after.name, self.receivers(senders), envelopes.get("response"))
+
+    def moved(self) -> Iterator[Route]:
+        """The definitions that travel in both revisions but by no shared route, as when their method was replaced."""
+        old, new = self._pairs.revisions
+        paired = {pair.place.type for pair in self._pairs.all.values() if not pair.place.path}
+        before, after = self._travelling(OLD), self._travelling(NEW)
+        messages = {method.message for each in (old, new) for method in each.methods}
+        for name in self._pairs.edited():
+            if name in before and name not in messages and new.definitions[name].source_name not in paired:
+                for method, senders in after.get(name, ()):
+                    yield Route(self._pairs.root(name, name), method, senders, new=method not in self._methods[OLD])
+
+    def _travelling(self, side: int) -> dict[str, list[tuple[str, tuple[str, ...]]]]:
+        graph = references(self._pairs.revisions[side])
+        found: dict[str, list[tuple[str, tuple[str, ...]]]] = {}
+        for method in self._methods[side].values():
+            for starts, senders in (
+                ((method.message,), method.senders),
+                (method.results, self.receivers(method.senders)),
+            ):
+                for name in reachable(starts, lambda each: () if each in self._pairs.shared else graph[each]):
+                    found.setdefault(name, []).append((method.name, senders))
+        return found
+
+    def _root(self, old: str, new: str) -> Pair:
+        return self._pairs.root(self._pairs.revisions[OLD].framed(old), self._pairs.revisions[NEW].framed(new))
+
+    def _kept(self) -> Iterator[Both[Method]]:
+        for name, after in self._methods[NEW].items():
+            if name in self._methods[OLD] and self._methods[OLD][name].kind == after.kind:
+                yield self._methods[OLD][name], after
+
+    def changes(self) -> Iterator[Change]:
+        yield from self._batches()
+        for name, before in self._methods[OLD].items():
+            after = self._methods[NEW].get(name)
+            if after is None:
+                change = self._about(Rule.METHOD_REMOVED, OLD, before, f"{before.kind} {name} removed")
+                witness = self._witnesses.of_message(before.message, OLD)
+                yield replace(self._breaking(change, OLD, before.senders), witness=witness)
+            elif before.kind != after.kind:
+                change = self._about(
+                    Rule.METHOD_KIND_CHANGED, NEW, after, f"{name} was a {before.kind}, is now a {after.kind}"
+                )
+                yield self._breaking(self._breaking(change, OLD, before.senders), NEW, after.senders)
+        for name, after in self._methods[NEW].items():
+            if name not in self._methods[OLD]:
+                message = f"new {after.kind} {name}, sent by the {' or '.join(after.senders)}"
+                yield self._about(Rule.METHOD_ADDED, NEW, after, message)
+        for methods in self._kept():
+            yield from self._of_kept(methods)
+
+    def _of_kept(self, methods: Both[Method]) -> Iterator[Change]:
+        before, after = methods
+        for sender in sorted(set(before.senders) - set(after.senders)):
+            change = self._about(
+                Rule.METHOD_SENDER_REMOVED, NEW, after, f"the {sender} may no longer send {after.name}", sender
+            )
+            yield replace(
+                self._breaking(change, OLD, (sender,)), witness=self._witnesses.of_message(before.message, OLD)
+            )
+        for sender in sorted(set(after.senders) - set(before.senders)):
+            yield self._about(Rule.METHOD_SENDER_ADDED, NEW, after, f"the {sender} may now send {after.name}", sender)
+        matches = _match_results(before, after)
+        for side in SIDES:
+            rule, verb = ((Rule.METHOD_RESULT_REMOVED, "no longer"), (Rule.METHOD_RESULT_ADDED, "now"))[side]
+            for result in sorted(set(methods[side].results) - {match[side] for match in matches}):
+                name = display_name(result, self._pairs.revisions[side])
+                change = self._about(rule, NEW, after, f"{after.name} may {verb} be answered by {name}", name)
+                yield self._breaking(change, side, self.receivers(methods[side].senders))
+
+    def _batches(self) -> Iterator[Change]:
+        old, new = (each.envelope for each in self._pairs.revisions)
+        if old and new and (old.min_batch is None) != (new.min_batch is None):
+            side, envelope = (NEW, new) if old.min_batch is None else (OLD, old)
+            rule, verb = ((Rule.BATCH_REMOVED, "no longer"), (Rule.BATCH_ADDED, "now"))[side]
+            witness = self._witnesses.of_message(envelope.request, side, batch=True)
+            name = witness.definition if witness else envelope.request
+            change = Change(rule, name, "", f"messages may {verb} be sent as a batch", witness=witness)
+            yield self._breaking(change, side, tuple(self._parties))
+
+    def _about(self, rule: Rule, side: int, method: Method, message: str, subject: str = "") -> Change:
+        name = display_name(method.message, self._pairs.revisions[side])
+        return Change(rule, name, "", message, subject or method.name, methods=(method.name,))
+
+    def _breaking(self, change: Change, side: int, senders: tuple[str, ...]) -> Change:
+        peers = {**change.peers, DIRECTIONS[side]: senders if side == OLD else self.receivers(senders)}
+        return replace(change, breaks=tuple(peers), peers=peers)
+
+
+def _match_results(before: Method, after: Method) -> list[Both[str]]:
+    """One by one, never as a union: a loose result would hide every change to the others."""
+    matches = [(name, name) for name in before.results if name in after.results]
+    gone = [name for name in before.results if name not in after.results]
+    come = [name for name in after.results if name not in before.results]
+    if gone and come and before.results[0] == gone[0] and after.results[0] == come[0]:
+        matches.append((gone[0], come[0]))
+    return matches

@@ -1,0 +1,92 @@
+"""Changes to the names that code imports."""
+
+from collections.abc import Iterator
+
+from ..files import pointer_to
+from ..model.merged import Model
+from ..model.revision import Definition, Revision
+from ..model.types import Object, Type
+from ..model.walk import constants
+from .changes import Change, Rule
+from .pairs import NEW, OLD, SIDES, Pair, Pairs, aliases, unframed
+from .references import references, referrers
+
+
+def _only_in(revision: Revision, other: Revision) -> dict[str, Definition]:
+    return {
+        name: definition
+        for name, definition in revision.definitions.items()
+        if definition.origin == "schema" and name not in other.definitions
+    }
+
+
+def renames(pairs: Pairs) -> dict[str, str]:
+    """Old names to new: those used at the same place, then those that alone have the same type."""
+    old, new = pairs.revisions
+    gone, come = _only_in(old, new), _only_in(new, old)
+    found: dict[str, str] = {}
+    for pair in pairs.all.values():
+        before, after = (
+            [unframed(each, pairs.revisions[side]).name for each in aliases(pair.types[side], pairs.revisions[side])]
+            for side in SIDES
+        )
+        if before and after and before[0] in gone and after[0] in come and not _became_something_else(pair):
+            found.setdefault(before[0], after[0])
+    by_type: dict[Type, tuple[list[str], list[str]]] = {}
+    for side, names in (OLD, gone.keys() - found.keys()), (NEW, come.keys() - found.values()):
+        for name in sorted(names):
+            by_type.setdefault(pairs.revisions[side].definitions[name].type, ([], []))[side].append(name)
+    return found | {before[0]: after[0] for before, after in by_type.values() if len(before) == len(after) == 1}
+
+
+def _became_something_else(pair: Pair) -> bool:
+    return any(finding.rule is Rule.TYPE_CHANGED for finding in pair.findings)
+
+
+def definition_changes(pairs: Pairs) -> Iterator[Change]:
+    old, new = pairs.revisions
+    renamed = renames(pairs)
+    for name, definition in _only_in(old, new).items():
+        if name in renamed:
+            now = new.definitions[renamed[name]].source_name
+            message = f"{definition.source_name} is now called {now}"
+            yield Change(Rule.TYPE_RENAMED, definition.source_name, "", message, now, source=True)
+        else:
+            yield Change(Rule.TYPE_REMOVED, definition.source_name, "", "definition removed", source=True)
+    if not new.methods:
+        for name in sorted(set(_standing_alone(old, new)) - set(renamed.values())):
+            yield Change(Rule.TYPE_ADDED, new.definitions[name].source_name, "", "new definition")
+
+
+def _standing_alone(old: Revision, new: Revision) -> Iterator[str]:
+    """The new records that no other change accounts for: nothing refers to them, and none was merged into another."""
+    users, come = referrers(references(new)), _only_in(new, old)
+    marks = {name: _marks(each.type, new) for name, each in new.definitions.items() if isinstance(each.type, Object)}
+    owners: dict[object, set[str]] = {}
+    for name in marks.keys() - come.keys():
+        for mark in marks[name]:
+            owners.setdefault(mark, set()).add(name)
+    for name in come:
+        holders = sorted((owners.get(mark, set()) for mark in marks.get(name, ())), key=len)
+        if holders and not users[name] and not set.intersection(*holders):
+            yield name
+
+
+def _marks(shape: Object, revision: Revision) -> list[object]:
+    return [*shape.by_key, *constants(shape, revision.resolve).items()]
+
+
+def package_changes(old: Model, new: Model) -> Iterator[Change]:
+    """What one build of the version-free `types` module has, and a later build lacks."""
+    for name in sorted((old.classes.keys() | old.aliases.keys()) - new.classes.keys() - new.aliases.keys()):
+        yield Change(Rule.TYPE_REMOVED, name, "", f"types.{name} no longer exists", source=True)
+    for name in sorted(old.classes.keys() & new.classes.keys()):
+        now = {attribute.key: attribute.name for attribute in new.classes[name].attributes}
+        for attribute in old.classes[name].attributes:
+            path, spelt = pointer_to([attribute.key]), f"types.{name}.{attribute.name}"
+            if attribute.key not in now:
+                yield Change(Rule.ATTRIBUTE_REMOVED, name, path, f"{spelt} no longer exists", source=True)
+            elif now[attribute.key] != attribute.name:
+                yield Change(
+                    Rule.ATTRIBUTE_RENAMED, name, path, f"{spelt} is now called {now[attribute.key]}", source=True
+                )

@@ -1,0 +1,64 @@
+"""One side of a comparison, and what `jsonschema` says of a value there."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote
+
+import jsonschema
+from jsonschema.validators import extend
+
+from ..load.dialects import _VALIDATORS as VALIDATORS
+from ..load.source import Source
+from ..model.revision import Definition, Revision
+from .export import NO_FRACTION, export
+
+
+@dataclass(frozen=True)
+class Side:
+    revision: Revision
+    source: Source | None = None
+    """The schema itself, if it was read rather than taken from a lock."""
+    file: str = ""
+    """The file in the working tree that a change to it belongs to."""
+    note: str = ""
+
+    @property
+    def local(self) -> bool:
+        """Whether it is always read from its schema, and never from a lock."""
+        return self.source is not None and self.source.uri.startswith("file:")
+
+    @cached_property
+    def named(self) -> dict[str, Definition]:
+        """The definitions by the schema's own names for them."""
+        found: dict[str, list[Definition]] = {}
+        for definition in self.revision.definitions.values():
+            if definition.origin == "schema":
+                found.setdefault(definition.source_name, []).append(definition)
+        # Anything deeper is only the target of some `$ref`: its last step is no name to look it up by.
+        tops = {name: [each for each in group if _is_top(each.pointer)] for name, group in found.items()}
+        return {name: min(group, key=lambda each: each.pointer) for name, group in tops.items() if group}
+
+    def accepts(self, name: str, value: Any) -> bool:
+        definition = self.named[name]
+        target = (
+            f"{self.source.uri}#{quote(definition.pointer)}" if self.source else f"#/$defs/{quote(definition.name)}"
+        )
+        return bool(self._validator.evolve(schema={"$ref": target}).is_valid(value))
+
+    @cached_property
+    def _validator(self) -> Any:
+        if self.source:
+            return VALIDATORS[self.source.documents[self.source.uri].dialect]({}, registry=self.source.registry)
+        validator = extend(jsonschema.Draft202012Validator, {NO_FRACTION: _no_fraction})  # type: ignore[no-untyped-call]
+        return validator(export(self.revision))
+
+
+def _is_top(pointer: str) -> bool:
+    return not pointer or (pointer.startswith(("/$defs/", "/definitions/")) and pointer.count("/") == 2)
+
+
+def _no_fraction(_validator: Any, _wanted: bool, value: Any, _schema: Any) -> Iterator[jsonschema.ValidationError]:
+    if isinstance(value, float):
+        yield jsonschema.ValidationError(f"{value} is written with a fraction")

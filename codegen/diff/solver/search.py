@@ -1,0 +1,222 @@
+"""The search through unions, intersections and negations, and the fixed point that recursive types need."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...model import types as t
+from ...model.walk import UNCONSTRAINED
+from .arrays import find_array
+from .goals import UNKNOWN, Answer, Budget, Demand, Exhausted, Found, Goal, Mode, best, meets
+from .numbers import find_number
+from .objects import find_object
+from .strings import find_string
+from .terms import AtLeast, Every, Items, Members, Named, Negated, Scalar, Some, Term, Terms, TooComplex, Values
+
+_MAX_DEPTH = 12
+"""Goals below this many others wait in a queue, so that a long chain of definitions needs no deep stack."""
+_MAX_STEPS = 20_000
+_MAX_GOALS = 100_000
+_WIDE = 8
+# The order in which kinds are tried: the first make the plainest witnesses.
+_KINDS: tuple[t.Kind, ...] = ("number", "string", "boolean", "null", "object", "array")
+_KIND_OF_TYPE = {type(type_): kind for kind, type_ in UNCONSTRAINED.items()}
+
+
+@dataclass(eq=False)
+class _Entry:
+    goal: Goal
+    answer: Answer = None
+    readers: dict[_Entry, None] = field(default_factory=dict)
+
+
+class Solver:
+    """Every goal starts as having no value. When one turns out to have some, those that read it are tried again."""
+
+    def __init__(self, terms: Terms) -> None:
+        self._terms = terms
+        self._entries: dict[frozenset[Demand], _Entry] = {}
+        self._active: list[_Entry] = []
+        self._queue: dict[_Entry, None] = {}
+        self._most_goals = 0
+
+    def find(self, goal: Goal) -> Answer:
+        self._most_goals = len(self._entries) + _MAX_GOALS
+        self._ask(goal)
+        while self._queue:
+            self._update(self._queue.popitem()[0])
+        return self._ask(goal)
+
+    def _ask(self, goal: Goal) -> Answer:
+        key = frozenset(goal)
+        entry = self._entries.get(key)
+        if entry is None:
+            entry = self._entries[key] = _Entry(tuple(dict.fromkeys(goal)))
+            if len(self._entries) > self._most_goals:
+                entry.answer = UNKNOWN
+            elif len(self._active) < _MAX_DEPTH:
+                self._update(entry)
+            else:
+                self._queue[entry] = None
+        if self._active and not isinstance(entry.answer, Found):
+            entry.readers[self._active[-1]] = None
+        return entry.answer
+
+    def _update(self, entry: _Entry) -> None:
+        if isinstance(entry.answer, Found):
+            return
+        depth = len(self._active)
+        self._active.append(entry)
+        try:
+            answer = self._search(_Branch(), entry.goal, Budget(_MAX_STEPS))
+        except (Exhausted, TooComplex, RecursionError):
+            answer = UNKNOWN
+        del self._active[depth:]
+        if answer is not None and answer is not entry.answer:
+            entry.answer = answer
+            self._queue.update(entry.readers)
+
+    def _search(self, parent: _Branch, demands: Iterable[Demand], budget: Budget) -> Answer:
+        budget.spend()
+        branch = parent.copy()
+        if not branch.assume(demands):
+            return None
+        atoms = [Demand(term, mode) for term, mode in branch.known.items() if not isinstance(term, _CONNECTIVES)]
+        listed = [term for term, mode in atoms if mode is Mode.IN and isinstance(term, Values)]
+        if listed:
+            everything = [Demand(*each) for each in branch.known.items()]
+            return _pick(min(listed, key=lambda each: len(each.values)).values, everything)
+        answer = self._of_atoms(atoms, budget)
+        if answer is None or not branch.choices:
+            return answer
+        # A union's arms settle more than the two-way choices of conditions do.
+        choice = max(branch.choices, key=len)
+        branch.choices.remove(choice)
+        return best(self._search(branch, [each], budget) for each in choice)
+
+    def _of_atoms(self, atoms: list[Demand], budget: Budget) -> Answer:
+        needed = {_kind(term) for term, mode in atoms if mode is Mode.IN}
+        kinds = [kind for kind in _KINDS if needed <= {kind}]
+        return best(
+            self._of_kind(kind, [each for each in atoms if _kind(each.term) in (kind, None)], budget) for kind in kinds
+        )
+
+    def _of_kind(self, kind: t.Kind, atoms: list[Demand], budget: Budget) -> Answer:
+        match kind:
+            case "null":
+                return _pick([None], atoms)
+            case "boolean":
+                return _pick([False, True], atoms)
+            case "number":
+                return find_number(atoms)
+            case "string":
+                return find_string(atoms)
+        # To differ from a listed array or object is to be outside the type that has only it.
+        shapes = [each for each in atoms if not isinstance(each.term, Values)] + [
+            Demand(self._terms.only(value), Mode.OUT)
+            for term, _ in atoms
+            if isinstance(term, Values)
+            for value in term.values
+            if isinstance(value, list if kind == "array" else dict)
+        ]
+        return (find_array if kind == "array" else find_object)(shapes, self._terms, self._ask, budget)
+
+
+_CONNECTIVES = (Every, Some, Negated, Named)
+
+
+def _kind(atom: Term) -> t.Kind | None:
+    match atom:
+        case Scalar(type_):
+            return _KIND_OF_TYPE[type(type_)]
+        case Items() | AtLeast():
+            return "array"
+        case Members():
+            return "object"
+    return None
+
+
+def _pick(values: Iterable[Any], goal: list[Demand]) -> Answer:
+    return next((Found(each) for value in values for each in _spellings(value) if meets(goal, each)), None)
+
+
+def _spellings(value: Any) -> Iterator[Any]:
+    yield value
+    if type(value) is int and abs(value) < 2**53:
+        yield float(value)
+    elif type(value) is float and value.is_integer():
+        yield int(value)
+
+
+@dataclass
+class _Branch:
+    """What has been assumed on the way to one case."""
+
+    known: dict[Term, Mode] = field(default_factory=dict)
+    choices: list[list[Demand]] = field(default_factory=list)
+    wide: list[tuple[Some, Mode]] = field(default_factory=list)
+    """Large unions to stay out of. They wait for a tag, which makes most of their arms irrelevant."""
+
+    def copy(self) -> _Branch:
+        return _Branch(dict(self.known), list(self.choices), list(self.wide))
+
+    def assume(self, demands: Iterable[Demand]) -> bool:
+        """Take on the demands and all that they force. False if they contradict each other."""
+        todo = list(demands)
+        while todo:
+            for term, mode in todo:
+                before = self.known.get(term)
+                if before is not None and (before is Mode.IN) != (mode is Mode.IN):
+                    return False
+                if before is None or mode > before:
+                    self.known[term] = mode
+                    todo += self._unfold(term, mode)
+            inside = [term for term, mode in self.known.items() if mode is Mode.IN]
+            if any(not union.members.isdisjoint(inside) for union, _ in self.wide):
+                return False
+            self.choices = [
+                [each for each in choice if each.term not in self.known]
+                for choice in self.choices
+                if not any(self._agrees(each) for each in choice)
+            ]
+            if not all(self.choices):
+                return False
+            todo = [choice[0] for choice in self.choices if len(choice) == 1] or self._open_wide(inside)
+        return True
+
+    def _agrees(self, demand: Demand) -> bool:
+        return demand.term in self.known and (self.known[demand.term] is Mode.IN) == (demand.mode is Mode.IN)
+
+    def _unfold(self, term: Term, mode: Mode) -> list[Demand]:
+        match term:
+            case Named():
+                return [Demand(term.term, mode)]
+            case Negated(inner):
+                return [Demand(inner, Mode.OUT if mode is Mode.IN else Mode.IN)]
+            case Some(terms) if mode is not Mode.IN and len(terms) > _WIDE:
+                self.wide.append((term, mode))
+            case Some() if mode is Mode.IN and any(
+                self._agrees(Demand(each)) for each in term.members & self.known.keys()
+            ):
+                pass
+            case Every(terms) | Some(terms):
+                parts = [Demand(each, mode) for each in terms]
+                if isinstance(term, Every) == (mode is Mode.IN):
+                    return parts
+                self.choices.append(parts)
+        return []
+
+    def _open_wide(self, inside: list[Term]) -> list[Demand]:
+        tags = {key: value for term in inside if isinstance(term, Members) for key, value in term.tags.items()}
+        if self.choices and not tags:
+            return []
+        demands = []
+        for union, mode in self.wide:
+            arms: Iterable[Term] = union.terms
+            for key in union.by_tag.keys() & tags.keys():
+                arms = union.by_tag[key].get(tags[key], []) + union.by_tag[key].get("", [])
+            demands += [Demand(arm, mode) for arm in arms]
+        self.wide = []
+        return demands

@@ -1,0 +1,89 @@
+"""Comparing types as sets of alternatives: unions, enums, and any two of different kinds."""
+
+from functools import cache
+
+from ..model.types import Array, Enum, Null, Object, Ref, Type, Union, json_text
+from ..model.walk import kind_of
+from .changes import Rule
+from .describe import describe, describe_arm, display_name, show
+from .matching import Matching
+from .pairs import NEW, OLD, SIDES, Both, Finding, Place
+from .site import Site
+from .solver import Answer, Demand, Goal
+from .solver.terms import TOP
+
+
+def compare_unions(site: Site) -> None:
+    pairs, pair = site.pairs, site.pair
+    goals = site.goals(site.wholes)
+    if TOP in site.wholes:
+        _retype(site, pairs.ask(goals))
+        return
+    matching = Matching(pairs, pair.types)
+
+    def goal(side: int, arm: Type) -> Goal:
+        return (Demand(pairs.translators[side](arm)), *goals[side])
+
+    def lone(side: int, arm: Type) -> Both[Answer]:
+        answer = pairs.solver.find(goal(side, arm))
+        return (answer, None) if side == OLD else (None, answer)
+
+    several = sum(isinstance(pairs.revisions[NEW].resolve(new), Object) for _, new in matching.matched) > 1
+    for old, new in matching.matched:
+        if pairs.translators[OLD](old) is not pairs.translators[NEW](new):
+            place = (
+                Place(display_name(new.name, pairs.revisions[NEW])) if several and isinstance(new, Ref) else pair.place
+            )
+            pairs.link(pair, (old, new), place, lambda term: term, (goal(OLD, old), goal(NEW, new)))
+
+    same_values = cache(lambda: pairs.equivalent(site.wholes))
+    values = [_values(site, side, matching.left[side]) for side in SIDES]
+    listed = [{kind_of(value) for value in each.values()} for each in values]
+    rest: Both[list[Type]] = [], []
+    for side in SIDES:
+        revision, verb = pairs.revisions[side], ("no longer allows", "now allows")[side]
+        for arm in matching.left[side]:
+            shape = revision.resolve(arm)
+            if matching.of_unions and isinstance(shape, Object | Array):
+                rule, message = (Rule.ARM_REMOVED, Rule.ARM_ADDED)[side], f"{verb} {describe_arm(arm, revision)}"
+                answers = lone(side, arm)
+                notable = not any(answers) and not same_values()
+                pair.findings.append(Finding(rule, pair.place, message, answers, describe(arm, revision), notable))
+            elif not isinstance(shape, Enum | Null):
+                rest[side].append(arm)
+        for text, value in values[side].items():
+            if text in values[1 - side]:
+                continue
+            if value is None and (matching.of_unions or listed[1 - side]):
+                rule = (Rule.NULL_REMOVED, Rule.NULL_ADDED)[side]
+                pair.findings.append(Finding(rule, pair.place, f"{verb} null", lone(side, Null())))
+            elif value is not None and (listed[1 - side] - {"null"} or not matching.left[1 - side]):
+                rule = (Rule.ENUM_VALUE_REMOVED, Rule.ENUM_VALUE_ADDED)[side]
+                answers = lone(side, Enum((json_text(value),)))
+                pair.findings.append(Finding(rule, pair.place, f"{verb} {show(value)}", answers, show(value)))
+            else:
+                rest[side].append(Enum((json_text(value),)))
+    if any(rest):
+        _retype(site, pairs.ask((goal(OLD, Union(tuple(rest[OLD]))), goal(NEW, Union(tuple(rest[NEW]))))))
+
+
+def _values(site: Site, side: int, arms: list[Type]) -> dict[str, object]:
+    found: dict[str, object] = {}
+    for shape in map(site.pairs.revisions[side].resolve, arms):
+        if isinstance(shape, Enum):
+            found.update(zip(shape.texts, shape.values, strict=True))
+        elif isinstance(shape, Null):
+            found["null"] = None
+    return found
+
+
+def _retype(site: Site, answers: Both[Answer]) -> None:
+    revisions, pair = site.pairs.revisions, site.pair
+    shapes = [revisions[side].resolve(pair.types[side]) for side in SIDES]
+    was, now = (
+        describe(pair.types[side] if pair.anchor and isinstance(shape, Object) else shape, revisions[side])
+        for side, shape in enumerate(shapes)
+    )
+    rule = Rule.TYPE_CHANGED if all(answers) else Rule.TYPE_NARROWED if answers[OLD] else Rule.TYPE_WIDENED
+    message = f"was {was}, is now {now}" if was != now else f"is still {now}, with other bounds"
+    pair.findings.append(Finding(rule, pair.place, message, answers))
