@@ -112,7 +112,7 @@ def _attribute(owner: str, name: str, uses: Sequence[tuple[View, Field]], shapes
         tuple(dict.fromkeys(view.revision.name for view, _ in uses)),
         required=required,
         default=None if required else _default(uses),
-        nullable=nullable and not payload,
+        nullable=nullable,
         tag=tag,
         description=next((field.description for _, field in reversed(uses) if field.description), ""),
     )

@@ -1,0 +1,87 @@
+"""The checks, decoders and encoders of every revision. Revisions share the functions that come out equal."""
+
+import re
+
+from ...config import Config
+from ...lower.algebra import union
+from ...model.merged import Model
+from ...model.types import Ref
+from ..foreign import Foreign, records_by_name, shape_of
+from ..text import render_template
+from .checks import Checks
+from .converters import Converters
+from .decoders import Decoders
+from .encoders import Encoders
+from .functions import Functions, Module
+
+_RUNTIME = {
+    "constraints": "Cover all_distinct contains count_within each_key exactly_one is_among is_multiple matches never "
+    "not_allowed unevaluated",
+    "containers": "as_is best_arm each_item each_position each_value",
+    "decoding": "DEFAULTS build conform is_sound mend sort_rest tolerate",
+    "encoding": "SAFE add_rest note_null",
+    "faults": "Fault in_field lack refuse refuse_tag",
+    "notes": "Notes fits",
+    "plain": "vet",
+    "routes": "Routes",
+}
+_STRING_OR_NAME = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?<![.\w])(\w+)(?![\w=])""")
+
+Table = dict[str, dict[str, str]]
+
+
+def render(model: Model, config: Config) -> dict[str, str]:
+    functions, foreign = Functions(), Foreign(model)
+    checks = [Checks(view, functions) for view in model.views]
+    routes: dict[Module, dict[str, Table]] = {"_checks": {}}
+    for kind in (Decoders, Encoders):
+        peers: dict[str, Converters] = {}
+        peers.update({each.view.revision.name: kind(each, model, foreign, peers) for each in checks})
+        routes[kind.module] = {revision: _routes(each) for revision, each in peers.items()}
+    modules = functions.finish([each.name for each in model.revisions])
+    files = {}
+    for module, tables in routes.items():
+        body = functions.spell(render_template("codecs/body.py.jinja", functions=modules[module], routes=tables))
+        used = set(_STRING_OR_NAME.findall(body))
+        imports = {f"._runtime.{name}": used.intersection(names.split()) for name, names in _RUNTIME.items()}
+        imports["."] = used & {"types", "conversions"}
+        imports["._checks"] = used & modules["_checks"].keys() if module != "_checks" else set()
+        imports = {source: names for source, names in sorted(imports.items()) if names}
+        files[f"{module}.py"] = render_template(
+            "codecs/module.py.jinja", module=module, imports=imports, body=body, any_used="Any" in used
+        )
+    return files
+
+
+def _routes(converters: Converters) -> Table:
+    view, revision = converters.view, converters.view.revision
+
+    def step(name: str) -> str:
+        return converters.step(Ref(name))
+
+    # Of two meanings of a name, the revision's own wins.
+    records = records_by_name(view)
+    former = {name: each.type.name for name, each in converters.model.aliases.items() if isinstance(each.type, Ref)}
+    names = {name: records[owner] for name, owner in former.items() if owner in records}
+    names |= {each.source_name: name for name, each in revision.definitions.items() if each.source_name}
+    names |= records | {name: name for name in revision.definitions if name.isidentifier()}
+    routes: Table = {"named": {name: step(names[name]) for name in sorted(names)}}
+    if envelope := revision.envelope:
+        roles = {**envelope.roles, "bare_response": revision.framed(envelope.response)}
+        requests = [each for each in revision.methods if each.results]
+        members = [name for each in revision.methods for name in (each.message, *each.results)]
+        # What the envelope itself asks of a result is enough to answer a method that no revision knows.
+        payload = shape_of(view, envelope.response).by_key.get("result")
+        members += [payload.type.name] if payload and isinstance(payload.type, Ref) else []
+        routes |= {
+            "envelope": {role: step(name) for role, name in roles.items()},
+            "calls": {each.name: step(revision.framed(each.message)) for each in revision.methods},
+            "results": {
+                each.name: converters.step(union(Ref(revision.framed(name)) for name in each.results))
+                for each in requests
+            },
+        }
+        if isinstance(converters, Encoders):
+            owners = {owner: name for name in reversed(members) if (owner := view.class_of(Ref(name)))}
+            routes["framed"] = {owner: step(revision.framed(owners[owner])) for owner in sorted(owners)}
+    return routes

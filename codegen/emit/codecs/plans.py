@@ -1,0 +1,90 @@
+"""What a generated function does. The templates lay these out; the strings in them are Python expressions."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Return the outcome of the first branch whose condition holds for `value`."""
+
+    otherwise: str
+    branches: tuple[tuple[str, str], ...] = ()
+    tag: str | None = None
+    """Computed first, for the conditions to use."""
+
+
+@dataclass(frozen=True)
+class Walk:
+    """Check that `value` is a container, run statements over it, and return `outcome`."""
+
+    guard: str | None
+    expected: str
+    outcome: str
+    statements: tuple[str, ...] = ()
+    quick_loop: tuple[str, str, str] | None = None
+    """What to iterate over, the test for each `item`, and the statement that reports a failure."""
+    residue: str | None = None
+    """A check for the constraints that `outcome` does not enforce."""
+    encoding: bool = False
+
+
+@dataclass(frozen=True)
+class Read:
+    """Taking one field from `data`."""
+
+    key: str
+    attribute: str
+    outcome: str
+    presence: Literal["required", "not-null", "listed"]
+    """Whether it must be there; or else whether a null, or only a missing key, counts as absent."""
+    guard: str | None = None
+    if_absent: str | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Check an object's fields, and make an instance of `owner` from them if `builds`."""
+
+    owner: str
+    reads: tuple[Read, ...]
+    builds: bool
+    statements: tuple[str, ...] = ()
+    blanked: tuple[str, ...] = ()
+    """Attributes that read as None, whatever their default."""
+    rest: str = ""
+    """Arguments that say what becomes of undeclared fields."""
+    residue: str | None = None
+    residue_always: bool = False
+    """False where only an undeclared key could fail `residue`."""
+
+
+@dataclass(frozen=True)
+class Write:
+    """Putting one field of a model into `data`."""
+
+    key: str
+    fetch: str
+    outcome: str
+    condition: str | None = None
+    if_null: str | None = None
+    """The attribute, where a None that was set cannot be written and must be reported."""
+
+
+@dataclass(frozen=True)
+class Writing:
+    owner: str
+    writes: tuple[Write, ...]
+    conversions: tuple[tuple[str, str], ...]
+    """Each attribute that has a hook, with the hook."""
+    undeclared: tuple[str, ...]
+    rest: str
+    residue: str | None
+
+    @property
+    def uses_given(self) -> bool:
+        asked = (each.if_null or " in given" in f"{each.condition} {each.outcome}" for each in self.writes)
+        return bool(self.conversions or self.undeclared or any(asked))
+
+
+Plan: TypeAlias = Choice | Walk | Reading | Writing

@@ -1,0 +1,90 @@
+"""Picking a union's arm for a plain value: by its kind, then by a tag, then by its keys, and only then by trial."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from ...model.types import Enum, Object, Type, json_text
+from ...model.walk import UNCONSTRAINED, Resolve, arms, kinds
+from ..text import literal
+from .plans import Choice
+from .scalars import either, expected, test
+
+_FEW = 3
+"""Up to this many arms, absent keys are tested inline."""
+
+
+def dispatch(union: Type, resolve: Resolve, step: Callable[[Type], str], is_plain: Callable[[Type], bool]) -> Choice:
+    """`step` gives the function for an arm, and `is_plain` says whether it leaves the value as it is."""
+    members = arms(union, resolve)
+    tests = {arm: found for arm in members if is_plain(arm) and (found := test(arm, resolve))}
+    branches: list[tuple[str, str]] = []
+    tag = None
+    for kind, whole in UNCONSTRAINED.items():
+        candidates = [arm for arm in members if kind in kinds(arm, resolve)]
+        if all(arm in tests for arm in candidates):
+            continue
+        condition = str(test(whole, resolve))
+        key = _tag_key(candidates, resolve) if kind == "object" and len(candidates) > 1 else None
+        if key is None:
+            branches += _among(condition, candidates, resolve, step)
+            continue
+        tag = f"value.get({literal(key)}) if type(value) is dict else None"
+        tags = {arm: _tags(arm, key, resolve) for arm in candidates}
+        values = list(dict.fromkeys(value for found in tags.values() for value in found))
+        for value in values:
+            # An arm that names the value goes before one that takes any.
+            chosen = [arm for arm in candidates if value in tags[arm]] + [arm for arm in candidates if not tags[arm]]
+            branches += _among(f"tag == {literal(value)}", chosen, resolve, step)
+        untagged = [arm for arm in candidates if not tags[arm]]
+        optional = [arm for arm in candidates if tags[arm] and key not in _keys(arm, resolve)[0]]
+        if optional:
+            branches += _among(f"{condition} and tag is None", optional + untagged, resolve, step)
+        if untagged:
+            branches += _among(condition, untagged, resolve, step)
+        else:
+            words = either([json_text(value)[:40] for value in values])
+            branches.append((condition, f"refuse_tag(value, {literal(key)}, {literal(words)})"))
+    branches += [(found, "value") for found in tests.values()]
+    return Choice(f"refuse(value, {literal(expected(union, resolve))})", tuple(branches), tag)
+
+
+def _tags(arm: Type, key: str, resolve: Resolve) -> tuple[str, ...]:
+    """The strings that an arm allows under a key; empty if it allows anything else."""
+    shape = resolve(arm)
+    held = resolve(shape.by_key[key].type) if isinstance(shape, Object) and key in shape.by_key else None
+    return held.values if isinstance(held, Enum) and all(isinstance(each, str) for each in held.values) else ()
+
+
+def _keys(arm: Type, resolve: Resolve) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """An arm's required keys, and its optional ones."""
+    shape = resolve(arm)
+    fields = shape.fields if isinstance(shape, Object) else ()
+    return tuple(each.key for each in fields if each.required), tuple(each.key for each in fields if not each.required)
+
+
+def _tag_key(candidates: list[Type], resolve: Resolve) -> str | None:
+    """The key whose values split the arms most finely."""
+    splits: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+    for arm in candidates:
+        for keys in _keys(arm, resolve):
+            for key in keys:
+                if found := _tags(arm, key, resolve):
+                    splits[key].add(found)
+    useful = [key for key in sorted(splits) if len(splits[key]) > 1]
+    return max(useful, key=lambda key: len(splits[key]), default=None)
+
+
+def _among(
+    condition: str, candidates: list[Type], resolve: Resolve, step: Callable[[Type], str]
+) -> list[tuple[str, str]]:
+    if len(candidates) == 1:
+        return [(condition, f"{step(candidates[0])}(value, notes)")]
+    keys = {arm: _keys(arm, resolve) for arm in candidates}
+    branches = []
+    for arm in candidates if len(candidates) <= _FEW else ():
+        telling = [[key for key in keys[other][0] if key not in keys[arm][0]] for other in candidates if other != arm]
+        if all(telling):
+            absent = dict.fromkeys(f"{literal(found[0])} not in value" for found in telling)
+            branches.append((" and ".join([condition, *absent]), f"{step(arm)}(value, notes)"))
+    listed = ", ".join(f"({step(arm)}, {literal(keys[arm][0])}, {literal(keys[arm][1])})" for arm in candidates)
+    return [*branches, (condition, f"best_arm(value, notes, {listed})")]

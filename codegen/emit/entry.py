@@ -1,0 +1,86 @@
+"""The package's front door: its lazy exports, its constants, and the choice of framing."""
+
+from collections.abc import Iterable, Iterator
+
+from ..config import Config
+from ..errors import RevgenError
+from ..model.merged import Model
+from ..model.walk import constants
+from ..naming import attribute_names, revision_slug, snake
+from .foreign import shape_of
+from .tables import envelope_classes
+from .text import render_template
+
+_JSON_RPC_CODES = {
+    "PARSE_ERROR": -32700,
+    "INVALID_REQUEST": -32600,
+    "METHOD_NOT_FOUND": -32601,
+    "INVALID_PARAMS": -32602,
+    "INTERNAL_ERROR": -32603,
+}
+_MESSAGES = {"request": "Request", "notification": "Notification", "response": "Response", "error": "ErrorResponse"}
+_FRAMINGS = {None: ("framing", "Framing"), "jsonrpc": ("jsonrpc", "JsonRpc")}
+
+
+def render(model: Model, config: Config) -> dict[str, str]:
+    style = config.envelope.style if config.envelope else None
+    messages = {_MESSAGES[role]: name for role, name in envelope_classes(model).items()}
+    exports = {
+        "Codec": ("_runtime.codec", "Codec"),
+        "Drop": ("_runtime.errors", "Drop"),
+        "Limits": ("_runtime.limits", "Limits"),
+        "ProtocolError": ("_runtime.errors", "ProtocolError"),
+        **{public: ("types", name) for public, name in messages.items()},
+        **({"Message": ("_messages", "Message")} if messages else {}),
+    }
+    files = {"_framing.py": render_template("framing.py.jinja", framing=_FRAMINGS[style], messages=messages)}
+    if messages:
+        files["_messages.py"] = render_template("messages.py.jinja", messages=messages)
+        names = sorted({method.name for revision in model.revisions for method in revision.methods})
+        files["methods.py"] = _constants("The name of each method, of any revision.", _method_constants(names))
+    if style == "jsonrpc":
+        files["error_codes.py"] = _constants("The error codes, of any revision.", _error_codes(model, config).items())
+    modules = ["tables", "types", *(revision_slug(each.name) for each in model.revisions)]
+    modules += [name.removesuffix(".py") for name in files if not name.startswith("_")]
+    files["__init__.py"] = render_template(
+        "init.py.jinja",
+        revisions=[each.name for each in model.revisions],
+        exports=dict(sorted(exports.items())),
+        modules=sorted(modules),
+    )
+    return files
+
+
+def _constants(summary: str, values: Iterable[tuple[str, object]]) -> str:
+    return render_template("constants.py.jinja", summary=summary, values=list(values))
+
+
+def _method_constants(methods: list[str]) -> Iterator[tuple[str, str]]:
+    used: set[str] = set()
+    for method, name in attribute_names(methods).items():
+        # In capitals a name is no keyword, so it needs no trailing underscore unless it collides.
+        wanted = name.rstrip("_").upper()
+        while wanted in used:
+            wanted += "_"
+        used.add(wanted)
+        yield wanted, method
+
+
+def _error_codes(model: Model, config: Config) -> dict[str, int]:
+    """JSON-RPC's own codes, those that an error's definition fixes, and those of the config."""
+    codes = dict(_JSON_RPC_CODES)
+    for view in model.views:
+        for name in filter(str.isidentifier, view.classes):
+            shape = shape_of(view, name)
+            code = constants(shape, view.revision.resolve).get("code")
+            if type(code) is int and "message" in shape.by_key and code not in codes.values():
+                words = snake(name).split("_")
+                while words[1:] and words[-1] == "error":
+                    words.pop()
+                codes.setdefault("_".join(words).upper(), code)
+    for name in config.error_codes:
+        if not (name.isidentifier() and name.isupper()):
+            raise RevgenError(
+                str(config.file), "/error_codes", f"{name!r} cannot name a constant", "write it LIKE_THIS"
+            )
+    return codes | config.error_codes

@@ -1,0 +1,70 @@
+"""Which of a class's fields a record does not declare, and what becomes of them."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..model.merged import Model, View
+from ..model.types import Field, Object
+
+
+@dataclass(frozen=True)
+class Undeclared:
+    later: tuple[str, ...]
+    retired: tuple[str, ...]
+    carried: tuple[str, ...]
+    """Never foreign: by config, or because the envelope declares them."""
+
+
+class Foreign:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._position = {view.revision.name: index for index, view in enumerate(model.views)}
+
+    @cached_property
+    def _declared(self) -> dict[tuple[str, str], list[tuple[View, str, Field]]]:
+        """By class and key, each record that declares it, oldest first."""
+        found = defaultdict(list)
+        for view in self._model.views:
+            for name, class_name in view.classes.items():
+                for field in shape_of(view, name).fields:
+                    found[class_name, field.key].append((view, name, field))
+        return found
+
+    def undeclared(self, view: View, name: str, carrying: bool) -> Undeclared:
+        class_name, here = view.classes[name], self._position[view.revision.name]
+        carrying = carrying or class_name in self._model.never_foreign
+        later, retired, carried = [], [], []
+        for attribute in self._model.classes[class_name].attributes:
+            if (key := attribute.key) in shape_of(view, name).by_key:
+                continue
+            records = self._declared.get((class_name, key), [])
+            framed = any(each is view and view.revision.definitions[other].base == name for each, other, _ in records)
+            if records and (carrying or framed or view.policy(class_name, key).never_foreign):
+                carried.append(key)
+            elif records and self._position[records[-1][0].revision.name] > here:
+                later.append(key)
+            else:
+                retired.append(key)
+        return Undeclared(tuple(later), tuple(retired), tuple(carried))
+
+    def lender(self, view: View, class_name: str, key: str) -> tuple[View, Field]:
+        """The nearest revision that declares a carried field: from this one on, or else before."""
+        here = self._position[view.revision.name]
+        records = self._declared[class_name, key]
+        found, _, field = next((each for each in records if self._position[each[0].revision.name] >= here), records[-1])
+        return found, field
+
+
+def shape_of(view: View, name: str) -> Object:
+    shape = view.revision.definitions[name].type
+    assert isinstance(shape, Object)
+    return shape
+
+
+def records_by_name(view: View) -> dict[str, str]:
+    """The record for each name that callers may use: the revision's own, and those of the classes."""
+    own = {name: name for name in view.classes if name.isidentifier()}
+    plainest_last = sorted(view.classes, key=lambda name: (name.isidentifier(), name))
+    bases = (name for name in plainest_last if not view.revision.definitions[name].base)
+    return {view.classes[name]: name for name in bases} | own

@@ -1,0 +1,1 @@
+"""The protocol-neutral code that the generated modules call."""

@@ -1,0 +1,114 @@
+"""What the generated decoders share: making a model, and sorting the keys that they did not take."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel
+
+from .._layouts import LAYOUTS
+from .faults import Fault, missing, pointer
+from .notes import Note, Notes, Step, attempt, fits
+
+DEFAULTS = {name: layout.defaults for name, layout in LAYOUTS.items()}
+
+_new = object.__new__
+_set_fields, _set_given, _set_extra, _set_private = (
+    vars(BaseModel)[slot].__set__
+    for slot in ("__dict__", "__pydantic_fields_set__", "__pydantic_extra__", "__pydantic_private__")
+)
+
+
+def build(cls: type, fields: dict[str, Any], given: set[str]) -> Any:
+    """An instance of checked values. Unlike `model_construct`, this needs no pydantic schema."""
+    model: Any = _new(cls)
+    _set_fields(model, fields)
+    _set_given(model, given)
+    _set_extra(model, {})
+    _set_private(model, None)
+    return model
+
+
+def sort_rest(
+    model: Any,
+    data: dict[str, Any],
+    notes: Notes,
+    later: tuple[str, ...] = (),
+    retired: tuple[str, ...] = (),
+    carried: Mapping[str, Step] = {},
+) -> None:
+    """Drop the later fields and the idle nulls, type what is carried, and keep all else as unknown keys."""
+    attributes, given = model.__layout__.attributes, model.__pydantic_fields_set__
+    for key, value in data.items():
+        name = attributes.get(key)
+        if name is None or key in retired:
+            model.__pydantic_extra__[key] = value
+        elif name in given:
+            continue
+        elif key in later:
+            notes.append(Note(data, key, value, owner=model.__kind__))
+        elif key in carried:
+            outcome, made = attempt(carried[key], value, notes)
+            if made or type(outcome) is Fault:
+                model.__pydantic_extra__[key] = value
+            else:
+                model.__dict__[name] = outcome
+                given.add(name)
+        elif value is None:
+            tolerate(data, key, notes, "null is not allowed here")
+
+
+def tolerate(data: dict[str, Any], key: str, notes: Notes, reason: str) -> None:
+    notes.append(Note(data, key, data.get(key), reason, tolerated=True))
+
+
+def is_sound(step: Step, data: dict[str, Any], key: str, notes: Notes, excusable: Step) -> bool:
+    """Whether a field passes. If not, it is dropped, provided that it passes `excusable`."""
+    try:
+        step(data[key], notes)
+    except Fault as fault:
+        if not fits(excusable, data[key], notes):
+            raise
+        tolerate(data, key, notes, f"malformed{' at ' if fault.path else ''}{pointer(fault.path)[:80]}: {fault.text}")
+        return False
+    return True
+
+
+def mend(data: dict[str, Any], notes: Notes, *fields: tuple[str, Step, Step | None, bool]) -> dict[str, Any]:
+    """Apply tolerances inside an opaque object, which is copied if it must change.
+
+    Each field comes with its step, with the check that excuses a failure, and with whether it is missed if absent.
+    """
+    kept = data
+    for key, step, excusable, missed in fields:
+        try:
+            if key not in data:
+                if missed:
+                    tolerate(data, key, notes, missing().text)
+            elif excusable is None:
+                if (value := step(data[key], notes)) is not data[key]:
+                    kept = {**kept, key: value}
+            elif not is_sound(step, data, key, notes, excusable):
+                kept = {other: value for other, value in kept.items() if other != key}
+        except Fault as fault:
+            raise fault.under(key) from None
+    return kept
+
+
+def conform(check: Step, value: Any, notes: Notes, mark: int) -> None:
+    """Apply a check to a value that was decoded since `mark`. What was dropped from it cannot fail it."""
+    try:
+        check(value, notes)
+    except Fault as fault:
+        if len(notes) == mark:
+            raise
+        check(_pruned(value, {(id(note.holder), note.key) for note in notes[mark:]}), notes)
+        blamed = next((i for i in range(mark, len(notes)) if (notes[i].key,) == fault.path[-1:]), mark)
+        notes[blamed] = notes[blamed]._replace(tolerated=True)
+
+
+def _pruned(value: Any, dropped: set[tuple[int, str | int]]) -> Any:
+    if type(value) is dict:
+        return {key: _pruned(item, dropped) for key, item in value.items() if (id(value), key) not in dropped}
+    return [_pruned(item, dropped) for item in value] if type(value) is list else value

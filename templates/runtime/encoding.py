@@ -1,0 +1,55 @@
+"""What the generated encoders share: the fields that their revision does not declare."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from .faults import Fault, in_field
+from .notes import Note, Notes, Step
+from .plain import vet
+
+SAFE = 2**63
+"""An integer within this needs no closer look."""
+
+
+def note_null(model: Any, key: str, notes: Notes) -> None:
+    notes.append(Note(model, key, None, "this revision does not allow null here"))
+
+
+def add_rest(
+    model: Any,
+    fields: dict[str, Any],
+    data: dict[str, Any],
+    notes: Notes,
+    later: tuple[str, ...] = (),
+    retired: tuple[str, ...] = (),
+    carried: Mapping[str, Step] = {},
+    essential: tuple[str, ...] = (),
+) -> None:
+    """Write the carried fields and the unknown keys, and note what must stay behind."""
+    layout, given, kind = model.__layout__, model.__pydantic_fields_set__, model.__kind__
+    for key in (*later, *retired, *carried):
+        name = layout.attributes[key]
+        if name not in given or name not in fields:
+            continue
+        value = fields[name]
+        if value is None and name not in layout.nullable:
+            continue
+        try:
+            if key in carried:
+                data[key] = carried[key](value, notes)
+            elif key in essential:
+                raise Fault("leaving this out would change the meaning", stranger=("field", key))
+            else:
+                notes.append(Note(model, key, value, owner=kind))
+        except Fault as fault:
+            raise in_field(fault, kind, key) from None
+    if model.__pydantic_extra__:
+        for key, value in vet(model.__pydantic_extra__, notes).items():
+            if key in later:
+                notes.append(Note(model, key, value, owner=kind))
+            elif key in data or (key in layout.attributes and key not in retired and key not in carried):
+                notes.append(Note(model, key, value, "an unknown key cannot stand in for the field of that name"))
+            else:
+                data[key] = value

@@ -1,0 +1,28 @@
+"""What a codec tells its caller about bad or dropped data."""
+
+from typing import Any, NamedTuple
+
+PARSE_ERROR = -32700
+INVALID_REQUEST = -32600
+METHOD_NOT_FOUND = -32601
+INVALID_PARAMS = -32602
+INTERNAL_ERROR = -32603
+
+
+class ProtocolError(ValueError):
+    """Data that the revision does not allow."""
+
+    def __init__(self, message: str, code: int = INVALID_REQUEST, pointer: str = "") -> None:
+        super().__init__(message)
+        self.code = code
+        """The JSON-RPC error code."""
+        self.pointer = pointer
+        """A JSON Pointer to the offending place in the frame."""
+
+
+class Drop(NamedTuple):
+    """Something that was left out of a message, or changed in it."""
+
+    pointer: str
+    value: Any
+    reason: str

@@ -1,0 +1,86 @@
+"""How one revision's frames map to its generated functions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+from .. import tables
+from .explain import exists
+from .faults import Fault, shown
+from .limits import Limits
+from .notes import Notes, Step, paths
+from .routes import Routes
+
+Pending = Mapping[Any, str]
+"""The method of each request that awaits its response, by id."""
+
+
+class Framing:
+    """A frame is a document: the root of the schema. Protocols with an envelope extend this."""
+
+    def __init__(
+        self, revision: str, limits: Limits, extension_methods: Iterable[str], extension_results: Iterable[str]
+    ) -> None:
+        self.revision = revision
+        self.limits = limits
+        self.extension_methods = frozenset(extension_methods)
+        # Where results have no tag yet, that key is a later field, and must not decide anything.
+        self.extension_results = frozenset(extension_results if revision in tables.RESULT_TAG_REVISIONS else ())
+
+    def decode(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
+        return self.decoders.named["Document"](frame, notes)
+
+    def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
+        return self.encoders.named["Document"](message, notes)
+
+    def is_frame(self, value: Any) -> bool:
+        """Whether a value stands for a whole frame of the envelope."""
+        return False
+
+    @cached_property
+    def decoders(self) -> Routes:
+        from .. import _decoders
+
+        return _decoders.ROUTES[self.revision]
+
+    @cached_property
+    def encoders(self) -> Routes:
+        from .. import _encoders
+
+        return _encoders.ROUTES[self.revision]
+
+    @cached_property
+    def methods(self) -> dict[str, dict[str | None, frozenset[str]]]:
+        """By role and sender, the methods of the frames that it may send. None stands for any sender."""
+        requests, notifications = tables.REQUESTS[self.revision], tables.NOTIFICATIONS[self.revision]
+        answers = {one: _all(asked for other, asked in requests.items() if other != one) for one in requests}
+        roles = {"request": requests, "notification": notifications, "response": answers}
+        return {role: {None: _all(sent.values()), **sent} for role, sent in roles.items()}  # type: ignore[dict-item]
+
+    def by_sender(self, role: str, steps: Mapping[str, Step]) -> dict[str | None, dict[str, Step]]:
+        return {sender: {method: steps[method] for method in sent} for sender, sent in self.methods[role].items()}
+
+    def named(self, routes: Routes, name: str) -> Step:
+        if name in routes.named:
+            return routes.named[name]
+        if name in tables.TYPE_REVISIONS:
+            raise Fault(f"{name} {exists(tables.TYPE_REVISIONS[name], self.revision)}")
+        raise Fault(f"no revision has a type named {shown(name)}")
+
+    def _retyped(self, decoder: Step, encoder: Step, plain: Any, origin: Any, notes: Notes) -> Any:
+        """Hold a known method's plain payload to the rules of a typed one. `plain` was made from `origin`."""
+
+        def run(step: Step, value: Any) -> Any:
+            mark = len(notes)
+            outcome = step(value, notes)
+            made = zip(notes[mark:], paths(notes[mark:], value), strict=True)
+            notes[mark:] = [note._replace(holder=origin, via=path[:-1]) for note, path in made]
+            return outcome
+
+        return run(encoder, run(decoder, plain))
+
+
+def _all(sets: Iterable[frozenset[str]]) -> frozenset[str]:
+    return frozenset().union(*sets)

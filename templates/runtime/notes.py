@@ -1,0 +1,113 @@
+"""The state of one call of a codec: what was dropped so far, and which trials were made."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from .faults import Fault
+from .limits import Limits
+
+
+class Note(NamedTuple):
+    """A drop, which names its container rather than its path: paths are worked out only if someone asks."""
+
+    holder: Any
+    """The dict, list or model of the input that held the value."""
+    key: str | int
+    """The wire key or index."""
+    value: Any
+    reason: str = ""
+    """Empty for a field of other revisions, whose reason comes from the tables."""
+    tolerated: bool = False
+    """The frame is invalid for it, so a strict codec refuses it."""
+    owner: str = ""
+    """The class of a field of other revisions."""
+    via: tuple[str | int, ...] = ()
+    """The way from `holder` to the container, where that was only a working copy."""
+
+
+class Context(NamedTuple):
+    """What encoders and conversions may need to know."""
+
+    revision: str
+    limits: Limits
+    trusted: bool = False
+    """Plain values come straight from a decoder, so they are known to be JSON."""
+    options: Mapping[str, Any] = {}
+
+
+class Notes(list[Note]):
+    context: Context
+    """Set while encoding."""
+    trials: dict[tuple[Step, int], tuple[Any, Any, list[Note]]] | None = None
+
+
+Step = Callable[[Any, Notes], Any]
+"""Every generated function: it checks or converts a value, or raises a `Fault`."""
+
+
+def attempt(step: Step, value: Any, notes: Notes) -> tuple[Any, list[Note]]:
+    """Run a step on trial: its result or its `Fault`, and its notes, which are not kept.
+
+    No step is tried twice on one value, so nested alternatives take polynomial time.
+    """
+    if notes.trials is None:
+        notes.trials = {}
+    key = step, id(value)
+    if key not in notes.trials:
+        mark = len(notes)
+        try:
+            outcome = step(value, notes)
+        except Fault as fault:
+            outcome = fault.copy()  # without the traceback, which would keep every frame alive
+        notes.trials[key] = value, outcome, notes[mark:]  # holding the value keeps its id from being reused
+        del notes[mark:]
+    return notes.trials[key][1:]
+
+
+def fits(check: Step, value: Any, notes: Notes) -> bool:
+    return type(attempt(check, value, notes)[0]) is not Fault
+
+
+def members(node: Any) -> Iterable[tuple[Any, Any]]:
+    """What a dict, list or model holds, by wire key or index."""
+    if isinstance(node, dict):
+        return node.items()
+    if isinstance(node, (list, tuple)):
+        return enumerate(node)
+    if not hasattr(node, "__kind__"):
+        return ()
+    layout, given = node.__layout__, node.__pydantic_fields_set__
+    held = ((name, value) for name, value in node.__dict__.items() if name in given or name in layout.tags)
+    own = [(layout.keys.get(name, name), value) for name, value in held if value is not None or name in layout.nullable]
+    return [*own, *(node.__pydantic_extra__ or {}).items()]
+
+
+def paths(notes: Sequence[Note], root: Any) -> list[tuple[str | int, ...]]:
+    """Where each note's value was in the input."""
+    wanted = {id(note.holder) for note in notes}
+    homes: dict[int, list[tuple[str | int, ...]]] = defaultdict(list)
+    turns: dict[tuple[int, str | int], int] = defaultdict(int)
+    for note in notes:
+        turns[id(note.holder), note.key] += 1
+    # One container may stand in several places, and then has a note for each.
+    needed = {holder: 0 for holder in wanted}
+    for (holder, _), count in turns.items():
+        needed[holder] = max(needed[holder], count)
+    stack: list[tuple[Any, tuple[str | int, ...]]] = [(root, ())]
+    while stack and wanted:
+        node, path = stack.pop()
+        if id(node) in wanted:
+            homes[id(node)].append(path)
+            if len(homes[id(node)]) == needed[id(node)]:
+                wanted.remove(id(node))
+        inner = [(item, (*path, step)) for step, item in members(node) if not isinstance(item, (str, int, float))]
+        stack += reversed(inner)
+    found = []
+    for note in reversed(notes):
+        turns[id(note.holder), note.key] -= 1
+        places = homes[id(note.holder)] or [()]
+        found.append((*places[min(turns[id(note.holder), note.key], len(places) - 1)], *note.via, note.key))
+    return found[::-1]

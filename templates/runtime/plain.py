@@ -1,0 +1,162 @@
+"""The border of JSON: whatever passes here is plain, finite, well-formed and within the limits."""
+
+from __future__ import annotations
+
+from codecs import BOM_UTF8
+from contextlib import suppress
+from math import isfinite
+from typing import Any
+
+from pydantic_core import SchemaSerializer, from_json
+
+from .errors import PARSE_ERROR
+from .faults import Fault, shown
+from .limits import PARSER_DEPTH, Limits
+from .notes import Notes, members
+
+MAX_DIGITS = 4300
+"""Of an integer, with its sign. The parser refuses longer ones, so they are not written either."""
+_HIGHEST, _LOWEST = 10**MAX_DIGITS, -(10 ** (MAX_DIGITS - 1))
+_NUMERALS = bytes.maketrans(b"123456789+E", b"0000000000e")
+_LONG_NUMERAL = b"0" * 200
+_to_json = SchemaSerializer({"type": "any"}).to_json
+
+
+def parse(data: Any, limits: Limits) -> Any:
+    """A frame from bytes, text or a parsed value."""
+    if type(data) is not bytes:
+        if not isinstance(data, (str, bytes, bytearray, memoryview)):
+            return vet_within(data, limits)
+        if len(data) > limits.max_bytes:
+            raise _too_large(limits)
+        # The parser then refuses a lone surrogate, and says where it is.
+        data = data.encode(errors="surrogatepass") if isinstance(data, str) else bytes(data)
+    size = len(data)
+    if size > limits.max_bytes:
+        raise _too_large(limits)
+    try:
+        frame = from_json(data.removeprefix(BOM_UTF8), allow_inf_nan=False)
+    except ValueError as error:
+        if str(error).startswith("recursion limit"):
+            raise _too_deep(limits) from None
+        raise Fault(f"not JSON: {error}", PARSE_ERROR) from None
+    # The parser reads 1e999 as infinity. That takes a three-digit exponent or a very long numeral, and
+    # looking for those is quicker than a walk, unless the frame is mostly one long string or run of numbers.
+    if limits.max_depth == PARSER_DEPTH and (size < 4096 or data.find(b'"', size // 2, size // 2 + 1024) >= 0):
+        numerals = data.translate(_NUMERALS)
+        if numerals.find(b"e000") < 0 and (size < 200 or numerals.find(_LONG_NUMERAL) < 0):
+            return frame
+    return vet_within(frame, limits, parsed=True)
+
+
+def serialize(frame: Any, limits: Limits) -> bytes:
+    try:
+        data = _to_json(frame)
+    except ValueError:  # a lone surrogate, or nesting: find out where
+        data = _to_json(vet_within(frame, limits))
+    if len(data) > limits.max_bytes:
+        raise _too_large(limits)
+    return data
+
+
+def vet(value: Any, notes: Notes) -> Any:
+    """A value of the caller's, for an encoder to write as it is."""
+    context = notes.context
+    return value if context.trusted else vet_within(value, context.limits)
+
+
+def vet_within(value: Any, limits: Limits, parsed: bool = False) -> Any:
+    """The value itself; or a plain copy, if it holds tuples or subclasses of the JSON types."""
+    node = value if type(value) is dict else [value]
+    room = limits.max_depth if node is value else limits.max_depth + 1
+    try:
+        size = _weigh(node, room, None if parsed else {})
+    except (TypeError, ValueError):
+        value = _plain_copy(value, limits.max_depth, limits, {})
+        size = _weigh([value], limits.max_depth + 1, {})
+    if size > limits.max_bytes:
+        raise _too_large(limits)
+    return value
+
+
+def _weigh(node: Any, room: int, sizes: dict[tuple[int, int], int] | None) -> int:
+    """A lower bound on a container's size as JSON. It raises at anything unusual, and leaves that to `_plain_copy`.
+
+    `sizes` remembers large containers, as one may be shared many times over. It is None for the parser's output.
+    """
+    if sizes and (id(node), room) in sizes:
+        return sizes[id(node), room]
+    size = len(node)
+    if not room and size:
+        raise ValueError
+    if type(node) is dict:
+        keys = "".join(node)
+        size += len(keys) if keys.isascii() else len(keys.encode())
+        items = node.values()
+    else:
+        items = node
+        if size > 64 and _all_finite_numbers(node, sizes is None):
+            items = ()
+    for item in items:
+        kind = type(item)
+        if kind is str:
+            size += len(item) if item.isascii() else len(item.encode())
+        elif kind is dict or kind is list:
+            size += _weigh(item, room - 1, sizes)
+        elif kind is int:
+            if not _LOWEST < item < _HIGHEST:
+                raise ValueError
+        elif not (kind is bool or item is None or (kind is float and isfinite(item))):
+            raise ValueError
+    if size > 1024 and sizes is not None:
+        sizes[id(node), room] = size
+    return size
+
+
+def _all_finite_numbers(items: list[Any], parsed: bool) -> bool:
+    with suppress(TypeError, OverflowError):
+        if parsed:
+            return isfinite(sum(items))
+        return type(items[0]) in (int, float) and {*map(type, items)} <= {int, float} and isfinite(sum(items, 0.0))
+    return False
+
+
+def _plain_copy(value: Any, room: int, limits: Limits, copies: dict[tuple[int, int], Any]) -> Any:
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, str):
+        try:
+            return str.encode(value).decode()
+        except UnicodeEncodeError:
+            raise Fault("a string holds a lone surrogate") from None
+    if isinstance(value, int):
+        if not _LOWEST < value < _HIGHEST:
+            raise Fault(f"an integer has more than {MAX_DIGITS} digits")
+        return int(value)
+    if isinstance(value, float):
+        if not isfinite(value):
+            raise Fault(f"a number must be finite, got {shown(value)}")
+        return float(value)
+    if not isinstance(value, (dict, list, tuple)):
+        raise Fault(f"expected a JSON value, got {shown(value)}")
+    if not room and value:
+        raise _too_deep(limits)
+    if (id(value), room) not in copies:
+        copy = {}
+        for step, item in members(value):
+            if isinstance(value, dict) and not isinstance(step, str):
+                raise Fault(f"a key must be a string, got {shown(step)}")
+            try:
+                copy[_plain_copy(step, 0, limits, copies)] = _plain_copy(item, room - 1, limits, copies)
+            except Fault as fault:
+                raise fault.under(step) from None
+        copies[id(value), room] = copy if isinstance(value, dict) else list(copy.values())
+    return copies[id(value), room]
+
+
+def _too_large(limits: Limits) -> Fault:
+    return Fault(f"the frame is larger than max_bytes ({limits.max_bytes})")
+
+
+def _too_deep(limits: Limits) -> Fault:
+    return Fault(f"the nesting is deeper than max_depth ({limits.max_depth})")
