@@ -8,7 +8,7 @@ from ..errors import RevgenError
 from ..files import decode_text, templates_folder
 from ..model.merged import Model
 from ..output.ownership import HEADER
-from . import codecs, models, tables
+from . import codecs, entry, models, tables
 from .formatting import format_sources
 from .text import render_template
 
@@ -16,7 +16,7 @@ from .text import render_template
 def emit(model: Model, config: Config, read: Callable[[Path], bytes], *, formatted: bool = True) -> dict[str, str]:
     """Each file's text, by its path in the package."""
     rendered: dict[str, str] = {}
-    for emitter in (models, codecs, tables):
+    for emitter in (models, codecs, tables, entry):
         rendered |= emitter.render(model, config)
     runtime = templates_folder() / "runtime"
     files = {

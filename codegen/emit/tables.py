@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..config import Config
-from ..model.merged import Model, View
+from ..model.merged import Alias, Class, Model, View
 from ..model.types import Array, Enum, Object, Ref, Type
 from ..model.walk import arms, constants, kinds, parts
 from .foreign import Foreign, Undeclared, records_by_name, shape_of
@@ -29,6 +29,7 @@ def render(model: Model, config: Config) -> dict[str, str]:
 
     result_tag = config.envelope.result_tag if config.envelope else None
     arm_revisions, enum_revisions = _alternatives(model)
+    named: dict[str, Alias | Class] = {**model.aliases, **model.classes}
     context = {
         "revisions": tuple(each.name for each in revisions),
         "senders": tuple(senders),
@@ -51,7 +52,7 @@ def render(model: Model, config: Config) -> dict[str, str]:
         "min_batch": {
             r.name: r.envelope.min_batch for r in revisions if r.envelope and r.envelope.min_batch is not None
         },
-        "type_revisions": {name: each.revisions for name, each in sorted({**model.aliases, **model.classes}.items())},
+        "type_revisions": dict(sorted((name, each.revisions) for name, each in named.items())),
         "field_revisions": {
             name: {each.key: each.revisions for each in class_.attributes if each.revisions}
             for name, class_ in model.classes.items()

@@ -92,7 +92,7 @@ class Cover(NamedTuple):
     contains: tuple[Step, ...] = ()
 
 
-def unevaluated(kind: type, check: Step, value: Any, notes: Notes, *covers: Cover) -> None:
+def unevaluated(kind: Any, check: Step, value: Any, notes: Notes, *covers: Cover) -> None:
     if type(value) is not kind:
         return
     active = [cover for cover in covers if all(fits(each, value, notes) for each in cover.when)]

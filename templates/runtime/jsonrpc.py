@@ -99,8 +99,8 @@ class JsonRpc(Framing):
             raise Fault(f"the batch is longer than max_batch ({self.limits.max_batch})")
 
     def _encode_call(self, message: Any, role: str, sender: str | None, notes: Notes) -> Any:
-        method = message.__dict__.get("method")
-        known = isinstance(method, str) and method in self.methods[role][sender]
+        method: Any = message.__dict__.get("method")
+        known = method in self.methods[role][sender] if isinstance(method, str) else False
         if known and message.__kind__ in self.encoders.framed:
             return self.encoders.framed[message.__kind__](message, notes)
         if message.__kind__ != tables.ENVELOPES[role]:

@@ -7,7 +7,7 @@ from typing import Any
 class Layout:
     """The attributes of one class, as plain data."""
 
-    __slots__ = ("defaults", "keys", "name", "nullable", "tags")
+    __slots__ = ("attributes", "defaults", "keys", "name", "nullable", "tags")
 
     def __init__(
         self,
@@ -21,6 +21,8 @@ class Layout:
         self.name = name
         self.keys = keys
         """Attribute to wire key, in the order of the class."""
+        self.attributes = {key: name for name, key in keys.items()}
+        """Wire key to attribute."""
         self.defaults: dict[str, Any] = dict.fromkeys(keys)
         """What each attribute reads as when it is absent."""
         if defaults:

@@ -92,7 +92,7 @@ def _weigh(node: Any, room: int, sizes: dict[tuple[int, int], int] | None) -> in
     if type(node) is dict:
         keys = "".join(node)
         size += len(keys) if keys.isascii() else len(keys.encode())
-        items = node.values()
+        items: Any = node.values()
     else:
         items = node
         if size > 64 and _all_finite_numbers(node, sizes is None):

@@ -46,9 +46,14 @@ def render(model: Model, config: Config) -> dict[str, str]:
         imports = {f"._runtime.{name}": used.intersection(names.split()) for name, names in _RUNTIME.items()}
         imports["."] = used & {"types", "conversions"}
         imports["._checks"] = used & modules["_checks"].keys() if module != "_checks" else set()
-        imports = {source: names for source, names in sorted(imports.items()) if names}
+        # In the order that isort wants: constants, classes, functions.
+        ordered = {
+            source: sorted(names, key=lambda name: (not name.isupper(), name))
+            for source, names in sorted(imports.items())
+            if names
+        }
         files[f"{module}.py"] = render_template(
-            "codecs/module.py.jinja", module=module, imports=imports, body=body, any_used="Any" in used
+            "codecs/module.py.jinja", module=module, imports=ordered, body=body, any_used="Any" in used
         )
     return files
 

@@ -5,13 +5,14 @@ from dataclasses import replace
 from ...lower.algebra import Algebra, union
 from ...model.defaults import constant, filling
 from ...model.merged import Attribute
+from ...model.revision import frame_name
 from ...model.types import ANYTHING, Boolean, Enum, Field, Null, Number, String, Type, json_text
 from ...model.walk import arms, kinds
 from ..foreign import shape_of
 from ..text import literal
 from .converters import Converters
 from .plans import Choice, Plan, Write, Writing
-from .scalars import either, expected, test
+from .scalars import any_of, either, expected, test
 
 
 class Encoders(Converters):
@@ -29,7 +30,7 @@ class Encoders(Converters):
         check = (opaque and self.checks.filling(type_)) or self.checks.step(type_)
         thorough = "vet(value, notes)" if check == "as_is" else f"{check}(vet(value, notes), notes)"
         quick = [found for arm in arms(type_, self.resolve) if (found := self._plainly(self.resolve(arm)))]
-        return f"value if {' or '.join(quick)} else {thorough}" if quick else thorough
+        return f"value if {any_of(quick)} else {thorough}" if quick else thorough
 
     def _plainly(self, shape: Type) -> str | None:
         match shape:
@@ -77,9 +78,13 @@ class Encoders(Converters):
         conversions = tuple((attributes[key].name, each.convert) for key, each in policies.items() if each.convert)
         undeclared = self.foreign.undeclared(self.view, name, carrying)
         essential = tuple(key for key in (*undeclared.later, *undeclared.retired) if policies[key].essential)
+        envelope = self.view.revision.envelope
+        # Around a known method's result, which the framing writes.
+        bare = envelope is not None and name == frame_name(envelope.response)
+        fields = [each for each in shape.fields if not (bare and each.key == "result")]
         return Writing(
             owner,
-            tuple(self._write(owner, each, attributes[each.key], carrying, bool(conversions)) for each in shape.fields),
+            tuple(self._write(owner, each, attributes[each.key], carrying, bool(conversions)) for each in fields),
             conversions,
             tuple(each.name for key, each in attributes.items() if key not in shape.by_key),
             self.rest(owner, undeclared) + (f", essential={literal(essential)}" if essential else ""),

@@ -45,12 +45,12 @@ def test(type_: Type, resolve: Resolve, of: str = "value") -> str | None:
             return f"type({of}) is dict"
         case Union():
             tests = [test(arm, resolve, of) for arm in arms(shape, resolve)]
-            return " or ".join(_grouped(each) for each in tests if each) if all(tests) else None
+            return any_of([each for each in tests if each]) if all(tests) else None
     return None
 
 
-def _grouped(expression: str) -> str:
-    return f"({expression})" if " and " in expression else expression
+def any_of(tests: list[str]) -> str:
+    return " or ".join(f"({each})" if tests[1:] and " and " in each and " or " not in each else each for each in tests)
 
 
 def _bounds(shape: Number) -> list[tuple[str, str, int | float]]:
