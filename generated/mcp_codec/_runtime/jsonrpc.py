@@ -101,7 +101,7 @@ class JsonRpc(Framing):
 
     def _encode_call(self, message: Any, role: str, sender: str | None, notes: Notes) -> Any:
         method: Any = message.__dict__.get("method")
-        known = isinstance(method, str) and method in self.methods[role][sender]
+        known = method in self.methods[role][sender] if isinstance(method, str) else False
         if known and message.__kind__ in self.encoders.framed:
             return self.encoders.framed[message.__kind__](message, notes)
         if message.__kind__ != tables.ENVELOPES[role]:
