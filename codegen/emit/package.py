@@ -9,15 +9,17 @@ from ..files import decode_text, templates_folder
 from ..model.merged import Model
 from ..output.ownership import HEADER
 from . import codecs, entry, models, tables
-from .formatting import format_sources
+from .formatting import format_long_lines, format_source
 from .text import render_template
+
+_EMITTERS = ((models, format_source), (codecs, format_long_lines), (tables, format_long_lines), (entry, format_source))
 
 
 def emit(model: Model, config: Config, read: Callable[[Path], bytes], *, formatted: bool = True) -> dict[str, str]:
     """Each file's text, by its path in the package."""
     rendered: dict[str, str] = {}
-    for emitter in (models, codecs, tables, entry):
-        rendered |= emitter.render(model, config)
+    for emitter, lay_out in _EMITTERS:
+        rendered |= {name: lay_out(text) if formatted else text for name, text in emitter.render(model, config).items()}
     runtime = templates_folder() / "runtime"
     files = {
         f"_runtime/{path.relative_to(runtime).as_posix()}": path.read_text(encoding="utf-8")
@@ -25,7 +27,7 @@ def emit(model: Model, config: Config, read: Callable[[Path], bytes], *, formatt
     }
     taken = {Path(name).parts[0].partition(".")[0].lower() for name in (*rendered, *files)}
     files |= _modules(config, taken, read)
-    files |= format_sources(rendered) if formatted else rendered
+    files |= rendered
     return {name: HEADER + text for name, text in sorted(files.items())} | {"py.typed": ""}
 
 

@@ -131,7 +131,7 @@ class JsonRpc(Framing):
                 frame["result"] = (
                     step(result, notes) if kind else self._retyped(decoder, step, vet(result, notes), result, notes)
                 )
-            elif kind in self.encoders.framed and kind not in tables.ROLES:
+            elif kind and kind in self.encoders.framed and kind not in tables.ROLES:
                 frame["result"] = self.encoders.framed[kind](result, notes)
             else:
                 raise self._no_result(str(kind))
