@@ -11,7 +11,21 @@ from ...errors import RevgenError
 from ...lower.algebra import union
 from ...model.merged import Attribute, Class, Model, View
 from ...model.revision import Definition, Revision
-from ...model.types import ANYTHING, Array, Enum, Field, JsonText, Null, Number, Object, Ref, Refined, String, Type
+from ...model.types import (
+    ANYTHING,
+    Array,
+    Enum,
+    Field,
+    JsonText,
+    Null,
+    Number,
+    Object,
+    Ref,
+    Refined,
+    String,
+    Type,
+    Union,
+)
 from ...model.walk import Resolve, arms, constants, kinds, parts, rebuild
 from ...naming import attribute_names
 from ..text import literal
@@ -106,14 +120,13 @@ def surface_declarations(revision: Revision, view: View, model: Model, config: C
     def declare(definition: Definition) -> Declaration:
         name, shape, doc = definition.name, definition.type, _paragraphs(definition.description, config)
         if not (definition.is_class and isinstance(shape, Object)):
-            return Declaration(name, _widen(shape, revision.resolve), doc, exact=_is_exact(shape))
+            return Declaration(name, _widen(shape, revision.resolve), doc, exact=not needs_check(definition))
         free = model.classes.get(view.classes.get(name, ""))
         names = {each.key: each.name for each in free.attributes} if free else {}
         names |= attribute_names([key for key in shape.by_key if key not in names], names.values())
         tags = constants(shape, revision.resolve)
         members = tuple(member(each, names[each.key], each.required and each.key in tags) for each in shape.fields)
-        exact = replace(shape, fields=()) == Object() and all(_is_exact(each.type) for each in shape.fields)
-        return Declaration(name, members, doc, exact=exact)
+        return Declaration(name, members, doc, exact=not needs_check(definition))
 
     def member(field: Field, name: str, tag: bool) -> Member:
         held = revision.resolve(field.type)
@@ -128,6 +141,14 @@ def surface_declarations(revision: Revision, view: View, model: Model, config: C
         )
 
     return _by_name([declare(each) for each in revision.definitions.values() if each.origin != "frame"], config)
+
+
+def needs_check(definition: Definition) -> bool:
+    """Whether the definition says more than annotations can, so that its surface calls `verify`."""
+    shape = definition.type
+    if definition.is_class and isinstance(shape, Object):
+        return replace(shape, fields=()) != Object() or not all(_is_exact(each.type) for each in shape.fields)
+    return not _is_exact(shape)
 
 
 def _by_name(declarations: Sequence[Declaration], config: Config) -> Declarations:
@@ -155,6 +176,8 @@ def _widen(type_: Type, resolve: Resolve) -> Type:
             return Null()
         case Refined(base):
             return base
+        case Union(members):
+            return union(members)
         case Array():
             return Array(union(parts(shape)))
         case Object():

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from datamodel_code_generator import DataModelType, InputFileType, PythonVersion, generate
+from datamodel_code_generator import DataModelType, InputFileType, LiteralType, PythonVersion, generate
 
 from ...model.types import Anything, Array, Enum, Null, Object, String, Type, Union
 from .declarations import Declaration
@@ -82,7 +82,7 @@ def _generate(definitions: Mapping[str, Schema]) -> str:
         output_model_type=DataModelType.PydanticV2BaseModel,
         target_python_version=PythonVersion.PY_310,
         skip_root_model=True,
-        enum_field_as_literal="all",
+        enum_field_as_literal=LiteralType.All,
         use_annotated=True,
         field_constraints=True,
         strict_nullable=True,

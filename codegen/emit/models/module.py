@@ -13,7 +13,7 @@ from .docstrings import docstring
 from .hints import Hints
 
 _HELPERS = {
-    "typing": ("TYPE_CHECKING", "Annotated", "Any", "Literal", "NoReturn", "TypeAlias", "Union"),
+    "typing": ("Annotated", "Any", "Literal", "NoReturn", "TypeAlias", "Union"),
     "pydantic": ("Field", "StrictBool"),
     "typing_extensions": ("NotRequired", "TypeAliasType", "TypedDict"),
     "._layouts": ("LAYOUTS",),
@@ -177,7 +177,7 @@ class Module:
             return Block(Line(plain, docstring(declaration.doc)))
         # A recursive alias: pydantic follows only the second form, and mypy only the first.
         return Block(
-            Line(f"if {self.helper('TYPE_CHECKING')}:"),
+            Line("if typing.TYPE_CHECKING:"),
             [Line(plain, docstring(declaration.doc, "    "))],
             otherwise=f"{name} = {self.helper('TypeAliasType')}({literal(name)}, {value})",
         )

@@ -29,6 +29,9 @@ class WireModule(RevisionModule):
         if all(self._can_be_written_bare(member.key) for member in items):
             body = [Line(f"{member.key}: {hint}", docstring(member.doc, "    ")) for member, hint in items.items()]
             return Block(Line(f"class {name}({typed_dict}):", docstring(declaration.doc, "    ")), body)
+        if any(member.key == "" for member in items) or typed_dict != "TypedDict":
+            # pyright takes no empty key, and no recursion in this form if `TypedDict` goes by another name.
+            self.pragmas = ["pyright: reportGeneralTypeIssues=false, reportInvalidTypeForm=false"]
         fields = ", ".join(f"{literal(member.key)}: {hint}" for member, hint in items.items())
         return Block(Line(f"{name} = {typed_dict}({literal(name)}, {{{fields}}})", docstring(declaration.doc)))
 
