@@ -3,7 +3,8 @@
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
+import typing
+from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import Field, StrictBool
 from typing_extensions import TypeAliasType
@@ -307,12 +308,12 @@ class JSONRPCNotification(Surface):
     params: Omittable[dict[str, Any]] = None
 
 
-if TYPE_CHECKING:
+if typing.TYPE_CHECKING:
     JSONObject: TypeAlias = dict[str, "JSONValue"]
 else:
     JSONObject = TypeAliasType("JSONObject", dict[str, "JSONValue"])
 
-if TYPE_CHECKING:
+if typing.TYPE_CHECKING:
     JSONValue: TypeAlias = JSONObject | list["JSONValue"] | str | Number | StrictBool | None
 else:
     JSONValue = TypeAliasType("JSONValue", JSONObject | list["JSONValue"] | str | Number | StrictBool | None)

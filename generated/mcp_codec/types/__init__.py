@@ -3,9 +3,9 @@
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 
-from typing import TYPE_CHECKING
+import typing
 
-if TYPE_CHECKING:
+if typing.TYPE_CHECKING:
     from ._annotated import Annotated
     from ._annotated_annotations import AnnotatedAnnotations
     from ._annotations import Annotations

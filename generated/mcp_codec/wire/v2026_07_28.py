@@ -3,7 +3,8 @@
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+import typing
+from typing import Any, Literal, TypeAlias
 
 from typing_extensions import NotRequired, TypeAliasType, TypedDict
 
@@ -287,12 +288,12 @@ class JSONRPCNotification(TypedDict):
     params: NotRequired[dict[str, Any]]
 
 
-if TYPE_CHECKING:
+if typing.TYPE_CHECKING:
     JSONObject: TypeAlias = dict[str, "JSONValue"]
 else:
     JSONObject = TypeAliasType("JSONObject", dict[str, "JSONValue"])
 
-if TYPE_CHECKING:
+if typing.TYPE_CHECKING:
     JSONValue: TypeAlias = JSONObject | list["JSONValue"] | str | float | bool | None
 else:
     JSONValue = TypeAliasType("JSONValue", JSONObject | list["JSONValue"] | str | float | bool | None)
