@@ -40,7 +40,7 @@ class DocumentEntry(Section):
 
 
 class Erratum(Span):
-    """Without an old value it adds a key, and without a new one it removes it."""
+    """Without an old value it adds a key."""
 
     pointer: str
     old: JsonValue = None
@@ -48,6 +48,7 @@ class Erratum(Span):
     old_json: str | None = None
     """The value as JSON text, since TOML has no null."""
     new_json: str | None = None
+    remove: bool = False
     document: str | None = None
     """The path or URL of a file that the schema refers to, if the fault is there."""
     reason: str

@@ -121,10 +121,10 @@ def test_a_ref_that_is_data_is_not_followed():
         ('pointer = "/$defs/A/enum/0"\nold = 1\nnew = 3', {"enum": [3, 2]}),
         ('pointer = "/definitions/A/enum/0"\nold = 1\nnew = 3', {"enum": [3, 2]}),
         ('pointer = "/$defs/A/enum/0"\nold = 7\nnew = 1', {"enum": [1, 2]}),
-        ('pointer = "/$defs/A/enum/0"\nold = 1', {"enum": [2]}),
+        ('pointer = "/$defs/A/enum/0"\nold = 1\nremove = true', {"enum": [2]}),
         ('pointer = "/$defs/A/enum/2"\nnew_json = "null"', {"enum": [1, 2, None]}),
         ('pointer = "/$defs/A/title"\nnew = "t"', {"enum": [1, 2], "title": "t"}),
-        ('pointer = "/$defs/A/enum"\nold_json = "[1, 2]"', {}),
+        ('pointer = "/$defs/A/enum"\nold_json = "[1, 2]"\nremove = true', {}),
     ],
 )
 def test_an_erratum_replaces_adds_or_removes(tmp_path, erratum, expected):
@@ -138,7 +138,7 @@ def test_an_erratum_replaces_adds_or_removes(tmp_path, erratum, expected):
         ('pointer = "/const"\nold = true\nnew = 2', "expects true, but the schema has 1"),
         ('pointer = "/const"\nnew = 2', "expects nothing, but the schema has 1"),
         ('pointer = "/gone/type"\nnew = "string"', "no such place"),
-        ('pointer = "/gone/type"\nold = "string"', "no such place"),
+        ('pointer = "/gone/type"\nold = "string"\nremove = true', "no such place"),
         ('pointer = "/const"\nold = 1\nnew = 2\ndocument = "b.json"', "does not refer to 'b.json'"),
     ],
 )

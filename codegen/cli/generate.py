@@ -1,9 +1,10 @@
 """`revgen generate`"""
 
+import gc
 import os
 import sys
 from collections import Counter
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 
 import click
@@ -24,19 +25,28 @@ def command(config_file: Path, check: bool, refresh: bool) -> None:
     changes: list[Change] = []
     # The stamp is asked here because importing the pipeline takes longer than all the rest of such a run.
     if refresh or not stamp.is_current(config_file):
+        # At its usual pace the garbage collector spends longer on black's syntax trees than black does.
+        gc.set_threshold(200_000, 50, 50)
         from ..generate import generate
 
         changes = generate(config_file, check=check, refresh=refresh)
-    counts = ", ".join(f"{count} {verb}" for verb, count in Counter(each.verb for each in changes).items())
     if not changes:
         click.echo("Up to date.")
     elif check:
         for change in changes:
             _show(change)
-        click.echo(f"Out of date ({counts}). Run `revgen generate{' --refresh' * refresh}`.")
+        click.echo(f"Out of date ({_counts(changes)}). Run `revgen generate{' --refresh' * refresh}`.")
         sys.exit(1)
     else:
-        click.echo(f"Files in {printable(os.path.relpath(os.path.commonpath([c.path for c in changes])))}: {counts}.")
+        for _, group in groupby(changes, key=lambda each: each.path.suffix == ".lock"):
+            together = list(group)
+            place = os.path.relpath(os.path.commonpath([each.path for each in together]))
+            click.echo(f"{printable(place)}: {_counts(together) if together[1:] else together[0].verb}")
+
+
+def _counts(changes: list[Change]) -> str:
+    counts = Counter(each.verb for each in changes)
+    return ", ".join(f"{count} file{'s' * (count > 1)} {verb}" for verb, count in counts.items())
 
 
 def _show(change: Change) -> None:

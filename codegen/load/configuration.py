@@ -156,8 +156,10 @@ def _erratum_faults(erratum: Erratum, here: str) -> Iterator[Fault]:
     given = erratum.model_fields_set
     if not re.fullmatch(r"(/([^/~]|~[01])*)+", erratum.pointer):
         yield f"{here}/pointer", "is not a JSON Pointer", "write it as /$defs/Name/type, with ~1 for a / in a key"
-    if not given & {"old", "old_json", "new", "new_json"}:
-        yield here, "the erratum changes nothing", "give old, new or both"
+    if erratum.remove == bool(given & {"new", "new_json"}):
+        yield here, "an erratum has either a new value or remove = true", "give exactly one of them"
+    if erratum.remove and not given & {"old", "old_json"}:
+        yield here, "the value to remove is not stated", "give it as old"
     for side, text in (("old", erratum.old_json), ("new", erratum.new_json)):
         if text is not None and side in given:
             yield here, f"has both {side} and {side}_json", "keep one"

@@ -1,0 +1,80 @@
+"""`revgen init`, and the command line as a whole."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from revgen.cli import COMMANDS
+from revgen.load import read_config
+from support.packages import import_generated, revgen
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a.json").write_text(json.dumps({"type": "object", "properties": {"someKey": {"type": "string"}}}))
+    Path("broken.json").write_text("{")
+
+
+def test_revisions_keep_any_name_and_the_order_given():
+    names = ["v2-alpha", "0.10.8", "1", 'a "b" \\ é😀']
+    assert revgen("init", "--package", "any_names", *(f"{name}=a.json" for name in names)).exit_code == 0
+    assert revgen("generate").exit_code == 0
+    assert list(import_generated(Path("revgen.toml").absolute()).tables.REVISIONS) == names
+
+
+def test_paths_are_written_relative_to_the_config():
+    assert revgen("init", "-c", "spec/p/revgen.toml", "--package", "p", f"1={Path('a.json').absolute()}").exit_code == 0
+    config = read_config("spec/p/revgen.toml")
+    assert (config.revisions[0].path, config.output) == ("../../a.json", "generated")
+
+
+@pytest.mark.parametrize(("home", "top"), [(".", "flat_app"), ("src", "src_app")])
+def test_a_dotted_package_goes_inside_the_users_own(home, top):
+    Path(home, top).mkdir(parents=True)
+    Path(home, top, "__init__.py").write_text("MINE = 1\n")
+    revgen("init", "--package", f"{top}.wire", "1=a.json")
+    assert revgen("generate").exit_code == 0
+    package = import_generated(Path("revgen.toml").absolute())
+    assert package.Codec("1").load("Document", {"someKey": "x"}).some_key == "x"
+    assert package.v1.Document.model_validate({"someKey": "x"}).some_key == "x"
+    assert sys.modules[top].MINE == 1
+    assert not list(Path().rglob("pyproject.toml"))
+
+
+def test_a_config_is_never_overwritten():
+    Path("revgen.toml").write_text("mine")
+    result = revgen("init", "--package", "p", "1=a.json")
+    assert (result.exit_code, Path("revgen.toml").read_text()) == (2, "mine")
+    assert "exists already" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["p", "a.json"], "1.0=schema.json"),
+        (["p", "1=gone.json"], "cannot be read"),
+        (["p", "1=broken.json"], "not valid JSON"),
+        (["p", "1=a.json", "1=a.json"], "twice"),
+        (["my-codec", "1=a.json"], "cannot be imported"),
+    ],
+)
+def test_bad_arguments_write_nothing(arguments, words):
+    result = revgen("init", "--package", *arguments)
+    assert result.exit_code == 2 and words in result.stderr
+    assert not Path("revgen.toml").exists()
+
+
+def test_help_lists_every_command_and_imports_none():
+    command = [sys.executable, "-X", "importtime", "-m", "revgen", "--help"]
+    done = subprocess.run(command, check=True, capture_output=True, text=True)
+    assert all(f"  {name} " in done.stdout for name in COMMANDS)
+    assert "click" in done.stderr and "pydantic" not in done.stderr
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_takes_a_config(name):
+    assert "-c, --config" in revgen(name, "--help").stdout
