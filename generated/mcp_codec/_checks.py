@@ -6,6 +6,7 @@ Revisions share a function for as long as it is the same; a later form bears the
 
 from __future__ import annotations
 
+from math import isfinite
 from typing import Any
 
 from ._runtime.constraints import count_within, is_among
@@ -26,14 +27,14 @@ def check_boolean_schema(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "default") in data:
-            value = data[key]
+        if "default" in data:
+            value = data[key := "default"]
             _ = value if type(value) is bool else refuse(value, "a boolean")
-        if (key := "description") in data:
-            value = data[key]
+        if "description" in data:
+            value = data[key := "description"]
             _ = value if type(value) is str else refuse(value, "a string")
-        if (key := "title") in data:
-            value = data[key]
+        if "title" in data:
+            value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
         _ = value if value == "boolean" else refuse(value, '"boolean"')
@@ -47,20 +48,20 @@ def check_client_capabilities(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "elicitation") in data:
-            value = data[key]
+        if "elicitation" in data:
+            value = data[key := "elicitation"]
             _ = check_client_capabilities_elicitation(value, notes)
-        if (key := "experimental") in data:
-            value = data[key]
+        if "experimental" in data:
+            value = data[key := "experimental"]
             _ = check_map_of_json_object(value, notes)
-        if (key := "extensions") in data:
-            value = data[key]
+        if "extensions" in data:
+            value = data[key := "extensions"]
             _ = check_map_of_json_object(value, notes)
-        if (key := "roots") in data:
-            value = data[key]
+        if "roots" in data:
+            value = data[key := "roots"]
             _ = value if type(value) is dict else refuse(value, "an object")
-        if (key := "sampling") in data:
-            value = data[key]
+        if "sampling" in data:
+            value = data[key := "sampling"]
             _ = check_client_capabilities_sampling(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
@@ -72,11 +73,11 @@ def check_client_capabilities_elicitation(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "form") in data:
-            value = data[key]
+        if "form" in data:
+            value = data[key := "form"]
             _ = check_json_object(value, notes)
-        if (key := "url") in data:
-            value = data[key]
+        if "url" in data:
+            value = data[key := "url"]
             _ = check_json_object(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesElicitation", key) from None
@@ -88,11 +89,11 @@ def check_client_capabilities_sampling(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "context") in data:
-            value = data[key]
+        if "context" in data:
+            value = data[key := "context"]
             _ = check_json_object(value, notes)
-        if (key := "tools") in data:
-            value = data[key]
+        if "tools" in data:
+            value = data[key := "tools"]
             _ = check_json_object(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesSampling", key) from None
@@ -104,8 +105,8 @@ def check_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "progressToken") in data:
-            value = data[key]
+        if "progressToken" in data:
+            value = data[key := "progressToken"]
             _ = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -127,8 +128,8 @@ def check_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "progressToken") in data:
-            value = data[key]
+        if "progressToken" in data:
+            value = data[key := "progressToken"]
             _ = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -146,8 +147,8 @@ def check_elicit_request_form_params_requested_schema(data: Any, notes: Notes) -
     try:
         value = data[key := "properties"]
         _ = check_map_of_primitive_schema_definition(value, notes)
-        if (key := "required") in data:
-            value = data[key]
+        if "required" in data:
+            value = data[key := "required"]
             _ = check_list_of_string(value, notes)
         value = data[key := "type"]
         _ = value if value == "object" else refuse(value, '"object"')
@@ -161,13 +162,13 @@ def check_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, not
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "$schema") in data:
-            value = data[key]
+        if "$schema" in data:
+            value = data[key := "$schema"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "properties"]
         _ = check_map_of_primitive_schema_definition_v2025_11_25(value, notes)
-        if (key := "required") in data:
-            value = data[key]
+        if "required" in data:
+            value = data[key := "required"]
             _ = check_list_of_string(value, notes)
         value = data[key := "type"]
         _ = value if value == "object" else refuse(value, '"object"')
@@ -181,8 +182,8 @@ def check_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "progressToken") in data:
-            value = data[key]
+        if "progressToken" in data:
+            value = data[key := "progressToken"]
             _ = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -618,16 +619,16 @@ def check_icon(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "mimeType") in data:
-            value = data[key]
+        if "mimeType" in data:
+            value = data[key := "mimeType"]
             _ = value if type(value) is str else refuse(value, "a string")
-        if (key := "sizes") in data:
-            value = data[key]
+        if "sizes" in data:
+            value = data[key := "sizes"]
             _ = check_list_of_string(value, notes)
         value = data[key := "src"]
         _ = value if type(value) is str else refuse(value, "a string")
-        if (key := "theme") in data:
-            value = data[key]
+        if "theme" in data:
+            value = data[key := "theme"]
             _ = value if type(value) is str and value in {"dark", "light"} else refuse(value, '"dark" or "light"')
     except (Fault, KeyError) as error:
         raise in_field(error, "Icon", key) from None
@@ -639,21 +640,21 @@ def check_implementation(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "description") in data:
-            value = data[key]
+        if "description" in data:
+            value = data[key := "description"]
             _ = value if type(value) is str else refuse(value, "a string")
-        if (key := "icons") in data:
-            value = data[key]
+        if "icons" in data:
+            value = data[key := "icons"]
             _ = check_list_of_icon(value, notes)
         value = data[key := "name"]
         _ = value if type(value) is str else refuse(value, "a string")
-        if (key := "title") in data:
-            value = data[key]
+        if "title" in data:
+            value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "version"]
         _ = value if type(value) is str else refuse(value, "a string")
-        if (key := "websiteUrl") in data:
-            value = data[key]
+        if "websiteUrl" in data:
+            value = data[key := "websiteUrl"]
             _ = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
@@ -665,8 +666,8 @@ def check_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "progressToken") in data:
-            value = data[key]
+        if "progressToken" in data:
+            value = data[key := "progressToken"]
             _ = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -713,8 +714,8 @@ def check_jsonrpc_notification_params(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "_meta") in data:
-            value = data[key]
+        if "_meta" in data:
+            value = data[key := "_meta"]
             _ = value if type(value) is dict else refuse(value, "an object")
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotificationParams", key) from None
@@ -726,8 +727,8 @@ def check_jsonrpc_request_params(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "_meta") in data:
-            value = data[key]
+        if "_meta" in data:
+            value = data[key := "_meta"]
             _ = check_jsonrpc_request_params_meta(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParams", key) from None
@@ -739,8 +740,8 @@ def check_jsonrpc_request_params_meta(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "progressToken") in data:
-            value = data[key]
+        if "progressToken" in data:
+            value = data[key := "progressToken"]
             _ = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -756,16 +757,16 @@ def check_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "description") in data:
-            value = data[key]
+        if "description" in data:
+            value = data[key := "description"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "enum"]
         _ = check_list_of_string(value, notes)
-        if (key := "enumNames") in data:
-            value = data[key]
+        if "enumNames" in data:
+            value = data[key := "enumNames"]
             _ = check_list_of_string(value, notes)
-        if (key := "title") in data:
-            value = data[key]
+        if "title" in data:
+            value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
         _ = value if value == "string" else refuse(value, '"string"')
@@ -779,19 +780,19 @@ def check_legacy_titled_enum_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "default") in data:
-            value = data[key]
+        if "default" in data:
+            value = data[key := "default"]
             _ = value if type(value) is str else refuse(value, "a string")
-        if (key := "description") in data:
-            value = data[key]
+        if "description" in data:
+            value = data[key := "description"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "enum"]
         _ = check_list_of_string(value, notes)
-        if (key := "enumNames") in data:
-            value = data[key]
+        if "enumNames" in data:
+            value = data[key := "enumNames"]
             _ = check_list_of_string(value, notes)
-        if (key := "title") in data:
-            value = data[key]
+        if "title" in data:
+            value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
         _ = value if value == "string" else refuse(value, '"string"')
@@ -830,7 +831,7 @@ def check_list_of_string_or_string_or_more(value: Any, notes: Notes) -> Any:
         return check_list_of_string(value, notes)
     if type(value) is str:
         return value
-    if type(value) is int or type(value) is float:
+    if type(value) is int or (type(value) is float and isfinite(value)):
         return value
     if type(value) is bool:
         return value
@@ -935,7 +936,9 @@ def check_map_of_string_or_number_or_more(value: Any, notes: Notes) -> Any:
     if type(value) is not dict:
         refuse(value, "an object")
     for item in value.values():
-        if not (type(item) is str or type(item) is int or type(item) is float or type(item) is bool):
+        if not (
+            type(item) is str or type(item) is int or (type(item) is float and isfinite(item)) or type(item) is bool
+        ):
             each_value(check_string_or_number_or_more, value, notes)
     return value
 
@@ -945,8 +948,8 @@ def check_meta_object(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "progressToken") in data:
-            value = data[key]
+        if "progressToken" in data:
+            value = data[key := "progressToken"]
             _ = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -962,8 +965,8 @@ def check_notification_meta_object(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "io.modelcontextprotocol/subscriptionId") in data:
-            value = data[key]
+        if "io.modelcontextprotocol/subscriptionId" in data:
+            value = data[key := "io.modelcontextprotocol/subscriptionId"]
             _ = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -975,13 +978,13 @@ def check_notification_meta_object(data: Any, notes: Notes) -> Any:
 
 
 def check_number(value: Any, notes: Notes) -> Any:
-    if (type(value) is int or type(value) is float) and value >= 0 and value <= 1:
+    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1:
         return value
     return refuse(value, "a number (at least 0, at most 1)")
 
 
 def check_number__2(value: Any, notes: Notes) -> Any:
-    if type(value) is int or type(value) is float:
+    if type(value) is int or (type(value) is float and isfinite(value)):
         return value
     return refuse(value, "a number")
 
@@ -991,17 +994,17 @@ def check_number_schema(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "description") in data:
-            value = data[key]
+        if "description" in data:
+            value = data[key := "description"]
             _ = value if type(value) is str else refuse(value, "a string")
-        if (key := "maximum") in data:
-            value = data[key]
-            _ = value if type(value) is int or type(value) is float else refuse(value, "a number")
-        if (key := "minimum") in data:
-            value = data[key]
-            _ = value if type(value) is int or type(value) is float else refuse(value, "a number")
-        if (key := "title") in data:
-            value = data[key]
+        if "maximum" in data:
+            value = data[key := "maximum"]
+            _ = value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+        if "minimum" in data:
+            value = data[key := "minimum"]
+            _ = value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+        if "title" in data:
+            value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
         _ = value if type(value) is str and value in {"integer", "number"} else refuse(value, '"integer" or "number"')
@@ -1015,20 +1018,20 @@ def check_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "default") in data:
-            value = data[key]
-            _ = value if type(value) is int or type(value) is float else refuse(value, "a number")
-        if (key := "description") in data:
-            value = data[key]
+        if "default" in data:
+            value = data[key := "default"]
+            _ = value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+        if "description" in data:
+            value = data[key := "description"]
             _ = value if type(value) is str else refuse(value, "a string")
-        if (key := "maximum") in data:
-            value = data[key]
-            _ = value if type(value) is int or type(value) is float else refuse(value, "a number")
-        if (key := "minimum") in data:
-            value = data[key]
-            _ = value if type(value) is int or type(value) is float else refuse(value, "a number")
-        if (key := "title") in data:
-            value = data[key]
+        if "maximum" in data:
+            value = data[key := "maximum"]
+            _ = value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+        if "minimum" in data:
+            value = data[key := "minimum"]
+            _ = value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+        if "title" in data:
+            value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
         _ = value if type(value) is str and value in {"integer", "number"} else refuse(value, '"integer" or "number"')
@@ -1056,8 +1059,8 @@ def check_paginated_request_params(data: Any, notes: Notes) -> Any:
     try:
         value = data[key := "_meta"]
         _ = check_request_meta_object_v2026_07_28(value, notes)
-        if (key := "cursor") in data:
-            value = data[key]
+        if "cursor" in data:
+            value = data[key := "cursor"]
             _ = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
@@ -1142,8 +1145,8 @@ def check_request_meta_object(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "progressToken") in data:
-            value = data[key]
+        if "progressToken" in data:
+            value = data[key := "progressToken"]
             _ = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -1161,11 +1164,11 @@ def check_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
     try:
         value = data[key := "io.modelcontextprotocol/clientCapabilities"]
         _ = check_client_capabilities(value, notes)
-        if (key := "io.modelcontextprotocol/clientInfo") in data:
-            value = data[key]
+        if "io.modelcontextprotocol/clientInfo" in data:
+            value = data[key := "io.modelcontextprotocol/clientInfo"]
             _ = check_implementation(value, notes)
-        if (key := "io.modelcontextprotocol/logLevel") in data:
-            value = data[key]
+        if "io.modelcontextprotocol/logLevel" in data:
+            value = data[key := "io.modelcontextprotocol/logLevel"]
             _ = (
                 value
                 if type(value) is str
@@ -1174,8 +1177,8 @@ def check_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
             )
         value = data[key := "io.modelcontextprotocol/protocolVersion"]
         _ = value if type(value) is str else refuse(value, "a string")
-        if (key := "progressToken") in data:
-            value = data[key]
+        if "progressToken" in data:
+            value = data[key := "progressToken"]
             _ = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -1225,8 +1228,8 @@ def check_result(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "_meta") in data:
-            value = data[key]
+        if "_meta" in data:
+            value = data[key := "_meta"]
             _ = value if type(value) is dict else refuse(value, "an object")
     except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
@@ -1238,8 +1241,8 @@ def check_result_meta_object(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "io.modelcontextprotocol/serverInfo") in data:
-            value = data[key]
+        if "io.modelcontextprotocol/serverInfo" in data:
+            value = data[key := "io.modelcontextprotocol/serverInfo"]
             _ = check_implementation(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResultMetaObject", key) from None
@@ -1251,8 +1254,8 @@ def check_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "_meta") in data:
-            value = data[key]
+        if "_meta" in data:
+            value = data[key := "_meta"]
             _ = check_result_meta_object(value, notes)
         value = data[key := "resultType"]
         _ = (
@@ -1276,8 +1279,8 @@ def check_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "progressToken") in data:
-            value = data[key]
+        if "progressToken" in data:
+            value = data[key := "progressToken"]
             _ = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -1289,7 +1292,7 @@ def check_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
 
 
 def check_string_or_number_or_more(value: Any, notes: Notes) -> Any:
-    if type(value) is str or type(value) is int or type(value) is float or type(value) is bool:
+    if type(value) is str or type(value) is int or (type(value) is float and isfinite(value)) or type(value) is bool:
         return value
     return refuse(value, "a string, a number or a boolean")
 
@@ -1299,32 +1302,32 @@ def check_string_schema(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "description") in data:
-            value = data[key]
+        if "description" in data:
+            value = data[key := "description"]
             _ = value if type(value) is str else refuse(value, "a string")
-        if (key := "format") in data:
-            value = data[key]
+        if "format" in data:
+            value = data[key := "format"]
             _ = (
                 value
                 if type(value) is str and value in {"date", "date-time", "email", "uri"}
                 else refuse(value, '"date", "date-time", "email" or "uri"')
             )
-        if (key := "maxLength") in data:
-            value = data[key]
+        if "maxLength" in data:
+            value = data[key := "maxLength"]
             _ = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
-        if (key := "minLength") in data:
-            value = data[key]
+        if "minLength" in data:
+            value = data[key := "minLength"]
             _ = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
-        if (key := "title") in data:
-            value = data[key]
+        if "title" in data:
+            value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
         _ = value if value == "string" else refuse(value, '"string"')
@@ -1338,35 +1341,35 @@ def check_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "default") in data:
-            value = data[key]
+        if "default" in data:
+            value = data[key := "default"]
             _ = value if type(value) is str else refuse(value, "a string")
-        if (key := "description") in data:
-            value = data[key]
+        if "description" in data:
+            value = data[key := "description"]
             _ = value if type(value) is str else refuse(value, "a string")
-        if (key := "format") in data:
-            value = data[key]
+        if "format" in data:
+            value = data[key := "format"]
             _ = (
                 value
                 if type(value) is str and value in {"date", "date-time", "email", "uri"}
                 else refuse(value, '"date", "date-time", "email" or "uri"')
             )
-        if (key := "maxLength") in data:
-            value = data[key]
+        if "maxLength" in data:
+            value = data[key := "maxLength"]
             _ = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
-        if (key := "minLength") in data:
-            value = data[key]
+        if "minLength" in data:
+            value = data[key := "minLength"]
             _ = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
-        if (key := "title") in data:
-            value = data[key]
+        if "title" in data:
+            value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
         _ = value if value == "string" else refuse(value, '"string"')
@@ -1380,8 +1383,8 @@ def check_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "progressToken") in data:
-            value = data[key]
+        if "progressToken" in data:
+            value = data[key := "progressToken"]
             _ = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -1397,8 +1400,8 @@ def check_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> An
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "io.modelcontextprotocol/serverInfo") in data:
-            value = data[key]
+        if "io.modelcontextprotocol/serverInfo" in data:
+            value = data[key := "io.modelcontextprotocol/serverInfo"]
             _ = check_implementation(value, notes)
         value = data[key := "io.modelcontextprotocol/subscriptionId"]
         _ = (
@@ -1416,8 +1419,8 @@ def check_task_augmented_request_params_meta(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "progressToken") in data:
-            value = data[key]
+        if "progressToken" in data:
+            value = data[key := "progressToken"]
             _ = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -1439,30 +1442,30 @@ def check_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "default") in data:
-            value = data[key]
+        if "default" in data:
+            value = data[key := "default"]
             _ = check_list_of_string(value, notes)
-        if (key := "description") in data:
-            value = data[key]
+        if "description" in data:
+            value = data[key := "description"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "items"]
         _ = check_titled_multi_select_enum_schema_items(value, notes)
-        if (key := "maxItems") in data:
-            value = data[key]
+        if "maxItems" in data:
+            value = data[key := "maxItems"]
             _ = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
-        if (key := "minItems") in data:
-            value = data[key]
+        if "minItems" in data:
+            value = data[key := "minItems"]
             _ = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
-        if (key := "title") in data:
-            value = data[key]
+        if "title" in data:
+            value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
         _ = value if value == "array" else refuse(value, '"array"')
@@ -1502,16 +1505,16 @@ def check_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "default") in data:
-            value = data[key]
+        if "default" in data:
+            value = data[key := "default"]
             _ = value if type(value) is str else refuse(value, "a string")
-        if (key := "description") in data:
-            value = data[key]
+        if "description" in data:
+            value = data[key := "description"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "oneOf"]
         _ = check_list_of_titled_single_select_enum_schema_one_of_item(value, notes)
-        if (key := "title") in data:
-            value = data[key]
+        if "title" in data:
+            value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
         _ = value if value == "string" else refuse(value, '"string"')
@@ -1539,11 +1542,11 @@ def check_tool_input_schema(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "properties") in data:
-            value = data[key]
+        if "properties" in data:
+            value = data[key := "properties"]
             _ = check_map_of_object_or_boolean(value, notes)
-        if (key := "required") in data:
-            value = data[key]
+        if "required" in data:
+            value = data[key := "required"]
             _ = check_list_of_string(value, notes)
         value = data[key := "type"]
         _ = value if value == "object" else refuse(value, '"object"')
@@ -1557,14 +1560,14 @@ def check_tool_input_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "$schema") in data:
-            value = data[key]
+        if "$schema" in data:
+            value = data[key := "$schema"]
             _ = value if type(value) is str else refuse(value, "a string")
-        if (key := "properties") in data:
-            value = data[key]
+        if "properties" in data:
+            value = data[key := "properties"]
             _ = check_map_of_object_or_boolean(value, notes)
-        if (key := "required") in data:
-            value = data[key]
+        if "required" in data:
+            value = data[key := "required"]
             _ = check_list_of_string(value, notes)
         value = data[key := "type"]
         _ = value if value == "object" else refuse(value, '"object"')
@@ -1578,8 +1581,8 @@ def check_tool_input_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "$schema") in data:
-            value = data[key]
+        if "$schema" in data:
+            value = data[key := "$schema"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
         _ = value if value == "object" else refuse(value, '"object"')
@@ -1593,11 +1596,11 @@ def check_tool_output_schema(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "properties") in data:
-            value = data[key]
+        if "properties" in data:
+            value = data[key := "properties"]
             _ = check_map_of_object_or_boolean(value, notes)
-        if (key := "required") in data:
-            value = data[key]
+        if "required" in data:
+            value = data[key := "required"]
             _ = check_list_of_string(value, notes)
         value = data[key := "type"]
         _ = value if value == "object" else refuse(value, '"object"')
@@ -1611,14 +1614,14 @@ def check_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "$schema") in data:
-            value = data[key]
+        if "$schema" in data:
+            value = data[key := "$schema"]
             _ = value if type(value) is str else refuse(value, "a string")
-        if (key := "properties") in data:
-            value = data[key]
+        if "properties" in data:
+            value = data[key := "properties"]
             _ = check_map_of_object_or_boolean(value, notes)
-        if (key := "required") in data:
-            value = data[key]
+        if "required" in data:
+            value = data[key := "required"]
             _ = check_list_of_string(value, notes)
         value = data[key := "type"]
         _ = value if value == "object" else refuse(value, '"object"')
@@ -1632,8 +1635,8 @@ def check_tool_output_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "$schema") in data:
-            value = data[key]
+        if "$schema" in data:
+            value = data[key := "$schema"]
             _ = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
@@ -1645,8 +1648,8 @@ def check_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "progressToken") in data:
-            value = data[key]
+        if "progressToken" in data:
+            value = data[key := "progressToken"]
             _ = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -1662,30 +1665,30 @@ def check_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "default") in data:
-            value = data[key]
+        if "default" in data:
+            value = data[key := "default"]
             _ = check_list_of_string(value, notes)
-        if (key := "description") in data:
-            value = data[key]
+        if "description" in data:
+            value = data[key := "description"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "items"]
         _ = check_untitled_multi_select_enum_schema_items(value, notes)
-        if (key := "maxItems") in data:
-            value = data[key]
+        if "maxItems" in data:
+            value = data[key := "maxItems"]
             _ = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
-        if (key := "minItems") in data:
-            value = data[key]
+        if "minItems" in data:
+            value = data[key := "minItems"]
             _ = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
-        if (key := "title") in data:
-            value = data[key]
+        if "title" in data:
+            value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
         _ = value if value == "array" else refuse(value, '"array"')
@@ -1713,16 +1716,16 @@ def check_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
         refuse(data, "an object")
     value: Any
     try:
-        if (key := "default") in data:
-            value = data[key]
+        if "default" in data:
+            value = data[key := "default"]
             _ = value if type(value) is str else refuse(value, "a string")
-        if (key := "description") in data:
-            value = data[key]
+        if "description" in data:
+            value = data[key := "description"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "enum"]
         _ = check_list_of_string(value, notes)
-        if (key := "title") in data:
-            value = data[key]
+        if "title" in data:
+            value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
         _ = value if value == "string" else refuse(value, '"string"')

@@ -6,9 +6,9 @@ Revisions share a function for as long as it is the same; a later form bears the
 
 from __future__ import annotations
 
+from math import isfinite
 from typing import Any
 
-from . import types
 from ._checks import (
     check_boolean,
     check_create_message_request_params_meta,
@@ -39,7 +39,6 @@ from ._checks import (
     check_map_of_string_or_number_or_more,
     check_meta_object,
     check_notification_meta_object,
-    check_object,
     check_progress_token,
     check_request_meta_object,
     check_request_meta_object_v2026_07_28,
@@ -61,27 +60,32 @@ from ._checks import (
     mend_subscriptions_listen_result_meta_object,
 )
 from ._runtime.constraints import is_among
-from ._runtime.containers import as_is, best_arm, each_item, each_value
-from ._runtime.decoding import DEFAULTS, build, is_sound, sort_rest, tolerate
+from ._runtime.containers import as_is, best_arm, each_value
+from ._runtime.decoding import is_sound, sort_rest, tolerate
+from ._runtime.drafts import CLASSES, DRAFTS
 from ._runtime.faults import Fault, in_field, lack, refuse, refuse_tag
 from ._runtime.notes import Notes
+from ._runtime.plain import finite
 from ._runtime.routes import Routes
 
 
 def decode_annotated(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Annotated"].copy()
+    model = DRAFTS["Annotated"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_annotated_annotations(value, notes)
-            given.add("annotations")
+        model.annotations = None
+        if len(data) > len(given):
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_annotated_annotations(value, notes)
+                given.add("annotations")
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotated", key) from None
-    model = build(types.Annotated, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Annotated"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -89,24 +93,27 @@ def decode_annotated(data: Any, notes: Notes) -> Any:
 def decode_annotated_annotations(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["AnnotatedAnnotations"].copy()
+    model = DRAFTS["AnnotatedAnnotations"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "audience")) is not None:
-            fields["audience"] = check_list_of_role(value, notes)
-            given.add("audience")
-        if (value := data.get(key := "priority")) is not None:
-            fields["priority"] = (
-                value
-                if (type(value) is int or type(value) is float) and value >= 0 and value <= 1
-                else refuse(value, "a number (at least 0, at most 1)")
-            )
-            given.add("priority")
+        model.audience = model.priority = None
+        if len(data) > len(given):
+            if "audience" in data and (value := data[key := "audience"]) is not None:
+                model.audience = check_list_of_role(value, notes)
+                given.add("audience")
+            if "priority" in data and (value := data[key := "priority"]) is not None:
+                model.priority = (
+                    value
+                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                    else refuse(value, "a number (at least 0, at most 1)")
+                )
+                given.add("priority")
     except (Fault, KeyError) as error:
         raise in_field(error, "AnnotatedAnnotations", key) from None
-    model = build(types.AnnotatedAnnotations, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["AnnotatedAnnotations"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -114,24 +121,27 @@ def decode_annotated_annotations(data: Any, notes: Notes) -> Any:
 def decode_annotations(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Annotations"].copy()
+    model = DRAFTS["Annotations"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "audience")) is not None:
-            fields["audience"] = check_list_of_role(value, notes)
-            given.add("audience")
-        if (value := data.get(key := "priority")) is not None:
-            fields["priority"] = (
-                value
-                if (type(value) is int or type(value) is float) and value >= 0 and value <= 1
-                else refuse(value, "a number (at least 0, at most 1)")
-            )
-            given.add("priority")
+        model.audience = model.last_modified = model.priority = None
+        if len(data) > len(given):
+            if "audience" in data and (value := data[key := "audience"]) is not None:
+                model.audience = check_list_of_role(value, notes)
+                given.add("audience")
+            if "priority" in data and (value := data[key := "priority"]) is not None:
+                model.priority = (
+                    value
+                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                    else refuse(value, "a number (at least 0, at most 1)")
+                )
+                given.add("priority")
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
-    model = build(types.Annotations, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Annotations"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("lastModified",))
     return model
 
@@ -139,27 +149,30 @@ def decode_annotations(data: Any, notes: Notes) -> Any:
 def decode_annotations_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Annotations"].copy()
+    model = DRAFTS["Annotations"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "audience")) is not None:
-            fields["audience"] = check_list_of_role(value, notes)
-            given.add("audience")
-        if (value := data.get(key := "lastModified")) is not None:
-            fields["last_modified"] = value if type(value) is str else refuse(value, "a string")
-            given.add("last_modified")
-        if (value := data.get(key := "priority")) is not None:
-            fields["priority"] = (
-                value
-                if (type(value) is int or type(value) is float) and value >= 0 and value <= 1
-                else refuse(value, "a number (at least 0, at most 1)")
-            )
-            given.add("priority")
+        model.audience = model.last_modified = model.priority = None
+        if len(data) > len(given):
+            if "audience" in data and (value := data[key := "audience"]) is not None:
+                model.audience = check_list_of_role(value, notes)
+                given.add("audience")
+            if "lastModified" in data and (value := data[key := "lastModified"]) is not None:
+                model.last_modified = value if type(value) is str else refuse(value, "a string")
+                given.add("last_modified")
+            if "priority" in data and (value := data[key := "priority"]) is not None:
+                model.priority = (
+                    value
+                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                    else refuse(value, "a number (at least 0, at most 1)")
+                )
+                given.add("priority")
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
-    model = build(types.Annotations, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Annotations"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -167,50 +180,56 @@ def decode_annotations_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_audio_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["AudioContent"].copy()
-    given: set[str] = {"data", "mime_type", "type"}
+    model = DRAFTS["AudioContent"]()
+    given = {"data", "mime_type", "type"}
     value: Any
     try:
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_annotations(value, notes)
-            given.add("annotations")
+        model.meta = model.annotations = None
         value = data[key := "data"]
-        fields["data"] = value if type(value) is str else refuse(value, "a string")
+        model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
-        fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
+        model.mime_type = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
-        fields["type"] = value if value == "audio" else refuse(value, '"audio"')
+        model.type = value if value == "audio" else refuse(value, '"audio"')
+        if len(data) > len(given):
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_annotations(value, notes)
+                given.add("annotations")
     except (Fault, KeyError) as error:
         raise in_field(error, "AudioContent", key) from None
-    model = build(types.AudioContent, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["AudioContent"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
 def decode_audio_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["AudioContent"].copy()
-    given: set[str] = {"data", "mime_type", "type"}
+    model = DRAFTS["AudioContent"]()
+    given = {"data", "mime_type", "type"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
-            given.add("annotations")
+        model.meta = model.annotations = None
         value = data[key := "data"]
-        fields["data"] = value if type(value) is str else refuse(value, "a string")
+        model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
-        fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
+        model.mime_type = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
-        fields["type"] = value if value == "audio" else refuse(value, '"audio"')
+        model.type = value if value == "audio" else refuse(value, '"audio"')
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                given.add("annotations")
     except (Fault, KeyError) as error:
         raise in_field(error, "AudioContent", key) from None
-    model = build(types.AudioContent, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["AudioContent"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -218,19 +237,22 @@ def decode_audio_content_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_base_metadata(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["BaseMetadata"].copy()
-    given: set[str] = {"name"}
+    model = DRAFTS["BaseMetadata"]()
+    given = {"name"}
     value: Any
     try:
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.title = None
+        if len(data) > len(given):
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "BaseMetadata", key) from None
-    model = build(types.BaseMetadata, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["BaseMetadata"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -238,46 +260,54 @@ def decode_base_metadata(data: Any, notes: Notes) -> Any:
 def decode_blob_resource_contents(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["BlobResourceContents"].copy()
-    given: set[str] = {"blob", "uri"}
+    model = DRAFTS["BlobResourceContents"]()
+    given = {"blob", "uri"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "blob"]
-        fields["blob"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "mimeType")) is not None:
-            fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
-            given.add("mime_type")
+        model.blob = value if type(value) is str else refuse(value, "a string")
+        model.mime_type = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                given.add("mime_type")
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
-    model = build(types.BlobResourceContents, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["BlobResourceContents"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
 def decode_blob_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["BlobResourceContents"].copy()
-    given: set[str] = {"blob", "uri"}
+    model = DRAFTS["BlobResourceContents"]()
+    given = {"blob", "uri"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "blob"]
-        fields["blob"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "mimeType")) is not None:
-            fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
-            given.add("mime_type")
+        model.blob = value if type(value) is str else refuse(value, "a string")
+        model.mime_type = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                given.add("mime_type")
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
-    model = build(types.BlobResourceContents, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["BlobResourceContents"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -285,25 +315,28 @@ def decode_blob_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_boolean_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["BooleanSchema"].copy()
-    given: set[str] = {"type"}
+    model = DRAFTS["BooleanSchema"]()
+    given = {"type"}
     value: Any
     try:
-        if (value := data.get(key := "default")) is not None:
-            fields["default"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("default")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.default = model.description = model.title = None
         value = data[key := "type"]
-        fields["type"] = value if value == "boolean" else refuse(value, '"boolean"')
+        model.type = value if value == "boolean" else refuse(value, '"boolean"')
+        if len(data) > len(given):
+            if "default" in data and (value := data[key := "default"]) is not None:
+                model.default = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("default")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "BooleanSchema", key) from None
-    model = build(types.BooleanSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["BooleanSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -311,38 +344,43 @@ def decode_boolean_schema(data: Any, notes: Notes) -> Any:
 def decode_cacheable_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CacheableResult"].copy()
-    given: set[str] = {"cache_scope"}
+    model = DRAFTS["CacheableResult"]()
+    given = {"cache_scope"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = mend_result_meta_object(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "cacheScope"]
-        fields["cache_scope"] = (
+        model.cache_scope = (
             value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
         )
-        if (key := "resultType") in data:
-            value = data[key]
-            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
+        model.result_type = "complete"
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            model.result_type = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
-        else:
+        elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
-        if (key := "ttlMs") in data:
-            value = data[key]
+        model.ttl_ms = 0
+        if "ttlMs" in data:
+            value = data[key := "ttlMs"]
             if is_sound(check_integer_v2026_07_28, data, key, notes, check_integer):
-                fields["ttl_ms"] = (
+                model.ttl_ms = (
                     value
                     if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
                     else refuse(value, "an integer (at least 0)")
                 )
                 given.add("ttl_ms")
-        else:
+        elif (key := "ttlMs") not in data:
             lack()
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "CacheableResult", key) from None
-    model = build(types.CacheableResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CacheableResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -350,19 +388,20 @@ def decode_cacheable_result(data: Any, notes: Notes) -> Any:
 def decode_call_tool_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CallToolRequest"].copy()
-    given: set[str] = {"method", "params"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["CallToolRequest"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.id = model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "tools/call" else refuse(value, '"tools/call"')
+        model.method = value if value == "tools/call" else refuse(value, '"tools/call"')
         value = data[key := "params"]
-        fields["params"] = decode_call_tool_request_params(value, notes)
+        model.params = decode_call_tool_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    model = build(types.CallToolRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CallToolRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -370,26 +409,27 @@ def decode_call_tool_request(data: Any, notes: Notes) -> Any:
 def decode_call_tool_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CallToolRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["CallToolRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "tools/call" else refuse(value, '"tools/call"')
+        model.method = value if value == "tools/call" else refuse(value, '"tools/call"')
         value = data[key := "params"]
-        fields["params"] = decode_call_tool_request_params_frame(value, notes)
+        model.params = decode_call_tool_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    model = build(types.CallToolRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CallToolRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -397,25 +437,29 @@ def decode_call_tool_request_frame(data: Any, notes: Notes) -> Any:
 def decode_call_tool_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CallToolRequestParams"].copy()
-    given: set[str] = {"name"}
+    model = DRAFTS["CallToolRequestParams"]()
+    given = {"name"}
     value: Any
     try:
-        if (value := data.get(key := "arguments")) is not None:
-            fields["arguments"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("arguments")
+        model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.request_state = model.task = None
+        if len(data) > len(given):
+            if "arguments" in data and (value := data[key := "arguments"]) is not None:
+                model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("arguments")
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    model = build(types.CallToolRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CallToolRequestParams"]
+    if len(data) > len(given):
         sort_rest(
             model,
             data,
             notes,
             later=("inputResponses", "requestState", "task"),
-            carried={"_meta": check_jsonrpc_request_params_meta},
+            carried={"_meta": keep_jsonrpc_request_params_meta},
         )
     return model
 
@@ -423,22 +467,26 @@ def decode_call_tool_request_params(data: Any, notes: Notes) -> Any:
 def decode_call_tool_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CallToolRequestParams"].copy()
-    given: set[str] = {"name"}
+    model = DRAFTS["CallToolRequestParams"]()
+    given = {"name"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_jsonrpc_request_params_meta(value, notes)
-            given.add("meta")
-        if (value := data.get(key := "arguments")) is not None:
-            fields["arguments"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("arguments")
+        model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.request_state = model.task = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+            if "arguments" in data and (value := data[key := "arguments"]) is not None:
+                model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("arguments")
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    model = build(types.CallToolRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CallToolRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("inputResponses", "requestState", "task"))
     return model
 
@@ -446,25 +494,29 @@ def decode_call_tool_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_call_tool_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CallToolRequestParams"].copy()
-    given: set[str] = {"name"}
+    model = DRAFTS["CallToolRequestParams"]()
+    given = {"name"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_request_meta_object(value, notes)
-            given.add("meta")
-        if (value := data.get(key := "arguments")) is not None:
-            fields["arguments"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("arguments")
+        model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "task")) is not None:
-            fields["task"] = decode_task_metadata(value, notes)
-            given.add("task")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.request_state = model.task = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_request_meta_object(value, notes))
+                given.add("meta")
+            if "arguments" in data and (value := data[key := "arguments"]) is not None:
+                model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("arguments")
+            if "task" in data and (value := data[key := "task"]) is not None:
+                model.task = decode_task_metadata(value, notes)
+                given.add("task")
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    model = build(types.CallToolRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CallToolRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("inputResponses", "requestState"))
     return model
 
@@ -472,27 +524,31 @@ def decode_call_tool_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_call_tool_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CallToolRequestParams"].copy()
-    given: set[str] = {"meta", "name"}
+    model = DRAFTS["CallToolRequestParams"]()
+    given = {"meta", "name"}
     value: Any
     try:
         value = data[key := "_meta"]
-        fields["meta"] = check_request_meta_object_v2026_07_28(value, notes)
-        if (value := data.get(key := "arguments")) is not None:
-            fields["arguments"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("arguments")
-        if (value := data.get(key := "inputResponses")) is not None:
-            fields["input_responses"] = decode_input_responses(value, notes)
-            given.add("input_responses")
+        model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.arguments = model.input_responses = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "requestState")) is not None:
-            fields["request_state"] = value if type(value) is str else refuse(value, "a string")
-            given.add("request_state")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.request_state = model.task = None
+        if len(data) > len(given):
+            if "arguments" in data and (value := data[key := "arguments"]) is not None:
+                model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("arguments")
+            if "inputResponses" in data and (value := data[key := "inputResponses"]) is not None:
+                model.input_responses = decode_input_responses(value, notes)
+                given.add("input_responses")
+            if "requestState" in data and (value := data[key := "requestState"]) is not None:
+                model.request_state = value if type(value) is str else refuse(value, "a string")
+                given.add("request_state")
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    model = build(types.CallToolRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CallToolRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, retired=("task",))
     return model
 
@@ -500,26 +556,27 @@ def decode_call_tool_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_call_tool_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CallToolRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["CallToolRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "tools/call" else refuse(value, '"tools/call"')
+        model.method = value if value == "tools/call" else refuse(value, '"tools/call"')
         value = data[key := "params"]
-        fields["params"] = decode_call_tool_request_params_v2025_11_25(value, notes)
+        model.params = decode_call_tool_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    model = build(types.CallToolRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CallToolRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -527,26 +584,27 @@ def decode_call_tool_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_call_tool_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CallToolRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["CallToolRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "tools/call" else refuse(value, '"tools/call"')
+        model.method = value if value == "tools/call" else refuse(value, '"tools/call"')
         value = data[key := "params"]
-        fields["params"] = decode_call_tool_request_params_v2026_07_28(value, notes)
+        model.params = decode_call_tool_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    model = build(types.CallToolRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CallToolRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -554,22 +612,28 @@ def decode_call_tool_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_call_tool_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CallToolResult"].copy()
-    given: set[str] = {"content"}
+    model = DRAFTS["CallToolResult"]()
+    given = {"content"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "content"]
-        fields["content"] = decode_list_of_text_content_or_image_content_or_more(value, notes)
-        if (value := data.get(key := "isError")) is not None:
-            fields["is_error"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("is_error")
+        model.content = decode_list_of_text_content_or_image_content_or_more(value, notes)
+        model.is_error = None
+        model.result_type = "complete"
+        model.structured_content = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "isError" in data and (value := data[key := "isError"]) is not None:
+                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("is_error")
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model = build(types.CallToolResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CallToolResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("resultType", "structuredContent"))
     return model
 
@@ -603,24 +667,25 @@ def decode_call_tool_result_or_input_required_result_frame(value: Any, notes: No
 def decode_call_tool_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CallToolResultResponse"].copy()
-    given: set[str] = {"id", "jsonrpc", "result"}
+    model = DRAFTS["CallToolResultResponse"]()
+    given = {"id", "jsonrpc", "result"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
-        fields["result"] = decode_input_required_result_or_call_tool_result(value, notes)
+        model.result = decode_input_required_result_or_call_tool_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResultResponse", key) from None
-    model = build(types.CallToolResultResponse, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CallToolResultResponse"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -628,22 +693,28 @@ def decode_call_tool_result_response(data: Any, notes: Notes) -> Any:
 def decode_call_tool_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CallToolResult"].copy()
-    given: set[str] = {"content"}
+    model = DRAFTS["CallToolResult"]()
+    given = {"content"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "content"]
-        fields["content"] = decode_list_of_text_content_or_image_content_or_more_v2025_03_26(value, notes)
-        if (value := data.get(key := "isError")) is not None:
-            fields["is_error"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("is_error")
+        model.content = decode_list_of_text_content_or_image_content_or_more_v2025_03_26(value, notes)
+        model.is_error = None
+        model.result_type = "complete"
+        model.structured_content = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "isError" in data and (value := data[key := "isError"]) is not None:
+                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("is_error")
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model = build(types.CallToolResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CallToolResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("resultType", "structuredContent"))
     return model
 
@@ -651,25 +722,31 @@ def decode_call_tool_result_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_call_tool_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CallToolResult"].copy()
-    given: set[str] = {"content"}
+    model = DRAFTS["CallToolResult"]()
+    given = {"content"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "content"]
-        fields["content"] = decode_list_of_content_block(value, notes)
-        if (value := data.get(key := "isError")) is not None:
-            fields["is_error"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("is_error")
-        if (value := data.get(key := "structuredContent")) is not None:
-            fields["structured_content"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("structured_content")
+        model.content = decode_list_of_content_block(value, notes)
+        model.is_error = None
+        model.result_type = "complete"
+        model.structured_content = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "isError" in data and (value := data[key := "isError"]) is not None:
+                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("is_error")
+            if "structuredContent" in data and (value := data[key := "structuredContent"]) is not None:
+                model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("structured_content")
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model = build(types.CallToolResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CallToolResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("resultType",))
     return model
 
@@ -677,25 +754,31 @@ def decode_call_tool_result_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_call_tool_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CallToolResult"].copy()
-    given: set[str] = {"content"}
+    model = DRAFTS["CallToolResult"]()
+    given = {"content"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "content"]
-        fields["content"] = decode_list_of_content_block_v2025_11_25(value, notes)
-        if (value := data.get(key := "isError")) is not None:
-            fields["is_error"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("is_error")
-        if (value := data.get(key := "structuredContent")) is not None:
-            fields["structured_content"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("structured_content")
+        model.content = decode_list_of_content_block_v2025_11_25(value, notes)
+        model.is_error = None
+        model.result_type = "complete"
+        model.structured_content = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "isError" in data and (value := data[key := "isError"]) is not None:
+                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("is_error")
+            if "structuredContent" in data and (value := data[key := "structuredContent"]) is not None:
+                model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("structured_content")
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model = build(types.CallToolResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CallToolResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("resultType",))
     return model
 
@@ -703,32 +786,38 @@ def decode_call_tool_result_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_call_tool_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CallToolResult"].copy()
-    given: set[str] = {"content"}
+    model = DRAFTS["CallToolResult"]()
+    given = {"content"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = mend_result_meta_object(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "content"]
-        fields["content"] = decode_list_of_content_block_v2025_11_25(value, notes)
-        if (value := data.get(key := "isError")) is not None:
-            fields["is_error"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("is_error")
-        if (key := "resultType") in data:
-            value = data[key]
-            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
+        model.content = decode_list_of_content_block_v2025_11_25(value, notes)
+        model.is_error = None
+        model.result_type = "complete"
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            model.result_type = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
-        else:
+        elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
-        if (key := "structuredContent") in data:
-            value = data[key]
-            fields["structured_content"] = value
-            given.add("structured_content")
+        model.structured_content = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                given.add("meta")
+            if "isError" in data and (value := data[key := "isError"]) is not None:
+                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("is_error")
+            if "structuredContent" in data:
+                value = data[key := "structuredContent"]
+                model.structured_content = finite(value)
+                given.add("structured_content")
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model = build(types.CallToolResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CallToolResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -736,26 +825,27 @@ def decode_call_tool_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_cancel_task_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CancelTaskRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["CancelTaskRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "tasks/cancel" else refuse(value, '"tasks/cancel"')
+        model.method = value if value == "tasks/cancel" else refuse(value, '"tasks/cancel"')
         value = data[key := "params"]
-        fields["params"] = decode_cancel_task_request_params(value, notes)
+        model.params = decode_cancel_task_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskRequest", key) from None
-    model = build(types.CancelTaskRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CancelTaskRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -763,16 +853,17 @@ def decode_cancel_task_request(data: Any, notes: Notes) -> Any:
 def decode_cancel_task_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CancelTaskRequestParams"].copy()
-    given: set[str] = {"task_id"}
+    model = DRAFTS["CancelTaskRequestParams"]()
+    given = {"task_id"}
     value: Any
     try:
         value = data[key := "taskId"]
-        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        model.task_id = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskRequestParams", key) from None
-    model = build(types.CancelTaskRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CancelTaskRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -780,45 +871,50 @@ def decode_cancel_task_request_params(data: Any, notes: Notes) -> Any:
 def decode_cancel_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CancelTaskResult"].copy()
-    given: set[str] = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
+    model = DRAFTS["CancelTaskResult"]()
+    given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "createdAt"]
-        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        model.created_at = value if type(value) is str else refuse(value, "a string")
         value = data[key := "lastUpdatedAt"]
-        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "pollInterval")) is not None:
-            fields["poll_interval"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("poll_interval")
+        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
+        model.poll_interval = None
         value = data[key := "status"]
-        fields["status"] = (
+        model.status = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
             else refuse(value, '"cancelled", "completed", "failed", "input_required" or "working"')
         )
-        if (value := data.get(key := "statusMessage")) is not None:
-            fields["status_message"] = value if type(value) is str else refuse(value, "a string")
-            given.add("status_message")
+        model.status_message = None
         value = data[key := "taskId"]
-        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        model.task_id = value if type(value) is str else refuse(value, "a string")
         value = data[key := "ttl"]
-        fields["ttl"] = (
+        model.ttl = (
             value
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "pollInterval" in data and (value := data[key := "pollInterval"]) is not None:
+                model.poll_interval = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("poll_interval")
+            if "statusMessage" in data and (value := data[key := "statusMessage"]) is not None:
+                model.status_message = value if type(value) is str else refuse(value, "a string")
+                given.add("status_message")
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskResult", key) from None
-    model = build(types.CancelTaskResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CancelTaskResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -826,19 +922,20 @@ def decode_cancel_task_result(data: Any, notes: Notes) -> Any:
 def decode_cancelled_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CancelledNotification"].copy()
-    given: set[str] = {"method", "params"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["CancelledNotification"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "notifications/cancelled" else refuse(value, '"notifications/cancelled"')
+        model.method = value if value == "notifications/cancelled" else refuse(value, '"notifications/cancelled"')
         value = data[key := "params"]
-        fields["params"] = decode_cancelled_notification_params(value, notes)
+        model.params = decode_cancelled_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    model = build(types.CancelledNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CancelledNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
@@ -846,20 +943,21 @@ def decode_cancelled_notification(data: Any, notes: Notes) -> Any:
 def decode_cancelled_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CancelledNotification"].copy()
-    given: set[str] = {"jsonrpc", "method", "params"}
+    model = DRAFTS["CancelledNotification"]()
+    given = {"jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "notifications/cancelled" else refuse(value, '"notifications/cancelled"')
+        model.method = value if value == "notifications/cancelled" else refuse(value, '"notifications/cancelled"')
         value = data[key := "params"]
-        fields["params"] = decode_cancelled_notification_params_frame(value, notes)
+        model.params = decode_cancelled_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    model = build(types.CancelledNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CancelledNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -867,50 +965,56 @@ def decode_cancelled_notification_frame(data: Any, notes: Notes) -> Any:
 def decode_cancelled_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CancelledNotificationParams"].copy()
-    given: set[str] = {"request_id"}
+    model = DRAFTS["CancelledNotificationParams"]()
+    given = {"request_id"}
     value: Any
     try:
-        if (value := data.get(key := "reason")) is not None:
-            fields["reason"] = value if type(value) is str else refuse(value, "a string")
-            given.add("reason")
+        model.meta = model.reason = None
         value = data[key := "requestId"]
-        fields["request_id"] = (
+        model.request_id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
+        if len(data) > len(given):
+            if "reason" in data and (value := data[key := "reason"]) is not None:
+                model.reason = value if type(value) is str else refuse(value, "a string")
+                given.add("reason")
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    model = build(types.CancelledNotificationParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CancelledNotificationParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
 def decode_cancelled_notification_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CancelledNotificationParams"].copy()
-    given: set[str] = {"request_id"}
+    model = DRAFTS["CancelledNotificationParams"]()
+    given = {"request_id"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "reason")) is not None:
-            fields["reason"] = value if type(value) is str else refuse(value, "a string")
-            given.add("reason")
+        model.meta = model.reason = None
         value = data[key := "requestId"]
-        fields["request_id"] = (
+        model.request_id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "reason" in data and (value := data[key := "reason"]) is not None:
+                model.reason = value if type(value) is str else refuse(value, "a string")
+                given.add("reason")
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    model = build(types.CancelledNotificationParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CancelledNotificationParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -918,27 +1022,30 @@ def decode_cancelled_notification_params_frame(data: Any, notes: Notes) -> Any:
 def decode_cancelled_notification_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CancelledNotificationParams"].copy()
+    model = DRAFTS["CancelledNotificationParams"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "reason")) is not None:
-            fields["reason"] = value if type(value) is str else refuse(value, "a string")
-            given.add("reason")
-        if (value := data.get(key := "requestId")) is not None:
-            fields["request_id"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("request_id")
+        model.meta = model.reason = model.request_id = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "reason" in data and (value := data[key := "reason"]) is not None:
+                model.reason = value if type(value) is str else refuse(value, "a string")
+                given.add("reason")
+            if "requestId" in data and (value := data[key := "requestId"]) is not None:
+                model.request_id = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("request_id")
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    model = build(types.CancelledNotificationParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CancelledNotificationParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -946,26 +1053,29 @@ def decode_cancelled_notification_params_v2025_11_25(data: Any, notes: Notes) ->
 def decode_cancelled_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CancelledNotificationParams"].copy()
-    given: set[str] = {"request_id"}
+    model = DRAFTS["CancelledNotificationParams"]()
+    given = {"request_id"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_notification_meta_object(value, notes)
-            given.add("meta")
-        if (value := data.get(key := "reason")) is not None:
-            fields["reason"] = value if type(value) is str else refuse(value, "a string")
-            given.add("reason")
+        model.meta = model.reason = None
         value = data[key := "requestId"]
-        fields["request_id"] = (
+        model.request_id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_notification_meta_object(value, notes))
+                given.add("meta")
+            if "reason" in data and (value := data[key := "reason"]) is not None:
+                model.reason = value if type(value) is str else refuse(value, "a string")
+                given.add("reason")
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    model = build(types.CancelledNotificationParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CancelledNotificationParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -973,20 +1083,21 @@ def decode_cancelled_notification_params_v2026_07_28(data: Any, notes: Notes) ->
 def decode_cancelled_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CancelledNotification"].copy()
-    given: set[str] = {"jsonrpc", "method", "params"}
+    model = DRAFTS["CancelledNotification"]()
+    given = {"jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "notifications/cancelled" else refuse(value, '"notifications/cancelled"')
+        model.method = value if value == "notifications/cancelled" else refuse(value, '"notifications/cancelled"')
         value = data[key := "params"]
-        fields["params"] = decode_cancelled_notification_params_v2025_11_25(value, notes)
+        model.params = decode_cancelled_notification_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    model = build(types.CancelledNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CancelledNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -994,20 +1105,21 @@ def decode_cancelled_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_cancelled_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CancelledNotification"].copy()
-    given: set[str] = {"jsonrpc", "method", "params"}
+    model = DRAFTS["CancelledNotification"]()
+    given = {"jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "notifications/cancelled" else refuse(value, '"notifications/cancelled"')
+        model.method = value if value == "notifications/cancelled" else refuse(value, '"notifications/cancelled"')
         value = data[key := "params"]
-        fields["params"] = decode_cancelled_notification_params_v2026_07_28(value, notes)
+        model.params = decode_cancelled_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    model = build(types.CancelledNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CancelledNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1015,30 +1127,33 @@ def decode_cancelled_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilities"].copy()
+    model = DRAFTS["ClientCapabilities"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "experimental")) is not None:
-            fields["experimental"] = check_map_of_object(value, notes)
-            given.add("experimental")
-        if (value := data.get(key := "roots")) is not None:
-            fields["roots"] = decode_client_capabilities_roots(value, notes)
-            given.add("roots")
-        if (value := data.get(key := "sampling")) is not None:
-            fields["sampling"] = decode_client_capabilities_sampling__2(value, notes)
-            given.add("sampling")
+        model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
+        if len(data) > len(given):
+            if "experimental" in data and (value := data[key := "experimental"]) is not None:
+                model.experimental = finite(check_map_of_object(value, notes))
+                given.add("experimental")
+            if "roots" in data and (value := data[key := "roots"]) is not None:
+                model.roots = decode_client_capabilities_roots(value, notes)
+                given.add("roots")
+            if "sampling" in data and (value := data[key := "sampling"]) is not None:
+                model.sampling = decode_client_capabilities_sampling__2(value, notes)
+                given.add("sampling")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    model = build(types.ClientCapabilities, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilities"]
+    if len(data) > len(given):
         sort_rest(
             model,
             data,
             notes,
             carried={
                 "elicitation": decode_client_capabilities_elicitation__2,
-                "extensions": check_map_of_json_object,
+                "extensions": keep_map_of_json_object,
                 "tasks": decode_client_capabilities_tasks,
             },
         )
@@ -1048,10 +1163,12 @@ def decode_client_capabilities(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_elicitation(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilitiesElicitation"].copy()
+    model = DRAFTS["ClientCapabilitiesElicitation"]()
     given: set[str] = set()
-    model = build(types.ClientCapabilitiesElicitation, fields, given)
-    if len(data) != len(given):
+    model.form = model.url = None
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilitiesElicitation"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("form", "url"))
     return model
 
@@ -1059,31 +1176,36 @@ def decode_client_capabilities_elicitation(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_elicitation__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilitiesElicitation"].copy()
+    model = DRAFTS["ClientCapabilitiesElicitation"]()
     given: set[str] = set()
-    model = build(types.ClientCapabilitiesElicitation, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"form": check_object, "url": check_object})
+    model.form = model.url = None
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilitiesElicitation"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"form": keep_object, "url": keep_object})
     return model
 
 
 def decode_client_capabilities_elicitation_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilitiesElicitation"].copy()
+    model = DRAFTS["ClientCapabilitiesElicitation"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "form")) is not None:
-            fields["form"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("form")
-        if (value := data.get(key := "url")) is not None:
-            fields["url"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("url")
+        model.form = model.url = None
+        if len(data) > len(given):
+            if "form" in data and (value := data[key := "form"]) is not None:
+                model.form = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("form")
+            if "url" in data and (value := data[key := "url"]) is not None:
+                model.url = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("url")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesElicitation", key) from None
-    model = build(types.ClientCapabilitiesElicitation, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilitiesElicitation"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1091,20 +1213,23 @@ def decode_client_capabilities_elicitation_v2025_11_25(data: Any, notes: Notes) 
 def decode_client_capabilities_elicitation_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilitiesElicitation"].copy()
+    model = DRAFTS["ClientCapabilitiesElicitation"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "form")) is not None:
-            fields["form"] = check_json_object(value, notes)
-            given.add("form")
-        if (value := data.get(key := "url")) is not None:
-            fields["url"] = check_json_object(value, notes)
-            given.add("url")
+        model.form = model.url = None
+        if len(data) > len(given):
+            if "form" in data and (value := data[key := "form"]) is not None:
+                model.form = finite(check_json_object(value, notes))
+                given.add("form")
+            if "url" in data and (value := data[key := "url"]) is not None:
+                model.url = finite(check_json_object(value, notes))
+                given.add("url")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesElicitation", key) from None
-    model = build(types.ClientCapabilitiesElicitation, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilitiesElicitation"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1112,17 +1237,20 @@ def decode_client_capabilities_elicitation_v2026_07_28(data: Any, notes: Notes) 
 def decode_client_capabilities_roots(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilitiesRoots"].copy()
+    model = DRAFTS["ClientCapabilitiesRoots"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "listChanged")) is not None:
-            fields["list_changed"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("list_changed")
+        model.list_changed = None
+        if len(data) > len(given):
+            if "listChanged" in data and (value := data[key := "listChanged"]) is not None:
+                model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("list_changed")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesRoots", key) from None
-    model = build(types.ClientCapabilitiesRoots, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilitiesRoots"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1130,10 +1258,12 @@ def decode_client_capabilities_roots(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_roots_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilitiesRoots"].copy()
+    model = DRAFTS["ClientCapabilitiesRoots"]()
     given: set[str] = set()
-    model = build(types.ClientCapabilitiesRoots, fields, given)
-    if len(data) != len(given):
+    model.list_changed = None
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilitiesRoots"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, retired=("listChanged",))
     return model
 
@@ -1141,10 +1271,12 @@ def decode_client_capabilities_roots_v2026_07_28(data: Any, notes: Notes) -> Any
 def decode_client_capabilities_roots_v2026_07_28__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilitiesRoots"].copy()
+    model = DRAFTS["ClientCapabilitiesRoots"]()
     given: set[str] = set()
-    model = build(types.ClientCapabilitiesRoots, fields, given)
-    if len(data) != len(given):
+    model.list_changed = None
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilitiesRoots"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"listChanged": check_boolean})
     return model
 
@@ -1152,10 +1284,12 @@ def decode_client_capabilities_roots_v2026_07_28__2(data: Any, notes: Notes) -> 
 def decode_client_capabilities_sampling(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilitiesSampling"].copy()
+    model = DRAFTS["ClientCapabilitiesSampling"]()
     given: set[str] = set()
-    model = build(types.ClientCapabilitiesSampling, fields, given)
-    if len(data) != len(given):
+    model.context = model.tools = None
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilitiesSampling"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("context", "tools"))
     return model
 
@@ -1163,31 +1297,36 @@ def decode_client_capabilities_sampling(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_sampling__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilitiesSampling"].copy()
+    model = DRAFTS["ClientCapabilitiesSampling"]()
     given: set[str] = set()
-    model = build(types.ClientCapabilitiesSampling, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"context": check_object, "tools": check_object})
+    model.context = model.tools = None
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilitiesSampling"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"context": keep_object, "tools": keep_object})
     return model
 
 
 def decode_client_capabilities_sampling_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilitiesSampling"].copy()
+    model = DRAFTS["ClientCapabilitiesSampling"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "context")) is not None:
-            fields["context"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("context")
-        if (value := data.get(key := "tools")) is not None:
-            fields["tools"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("tools")
+        model.context = model.tools = None
+        if len(data) > len(given):
+            if "context" in data and (value := data[key := "context"]) is not None:
+                model.context = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("context")
+            if "tools" in data and (value := data[key := "tools"]) is not None:
+                model.tools = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("tools")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesSampling", key) from None
-    model = build(types.ClientCapabilitiesSampling, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilitiesSampling"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1195,20 +1334,23 @@ def decode_client_capabilities_sampling_v2025_11_25(data: Any, notes: Notes) -> 
 def decode_client_capabilities_sampling_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilitiesSampling"].copy()
+    model = DRAFTS["ClientCapabilitiesSampling"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "context")) is not None:
-            fields["context"] = check_json_object(value, notes)
-            given.add("context")
-        if (value := data.get(key := "tools")) is not None:
-            fields["tools"] = check_json_object(value, notes)
-            given.add("tools")
+        model.context = model.tools = None
+        if len(data) > len(given):
+            if "context" in data and (value := data[key := "context"]) is not None:
+                model.context = finite(check_json_object(value, notes))
+                given.add("context")
+            if "tools" in data and (value := data[key := "tools"]) is not None:
+                model.tools = finite(check_json_object(value, notes))
+                given.add("tools")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesSampling", key) from None
-    model = build(types.ClientCapabilitiesSampling, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilitiesSampling"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1216,23 +1358,26 @@ def decode_client_capabilities_sampling_v2026_07_28(data: Any, notes: Notes) -> 
 def decode_client_capabilities_tasks(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilitiesTasks"].copy()
+    model = DRAFTS["ClientCapabilitiesTasks"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "cancel")) is not None:
-            fields["cancel"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("cancel")
-        if (value := data.get(key := "list")) is not None:
-            fields["list_"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("list_")
-        if (value := data.get(key := "requests")) is not None:
-            fields["requests"] = decode_client_capabilities_tasks_requests(value, notes)
-            given.add("requests")
+        model.cancel = model.list_ = model.requests = None
+        if len(data) > len(given):
+            if "cancel" in data and (value := data[key := "cancel"]) is not None:
+                model.cancel = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("cancel")
+            if "list" in data and (value := data[key := "list"]) is not None:
+                model.list_ = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("list_")
+            if "requests" in data and (value := data[key := "requests"]) is not None:
+                model.requests = decode_client_capabilities_tasks_requests(value, notes)
+                given.add("requests")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasks", key) from None
-    model = build(types.ClientCapabilitiesTasks, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilitiesTasks"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1240,20 +1385,23 @@ def decode_client_capabilities_tasks(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilitiesTasksRequests"].copy()
+    model = DRAFTS["ClientCapabilitiesTasksRequests"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "elicitation")) is not None:
-            fields["elicitation"] = decode_client_capabilities_tasks_requests_elicitation(value, notes)
-            given.add("elicitation")
-        if (value := data.get(key := "sampling")) is not None:
-            fields["sampling"] = decode_client_capabilities_tasks_requests_sampling(value, notes)
-            given.add("sampling")
+        model.elicitation = model.sampling = None
+        if len(data) > len(given):
+            if "elicitation" in data and (value := data[key := "elicitation"]) is not None:
+                model.elicitation = decode_client_capabilities_tasks_requests_elicitation(value, notes)
+                given.add("elicitation")
+            if "sampling" in data and (value := data[key := "sampling"]) is not None:
+                model.sampling = decode_client_capabilities_tasks_requests_sampling(value, notes)
+                given.add("sampling")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequests", key) from None
-    model = build(types.ClientCapabilitiesTasksRequests, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilitiesTasksRequests"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1261,17 +1409,20 @@ def decode_client_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_tasks_requests_elicitation(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilitiesTasksRequestsElicitation"].copy()
+    model = DRAFTS["ClientCapabilitiesTasksRequestsElicitation"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "create")) is not None:
-            fields["create"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("create")
+        model.create = None
+        if len(data) > len(given):
+            if "create" in data and (value := data[key := "create"]) is not None:
+                model.create = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("create")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequestsElicitation", key) from None
-    model = build(types.ClientCapabilitiesTasksRequestsElicitation, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilitiesTasksRequestsElicitation"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1279,17 +1430,20 @@ def decode_client_capabilities_tasks_requests_elicitation(data: Any, notes: Note
 def decode_client_capabilities_tasks_requests_sampling(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilitiesTasksRequestsSampling"].copy()
+    model = DRAFTS["ClientCapabilitiesTasksRequestsSampling"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "createMessage")) is not None:
-            fields["create_message"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("create_message")
+        model.create_message = None
+        if len(data) > len(given):
+            if "createMessage" in data and (value := data[key := "createMessage"]) is not None:
+                model.create_message = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("create_message")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequestsSampling", key) from None
-    model = build(types.ClientCapabilitiesTasksRequestsSampling, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilitiesTasksRequestsSampling"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1297,31 +1451,34 @@ def decode_client_capabilities_tasks_requests_sampling(data: Any, notes: Notes) 
 def decode_client_capabilities_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilities"].copy()
+    model = DRAFTS["ClientCapabilities"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "elicitation")) is not None:
-            fields["elicitation"] = decode_client_capabilities_elicitation__2(value, notes)
-            given.add("elicitation")
-        if (value := data.get(key := "experimental")) is not None:
-            fields["experimental"] = check_map_of_object(value, notes)
-            given.add("experimental")
-        if (value := data.get(key := "roots")) is not None:
-            fields["roots"] = decode_client_capabilities_roots(value, notes)
-            given.add("roots")
-        if (value := data.get(key := "sampling")) is not None:
-            fields["sampling"] = decode_client_capabilities_sampling__2(value, notes)
-            given.add("sampling")
+        model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
+        if len(data) > len(given):
+            if "elicitation" in data and (value := data[key := "elicitation"]) is not None:
+                model.elicitation = decode_client_capabilities_elicitation__2(value, notes)
+                given.add("elicitation")
+            if "experimental" in data and (value := data[key := "experimental"]) is not None:
+                model.experimental = finite(check_map_of_object(value, notes))
+                given.add("experimental")
+            if "roots" in data and (value := data[key := "roots"]) is not None:
+                model.roots = decode_client_capabilities_roots(value, notes)
+                given.add("roots")
+            if "sampling" in data and (value := data[key := "sampling"]) is not None:
+                model.sampling = decode_client_capabilities_sampling__2(value, notes)
+                given.add("sampling")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    model = build(types.ClientCapabilities, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilities"]
+    if len(data) > len(given):
         sort_rest(
             model,
             data,
             notes,
-            carried={"extensions": check_map_of_json_object, "tasks": decode_client_capabilities_tasks},
+            carried={"extensions": keep_map_of_json_object, "tasks": decode_client_capabilities_tasks},
         )
     return model
 
@@ -1329,59 +1486,65 @@ def decode_client_capabilities_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilities"].copy()
+    model = DRAFTS["ClientCapabilities"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "elicitation")) is not None:
-            fields["elicitation"] = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
-            given.add("elicitation")
-        if (value := data.get(key := "experimental")) is not None:
-            fields["experimental"] = check_map_of_object(value, notes)
-            given.add("experimental")
-        if (value := data.get(key := "roots")) is not None:
-            fields["roots"] = decode_client_capabilities_roots(value, notes)
-            given.add("roots")
-        if (value := data.get(key := "sampling")) is not None:
-            fields["sampling"] = decode_client_capabilities_sampling_v2025_11_25(value, notes)
-            given.add("sampling")
-        if (value := data.get(key := "tasks")) is not None:
-            fields["tasks"] = decode_client_capabilities_tasks(value, notes)
-            given.add("tasks")
+        model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
+        if len(data) > len(given):
+            if "elicitation" in data and (value := data[key := "elicitation"]) is not None:
+                model.elicitation = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
+                given.add("elicitation")
+            if "experimental" in data and (value := data[key := "experimental"]) is not None:
+                model.experimental = finite(check_map_of_object(value, notes))
+                given.add("experimental")
+            if "roots" in data and (value := data[key := "roots"]) is not None:
+                model.roots = decode_client_capabilities_roots(value, notes)
+                given.add("roots")
+            if "sampling" in data and (value := data[key := "sampling"]) is not None:
+                model.sampling = decode_client_capabilities_sampling_v2025_11_25(value, notes)
+                given.add("sampling")
+            if "tasks" in data and (value := data[key := "tasks"]) is not None:
+                model.tasks = decode_client_capabilities_tasks(value, notes)
+                given.add("tasks")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    model = build(types.ClientCapabilities, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"extensions": check_map_of_json_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilities"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"extensions": keep_map_of_json_object})
     return model
 
 
 def decode_client_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ClientCapabilities"].copy()
+    model = DRAFTS["ClientCapabilities"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "elicitation")) is not None:
-            fields["elicitation"] = decode_client_capabilities_elicitation_v2026_07_28(value, notes)
-            given.add("elicitation")
-        if (value := data.get(key := "experimental")) is not None:
-            fields["experimental"] = check_map_of_json_object(value, notes)
-            given.add("experimental")
-        if (value := data.get(key := "extensions")) is not None:
-            fields["extensions"] = check_map_of_json_object(value, notes)
-            given.add("extensions")
-        if (value := data.get(key := "roots")) is not None:
-            fields["roots"] = decode_client_capabilities_roots_v2026_07_28__2(value, notes)
-            given.add("roots")
-        if (value := data.get(key := "sampling")) is not None:
-            fields["sampling"] = decode_client_capabilities_sampling_v2026_07_28(value, notes)
-            given.add("sampling")
+        model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
+        if len(data) > len(given):
+            if "elicitation" in data and (value := data[key := "elicitation"]) is not None:
+                model.elicitation = decode_client_capabilities_elicitation_v2026_07_28(value, notes)
+                given.add("elicitation")
+            if "experimental" in data and (value := data[key := "experimental"]) is not None:
+                model.experimental = finite(check_map_of_json_object(value, notes))
+                given.add("experimental")
+            if "extensions" in data and (value := data[key := "extensions"]) is not None:
+                model.extensions = finite(check_map_of_json_object(value, notes))
+                given.add("extensions")
+            if "roots" in data and (value := data[key := "roots"]) is not None:
+                model.roots = decode_client_capabilities_roots_v2026_07_28__2(value, notes)
+                given.add("roots")
+            if "sampling" in data and (value := data[key := "sampling"]) is not None:
+                model.sampling = decode_client_capabilities_sampling_v2026_07_28(value, notes)
+                given.add("sampling")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    model = build(types.ClientCapabilities, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ClientCapabilities"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"tasks": decode_client_capabilities_tasks})
     return model
 
@@ -1664,19 +1827,20 @@ def decode_client_result_v2025_11_25(value: Any, notes: Notes) -> Any:
 def decode_complete_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteRequest"].copy()
-    given: set[str] = {"method", "params"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["CompleteRequest"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.id = model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "completion/complete" else refuse(value, '"completion/complete"')
+        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
         value = data[key := "params"]
-        fields["params"] = decode_complete_request_params(value, notes)
+        model.params = decode_complete_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model = build(types.CompleteRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -1684,26 +1848,27 @@ def decode_complete_request(data: Any, notes: Notes) -> Any:
 def decode_complete_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["CompleteRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "completion/complete" else refuse(value, '"completion/complete"')
+        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
         value = data[key := "params"]
-        fields["params"] = decode_complete_request_params_frame(value, notes)
+        model.params = decode_complete_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model = build(types.CompleteRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1711,26 +1876,27 @@ def decode_complete_request_frame(data: Any, notes: Notes) -> Any:
 def decode_complete_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["CompleteRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "completion/complete" else refuse(value, '"completion/complete"')
+        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
         value = data[key := "params"]
-        fields["params"] = decode_complete_request_params_frame_v2025_06_18(value, notes)
+        model.params = decode_complete_request_params_frame_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model = build(types.CompleteRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1738,37 +1904,41 @@ def decode_complete_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_complete_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteRequestParams"].copy()
-    given: set[str] = {"argument", "ref"}
+    model = DRAFTS["CompleteRequestParams"]()
+    given = {"argument", "ref"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "argument"]
-        fields["argument"] = decode_complete_request_params_argument(value, notes)
+        model.argument = decode_complete_request_params_argument(value, notes)
+        model.context = None
         value = data[key := "ref"]
-        fields["ref"] = decode_prompt_reference_or_resource_template_reference(value, notes)
+        model.ref = decode_prompt_reference_or_resource_template_reference(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model = build(types.CompleteRequestParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, later=("context",), carried={"_meta": check_jsonrpc_request_params_meta})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteRequestParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, later=("context",), carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
 def decode_complete_request_params_argument(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteRequestParamsArgument"].copy()
-    given: set[str] = {"name", "value"}
+    model = DRAFTS["CompleteRequestParamsArgument"]()
+    given = {"name", "value"}
     value: Any
     try:
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        model.name = value if type(value) is str else refuse(value, "a string")
         value = data[key := "value"]
-        fields["value"] = value if type(value) is str else refuse(value, "a string")
+        model.value = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsArgument", key) from None
-    model = build(types.CompleteRequestParamsArgument, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteRequestParamsArgument"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1776,17 +1946,20 @@ def decode_complete_request_params_argument(data: Any, notes: Notes) -> Any:
 def decode_complete_request_params_context(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteRequestParamsContext"].copy()
+    model = DRAFTS["CompleteRequestParamsContext"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "arguments")) is not None:
-            fields["arguments"] = check_map_of_string(value, notes)
-            given.add("arguments")
+        model.arguments = None
+        if len(data) > len(given):
+            if "arguments" in data and (value := data[key := "arguments"]) is not None:
+                model.arguments = check_map_of_string(value, notes)
+                given.add("arguments")
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsContext", key) from None
-    model = build(types.CompleteRequestParamsContext, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteRequestParamsContext"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1794,21 +1967,25 @@ def decode_complete_request_params_context(data: Any, notes: Notes) -> Any:
 def decode_complete_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteRequestParams"].copy()
-    given: set[str] = {"argument", "ref"}
+    model = DRAFTS["CompleteRequestParams"]()
+    given = {"argument", "ref"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_jsonrpc_request_params_meta(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "argument"]
-        fields["argument"] = decode_complete_request_params_argument(value, notes)
+        model.argument = decode_complete_request_params_argument(value, notes)
+        model.context = None
         value = data[key := "ref"]
-        fields["ref"] = decode_prompt_reference_or_resource_template_reference(value, notes)
+        model.ref = decode_prompt_reference_or_resource_template_reference(value, notes)
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model = build(types.CompleteRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("context",))
     return model
 
@@ -1816,24 +1993,28 @@ def decode_complete_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_complete_request_params_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteRequestParams"].copy()
-    given: set[str] = {"argument", "ref"}
+    model = DRAFTS["CompleteRequestParams"]()
+    given = {"argument", "ref"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_jsonrpc_request_params_meta(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "argument"]
-        fields["argument"] = decode_complete_request_params_argument(value, notes)
-        if (value := data.get(key := "context")) is not None:
-            fields["context"] = decode_complete_request_params_context(value, notes)
-            given.add("context")
+        model.argument = decode_complete_request_params_argument(value, notes)
+        model.context = None
         value = data[key := "ref"]
-        fields["ref"] = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
+        model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+            if "context" in data and (value := data[key := "context"]) is not None:
+                model.context = decode_complete_request_params_context(value, notes)
+                given.add("context")
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model = build(types.CompleteRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1841,46 +2022,54 @@ def decode_complete_request_params_frame_v2025_06_18(data: Any, notes: Notes) ->
 def decode_complete_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteRequestParams"].copy()
-    given: set[str] = {"argument", "ref"}
+    model = DRAFTS["CompleteRequestParams"]()
+    given = {"argument", "ref"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "argument"]
-        fields["argument"] = decode_complete_request_params_argument(value, notes)
-        if (value := data.get(key := "context")) is not None:
-            fields["context"] = decode_complete_request_params_context(value, notes)
-            given.add("context")
+        model.argument = decode_complete_request_params_argument(value, notes)
+        model.context = None
         value = data[key := "ref"]
-        fields["ref"] = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
+        model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
+        if len(data) > len(given):
+            if "context" in data and (value := data[key := "context"]) is not None:
+                model.context = decode_complete_request_params_context(value, notes)
+                given.add("context")
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model = build(types.CompleteRequestParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_jsonrpc_request_params_meta})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteRequestParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
 def decode_complete_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteRequestParams"].copy()
-    given: set[str] = {"argument", "ref"}
+    model = DRAFTS["CompleteRequestParams"]()
+    given = {"argument", "ref"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_request_meta_object(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "argument"]
-        fields["argument"] = decode_complete_request_params_argument(value, notes)
-        if (value := data.get(key := "context")) is not None:
-            fields["context"] = decode_complete_request_params_context(value, notes)
-            given.add("context")
+        model.argument = decode_complete_request_params_argument(value, notes)
+        model.context = None
         value = data[key := "ref"]
-        fields["ref"] = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
+        model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_request_meta_object(value, notes))
+                given.add("meta")
+            if "context" in data and (value := data[key := "context"]) is not None:
+                model.context = decode_complete_request_params_context(value, notes)
+                given.add("context")
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model = build(types.CompleteRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1888,23 +2077,26 @@ def decode_complete_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_complete_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteRequestParams"].copy()
-    given: set[str] = {"meta", "argument", "ref"}
+    model = DRAFTS["CompleteRequestParams"]()
+    given = {"meta", "argument", "ref"}
     value: Any
     try:
         value = data[key := "_meta"]
-        fields["meta"] = check_request_meta_object_v2026_07_28(value, notes)
+        model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
         value = data[key := "argument"]
-        fields["argument"] = decode_complete_request_params_argument(value, notes)
-        if (value := data.get(key := "context")) is not None:
-            fields["context"] = decode_complete_request_params_context(value, notes)
-            given.add("context")
+        model.argument = decode_complete_request_params_argument(value, notes)
+        model.context = None
         value = data[key := "ref"]
-        fields["ref"] = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
+        model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
+        if len(data) > len(given):
+            if "context" in data and (value := data[key := "context"]) is not None:
+                model.context = decode_complete_request_params_context(value, notes)
+                given.add("context")
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model = build(types.CompleteRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1912,19 +2104,20 @@ def decode_complete_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_complete_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteRequest"].copy()
-    given: set[str] = {"method", "params"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["CompleteRequest"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.id = model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "completion/complete" else refuse(value, '"completion/complete"')
+        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
         value = data[key := "params"]
-        fields["params"] = decode_complete_request_params_v2025_06_18(value, notes)
+        model.params = decode_complete_request_params_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model = build(types.CompleteRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -1932,26 +2125,27 @@ def decode_complete_request_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_complete_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["CompleteRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "completion/complete" else refuse(value, '"completion/complete"')
+        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
         value = data[key := "params"]
-        fields["params"] = decode_complete_request_params_v2025_11_25(value, notes)
+        model.params = decode_complete_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model = build(types.CompleteRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1959,26 +2153,27 @@ def decode_complete_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_complete_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["CompleteRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "completion/complete" else refuse(value, '"completion/complete"')
+        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
         value = data[key := "params"]
-        fields["params"] = decode_complete_request_params_v2026_07_28(value, notes)
+        model.params = decode_complete_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model = build(types.CompleteRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -1986,19 +2181,23 @@ def decode_complete_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_complete_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteResult"].copy()
-    given: set[str] = {"completion"}
+    model = DRAFTS["CompleteResult"]()
+    given = {"completion"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "completion"]
-        fields["completion"] = decode_complete_result_completion(value, notes)
+        model.completion = decode_complete_result_completion(value, notes)
+        model.result_type = "complete"
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResult", key) from None
-    model = build(types.CompleteResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("resultType",))
     return model
 
@@ -2006,26 +2205,29 @@ def decode_complete_result(data: Any, notes: Notes) -> Any:
 def decode_complete_result_completion(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteResultCompletion"].copy()
-    given: set[str] = {"values"}
+    model = DRAFTS["CompleteResultCompletion"]()
+    given = {"values"}
     value: Any
     try:
-        if (value := data.get(key := "hasMore")) is not None:
-            fields["has_more"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("has_more")
-        if (value := data.get(key := "total")) is not None:
-            fields["total"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("total")
+        model.has_more = model.total = None
         value = data[key := "values"]
-        fields["values"] = check_list_of_string(value, notes)
+        model.values = check_list_of_string(value, notes)
+        if len(data) > len(given):
+            if "hasMore" in data and (value := data[key := "hasMore"]) is not None:
+                model.has_more = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("has_more")
+            if "total" in data and (value := data[key := "total"]) is not None:
+                model.total = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("total")
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultCompletion", key) from None
-    model = build(types.CompleteResultCompletion, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteResultCompletion"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -2033,26 +2235,29 @@ def decode_complete_result_completion(data: Any, notes: Notes) -> Any:
 def decode_complete_result_completion_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteResultCompletion"].copy()
-    given: set[str] = {"values"}
+    model = DRAFTS["CompleteResultCompletion"]()
+    given = {"values"}
     value: Any
     try:
-        if (value := data.get(key := "hasMore")) is not None:
-            fields["has_more"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("has_more")
-        if (value := data.get(key := "total")) is not None:
-            fields["total"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("total")
+        model.has_more = model.total = None
         value = data[key := "values"]
-        fields["values"] = check_list_of_string_v2026_07_28(value, notes)
+        model.values = check_list_of_string_v2026_07_28(value, notes)
+        if len(data) > len(given):
+            if "hasMore" in data and (value := data[key := "hasMore"]) is not None:
+                model.has_more = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("has_more")
+            if "total" in data and (value := data[key := "total"]) is not None:
+                model.total = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("total")
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultCompletion", key) from None
-    model = build(types.CompleteResultCompletion, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteResultCompletion"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -2060,24 +2265,25 @@ def decode_complete_result_completion_v2026_07_28(data: Any, notes: Notes) -> An
 def decode_complete_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteResultResponse"].copy()
-    given: set[str] = {"id", "jsonrpc", "result"}
+    model = DRAFTS["CompleteResultResponse"]()
+    given = {"id", "jsonrpc", "result"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
-        fields["result"] = decode_complete_result_v2026_07_28(value, notes)
+        model.result = decode_complete_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultResponse", key) from None
-    model = build(types.CompleteResultResponse, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteResultResponse"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -2085,25 +2291,29 @@ def decode_complete_result_response(data: Any, notes: Notes) -> Any:
 def decode_complete_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CompleteResult"].copy()
-    given: set[str] = {"completion"}
+    model = DRAFTS["CompleteResult"]()
+    given = {"completion"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = mend_result_meta_object(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "completion"]
-        fields["completion"] = decode_complete_result_completion_v2026_07_28(value, notes)
-        if (key := "resultType") in data:
-            value = data[key]
-            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
+        model.completion = decode_complete_result_completion_v2026_07_28(value, notes)
+        model.result_type = "complete"
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            model.result_type = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
-        else:
+        elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResult", key) from None
-    model = build(types.CompleteResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CompleteResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -2145,18 +2355,21 @@ def decode_content_block_v2025_11_25(value: Any, notes: Notes) -> Any:
 def decode_create_message_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageRequest"].copy()
-    given: set[str] = {"method", "params"}
+    model = DRAFTS["CreateMessageRequest"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.id = None
+        model.jsonrpc = "2.0"
         value = data[key := "method"]
-        fields["method"] = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
         value = data[key := "params"]
-        fields["params"] = decode_create_message_request_params(value, notes)
+        model.params = decode_create_message_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model = build(types.CreateMessageRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -2164,26 +2377,27 @@ def decode_create_message_request(data: Any, notes: Notes) -> Any:
 def decode_create_message_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["CreateMessageRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
         value = data[key := "params"]
-        fields["params"] = decode_create_message_request_params_frame(value, notes)
+        model.params = decode_create_message_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model = build(types.CreateMessageRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -2191,26 +2405,27 @@ def decode_create_message_request_frame(data: Any, notes: Notes) -> Any:
 def decode_create_message_request_frame_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["CreateMessageRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
         value = data[key := "params"]
-        fields["params"] = decode_create_message_request_params_frame_v2025_03_26(value, notes)
+        model.params = decode_create_message_request_params_frame_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model = build(types.CreateMessageRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -2218,26 +2433,27 @@ def decode_create_message_request_frame_v2025_03_26(data: Any, notes: Notes) -> 
 def decode_create_message_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["CreateMessageRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
         value = data[key := "params"]
-        fields["params"] = decode_create_message_request_params_frame_v2025_06_18(value, notes)
+        model.params = decode_create_message_request_params_frame_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model = build(types.CreateMessageRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -2245,50 +2461,60 @@ def decode_create_message_request_frame_v2025_06_18(data: Any, notes: Notes) -> 
 def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageRequestParams"].copy()
-    given: set[str] = {"max_tokens", "messages"}
+    model = DRAFTS["CreateMessageRequestParams"]()
+    given = {"max_tokens", "messages"}
     value: Any
     try:
-        if (value := data.get(key := "includeContext")) is not None:
-            fields["include_context"] = (
-                value
-                if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else refuse(value, '"allServers", "none" or "thisServer"')
-            )
-            given.add("include_context")
+        model.meta = model.include_context = None
         value = data[key := "maxTokens"]
-        fields["max_tokens"] = (
+        model.max_tokens = (
             value
             if type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "an integer")
         )
         value = data[key := "messages"]
-        fields["messages"] = decode_list_of_sampling_message(value, notes)
-        if (value := data.get(key := "metadata")) is not None:
-            fields["metadata"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("metadata")
-        if (value := data.get(key := "modelPreferences")) is not None:
-            fields["model_preferences"] = decode_model_preferences(value, notes)
-            given.add("model_preferences")
-        if (value := data.get(key := "stopSequences")) is not None:
-            fields["stop_sequences"] = check_list_of_string(value, notes)
-            given.add("stop_sequences")
-        if (value := data.get(key := "systemPrompt")) is not None:
-            fields["system_prompt"] = value if type(value) is str else refuse(value, "a string")
-            given.add("system_prompt")
-        if (value := data.get(key := "temperature")) is not None:
-            fields["temperature"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
-            given.add("temperature")
+        model.messages = decode_list_of_sampling_message(value, notes)
+        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
+            model.temperature
+        ) = model.tool_choice = model.tools = None
+        if len(data) > len(given):
+            if "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+                model.include_context = (
+                    value
+                    if type(value) is str and value in {"allServers", "none", "thisServer"}
+                    else refuse(value, '"allServers", "none" or "thisServer"')
+                )
+                given.add("include_context")
+            if "metadata" in data and (value := data[key := "metadata"]) is not None:
+                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("metadata")
+            if "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+                model.model_preferences = decode_model_preferences(value, notes)
+                given.add("model_preferences")
+            if "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+                model.stop_sequences = check_list_of_string(value, notes)
+                given.add("stop_sequences")
+            if "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                given.add("system_prompt")
+            if "temperature" in data and (value := data[key := "temperature"]) is not None:
+                model.temperature = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                given.add("temperature")
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model = build(types.CreateMessageRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageRequestParams"]
+    if len(data) > len(given):
         sort_rest(
             model,
             data,
             notes,
             later=("task", "toolChoice", "tools"),
-            carried={"_meta": check_jsonrpc_request_params_meta},
+            carried={"_meta": keep_jsonrpc_request_params_meta},
         )
     return model
 
@@ -2296,47 +2522,57 @@ def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
 def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageRequestParams"].copy()
-    given: set[str] = {"max_tokens", "messages"}
+    model = DRAFTS["CreateMessageRequestParams"]()
+    given = {"max_tokens", "messages"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_jsonrpc_request_params_meta(value, notes)
-            given.add("meta")
-        if (value := data.get(key := "includeContext")) is not None:
-            fields["include_context"] = (
-                value
-                if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else refuse(value, '"allServers", "none" or "thisServer"')
-            )
-            given.add("include_context")
+        model.meta = model.include_context = None
         value = data[key := "maxTokens"]
-        fields["max_tokens"] = (
+        model.max_tokens = (
             value
             if type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "an integer")
         )
         value = data[key := "messages"]
-        fields["messages"] = decode_list_of_sampling_message(value, notes)
-        if (value := data.get(key := "metadata")) is not None:
-            fields["metadata"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("metadata")
-        if (value := data.get(key := "modelPreferences")) is not None:
-            fields["model_preferences"] = decode_model_preferences(value, notes)
-            given.add("model_preferences")
-        if (value := data.get(key := "stopSequences")) is not None:
-            fields["stop_sequences"] = check_list_of_string(value, notes)
-            given.add("stop_sequences")
-        if (value := data.get(key := "systemPrompt")) is not None:
-            fields["system_prompt"] = value if type(value) is str else refuse(value, "a string")
-            given.add("system_prompt")
-        if (value := data.get(key := "temperature")) is not None:
-            fields["temperature"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
-            given.add("temperature")
+        model.messages = decode_list_of_sampling_message(value, notes)
+        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
+            model.temperature
+        ) = model.tool_choice = model.tools = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+            if "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+                model.include_context = (
+                    value
+                    if type(value) is str and value in {"allServers", "none", "thisServer"}
+                    else refuse(value, '"allServers", "none" or "thisServer"')
+                )
+                given.add("include_context")
+            if "metadata" in data and (value := data[key := "metadata"]) is not None:
+                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("metadata")
+            if "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+                model.model_preferences = decode_model_preferences(value, notes)
+                given.add("model_preferences")
+            if "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+                model.stop_sequences = check_list_of_string(value, notes)
+                given.add("stop_sequences")
+            if "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                given.add("system_prompt")
+            if "temperature" in data and (value := data[key := "temperature"]) is not None:
+                model.temperature = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                given.add("temperature")
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model = build(types.CreateMessageRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("task", "toolChoice", "tools"))
     return model
 
@@ -2344,47 +2580,57 @@ def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageRequestParams"].copy()
-    given: set[str] = {"max_tokens", "messages"}
+    model = DRAFTS["CreateMessageRequestParams"]()
+    given = {"max_tokens", "messages"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_jsonrpc_request_params_meta(value, notes)
-            given.add("meta")
-        if (value := data.get(key := "includeContext")) is not None:
-            fields["include_context"] = (
-                value
-                if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else refuse(value, '"allServers", "none" or "thisServer"')
-            )
-            given.add("include_context")
+        model.meta = model.include_context = None
         value = data[key := "maxTokens"]
-        fields["max_tokens"] = (
+        model.max_tokens = (
             value
             if type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "an integer")
         )
         value = data[key := "messages"]
-        fields["messages"] = decode_list_of_sampling_message_v2025_03_26(value, notes)
-        if (value := data.get(key := "metadata")) is not None:
-            fields["metadata"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("metadata")
-        if (value := data.get(key := "modelPreferences")) is not None:
-            fields["model_preferences"] = decode_model_preferences(value, notes)
-            given.add("model_preferences")
-        if (value := data.get(key := "stopSequences")) is not None:
-            fields["stop_sequences"] = check_list_of_string(value, notes)
-            given.add("stop_sequences")
-        if (value := data.get(key := "systemPrompt")) is not None:
-            fields["system_prompt"] = value if type(value) is str else refuse(value, "a string")
-            given.add("system_prompt")
-        if (value := data.get(key := "temperature")) is not None:
-            fields["temperature"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
-            given.add("temperature")
+        model.messages = decode_list_of_sampling_message_v2025_03_26(value, notes)
+        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
+            model.temperature
+        ) = model.tool_choice = model.tools = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+            if "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+                model.include_context = (
+                    value
+                    if type(value) is str and value in {"allServers", "none", "thisServer"}
+                    else refuse(value, '"allServers", "none" or "thisServer"')
+                )
+                given.add("include_context")
+            if "metadata" in data and (value := data[key := "metadata"]) is not None:
+                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("metadata")
+            if "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+                model.model_preferences = decode_model_preferences(value, notes)
+                given.add("model_preferences")
+            if "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+                model.stop_sequences = check_list_of_string(value, notes)
+                given.add("stop_sequences")
+            if "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                given.add("system_prompt")
+            if "temperature" in data and (value := data[key := "temperature"]) is not None:
+                model.temperature = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                given.add("temperature")
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model = build(types.CreateMessageRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("task", "toolChoice", "tools"))
     return model
 
@@ -2392,47 +2638,57 @@ def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Not
 def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageRequestParams"].copy()
-    given: set[str] = {"max_tokens", "messages"}
+    model = DRAFTS["CreateMessageRequestParams"]()
+    given = {"max_tokens", "messages"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_jsonrpc_request_params_meta(value, notes)
-            given.add("meta")
-        if (value := data.get(key := "includeContext")) is not None:
-            fields["include_context"] = (
-                value
-                if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else refuse(value, '"allServers", "none" or "thisServer"')
-            )
-            given.add("include_context")
+        model.meta = model.include_context = None
         value = data[key := "maxTokens"]
-        fields["max_tokens"] = (
+        model.max_tokens = (
             value
             if type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "an integer")
         )
         value = data[key := "messages"]
-        fields["messages"] = decode_list_of_sampling_message_v2025_06_18(value, notes)
-        if (value := data.get(key := "metadata")) is not None:
-            fields["metadata"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("metadata")
-        if (value := data.get(key := "modelPreferences")) is not None:
-            fields["model_preferences"] = decode_model_preferences(value, notes)
-            given.add("model_preferences")
-        if (value := data.get(key := "stopSequences")) is not None:
-            fields["stop_sequences"] = check_list_of_string(value, notes)
-            given.add("stop_sequences")
-        if (value := data.get(key := "systemPrompt")) is not None:
-            fields["system_prompt"] = value if type(value) is str else refuse(value, "a string")
-            given.add("system_prompt")
-        if (value := data.get(key := "temperature")) is not None:
-            fields["temperature"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
-            given.add("temperature")
+        model.messages = decode_list_of_sampling_message_v2025_06_18(value, notes)
+        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
+            model.temperature
+        ) = model.tool_choice = model.tools = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+            if "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+                model.include_context = (
+                    value
+                    if type(value) is str and value in {"allServers", "none", "thisServer"}
+                    else refuse(value, '"allServers", "none" or "thisServer"')
+                )
+                given.add("include_context")
+            if "metadata" in data and (value := data[key := "metadata"]) is not None:
+                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("metadata")
+            if "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+                model.model_preferences = decode_model_preferences(value, notes)
+                given.add("model_preferences")
+            if "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+                model.stop_sequences = check_list_of_string(value, notes)
+                given.add("stop_sequences")
+            if "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                given.add("system_prompt")
+            if "temperature" in data and (value := data[key := "temperature"]) is not None:
+                model.temperature = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                given.add("temperature")
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model = build(types.CreateMessageRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("task", "toolChoice", "tools"))
     return model
 
@@ -2440,21 +2696,24 @@ def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Not
 def decode_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageRequestParamsMeta"].copy()
+    model = DRAFTS["CreateMessageRequestParamsMeta"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "progressToken")) is not None:
-            fields["progress_token"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("progress_token")
+        model.progress_token = None
+        if len(data) > len(given):
+            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("progress_token")
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParamsMeta", key) from None
-    model = build(types.CreateMessageRequestParamsMeta, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageRequestParamsMeta"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -2462,50 +2721,60 @@ def decode_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
 def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageRequestParams"].copy()
-    given: set[str] = {"max_tokens", "messages"}
+    model = DRAFTS["CreateMessageRequestParams"]()
+    given = {"max_tokens", "messages"}
     value: Any
     try:
-        if (value := data.get(key := "includeContext")) is not None:
-            fields["include_context"] = (
-                value
-                if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else refuse(value, '"allServers", "none" or "thisServer"')
-            )
-            given.add("include_context")
+        model.meta = model.include_context = None
         value = data[key := "maxTokens"]
-        fields["max_tokens"] = (
+        model.max_tokens = (
             value
             if type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "an integer")
         )
         value = data[key := "messages"]
-        fields["messages"] = decode_list_of_sampling_message_v2025_03_26(value, notes)
-        if (value := data.get(key := "metadata")) is not None:
-            fields["metadata"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("metadata")
-        if (value := data.get(key := "modelPreferences")) is not None:
-            fields["model_preferences"] = decode_model_preferences(value, notes)
-            given.add("model_preferences")
-        if (value := data.get(key := "stopSequences")) is not None:
-            fields["stop_sequences"] = check_list_of_string(value, notes)
-            given.add("stop_sequences")
-        if (value := data.get(key := "systemPrompt")) is not None:
-            fields["system_prompt"] = value if type(value) is str else refuse(value, "a string")
-            given.add("system_prompt")
-        if (value := data.get(key := "temperature")) is not None:
-            fields["temperature"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
-            given.add("temperature")
+        model.messages = decode_list_of_sampling_message_v2025_03_26(value, notes)
+        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
+            model.temperature
+        ) = model.tool_choice = model.tools = None
+        if len(data) > len(given):
+            if "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+                model.include_context = (
+                    value
+                    if type(value) is str and value in {"allServers", "none", "thisServer"}
+                    else refuse(value, '"allServers", "none" or "thisServer"')
+                )
+                given.add("include_context")
+            if "metadata" in data and (value := data[key := "metadata"]) is not None:
+                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("metadata")
+            if "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+                model.model_preferences = decode_model_preferences(value, notes)
+                given.add("model_preferences")
+            if "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+                model.stop_sequences = check_list_of_string(value, notes)
+                given.add("stop_sequences")
+            if "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                given.add("system_prompt")
+            if "temperature" in data and (value := data[key := "temperature"]) is not None:
+                model.temperature = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                given.add("temperature")
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model = build(types.CreateMessageRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageRequestParams"]
+    if len(data) > len(given):
         sort_rest(
             model,
             data,
             notes,
             later=("task", "toolChoice", "tools"),
-            carried={"_meta": check_jsonrpc_request_params_meta},
+            carried={"_meta": keep_jsonrpc_request_params_meta},
         )
     return model
 
@@ -2513,50 +2782,60 @@ def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) ->
 def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageRequestParams"].copy()
-    given: set[str] = {"max_tokens", "messages"}
+    model = DRAFTS["CreateMessageRequestParams"]()
+    given = {"max_tokens", "messages"}
     value: Any
     try:
-        if (value := data.get(key := "includeContext")) is not None:
-            fields["include_context"] = (
-                value
-                if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else refuse(value, '"allServers", "none" or "thisServer"')
-            )
-            given.add("include_context")
+        model.meta = model.include_context = None
         value = data[key := "maxTokens"]
-        fields["max_tokens"] = (
+        model.max_tokens = (
             value
             if type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "an integer")
         )
         value = data[key := "messages"]
-        fields["messages"] = decode_list_of_sampling_message_v2025_06_18(value, notes)
-        if (value := data.get(key := "metadata")) is not None:
-            fields["metadata"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("metadata")
-        if (value := data.get(key := "modelPreferences")) is not None:
-            fields["model_preferences"] = decode_model_preferences(value, notes)
-            given.add("model_preferences")
-        if (value := data.get(key := "stopSequences")) is not None:
-            fields["stop_sequences"] = check_list_of_string(value, notes)
-            given.add("stop_sequences")
-        if (value := data.get(key := "systemPrompt")) is not None:
-            fields["system_prompt"] = value if type(value) is str else refuse(value, "a string")
-            given.add("system_prompt")
-        if (value := data.get(key := "temperature")) is not None:
-            fields["temperature"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
-            given.add("temperature")
+        model.messages = decode_list_of_sampling_message_v2025_06_18(value, notes)
+        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
+            model.temperature
+        ) = model.tool_choice = model.tools = None
+        if len(data) > len(given):
+            if "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+                model.include_context = (
+                    value
+                    if type(value) is str and value in {"allServers", "none", "thisServer"}
+                    else refuse(value, '"allServers", "none" or "thisServer"')
+                )
+                given.add("include_context")
+            if "metadata" in data and (value := data[key := "metadata"]) is not None:
+                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("metadata")
+            if "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+                model.model_preferences = decode_model_preferences(value, notes)
+                given.add("model_preferences")
+            if "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+                model.stop_sequences = check_list_of_string(value, notes)
+                given.add("stop_sequences")
+            if "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                given.add("system_prompt")
+            if "temperature" in data and (value := data[key := "temperature"]) is not None:
+                model.temperature = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                given.add("temperature")
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model = build(types.CreateMessageRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageRequestParams"]
+    if len(data) > len(given):
         sort_rest(
             model,
             data,
             notes,
             later=("task", "toolChoice", "tools"),
-            carried={"_meta": check_jsonrpc_request_params_meta},
+            carried={"_meta": keep_jsonrpc_request_params_meta},
         )
     return model
 
@@ -2564,56 +2843,66 @@ def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) ->
 def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageRequestParams"].copy()
-    given: set[str] = {"max_tokens", "messages"}
+    model = DRAFTS["CreateMessageRequestParams"]()
+    given = {"max_tokens", "messages"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_create_message_request_params_meta(value, notes)
-            given.add("meta")
-        if (value := data.get(key := "includeContext")) is not None:
-            fields["include_context"] = (
-                value
-                if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else refuse(value, '"allServers", "none" or "thisServer"')
-            )
-            given.add("include_context")
+        model.meta = model.include_context = None
         value = data[key := "maxTokens"]
-        fields["max_tokens"] = (
+        model.max_tokens = (
             value
             if type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "an integer")
         )
         value = data[key := "messages"]
-        fields["messages"] = decode_list_of_sampling_message_v2025_11_25(value, notes)
-        if (value := data.get(key := "metadata")) is not None:
-            fields["metadata"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("metadata")
-        if (value := data.get(key := "modelPreferences")) is not None:
-            fields["model_preferences"] = decode_model_preferences(value, notes)
-            given.add("model_preferences")
-        if (value := data.get(key := "stopSequences")) is not None:
-            fields["stop_sequences"] = check_list_of_string(value, notes)
-            given.add("stop_sequences")
-        if (value := data.get(key := "systemPrompt")) is not None:
-            fields["system_prompt"] = value if type(value) is str else refuse(value, "a string")
-            given.add("system_prompt")
-        if (value := data.get(key := "task")) is not None:
-            fields["task"] = decode_task_metadata(value, notes)
-            given.add("task")
-        if (value := data.get(key := "temperature")) is not None:
-            fields["temperature"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
-            given.add("temperature")
-        if (value := data.get(key := "toolChoice")) is not None:
-            fields["tool_choice"] = decode_tool_choice(value, notes)
-            given.add("tool_choice")
-        if (value := data.get(key := "tools")) is not None:
-            fields["tools"] = decode_list_of_tool_v2025_11_25(value, notes)
-            given.add("tools")
+        model.messages = decode_list_of_sampling_message_v2025_11_25(value, notes)
+        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
+            model.temperature
+        ) = model.tool_choice = model.tools = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_create_message_request_params_meta(value, notes))
+                given.add("meta")
+            if "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+                model.include_context = (
+                    value
+                    if type(value) is str and value in {"allServers", "none", "thisServer"}
+                    else refuse(value, '"allServers", "none" or "thisServer"')
+                )
+                given.add("include_context")
+            if "metadata" in data and (value := data[key := "metadata"]) is not None:
+                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("metadata")
+            if "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+                model.model_preferences = decode_model_preferences(value, notes)
+                given.add("model_preferences")
+            if "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+                model.stop_sequences = check_list_of_string(value, notes)
+                given.add("stop_sequences")
+            if "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                given.add("system_prompt")
+            if "task" in data and (value := data[key := "task"]) is not None:
+                model.task = decode_task_metadata(value, notes)
+                given.add("task")
+            if "temperature" in data and (value := data[key := "temperature"]) is not None:
+                model.temperature = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                given.add("temperature")
+            if "toolChoice" in data and (value := data[key := "toolChoice"]) is not None:
+                model.tool_choice = decode_tool_choice(value, notes)
+                given.add("tool_choice")
+            if "tools" in data and (value := data[key := "tools"]) is not None:
+                model.tools = decode_list_of_tool_v2025_11_25(value, notes)
+                given.add("tools")
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model = build(types.CreateMessageRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -2621,69 +2910,82 @@ def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) ->
 def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageRequestParams"].copy()
-    given: set[str] = {"max_tokens", "messages"}
+    model = DRAFTS["CreateMessageRequestParams"]()
+    given = {"max_tokens", "messages"}
     value: Any
     try:
-        if (value := data.get(key := "includeContext")) is not None:
-            fields["include_context"] = (
-                value
-                if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else refuse(value, '"allServers", "none" or "thisServer"')
-            )
-            given.add("include_context")
+        model.meta = model.include_context = None
         value = data[key := "maxTokens"]
-        fields["max_tokens"] = (
+        model.max_tokens = (
             value
             if type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "an integer")
         )
         value = data[key := "messages"]
-        fields["messages"] = decode_list_of_sampling_message_v2026_07_28(value, notes)
-        if (value := data.get(key := "metadata")) is not None:
-            fields["metadata"] = check_json_object(value, notes)
-            given.add("metadata")
-        if (value := data.get(key := "modelPreferences")) is not None:
-            fields["model_preferences"] = decode_model_preferences(value, notes)
-            given.add("model_preferences")
-        if (value := data.get(key := "stopSequences")) is not None:
-            fields["stop_sequences"] = check_list_of_string(value, notes)
-            given.add("stop_sequences")
-        if (value := data.get(key := "systemPrompt")) is not None:
-            fields["system_prompt"] = value if type(value) is str else refuse(value, "a string")
-            given.add("system_prompt")
-        if (value := data.get(key := "temperature")) is not None:
-            fields["temperature"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
-            given.add("temperature")
-        if (value := data.get(key := "toolChoice")) is not None:
-            fields["tool_choice"] = decode_tool_choice(value, notes)
-            given.add("tool_choice")
-        if (value := data.get(key := "tools")) is not None:
-            fields["tools"] = decode_list_of_tool_v2026_07_28(value, notes)
-            given.add("tools")
+        model.messages = decode_list_of_sampling_message_v2026_07_28(value, notes)
+        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
+            model.temperature
+        ) = model.tool_choice = model.tools = None
+        if len(data) > len(given):
+            if "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+                model.include_context = (
+                    value
+                    if type(value) is str and value in {"allServers", "none", "thisServer"}
+                    else refuse(value, '"allServers", "none" or "thisServer"')
+                )
+                given.add("include_context")
+            if "metadata" in data and (value := data[key := "metadata"]) is not None:
+                model.metadata = finite(check_json_object(value, notes))
+                given.add("metadata")
+            if "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+                model.model_preferences = decode_model_preferences(value, notes)
+                given.add("model_preferences")
+            if "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+                model.stop_sequences = check_list_of_string(value, notes)
+                given.add("stop_sequences")
+            if "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                given.add("system_prompt")
+            if "temperature" in data and (value := data[key := "temperature"]) is not None:
+                model.temperature = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                given.add("temperature")
+            if "toolChoice" in data and (value := data[key := "toolChoice"]) is not None:
+                model.tool_choice = decode_tool_choice(value, notes)
+                given.add("tool_choice")
+            if "tools" in data and (value := data[key := "tools"]) is not None:
+                model.tools = decode_list_of_tool_v2026_07_28(value, notes)
+                given.add("tools")
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model = build(types.CreateMessageRequestParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, retired=("task",), carried={"_meta": check_create_message_request_params_meta})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageRequestParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, retired=("task",), carried={"_meta": keep_create_message_request_params_meta})
     return model
 
 
 def decode_create_message_request_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageRequest"].copy()
-    given: set[str] = {"method", "params"}
+    model = DRAFTS["CreateMessageRequest"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.id = None
+        model.jsonrpc = "2.0"
         value = data[key := "method"]
-        fields["method"] = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
         value = data[key := "params"]
-        fields["params"] = decode_create_message_request_params_v2025_03_26(value, notes)
+        model.params = decode_create_message_request_params_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model = build(types.CreateMessageRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -2691,18 +2993,21 @@ def decode_create_message_request_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_create_message_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageRequest"].copy()
-    given: set[str] = {"method", "params"}
+    model = DRAFTS["CreateMessageRequest"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.id = None
+        model.jsonrpc = "2.0"
         value = data[key := "method"]
-        fields["method"] = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
         value = data[key := "params"]
-        fields["params"] = decode_create_message_request_params_v2025_06_18(value, notes)
+        model.params = decode_create_message_request_params_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model = build(types.CreateMessageRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -2710,26 +3015,27 @@ def decode_create_message_request_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_create_message_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["CreateMessageRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
         value = data[key := "params"]
-        fields["params"] = decode_create_message_request_params_v2025_11_25(value, notes)
+        model.params = decode_create_message_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model = build(types.CreateMessageRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -2737,18 +3043,21 @@ def decode_create_message_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_create_message_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageRequest"].copy()
-    given: set[str] = {"method", "params"}
+    model = DRAFTS["CreateMessageRequest"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.id = None
+        model.jsonrpc = "2.0"
         value = data[key := "method"]
-        fields["method"] = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
         value = data[key := "params"]
-        fields["params"] = decode_create_message_request_params_v2026_07_28(value, notes)
+        model.params = decode_create_message_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model = build(types.CreateMessageRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, retired=("id", "jsonrpc"))
     return model
 
@@ -2756,28 +3065,32 @@ def decode_create_message_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_create_message_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageResult"].copy()
-    given: set[str] = {"content", "model", "role"}
+    model = DRAFTS["CreateMessageResult"]()
+    given = {"content", "model", "role"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "content"]
-        fields["content"] = decode_text_content_or_image_content(value, notes)
+        model.content = decode_text_content_or_image_content(value, notes)
         value = data[key := "model"]
-        fields["model"] = value if type(value) is str else refuse(value, "a string")
+        model.model = value if type(value) is str else refuse(value, "a string")
         value = data[key := "role"]
-        fields["role"] = (
+        model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
-        if (value := data.get(key := "stopReason")) is not None:
-            fields["stop_reason"] = value if type(value) is str else refuse(value, "a string")
-            given.add("stop_reason")
+        model.stop_reason = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "stopReason" in data and (value := data[key := "stopReason"]) is not None:
+                model.stop_reason = value if type(value) is str else refuse(value, "a string")
+                given.add("stop_reason")
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model = build(types.CreateMessageResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -2800,28 +3113,32 @@ def decode_create_message_result_or_create_task_result(value: Any, notes: Notes)
 def decode_create_message_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageResult"].copy()
-    given: set[str] = {"content", "model", "role"}
+    model = DRAFTS["CreateMessageResult"]()
+    given = {"content", "model", "role"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "content"]
-        fields["content"] = decode_text_content_or_image_content_or_more_v2025_03_26(value, notes)
+        model.content = decode_text_content_or_image_content_or_more_v2025_03_26(value, notes)
         value = data[key := "model"]
-        fields["model"] = value if type(value) is str else refuse(value, "a string")
+        model.model = value if type(value) is str else refuse(value, "a string")
         value = data[key := "role"]
-        fields["role"] = (
+        model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
-        if (value := data.get(key := "stopReason")) is not None:
-            fields["stop_reason"] = value if type(value) is str else refuse(value, "a string")
-            given.add("stop_reason")
+        model.stop_reason = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "stopReason" in data and (value := data[key := "stopReason"]) is not None:
+                model.stop_reason = value if type(value) is str else refuse(value, "a string")
+                given.add("stop_reason")
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model = build(types.CreateMessageResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -2829,28 +3146,32 @@ def decode_create_message_result_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_create_message_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageResult"].copy()
-    given: set[str] = {"content", "model", "role"}
+    model = DRAFTS["CreateMessageResult"]()
+    given = {"content", "model", "role"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "content"]
-        fields["content"] = decode_text_content_or_image_content_or_more_v2025_06_18(value, notes)
+        model.content = decode_text_content_or_image_content_or_more_v2025_06_18(value, notes)
         value = data[key := "model"]
-        fields["model"] = value if type(value) is str else refuse(value, "a string")
+        model.model = value if type(value) is str else refuse(value, "a string")
         value = data[key := "role"]
-        fields["role"] = (
+        model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
-        if (value := data.get(key := "stopReason")) is not None:
-            fields["stop_reason"] = value if type(value) is str else refuse(value, "a string")
-            given.add("stop_reason")
+        model.stop_reason = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "stopReason" in data and (value := data[key := "stopReason"]) is not None:
+                model.stop_reason = value if type(value) is str else refuse(value, "a string")
+                given.add("stop_reason")
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model = build(types.CreateMessageResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -2858,28 +3179,32 @@ def decode_create_message_result_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_create_message_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageResult"].copy()
-    given: set[str] = {"content", "model", "role"}
+    model = DRAFTS["CreateMessageResult"]()
+    given = {"content", "model", "role"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "content"]
-        fields["content"] = decode_text_content_or_image_content_or_more_v2025_11_25(value, notes)
+        model.content = decode_text_content_or_image_content_or_more_v2025_11_25(value, notes)
         value = data[key := "model"]
-        fields["model"] = value if type(value) is str else refuse(value, "a string")
+        model.model = value if type(value) is str else refuse(value, "a string")
         value = data[key := "role"]
-        fields["role"] = (
+        model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
-        if (value := data.get(key := "stopReason")) is not None:
-            fields["stop_reason"] = value if type(value) is str else refuse(value, "a string")
-            given.add("stop_reason")
+        model.stop_reason = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "stopReason" in data and (value := data[key := "stopReason"]) is not None:
+                model.stop_reason = value if type(value) is str else refuse(value, "a string")
+                given.add("stop_reason")
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model = build(types.CreateMessageResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -2887,28 +3212,32 @@ def decode_create_message_result_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_create_message_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateMessageResult"].copy()
-    given: set[str] = {"content", "model", "role"}
+    model = DRAFTS["CreateMessageResult"]()
+    given = {"content", "model", "role"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "content"]
-        fields["content"] = decode_text_content_or_image_content_or_more_v2026_07_28(value, notes)
+        model.content = decode_text_content_or_image_content_or_more_v2026_07_28(value, notes)
         value = data[key := "model"]
-        fields["model"] = value if type(value) is str else refuse(value, "a string")
+        model.model = value if type(value) is str else refuse(value, "a string")
         value = data[key := "role"]
-        fields["role"] = (
+        model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
-        if (value := data.get(key := "stopReason")) is not None:
-            fields["stop_reason"] = value if type(value) is str else refuse(value, "a string")
-            given.add("stop_reason")
+        model.stop_reason = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "stopReason" in data and (value := data[key := "stopReason"]) is not None:
+                model.stop_reason = value if type(value) is str else refuse(value, "a string")
+                given.add("stop_reason")
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model = build(types.CreateMessageResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateMessageResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -2916,19 +3245,22 @@ def decode_create_message_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_create_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["CreateTaskResult"].copy()
-    given: set[str] = {"task"}
+    model = DRAFTS["CreateTaskResult"]()
+    given = {"task"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "task"]
-        fields["task"] = decode_task(value, notes)
+        model.task = decode_task(value, notes)
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateTaskResult", key) from None
-    model = build(types.CreateTaskResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["CreateTaskResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -2936,26 +3268,27 @@ def decode_create_task_result(data: Any, notes: Notes) -> Any:
 def decode_discover_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["DiscoverRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["DiscoverRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "server/discover" else refuse(value, '"server/discover"')
+        model.method = value if value == "server/discover" else refuse(value, '"server/discover"')
         value = data[key := "params"]
-        fields["params"] = decode_request_params_v2026_07_28(value, notes)
+        model.params = decode_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverRequest", key) from None
-    model = build(types.DiscoverRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["DiscoverRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -2963,45 +3296,51 @@ def decode_discover_request(data: Any, notes: Notes) -> Any:
 def decode_discover_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["DiscoverResult"].copy()
-    given: set[str] = {"cache_scope", "capabilities", "supported_versions"}
+    model = DRAFTS["DiscoverResult"]()
+    given = {"cache_scope", "capabilities", "supported_versions"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = mend_result_meta_object(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "cacheScope"]
-        fields["cache_scope"] = (
+        model.cache_scope = (
             value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
         )
         value = data[key := "capabilities"]
-        fields["capabilities"] = decode_server_capabilities_v2026_07_28(value, notes)
-        if (value := data.get(key := "instructions")) is not None:
-            fields["instructions"] = value if type(value) is str else refuse(value, "a string")
-            given.add("instructions")
-        if (key := "resultType") in data:
-            value = data[key]
-            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
+        model.capabilities = decode_server_capabilities_v2026_07_28(value, notes)
+        model.instructions = None
+        model.result_type = "complete"
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            model.result_type = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
-        else:
+        elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
         value = data[key := "supportedVersions"]
-        fields["supported_versions"] = check_list_of_string(value, notes)
-        if (key := "ttlMs") in data:
-            value = data[key]
+        model.supported_versions = check_list_of_string(value, notes)
+        model.ttl_ms = 0
+        if "ttlMs" in data:
+            value = data[key := "ttlMs"]
             if is_sound(check_integer_v2026_07_28, data, key, notes, check_integer):
-                fields["ttl_ms"] = (
+                model.ttl_ms = (
                     value
                     if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
                     else refuse(value, "an integer (at least 0)")
                 )
                 given.add("ttl_ms")
-        else:
+        elif (key := "ttlMs") not in data:
             lack()
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                given.add("meta")
+            if "instructions" in data and (value := data[key := "instructions"]) is not None:
+                model.instructions = value if type(value) is str else refuse(value, "a string")
+                given.add("instructions")
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverResult", key) from None
-    model = build(types.DiscoverResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["DiscoverResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3009,24 +3348,25 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
 def decode_discover_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["DiscoverResultResponse"].copy()
-    given: set[str] = {"id", "jsonrpc", "result"}
+    model = DRAFTS["DiscoverResultResponse"]()
+    given = {"id", "jsonrpc", "result"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
-        fields["result"] = decode_discover_result(value, notes)
+        model.result = decode_discover_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverResultResponse", key) from None
-    model = build(types.DiscoverResultResponse, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["DiscoverResultResponse"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3034,18 +3374,21 @@ def decode_discover_result_response(data: Any, notes: Notes) -> Any:
 def decode_elicit_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitRequest"].copy()
-    given: set[str] = {"method", "params"}
+    model = DRAFTS["ElicitRequest"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.id = None
+        model.jsonrpc = "2.0"
         value = data[key := "method"]
-        fields["method"] = value if value == "elicitation/create" else refuse(value, '"elicitation/create"')
+        model.method = value if value == "elicitation/create" else refuse(value, '"elicitation/create"')
         value = data[key := "params"]
-        fields["params"] = decode_elicit_request_form_params(value, notes)
+        model.params = decode_elicit_request_form_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    model = build(types.ElicitRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -3053,40 +3396,49 @@ def decode_elicit_request(data: Any, notes: Notes) -> Any:
 def decode_elicit_request_form_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitRequestFormParams"].copy()
-    given: set[str] = {"message", "requested_schema"}
+    model = DRAFTS["ElicitRequestFormParams"]()
+    given = {"message", "requested_schema"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "message"]
-        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        model.message = value if type(value) is str else refuse(value, "a string")
+        model.mode = None
         value = data[key := "requestedSchema"]
-        fields["requested_schema"] = check_elicit_request_form_params_requested_schema(value, notes)
+        model.requested_schema = finite(check_elicit_request_form_params_requested_schema(value, notes))
+        model.task = None
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    model = build(types.ElicitRequestFormParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, later=("mode", "task"), carried={"_meta": check_jsonrpc_request_params_meta})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitRequestFormParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, later=("mode", "task"), carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
 def decode_elicit_request_form_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitRequestFormParams"].copy()
-    given: set[str] = {"message", "requested_schema"}
+    model = DRAFTS["ElicitRequestFormParams"]()
+    given = {"message", "requested_schema"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_jsonrpc_request_params_meta(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "message"]
-        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        model.message = value if type(value) is str else refuse(value, "a string")
+        model.mode = None
         value = data[key := "requestedSchema"]
-        fields["requested_schema"] = check_elicit_request_form_params_requested_schema(value, notes)
+        model.requested_schema = finite(check_elicit_request_form_params_requested_schema(value, notes))
+        model.task = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    model = build(types.ElicitRequestFormParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitRequestFormParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("mode", "task"))
     return model
 
@@ -3094,21 +3446,24 @@ def decode_elicit_request_form_params_frame(data: Any, notes: Notes) -> Any:
 def decode_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitRequestFormParamsMeta"].copy()
+    model = DRAFTS["ElicitRequestFormParamsMeta"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "progressToken")) is not None:
-            fields["progress_token"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("progress_token")
+        model.progress_token = None
+        if len(data) > len(given):
+            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("progress_token")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsMeta", key) from None
-    model = build(types.ElicitRequestFormParamsMeta, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitRequestFormParamsMeta"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3116,21 +3471,25 @@ def decode_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
 def decode_elicit_request_form_params_requested_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitRequestFormParamsRequestedSchema"].copy()
-    given: set[str] = {"properties", "type"}
+    model = DRAFTS["ElicitRequestFormParamsRequestedSchema"]()
+    given = {"properties", "type"}
     value: Any
     try:
+        model.schema_ = None
         value = data[key := "properties"]
-        fields["properties"] = decode_map_of_primitive_schema_definition(value, notes)
-        if (value := data.get(key := "required")) is not None:
-            fields["required"] = check_list_of_string(value, notes)
-            given.add("required")
+        model.properties = decode_map_of_primitive_schema_definition(value, notes)
+        model.required = None
         value = data[key := "type"]
-        fields["type"] = value if value == "object" else refuse(value, '"object"')
+        model.type = value if value == "object" else refuse(value, '"object"')
+        if len(data) > len(given):
+            if "required" in data and (value := data[key := "required"]) is not None:
+                model.required = check_list_of_string(value, notes)
+                given.add("required")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
-    model = build(types.ElicitRequestFormParamsRequestedSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitRequestFormParamsRequestedSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("$schema",))
     return model
 
@@ -3138,24 +3497,28 @@ def decode_elicit_request_form_params_requested_schema(data: Any, notes: Notes) 
 def decode_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitRequestFormParamsRequestedSchema"].copy()
-    given: set[str] = {"properties", "type"}
+    model = DRAFTS["ElicitRequestFormParamsRequestedSchema"]()
+    given = {"properties", "type"}
     value: Any
     try:
-        if (value := data.get(key := "$schema")) is not None:
-            fields["schema_"] = value if type(value) is str else refuse(value, "a string")
-            given.add("schema_")
+        model.schema_ = None
         value = data[key := "properties"]
-        fields["properties"] = decode_map_of_primitive_schema_definition_v2025_11_25(value, notes)
-        if (value := data.get(key := "required")) is not None:
-            fields["required"] = check_list_of_string(value, notes)
-            given.add("required")
+        model.properties = decode_map_of_primitive_schema_definition_v2025_11_25(value, notes)
+        model.required = None
         value = data[key := "type"]
-        fields["type"] = value if value == "object" else refuse(value, '"object"')
+        model.type = value if value == "object" else refuse(value, '"object"')
+        if len(data) > len(given):
+            if "$schema" in data and (value := data[key := "$schema"]) is not None:
+                model.schema_ = value if type(value) is str else refuse(value, "a string")
+                given.add("schema_")
+            if "required" in data and (value := data[key := "required"]) is not None:
+                model.required = check_list_of_string(value, notes)
+                given.add("required")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
-    model = build(types.ElicitRequestFormParamsRequestedSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitRequestFormParamsRequestedSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3163,27 +3526,32 @@ def decode_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, no
 def decode_elicit_request_form_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitRequestFormParams"].copy()
-    given: set[str] = {"message", "requested_schema"}
+    model = DRAFTS["ElicitRequestFormParams"]()
+    given = {"message", "requested_schema"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_elicit_request_form_params_meta(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "message"]
-        fields["message"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "mode")) is not None:
-            fields["mode"] = value if value == "form" else refuse(value, '"form"')
-            given.add("mode")
+        model.message = value if type(value) is str else refuse(value, "a string")
+        model.mode = None
         value = data[key := "requestedSchema"]
-        fields["requested_schema"] = check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes)
-        if (value := data.get(key := "task")) is not None:
-            fields["task"] = decode_task_metadata(value, notes)
-            given.add("task")
+        model.requested_schema = finite(check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes))
+        model.task = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_elicit_request_form_params_meta(value, notes))
+                given.add("meta")
+            if "mode" in data and (value := data[key := "mode"]) is not None:
+                model.mode = value if value == "form" else refuse(value, '"form"')
+                given.add("mode")
+            if "task" in data and (value := data[key := "task"]) is not None:
+                model.task = decode_task_metadata(value, notes)
+                given.add("task")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    model = build(types.ElicitRequestFormParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitRequestFormParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3191,48 +3559,54 @@ def decode_elicit_request_form_params_v2025_11_25(data: Any, notes: Notes) -> An
 def decode_elicit_request_form_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitRequestFormParams"].copy()
-    given: set[str] = {"message", "requested_schema"}
+    model = DRAFTS["ElicitRequestFormParams"]()
+    given = {"message", "requested_schema"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "message"]
-        fields["message"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "mode")) is not None:
-            fields["mode"] = value if value == "form" else refuse(value, '"form"')
-            given.add("mode")
+        model.message = value if type(value) is str else refuse(value, "a string")
+        model.mode = None
         value = data[key := "requestedSchema"]
-        fields["requested_schema"] = check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes)
+        model.requested_schema = finite(check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes))
+        model.task = None
+        if len(data) > len(given):
+            if "mode" in data and (value := data[key := "mode"]) is not None:
+                model.mode = value if value == "form" else refuse(value, '"form"')
+                given.add("mode")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    model = build(types.ElicitRequestFormParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, retired=("task",), carried={"_meta": check_elicit_request_form_params_meta})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitRequestFormParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, retired=("task",), carried={"_meta": keep_elicit_request_form_params_meta})
     return model
 
 
 def decode_elicit_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["ElicitRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "elicitation/create" else refuse(value, '"elicitation/create"')
+        model.method = value if value == "elicitation/create" else refuse(value, '"elicitation/create"')
         value = data[key := "params"]
-        fields["params"] = decode_elicit_request_form_params_frame(value, notes)
+        model.params = decode_elicit_request_form_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    model = build(types.ElicitRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3266,28 +3640,32 @@ def decode_elicit_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
 def decode_elicit_request_url_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitRequestURLParams"].copy()
-    given: set[str] = {"elicitation_id", "message", "mode", "url"}
+    model = DRAFTS["ElicitRequestURLParams"]()
+    given = {"elicitation_id", "message", "mode", "url"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_elicit_request_url_params_meta(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "elicitationId"]
-        fields["elicitation_id"] = value if type(value) is str else refuse(value, "a string")
+        model.elicitation_id = value if type(value) is str else refuse(value, "a string")
         value = data[key := "message"]
-        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        model.message = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mode"]
-        fields["mode"] = value if value == "url" else refuse(value, '"url"')
-        if (value := data.get(key := "task")) is not None:
-            fields["task"] = decode_task_metadata(value, notes)
-            given.add("task")
+        model.mode = value if value == "url" else refuse(value, '"url"')
+        model.task = None
         value = data[key := "url"]
-        fields["url"] = value if type(value) is str else refuse(value, "a string")
+        model.url = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_elicit_request_url_params_meta(value, notes))
+                given.add("meta")
+            if "task" in data and (value := data[key := "task"]) is not None:
+                model.task = decode_task_metadata(value, notes)
+                given.add("task")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
-    model = build(types.ElicitRequestURLParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitRequestURLParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3295,21 +3673,24 @@ def decode_elicit_request_url_params(data: Any, notes: Notes) -> Any:
 def decode_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitRequestURLParamsMeta"].copy()
+    model = DRAFTS["ElicitRequestURLParamsMeta"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "progressToken")) is not None:
-            fields["progress_token"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("progress_token")
+        model.progress_token = None
+        if len(data) > len(given):
+            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("progress_token")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParamsMeta", key) from None
-    model = build(types.ElicitRequestURLParamsMeta, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitRequestURLParamsMeta"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3317,26 +3698,29 @@ def decode_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
 def decode_elicit_request_url_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitRequestURLParams"].copy()
-    given: set[str] = {"message", "mode", "url"}
+    model = DRAFTS["ElicitRequestURLParams"]()
+    given = {"message", "mode", "url"}
     value: Any
     try:
+        model.meta = model.elicitation_id = None
         value = data[key := "message"]
-        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        model.message = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mode"]
-        fields["mode"] = value if value == "url" else refuse(value, '"url"')
+        model.mode = value if value == "url" else refuse(value, '"url"')
+        model.task = None
         value = data[key := "url"]
-        fields["url"] = value if type(value) is str else refuse(value, "a string")
+        model.url = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
-    model = build(types.ElicitRequestURLParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitRequestURLParams"]
+    if len(data) > len(given):
         sort_rest(
             model,
             data,
             notes,
             retired=("elicitationId", "task"),
-            carried={"_meta": check_elicit_request_url_params_meta},
+            carried={"_meta": keep_elicit_request_url_params_meta},
         )
     return model
 
@@ -3344,26 +3728,27 @@ def decode_elicit_request_url_params_v2026_07_28(data: Any, notes: Notes) -> Any
 def decode_elicit_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["ElicitRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "elicitation/create" else refuse(value, '"elicitation/create"')
+        model.method = value if value == "elicitation/create" else refuse(value, '"elicitation/create"')
         value = data[key := "params"]
-        fields["params"] = decode_elicit_request_params(value, notes)
+        model.params = decode_elicit_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    model = build(types.ElicitRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3371,18 +3756,21 @@ def decode_elicit_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_elicit_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitRequest"].copy()
-    given: set[str] = {"method", "params"}
+    model = DRAFTS["ElicitRequest"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.id = None
+        model.jsonrpc = "2.0"
         value = data[key := "method"]
-        fields["method"] = value if value == "elicitation/create" else refuse(value, '"elicitation/create"')
+        model.method = value if value == "elicitation/create" else refuse(value, '"elicitation/create"')
         value = data[key := "params"]
-        fields["params"] = decode_elicit_request_params_v2026_07_28(value, notes)
+        model.params = decode_elicit_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    model = build(types.ElicitRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, retired=("id", "jsonrpc"))
     return model
 
@@ -3390,26 +3778,30 @@ def decode_elicit_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_elicit_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitResult"].copy()
-    given: set[str] = {"action"}
+    model = DRAFTS["ElicitResult"]()
+    given = {"action"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "action"]
-        fields["action"] = (
+        model.action = (
             value
             if type(value) is str and value in {"accept", "cancel", "decline"}
             else refuse(value, '"accept", "cancel" or "decline"')
         )
-        if (value := data.get(key := "content")) is not None:
-            fields["content"] = check_map_of_string_or_number_or_more(value, notes)
-            given.add("content")
+        model.content = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "content" in data and (value := data[key := "content"]) is not None:
+                model.content = check_map_of_string_or_number_or_more(value, notes)
+                given.add("content")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
-    model = build(types.ElicitResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3432,26 +3824,30 @@ def decode_elicit_result_or_create_task_result(value: Any, notes: Notes) -> Any:
 def decode_elicit_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitResult"].copy()
-    given: set[str] = {"action"}
+    model = DRAFTS["ElicitResult"]()
+    given = {"action"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "action"]
-        fields["action"] = (
+        model.action = (
             value
             if type(value) is str and value in {"accept", "cancel", "decline"}
             else refuse(value, '"accept", "cancel" or "decline"')
         )
-        if (value := data.get(key := "content")) is not None:
-            fields["content"] = check_map_of_list_of_string_or_string_or_more(value, notes)
-            given.add("content")
+        model.content = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "content" in data and (value := data[key := "content"]) is not None:
+                model.content = check_map_of_list_of_string_or_string_or_more(value, notes)
+                given.add("content")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
-    model = build(types.ElicitResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3459,48 +3855,53 @@ def decode_elicit_result_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_elicit_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitResult"].copy()
-    given: set[str] = {"action"}
+    model = DRAFTS["ElicitResult"]()
+    given = {"action"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "action"]
-        fields["action"] = (
+        model.action = (
             value
             if type(value) is str and value in {"accept", "cancel", "decline"}
             else refuse(value, '"accept", "cancel" or "decline"')
         )
-        if (value := data.get(key := "content")) is not None:
-            fields["content"] = check_map_of_list_of_string_or_string_or_more(value, notes)
-            given.add("content")
+        model.content = None
+        if len(data) > len(given):
+            if "content" in data and (value := data[key := "content"]) is not None:
+                model.content = check_map_of_list_of_string_or_string_or_more(value, notes)
+                given.add("content")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
-    model = build(types.ElicitResult, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitResult"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
 def decode_elicitation_complete_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitationCompleteNotification"].copy()
-    given: set[str] = {"jsonrpc", "method", "params"}
+    model = DRAFTS["ElicitationCompleteNotification"]()
+    given = {"jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = (
+        model.method = (
             value
             if value == "notifications/elicitation/complete"
             else refuse(value, '"notifications/elicitation/complete"')
         )
         value = data[key := "params"]
-        fields["params"] = decode_elicitation_complete_notification_params(value, notes)
+        model.params = decode_elicitation_complete_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitationCompleteNotification", key) from None
-    model = build(types.ElicitationCompleteNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitationCompleteNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3508,16 +3909,17 @@ def decode_elicitation_complete_notification(data: Any, notes: Notes) -> Any:
 def decode_elicitation_complete_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ElicitationCompleteNotificationParams"].copy()
-    given: set[str] = {"elicitation_id"}
+    model = DRAFTS["ElicitationCompleteNotificationParams"]()
+    given = {"elicitation_id"}
     value: Any
     try:
         value = data[key := "elicitationId"]
-        fields["elicitation_id"] = value if type(value) is str else refuse(value, "a string")
+        model.elicitation_id = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitationCompleteNotificationParams", key) from None
-    model = build(types.ElicitationCompleteNotificationParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ElicitationCompleteNotificationParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3525,46 +3927,52 @@ def decode_elicitation_complete_notification_params(data: Any, notes: Notes) -> 
 def decode_embedded_resource(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["EmbeddedResource"].copy()
-    given: set[str] = {"resource", "type"}
+    model = DRAFTS["EmbeddedResource"]()
+    given = {"resource", "type"}
     value: Any
     try:
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_annotations(value, notes)
-            given.add("annotations")
+        model.meta = model.annotations = None
         value = data[key := "resource"]
-        fields["resource"] = decode_text_resource_contents_or_blob_resource_contents(value, notes)
+        model.resource = decode_text_resource_contents_or_blob_resource_contents(value, notes)
         value = data[key := "type"]
-        fields["type"] = value if value == "resource" else refuse(value, '"resource"')
+        model.type = value if value == "resource" else refuse(value, '"resource"')
+        if len(data) > len(given):
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_annotations(value, notes)
+                given.add("annotations")
     except (Fault, KeyError) as error:
         raise in_field(error, "EmbeddedResource", key) from None
-    model = build(types.EmbeddedResource, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["EmbeddedResource"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
 def decode_embedded_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["EmbeddedResource"].copy()
-    given: set[str] = {"resource", "type"}
+    model = DRAFTS["EmbeddedResource"]()
+    given = {"resource", "type"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
-            given.add("annotations")
+        model.meta = model.annotations = None
         value = data[key := "resource"]
-        fields["resource"] = decode_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
+        model.resource = decode_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
         value = data[key := "type"]
-        fields["type"] = value if value == "resource" else refuse(value, '"resource"')
+        model.type = value if value == "resource" else refuse(value, '"resource"')
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                given.add("annotations")
     except (Fault, KeyError) as error:
         raise in_field(error, "EmbeddedResource", key) from None
-    model = build(types.EmbeddedResource, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["EmbeddedResource"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3608,26 +4016,29 @@ def decode_enum_schema(value: Any, notes: Notes) -> Any:
 def decode_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Error"].copy()
-    given: set[str] = {"code", "message"}
+    model = DRAFTS["Error"]()
+    given = {"code", "message"}
     value: Any
     try:
         value = data[key := "code"]
-        fields["code"] = (
+        model.code = (
             value
             if type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "an integer")
         )
-        if (key := "data") in data:
-            value = data[key]
-            fields["data"] = value
-            given.add("data")
+        model.data = None
         value = data[key := "message"]
-        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        model.message = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "data" in data:
+                value = data[key := "data"]
+                model.data = finite(value)
+                given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "Error", key) from None
-    model = build(types.Error, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Error"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3635,19 +4046,20 @@ def decode_error(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetPromptRequest"].copy()
-    given: set[str] = {"method", "params"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["GetPromptRequest"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.id = model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "prompts/get" else refuse(value, '"prompts/get"')
+        model.method = value if value == "prompts/get" else refuse(value, '"prompts/get"')
         value = data[key := "params"]
-        fields["params"] = decode_get_prompt_request_params(value, notes)
+        model.params = decode_get_prompt_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    model = build(types.GetPromptRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetPromptRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -3655,26 +4067,27 @@ def decode_get_prompt_request(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetPromptRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["GetPromptRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "prompts/get" else refuse(value, '"prompts/get"')
+        model.method = value if value == "prompts/get" else refuse(value, '"prompts/get"')
         value = data[key := "params"]
-        fields["params"] = decode_get_prompt_request_params_frame(value, notes)
+        model.params = decode_get_prompt_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    model = build(types.GetPromptRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetPromptRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3682,25 +4095,29 @@ def decode_get_prompt_request_frame(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetPromptRequestParams"].copy()
-    given: set[str] = {"name"}
+    model = DRAFTS["GetPromptRequestParams"]()
+    given = {"name"}
     value: Any
     try:
-        if (value := data.get(key := "arguments")) is not None:
-            fields["arguments"] = check_map_of_string(value, notes)
-            given.add("arguments")
+        model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.request_state = None
+        if len(data) > len(given):
+            if "arguments" in data and (value := data[key := "arguments"]) is not None:
+                model.arguments = check_map_of_string(value, notes)
+                given.add("arguments")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    model = build(types.GetPromptRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetPromptRequestParams"]
+    if len(data) > len(given):
         sort_rest(
             model,
             data,
             notes,
             later=("inputResponses", "requestState"),
-            carried={"_meta": check_jsonrpc_request_params_meta},
+            carried={"_meta": keep_jsonrpc_request_params_meta},
         )
     return model
 
@@ -3708,22 +4125,26 @@ def decode_get_prompt_request_params(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetPromptRequestParams"].copy()
-    given: set[str] = {"name"}
+    model = DRAFTS["GetPromptRequestParams"]()
+    given = {"name"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_jsonrpc_request_params_meta(value, notes)
-            given.add("meta")
-        if (value := data.get(key := "arguments")) is not None:
-            fields["arguments"] = check_map_of_string(value, notes)
-            given.add("arguments")
+        model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.request_state = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+            if "arguments" in data and (value := data[key := "arguments"]) is not None:
+                model.arguments = check_map_of_string(value, notes)
+                given.add("arguments")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    model = build(types.GetPromptRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetPromptRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("inputResponses", "requestState"))
     return model
 
@@ -3731,22 +4152,26 @@ def decode_get_prompt_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetPromptRequestParams"].copy()
-    given: set[str] = {"name"}
+    model = DRAFTS["GetPromptRequestParams"]()
+    given = {"name"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_request_meta_object(value, notes)
-            given.add("meta")
-        if (value := data.get(key := "arguments")) is not None:
-            fields["arguments"] = check_map_of_string(value, notes)
-            given.add("arguments")
+        model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.request_state = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_request_meta_object(value, notes))
+                given.add("meta")
+            if "arguments" in data and (value := data[key := "arguments"]) is not None:
+                model.arguments = check_map_of_string(value, notes)
+                given.add("arguments")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    model = build(types.GetPromptRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetPromptRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("inputResponses", "requestState"))
     return model
 
@@ -3754,27 +4179,31 @@ def decode_get_prompt_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
 def decode_get_prompt_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetPromptRequestParams"].copy()
-    given: set[str] = {"meta", "name"}
+    model = DRAFTS["GetPromptRequestParams"]()
+    given = {"meta", "name"}
     value: Any
     try:
         value = data[key := "_meta"]
-        fields["meta"] = check_request_meta_object_v2026_07_28(value, notes)
-        if (value := data.get(key := "arguments")) is not None:
-            fields["arguments"] = check_map_of_string(value, notes)
-            given.add("arguments")
-        if (value := data.get(key := "inputResponses")) is not None:
-            fields["input_responses"] = decode_input_responses(value, notes)
-            given.add("input_responses")
+        model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.arguments = model.input_responses = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "requestState")) is not None:
-            fields["request_state"] = value if type(value) is str else refuse(value, "a string")
-            given.add("request_state")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.request_state = None
+        if len(data) > len(given):
+            if "arguments" in data and (value := data[key := "arguments"]) is not None:
+                model.arguments = check_map_of_string(value, notes)
+                given.add("arguments")
+            if "inputResponses" in data and (value := data[key := "inputResponses"]) is not None:
+                model.input_responses = decode_input_responses(value, notes)
+                given.add("input_responses")
+            if "requestState" in data and (value := data[key := "requestState"]) is not None:
+                model.request_state = value if type(value) is str else refuse(value, "a string")
+                given.add("request_state")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    model = build(types.GetPromptRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetPromptRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3782,26 +4211,27 @@ def decode_get_prompt_request_params_v2026_07_28(data: Any, notes: Notes) -> Any
 def decode_get_prompt_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetPromptRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["GetPromptRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "prompts/get" else refuse(value, '"prompts/get"')
+        model.method = value if value == "prompts/get" else refuse(value, '"prompts/get"')
         value = data[key := "params"]
-        fields["params"] = decode_get_prompt_request_params_v2025_11_25(value, notes)
+        model.params = decode_get_prompt_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    model = build(types.GetPromptRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetPromptRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3809,26 +4239,27 @@ def decode_get_prompt_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetPromptRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["GetPromptRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "prompts/get" else refuse(value, '"prompts/get"')
+        model.method = value if value == "prompts/get" else refuse(value, '"prompts/get"')
         value = data[key := "params"]
-        fields["params"] = decode_get_prompt_request_params_v2026_07_28(value, notes)
+        model.params = decode_get_prompt_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    model = build(types.GetPromptRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetPromptRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3836,22 +4267,26 @@ def decode_get_prompt_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetPromptResult"].copy()
-    given: set[str] = {"messages"}
+    model = DRAFTS["GetPromptResult"]()
+    given = {"messages"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
+        model.meta = model.description = None
         value = data[key := "messages"]
-        fields["messages"] = decode_list_of_prompt_message(value, notes)
+        model.messages = decode_list_of_prompt_message(value, notes)
+        model.result_type = "complete"
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model = build(types.GetPromptResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetPromptResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("resultType",))
     return model
 
@@ -3870,24 +4305,25 @@ def decode_get_prompt_result_or_input_required_result_frame(value: Any, notes: N
 def decode_get_prompt_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetPromptResultResponse"].copy()
-    given: set[str] = {"id", "jsonrpc", "result"}
+    model = DRAFTS["GetPromptResultResponse"]()
+    given = {"id", "jsonrpc", "result"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
-        fields["result"] = decode_input_required_result_or_get_prompt_result(value, notes)
+        model.result = decode_input_required_result_or_get_prompt_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResultResponse", key) from None
-    model = build(types.GetPromptResultResponse, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetPromptResultResponse"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3895,22 +4331,26 @@ def decode_get_prompt_result_response(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetPromptResult"].copy()
-    given: set[str] = {"messages"}
+    model = DRAFTS["GetPromptResult"]()
+    given = {"messages"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
+        model.meta = model.description = None
         value = data[key := "messages"]
-        fields["messages"] = decode_list_of_prompt_message_v2025_03_26(value, notes)
+        model.messages = decode_list_of_prompt_message_v2025_03_26(value, notes)
+        model.result_type = "complete"
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model = build(types.GetPromptResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetPromptResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("resultType",))
     return model
 
@@ -3918,22 +4358,26 @@ def decode_get_prompt_result_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetPromptResult"].copy()
-    given: set[str] = {"messages"}
+    model = DRAFTS["GetPromptResult"]()
+    given = {"messages"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
+        model.meta = model.description = None
         value = data[key := "messages"]
-        fields["messages"] = decode_list_of_prompt_message_v2025_06_18(value, notes)
+        model.messages = decode_list_of_prompt_message_v2025_06_18(value, notes)
+        model.result_type = "complete"
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model = build(types.GetPromptResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetPromptResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("resultType",))
     return model
 
@@ -3941,22 +4385,26 @@ def decode_get_prompt_result_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetPromptResult"].copy()
-    given: set[str] = {"messages"}
+    model = DRAFTS["GetPromptResult"]()
+    given = {"messages"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
+        model.meta = model.description = None
         value = data[key := "messages"]
-        fields["messages"] = decode_list_of_prompt_message_v2025_11_25(value, notes)
+        model.messages = decode_list_of_prompt_message_v2025_11_25(value, notes)
+        model.result_type = "complete"
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model = build(types.GetPromptResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetPromptResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("resultType",))
     return model
 
@@ -3964,28 +4412,32 @@ def decode_get_prompt_result_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetPromptResult"].copy()
-    given: set[str] = {"messages"}
+    model = DRAFTS["GetPromptResult"]()
+    given = {"messages"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = mend_result_meta_object(value, notes)
-            given.add("meta")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
+        model.meta = model.description = None
         value = data[key := "messages"]
-        fields["messages"] = decode_list_of_prompt_message_v2025_11_25(value, notes)
-        if (key := "resultType") in data:
-            value = data[key]
-            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
+        model.messages = decode_list_of_prompt_message_v2025_11_25(value, notes)
+        model.result_type = "complete"
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            model.result_type = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
-        else:
+        elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                given.add("meta")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model = build(types.GetPromptResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetPromptResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -3993,26 +4445,27 @@ def decode_get_prompt_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_get_task_payload_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetTaskPayloadRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["GetTaskPayloadRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "tasks/result" else refuse(value, '"tasks/result"')
+        model.method = value if value == "tasks/result" else refuse(value, '"tasks/result"')
         value = data[key := "params"]
-        fields["params"] = decode_get_task_payload_request_params(value, notes)
+        model.params = decode_get_task_payload_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadRequest", key) from None
-    model = build(types.GetTaskPayloadRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetTaskPayloadRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4020,16 +4473,17 @@ def decode_get_task_payload_request(data: Any, notes: Notes) -> Any:
 def decode_get_task_payload_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetTaskPayloadRequestParams"].copy()
-    given: set[str] = {"task_id"}
+    model = DRAFTS["GetTaskPayloadRequestParams"]()
+    given = {"task_id"}
     value: Any
     try:
         value = data[key := "taskId"]
-        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        model.task_id = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadRequestParams", key) from None
-    model = build(types.GetTaskPayloadRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetTaskPayloadRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4037,17 +4491,20 @@ def decode_get_task_payload_request_params(data: Any, notes: Notes) -> Any:
 def decode_get_task_payload_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetTaskPayloadResult"].copy()
+    model = DRAFTS["GetTaskPayloadResult"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadResult", key) from None
-    model = build(types.GetTaskPayloadResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetTaskPayloadResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4055,26 +4512,27 @@ def decode_get_task_payload_result(data: Any, notes: Notes) -> Any:
 def decode_get_task_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetTaskRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["GetTaskRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "tasks/get" else refuse(value, '"tasks/get"')
+        model.method = value if value == "tasks/get" else refuse(value, '"tasks/get"')
         value = data[key := "params"]
-        fields["params"] = decode_get_task_request_params(value, notes)
+        model.params = decode_get_task_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskRequest", key) from None
-    model = build(types.GetTaskRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetTaskRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4082,16 +4540,17 @@ def decode_get_task_request(data: Any, notes: Notes) -> Any:
 def decode_get_task_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetTaskRequestParams"].copy()
-    given: set[str] = {"task_id"}
+    model = DRAFTS["GetTaskRequestParams"]()
+    given = {"task_id"}
     value: Any
     try:
         value = data[key := "taskId"]
-        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        model.task_id = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskRequestParams", key) from None
-    model = build(types.GetTaskRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetTaskRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4099,45 +4558,50 @@ def decode_get_task_request_params(data: Any, notes: Notes) -> Any:
 def decode_get_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["GetTaskResult"].copy()
-    given: set[str] = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
+    model = DRAFTS["GetTaskResult"]()
+    given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "createdAt"]
-        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        model.created_at = value if type(value) is str else refuse(value, "a string")
         value = data[key := "lastUpdatedAt"]
-        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "pollInterval")) is not None:
-            fields["poll_interval"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("poll_interval")
+        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
+        model.poll_interval = None
         value = data[key := "status"]
-        fields["status"] = (
+        model.status = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
             else refuse(value, '"cancelled", "completed", "failed", "input_required" or "working"')
         )
-        if (value := data.get(key := "statusMessage")) is not None:
-            fields["status_message"] = value if type(value) is str else refuse(value, "a string")
-            given.add("status_message")
+        model.status_message = None
         value = data[key := "taskId"]
-        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        model.task_id = value if type(value) is str else refuse(value, "a string")
         value = data[key := "ttl"]
-        fields["ttl"] = (
+        model.ttl = (
             value
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "pollInterval" in data and (value := data[key := "pollInterval"]) is not None:
+                model.poll_interval = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("poll_interval")
+            if "statusMessage" in data and (value := data[key := "statusMessage"]) is not None:
+                model.status_message = value if type(value) is str else refuse(value, "a string")
+                given.add("status_message")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskResult", key) from None
-    model = build(types.GetTaskResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["GetTaskResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4145,25 +4609,28 @@ def decode_get_task_result(data: Any, notes: Notes) -> Any:
 def decode_header_mismatch_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["HeaderMismatchError"].copy()
-    given: set[str] = {"error", "jsonrpc"}
+    model = DRAFTS["HeaderMismatchError"]()
+    given = {"error", "jsonrpc"}
     value: Any
     try:
         value = data[key := "error"]
-        fields["error"] = decode_header_mismatch_error_error(value, notes)
-        if (value := data.get(key := "id")) is not None:
-            fields["id"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("id")
+        model.error = decode_header_mismatch_error_error(value, notes)
+        model.id = None
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if len(data) > len(given):
+            if "id" in data and (value := data[key := "id"]) is not None:
+                model.id = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("id")
     except (Fault, KeyError) as error:
         raise in_field(error, "HeaderMismatchError", key) from None
-    model = build(types.HeaderMismatchError, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["HeaderMismatchError"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4171,22 +4638,25 @@ def decode_header_mismatch_error(data: Any, notes: Notes) -> Any:
 def decode_header_mismatch_error_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["HeaderMismatchErrorError"].copy()
-    given: set[str] = {"code", "message"}
+    model = DRAFTS["HeaderMismatchErrorError"]()
+    given = {"code", "message"}
     value: Any
     try:
         value = data[key := "code"]
-        fields["code"] = value if is_among(value, [-32020]) else refuse(value, "-32020")
-        if (key := "data") in data:
-            value = data[key]
-            fields["data"] = value
-            given.add("data")
+        model.code = value if is_among(value, [-32020]) else refuse(value, "-32020")
+        model.data = None
         value = data[key := "message"]
-        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        model.message = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "data" in data:
+                value = data[key := "data"]
+                model.data = finite(value)
+                given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "HeaderMismatchErrorError", key) from None
-    model = build(types.HeaderMismatchErrorError, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["HeaderMismatchErrorError"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4194,27 +4664,31 @@ def decode_header_mismatch_error_error(data: Any, notes: Notes) -> Any:
 def decode_icon(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Icon"].copy()
-    given: set[str] = {"src"}
+    model = DRAFTS["Icon"]()
+    given = {"src"}
     value: Any
     try:
-        if (value := data.get(key := "mimeType")) is not None:
-            fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
-            given.add("mime_type")
-        if (value := data.get(key := "sizes")) is not None:
-            fields["sizes"] = check_list_of_string(value, notes)
-            given.add("sizes")
+        model.mime_type = model.sizes = None
         value = data[key := "src"]
-        fields["src"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "theme")) is not None:
-            fields["theme"] = (
-                value if type(value) is str and value in {"dark", "light"} else refuse(value, '"dark" or "light"')
-            )
-            given.add("theme")
+        model.src = value if type(value) is str else refuse(value, "a string")
+        model.theme = None
+        if len(data) > len(given):
+            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                given.add("mime_type")
+            if "sizes" in data and (value := data[key := "sizes"]) is not None:
+                model.sizes = check_list_of_string(value, notes)
+                given.add("sizes")
+            if "theme" in data and (value := data[key := "theme"]) is not None:
+                model.theme = (
+                    value if type(value) is str and value in {"dark", "light"} else refuse(value, '"dark" or "light"')
+                )
+                given.add("theme")
     except (Fault, KeyError) as error:
         raise in_field(error, "Icon", key) from None
-    model = build(types.Icon, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Icon"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4222,17 +4696,20 @@ def decode_icon(data: Any, notes: Notes) -> Any:
 def decode_icons(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Icons"].copy()
+    model = DRAFTS["Icons"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "icons")) is not None:
-            fields["icons"] = decode_list_of_icon(value, notes)
-            given.add("icons")
+        model.icons = None
+        if len(data) > len(given):
+            if "icons" in data and (value := data[key := "icons"]) is not None:
+                model.icons = decode_list_of_icon(value, notes)
+                given.add("icons")
     except (Fault, KeyError) as error:
         raise in_field(error, "Icons", key) from None
-    model = build(types.Icons, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Icons"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4240,50 +4717,56 @@ def decode_icons(data: Any, notes: Notes) -> Any:
 def decode_image_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ImageContent"].copy()
-    given: set[str] = {"data", "mime_type", "type"}
+    model = DRAFTS["ImageContent"]()
+    given = {"data", "mime_type", "type"}
     value: Any
     try:
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_annotations(value, notes)
-            given.add("annotations")
+        model.meta = model.annotations = None
         value = data[key := "data"]
-        fields["data"] = value if type(value) is str else refuse(value, "a string")
+        model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
-        fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
+        model.mime_type = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
-        fields["type"] = value if value == "image" else refuse(value, '"image"')
+        model.type = value if value == "image" else refuse(value, '"image"')
+        if len(data) > len(given):
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_annotations(value, notes)
+                given.add("annotations")
     except (Fault, KeyError) as error:
         raise in_field(error, "ImageContent", key) from None
-    model = build(types.ImageContent, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ImageContent"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
 def decode_image_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ImageContent"].copy()
-    given: set[str] = {"data", "mime_type", "type"}
+    model = DRAFTS["ImageContent"]()
+    given = {"data", "mime_type", "type"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
-            given.add("annotations")
+        model.meta = model.annotations = None
         value = data[key := "data"]
-        fields["data"] = value if type(value) is str else refuse(value, "a string")
+        model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
-        fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
+        model.mime_type = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
-        fields["type"] = value if value == "image" else refuse(value, '"image"')
+        model.type = value if value == "image" else refuse(value, '"image"')
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                given.add("annotations")
     except (Fault, KeyError) as error:
         raise in_field(error, "ImageContent", key) from None
-    model = build(types.ImageContent, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ImageContent"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4291,18 +4774,22 @@ def decode_image_content_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_implementation(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Implementation"].copy()
-    given: set[str] = {"name", "version"}
+    model = DRAFTS["Implementation"]()
+    given = {"name", "version"}
     value: Any
     try:
+        model.description = model.icons = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.title = None
         value = data[key := "version"]
-        fields["version"] = value if type(value) is str else refuse(value, "a string")
+        model.version = value if type(value) is str else refuse(value, "a string")
+        model.website_url = None
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    model = build(types.Implementation, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Implementation"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("description", "icons", "title", "websiteUrl"))
     return model
 
@@ -4310,18 +4797,22 @@ def decode_implementation(data: Any, notes: Notes) -> Any:
 def decode_implementation__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Implementation"].copy()
-    given: set[str] = {"name", "version"}
+    model = DRAFTS["Implementation"]()
+    given = {"name", "version"}
     value: Any
     try:
+        model.description = model.icons = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.title = None
         value = data[key := "version"]
-        fields["version"] = value if type(value) is str else refuse(value, "a string")
+        model.version = value if type(value) is str else refuse(value, "a string")
+        model.website_url = None
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    model = build(types.Implementation, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Implementation"]
+    if len(data) > len(given):
         sort_rest(
             model,
             data,
@@ -4339,21 +4830,26 @@ def decode_implementation__2(data: Any, notes: Notes) -> Any:
 def decode_implementation_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Implementation"].copy()
-    given: set[str] = {"name", "version"}
+    model = DRAFTS["Implementation"]()
+    given = {"name", "version"}
     value: Any
     try:
+        model.description = model.icons = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.title = None
         value = data[key := "version"]
-        fields["version"] = value if type(value) is str else refuse(value, "a string")
+        model.version = value if type(value) is str else refuse(value, "a string")
+        model.website_url = None
+        if len(data) > len(given):
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    model = build(types.Implementation, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Implementation"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("description", "icons", "websiteUrl"))
     return model
 
@@ -4361,21 +4857,26 @@ def decode_implementation_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_implementation_v2025_06_18__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Implementation"].copy()
-    given: set[str] = {"name", "version"}
+    model = DRAFTS["Implementation"]()
+    given = {"name", "version"}
     value: Any
     try:
+        model.description = model.icons = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.title = None
         value = data[key := "version"]
-        fields["version"] = value if type(value) is str else refuse(value, "a string")
+        model.version = value if type(value) is str else refuse(value, "a string")
+        model.website_url = None
+        if len(data) > len(given):
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    model = build(types.Implementation, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Implementation"]
+    if len(data) > len(given):
         sort_rest(
             model,
             data,
@@ -4388,30 +4889,35 @@ def decode_implementation_v2025_06_18__2(data: Any, notes: Notes) -> Any:
 def decode_implementation_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Implementation"].copy()
-    given: set[str] = {"name", "version"}
+    model = DRAFTS["Implementation"]()
+    given = {"name", "version"}
     value: Any
     try:
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
-        if (value := data.get(key := "icons")) is not None:
-            fields["icons"] = decode_list_of_icon(value, notes)
-            given.add("icons")
+        model.description = model.icons = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.title = None
         value = data[key := "version"]
-        fields["version"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "websiteUrl")) is not None:
-            fields["website_url"] = value if type(value) is str else refuse(value, "a string")
-            given.add("website_url")
+        model.version = value if type(value) is str else refuse(value, "a string")
+        model.website_url = None
+        if len(data) > len(given):
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "icons" in data and (value := data[key := "icons"]) is not None:
+                model.icons = decode_list_of_icon(value, notes)
+                given.add("icons")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
+            if "websiteUrl" in data and (value := data[key := "websiteUrl"]) is not None:
+                model.website_url = value if type(value) is str else refuse(value, "a string")
+                given.add("website_url")
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    model = build(types.Implementation, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Implementation"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4419,19 +4925,20 @@ def decode_implementation_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_initialize_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializeRequest"].copy()
-    given: set[str] = {"method", "params"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["InitializeRequest"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.id = model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "initialize" else refuse(value, '"initialize"')
+        model.method = value if value == "initialize" else refuse(value, '"initialize"')
         value = data[key := "params"]
-        fields["params"] = decode_initialize_request_params__2(value, notes)
+        model.params = decode_initialize_request_params__2(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model = build(types.InitializeRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializeRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -4439,26 +4946,27 @@ def decode_initialize_request(data: Any, notes: Notes) -> Any:
 def decode_initialize_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializeRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["InitializeRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "initialize" else refuse(value, '"initialize"')
+        model.method = value if value == "initialize" else refuse(value, '"initialize"')
         value = data[key := "params"]
-        fields["params"] = decode_initialize_request_params_frame(value, notes)
+        model.params = decode_initialize_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model = build(types.InitializeRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializeRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4466,26 +4974,27 @@ def decode_initialize_request_frame(data: Any, notes: Notes) -> Any:
 def decode_initialize_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializeRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["InitializeRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "initialize" else refuse(value, '"initialize"')
+        model.method = value if value == "initialize" else refuse(value, '"initialize"')
         value = data[key := "params"]
-        fields["params"] = decode_initialize_request_params_frame_v2025_06_18(value, notes)
+        model.params = decode_initialize_request_params_frame_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model = build(types.InitializeRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializeRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4493,65 +5002,72 @@ def decode_initialize_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_initialize_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializeRequestParams"].copy()
-    given: set[str] = {"capabilities", "client_info", "protocol_version"}
+    model = DRAFTS["InitializeRequestParams"]()
+    given = {"capabilities", "client_info", "protocol_version"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "capabilities"]
-        fields["capabilities"] = decode_client_capabilities(value, notes)
+        model.capabilities = decode_client_capabilities(value, notes)
         value = data[key := "clientInfo"]
-        fields["client_info"] = decode_implementation(value, notes)
+        model.client_info = decode_implementation(value, notes)
         value = data[key := "protocolVersion"]
-        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
+        model.protocol_version = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model = build(types.InitializeRequestParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_jsonrpc_request_params_meta})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializeRequestParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
 def decode_initialize_request_params__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializeRequestParams"].copy()
-    given: set[str] = {"capabilities", "client_info", "protocol_version"}
+    model = DRAFTS["InitializeRequestParams"]()
+    given = {"capabilities", "client_info", "protocol_version"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "capabilities"]
-        fields["capabilities"] = decode_client_capabilities(value, notes)
+        model.capabilities = decode_client_capabilities(value, notes)
         value = data[key := "clientInfo"]
-        fields["client_info"] = decode_implementation__2(value, notes)
+        model.client_info = decode_implementation__2(value, notes)
         value = data[key := "protocolVersion"]
-        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
+        model.protocol_version = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model = build(types.InitializeRequestParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_jsonrpc_request_params_meta})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializeRequestParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
 def decode_initialize_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializeRequestParams"].copy()
-    given: set[str] = {"capabilities", "client_info", "protocol_version"}
+    model = DRAFTS["InitializeRequestParams"]()
+    given = {"capabilities", "client_info", "protocol_version"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_jsonrpc_request_params_meta(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "capabilities"]
-        fields["capabilities"] = decode_client_capabilities(value, notes)
+        model.capabilities = decode_client_capabilities(value, notes)
         value = data[key := "clientInfo"]
-        fields["client_info"] = decode_implementation__2(value, notes)
+        model.client_info = decode_implementation__2(value, notes)
         value = data[key := "protocolVersion"]
-        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
+        model.protocol_version = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model = build(types.InitializeRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializeRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4559,23 +5075,26 @@ def decode_initialize_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_initialize_request_params_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializeRequestParams"].copy()
-    given: set[str] = {"capabilities", "client_info", "protocol_version"}
+    model = DRAFTS["InitializeRequestParams"]()
+    given = {"capabilities", "client_info", "protocol_version"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_jsonrpc_request_params_meta(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "capabilities"]
-        fields["capabilities"] = decode_client_capabilities_v2025_06_18(value, notes)
+        model.capabilities = decode_client_capabilities_v2025_06_18(value, notes)
         value = data[key := "clientInfo"]
-        fields["client_info"] = decode_implementation_v2025_06_18__2(value, notes)
+        model.client_info = decode_implementation_v2025_06_18__2(value, notes)
         value = data[key := "protocolVersion"]
-        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
+        model.protocol_version = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model = build(types.InitializeRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializeRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4583,21 +5102,24 @@ def decode_initialize_request_params_frame_v2025_06_18(data: Any, notes: Notes) 
 def decode_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializeRequestParamsMeta"].copy()
+    model = DRAFTS["InitializeRequestParamsMeta"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "progressToken")) is not None:
-            fields["progress_token"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("progress_token")
+        model.progress_token = None
+        if len(data) > len(given):
+            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("progress_token")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParamsMeta", key) from None
-    model = build(types.InitializeRequestParamsMeta, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializeRequestParamsMeta"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4605,65 +5127,72 @@ def decode_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
 def decode_initialize_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializeRequestParams"].copy()
-    given: set[str] = {"capabilities", "client_info", "protocol_version"}
+    model = DRAFTS["InitializeRequestParams"]()
+    given = {"capabilities", "client_info", "protocol_version"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "capabilities"]
-        fields["capabilities"] = decode_client_capabilities_v2025_06_18(value, notes)
+        model.capabilities = decode_client_capabilities_v2025_06_18(value, notes)
         value = data[key := "clientInfo"]
-        fields["client_info"] = decode_implementation_v2025_06_18(value, notes)
+        model.client_info = decode_implementation_v2025_06_18(value, notes)
         value = data[key := "protocolVersion"]
-        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
+        model.protocol_version = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model = build(types.InitializeRequestParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_jsonrpc_request_params_meta})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializeRequestParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
 def decode_initialize_request_params_v2025_06_18__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializeRequestParams"].copy()
-    given: set[str] = {"capabilities", "client_info", "protocol_version"}
+    model = DRAFTS["InitializeRequestParams"]()
+    given = {"capabilities", "client_info", "protocol_version"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "capabilities"]
-        fields["capabilities"] = decode_client_capabilities_v2025_06_18(value, notes)
+        model.capabilities = decode_client_capabilities_v2025_06_18(value, notes)
         value = data[key := "clientInfo"]
-        fields["client_info"] = decode_implementation_v2025_06_18__2(value, notes)
+        model.client_info = decode_implementation_v2025_06_18__2(value, notes)
         value = data[key := "protocolVersion"]
-        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
+        model.protocol_version = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model = build(types.InitializeRequestParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_jsonrpc_request_params_meta})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializeRequestParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
 def decode_initialize_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializeRequestParams"].copy()
-    given: set[str] = {"capabilities", "client_info", "protocol_version"}
+    model = DRAFTS["InitializeRequestParams"]()
+    given = {"capabilities", "client_info", "protocol_version"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_initialize_request_params_meta(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "capabilities"]
-        fields["capabilities"] = decode_client_capabilities_v2025_11_25(value, notes)
+        model.capabilities = decode_client_capabilities_v2025_11_25(value, notes)
         value = data[key := "clientInfo"]
-        fields["client_info"] = decode_implementation_v2025_11_25(value, notes)
+        model.client_info = decode_implementation_v2025_11_25(value, notes)
         value = data[key := "protocolVersion"]
-        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
+        model.protocol_version = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_initialize_request_params_meta(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model = build(types.InitializeRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializeRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4671,19 +5200,20 @@ def decode_initialize_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
 def decode_initialize_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializeRequest"].copy()
-    given: set[str] = {"method", "params"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["InitializeRequest"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.id = model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "initialize" else refuse(value, '"initialize"')
+        model.method = value if value == "initialize" else refuse(value, '"initialize"')
         value = data[key := "params"]
-        fields["params"] = decode_initialize_request_params_v2025_06_18__2(value, notes)
+        model.params = decode_initialize_request_params_v2025_06_18__2(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model = build(types.InitializeRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializeRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -4691,26 +5221,27 @@ def decode_initialize_request_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_initialize_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializeRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["InitializeRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "initialize" else refuse(value, '"initialize"')
+        model.method = value if value == "initialize" else refuse(value, '"initialize"')
         value = data[key := "params"]
-        fields["params"] = decode_initialize_request_params_v2025_11_25(value, notes)
+        model.params = decode_initialize_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model = build(types.InitializeRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializeRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4718,26 +5249,30 @@ def decode_initialize_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_initialize_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializeResult"].copy()
-    given: set[str] = {"capabilities", "protocol_version", "server_info"}
+    model = DRAFTS["InitializeResult"]()
+    given = {"capabilities", "protocol_version", "server_info"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "capabilities"]
-        fields["capabilities"] = decode_server_capabilities(value, notes)
-        if (value := data.get(key := "instructions")) is not None:
-            fields["instructions"] = value if type(value) is str else refuse(value, "a string")
-            given.add("instructions")
+        model.capabilities = decode_server_capabilities(value, notes)
+        model.instructions = None
         value = data[key := "protocolVersion"]
-        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
+        model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
-        fields["server_info"] = decode_implementation(value, notes)
+        model.server_info = decode_implementation(value, notes)
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "instructions" in data and (value := data[key := "instructions"]) is not None:
+                model.instructions = value if type(value) is str else refuse(value, "a string")
+                given.add("instructions")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    model = build(types.InitializeResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializeResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4745,26 +5280,30 @@ def decode_initialize_result(data: Any, notes: Notes) -> Any:
 def decode_initialize_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializeResult"].copy()
-    given: set[str] = {"capabilities", "protocol_version", "server_info"}
+    model = DRAFTS["InitializeResult"]()
+    given = {"capabilities", "protocol_version", "server_info"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "capabilities"]
-        fields["capabilities"] = decode_server_capabilities_v2025_03_26(value, notes)
-        if (value := data.get(key := "instructions")) is not None:
-            fields["instructions"] = value if type(value) is str else refuse(value, "a string")
-            given.add("instructions")
+        model.capabilities = decode_server_capabilities_v2025_03_26(value, notes)
+        model.instructions = None
         value = data[key := "protocolVersion"]
-        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
+        model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
-        fields["server_info"] = decode_implementation(value, notes)
+        model.server_info = decode_implementation(value, notes)
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "instructions" in data and (value := data[key := "instructions"]) is not None:
+                model.instructions = value if type(value) is str else refuse(value, "a string")
+                given.add("instructions")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    model = build(types.InitializeResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializeResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4772,26 +5311,30 @@ def decode_initialize_result_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_initialize_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializeResult"].copy()
-    given: set[str] = {"capabilities", "protocol_version", "server_info"}
+    model = DRAFTS["InitializeResult"]()
+    given = {"capabilities", "protocol_version", "server_info"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "capabilities"]
-        fields["capabilities"] = decode_server_capabilities_v2025_03_26(value, notes)
-        if (value := data.get(key := "instructions")) is not None:
-            fields["instructions"] = value if type(value) is str else refuse(value, "a string")
-            given.add("instructions")
+        model.capabilities = decode_server_capabilities_v2025_03_26(value, notes)
+        model.instructions = None
         value = data[key := "protocolVersion"]
-        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
+        model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
-        fields["server_info"] = decode_implementation_v2025_06_18(value, notes)
+        model.server_info = decode_implementation_v2025_06_18(value, notes)
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "instructions" in data and (value := data[key := "instructions"]) is not None:
+                model.instructions = value if type(value) is str else refuse(value, "a string")
+                given.add("instructions")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    model = build(types.InitializeResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializeResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4799,26 +5342,30 @@ def decode_initialize_result_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_initialize_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializeResult"].copy()
-    given: set[str] = {"capabilities", "protocol_version", "server_info"}
+    model = DRAFTS["InitializeResult"]()
+    given = {"capabilities", "protocol_version", "server_info"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "capabilities"]
-        fields["capabilities"] = decode_server_capabilities_v2025_11_25(value, notes)
-        if (value := data.get(key := "instructions")) is not None:
-            fields["instructions"] = value if type(value) is str else refuse(value, "a string")
-            given.add("instructions")
+        model.capabilities = decode_server_capabilities_v2025_11_25(value, notes)
+        model.instructions = None
         value = data[key := "protocolVersion"]
-        fields["protocol_version"] = value if type(value) is str else refuse(value, "a string")
+        model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
-        fields["server_info"] = decode_implementation_v2025_11_25(value, notes)
+        model.server_info = decode_implementation_v2025_11_25(value, notes)
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "instructions" in data and (value := data[key := "instructions"]) is not None:
+                model.instructions = value if type(value) is str else refuse(value, "a string")
+                given.add("instructions")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    model = build(types.InitializeResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializeResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4826,22 +5373,23 @@ def decode_initialize_result_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_initialized_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializedNotification"].copy()
-    given: set[str] = {"method"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["InitializedNotification"]()
+    given = {"method"}
     value: Any
     try:
+        model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = (
-            value if value == "notifications/initialized" else refuse(value, '"notifications/initialized"')
-        )
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_notification_params(value, notes)
-            given.add("params")
+        model.method = value if value == "notifications/initialized" else refuse(value, '"notifications/initialized"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_notification_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializedNotification", key) from None
-    model = build(types.InitializedNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializedNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
@@ -4849,23 +5397,24 @@ def decode_initialized_notification(data: Any, notes: Notes) -> Any:
 def decode_initialized_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InitializedNotification"].copy()
-    given: set[str] = {"jsonrpc", "method"}
+    model = DRAFTS["InitializedNotification"]()
+    given = {"jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = (
-            value if value == "notifications/initialized" else refuse(value, '"notifications/initialized"')
-        )
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_notification_params(value, notes)
-            given.add("params")
+        model.method = value if value == "notifications/initialized" else refuse(value, '"notifications/initialized"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_notification_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializedNotification", key) from None
-    model = build(types.InitializedNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InitializedNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4892,25 +5441,28 @@ def decode_input_requests(value: Any, notes: Notes) -> Any:
 def decode_input_required_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InputRequiredResult"].copy()
-    given: set[str] = {"result_type"}
+    model = DRAFTS["InputRequiredResult"]()
+    given = {"result_type"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = mend_result_meta_object(value, notes)
-            given.add("meta")
-        if (value := data.get(key := "inputRequests")) is not None:
-            fields["input_requests"] = decode_input_requests(value, notes)
-            given.add("input_requests")
-        if (value := data.get(key := "requestState")) is not None:
-            fields["request_state"] = value if type(value) is str else refuse(value, "a string")
-            given.add("request_state")
+        model.meta = model.input_requests = model.request_state = None
         value = data[key := "resultType"]
-        fields["result_type"] = value if value == "input_required" else refuse(value, '"input_required"')
+        model.result_type = value if value == "input_required" else refuse(value, '"input_required"')
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                given.add("meta")
+            if "inputRequests" in data and (value := data[key := "inputRequests"]) is not None:
+                model.input_requests = decode_input_requests(value, notes)
+                given.add("input_requests")
+            if "requestState" in data and (value := data[key := "requestState"]) is not None:
+                model.request_state = value if type(value) is str else refuse(value, "a string")
+                given.add("request_state")
     except (Fault, KeyError) as error:
         raise in_field(error, "InputRequiredResult", key) from None
-    model = build(types.InputRequiredResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InputRequiredResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4969,22 +5521,25 @@ def decode_input_response(value: Any, notes: Notes) -> Any:
 def decode_input_response_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InputResponseRequestParams"].copy()
-    given: set[str] = {"meta"}
+    model = DRAFTS["InputResponseRequestParams"]()
+    given = {"meta"}
     value: Any
     try:
         value = data[key := "_meta"]
-        fields["meta"] = check_request_meta_object_v2026_07_28(value, notes)
-        if (value := data.get(key := "inputResponses")) is not None:
-            fields["input_responses"] = decode_input_responses(value, notes)
-            given.add("input_responses")
-        if (value := data.get(key := "requestState")) is not None:
-            fields["request_state"] = value if type(value) is str else refuse(value, "a string")
-            given.add("request_state")
+        model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.input_responses = model.request_state = None
+        if len(data) > len(given):
+            if "inputResponses" in data and (value := data[key := "inputResponses"]) is not None:
+                model.input_responses = decode_input_responses(value, notes)
+                given.add("input_responses")
+            if "requestState" in data and (value := data[key := "requestState"]) is not None:
+                model.request_state = value if type(value) is str else refuse(value, "a string")
+                given.add("request_state")
     except (Fault, KeyError) as error:
         raise in_field(error, "InputResponseRequestParams", key) from None
-    model = build(types.InputResponseRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InputResponseRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -4998,22 +5553,25 @@ def decode_input_responses(value: Any, notes: Notes) -> Any:
 def decode_internal_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InternalError"].copy()
-    given: set[str] = {"code", "message"}
+    model = DRAFTS["InternalError"]()
+    given = {"code", "message"}
     value: Any
     try:
         value = data[key := "code"]
-        fields["code"] = value if is_among(value, [-32603]) else refuse(value, "-32603")
-        if (key := "data") in data:
-            value = data[key]
-            fields["data"] = value
-            given.add("data")
+        model.code = value if is_among(value, [-32603]) else refuse(value, "-32603")
+        model.data = None
         value = data[key := "message"]
-        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        model.message = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "data" in data:
+                value = data[key := "data"]
+                model.data = finite(value)
+                given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "InternalError", key) from None
-    model = build(types.InternalError, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InternalError"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5021,22 +5579,25 @@ def decode_internal_error(data: Any, notes: Notes) -> Any:
 def decode_invalid_params_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InvalidParamsError"].copy()
-    given: set[str] = {"code", "message"}
+    model = DRAFTS["InvalidParamsError"]()
+    given = {"code", "message"}
     value: Any
     try:
         value = data[key := "code"]
-        fields["code"] = value if is_among(value, [-32602]) else refuse(value, "-32602")
-        if (key := "data") in data:
-            value = data[key]
-            fields["data"] = value
-            given.add("data")
+        model.code = value if is_among(value, [-32602]) else refuse(value, "-32602")
+        model.data = None
         value = data[key := "message"]
-        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        model.message = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "data" in data:
+                value = data[key := "data"]
+                model.data = finite(value)
+                given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "InvalidParamsError", key) from None
-    model = build(types.InvalidParamsError, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InvalidParamsError"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5044,22 +5605,25 @@ def decode_invalid_params_error(data: Any, notes: Notes) -> Any:
 def decode_invalid_request_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["InvalidRequestError"].copy()
-    given: set[str] = {"code", "message"}
+    model = DRAFTS["InvalidRequestError"]()
+    given = {"code", "message"}
     value: Any
     try:
         value = data[key := "code"]
-        fields["code"] = value if is_among(value, [-32600]) else refuse(value, "-32600")
-        if (key := "data") in data:
-            value = data[key]
-            fields["data"] = value
-            given.add("data")
+        model.code = value if is_among(value, [-32600]) else refuse(value, "-32600")
+        model.data = None
         value = data[key := "message"]
-        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        model.message = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "data" in data:
+                value = data[key := "data"]
+                model.data = finite(value)
+                given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "InvalidRequestError", key) from None
-    model = build(types.InvalidRequestError, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["InvalidRequestError"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5067,39 +5631,53 @@ def decode_invalid_request_error(data: Any, notes: Notes) -> Any:
 def decode_jsonrpc_batch_request(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_jsonrpc_request_or_jsonrpc_notification, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_jsonrpc_request_or_jsonrpc_notification(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_jsonrpc_batch_response(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_jsonrpc_result_response_or_jsonrpc_error_response, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_jsonrpc_result_response_or_jsonrpc_error_response(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["JSONRPCErrorResponse"].copy()
-    given: set[str] = {"error", "jsonrpc"}
+    model = DRAFTS["JSONRPCErrorResponse"]()
+    given = {"error", "jsonrpc"}
     value: Any
     try:
         value = data[key := "error"]
-        fields["error"] = decode_error(value, notes)
-        if (value := data.get(key := "id")) is not None:
-            fields["id"] = (
+        model.error = decode_error(value, notes)
+        model.id = None
+        if "id" in data and (value := data[key := "id"]) is not None:
+            model.id = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "a string or an integer")
             )
             given.add("id")
-        elif key not in data:
+        elif (key := "id") not in data:
             lack()
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCErrorResponse", key) from None
-    model = build(types.JSONRPCErrorResponse, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["JSONRPCErrorResponse"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5107,25 +5685,28 @@ def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
 def decode_jsonrpc_error_response_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["JSONRPCErrorResponse"].copy()
-    given: set[str] = {"error", "jsonrpc"}
+    model = DRAFTS["JSONRPCErrorResponse"]()
+    given = {"error", "jsonrpc"}
     value: Any
     try:
         value = data[key := "error"]
-        fields["error"] = decode_error(value, notes)
-        if (value := data.get(key := "id")) is not None:
-            fields["id"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("id")
+        model.error = decode_error(value, notes)
+        model.id = None
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if len(data) > len(given):
+            if "id" in data and (value := data[key := "id"]) is not None:
+                model.id = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("id")
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCErrorResponse", key) from None
-    model = build(types.JSONRPCErrorResponse, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["JSONRPCErrorResponse"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5187,21 +5768,24 @@ def decode_jsonrpc_message_v2026_07_28(value: Any, notes: Notes) -> Any:
 def decode_jsonrpc_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["JSONRPCNotification"].copy()
-    given: set[str] = {"jsonrpc", "method"}
+    model = DRAFTS["JSONRPCNotification"]()
+    given = {"jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = check_jsonrpc_notification_params(value, notes)
-            given.add("params")
+        model.method = value if type(value) is str else refuse(value, "a string")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = finite(check_jsonrpc_notification_params(value, notes))
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotification", key) from None
-    model = build(types.JSONRPCNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["JSONRPCNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5209,17 +5793,20 @@ def decode_jsonrpc_notification(data: Any, notes: Notes) -> Any:
 def decode_jsonrpc_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["JSONRPCNotificationParams"].copy()
+    model = DRAFTS["JSONRPCNotificationParams"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotificationParams", key) from None
-    model = build(types.JSONRPCNotificationParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["JSONRPCNotificationParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5227,21 +5814,24 @@ def decode_jsonrpc_notification_params(data: Any, notes: Notes) -> Any:
 def decode_jsonrpc_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["JSONRPCNotification"].copy()
-    given: set[str] = {"jsonrpc", "method"}
+    model = DRAFTS["JSONRPCNotification"]()
+    given = {"jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("params")
+        model.method = value if type(value) is str else refuse(value, "a string")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotification", key) from None
-    model = build(types.JSONRPCNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["JSONRPCNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5249,27 +5839,30 @@ def decode_jsonrpc_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_jsonrpc_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["JSONRPCRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method"}
+    model = DRAFTS["JSONRPCRequest"]()
+    given = {"id", "jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = check_jsonrpc_request_params(value, notes)
-            given.add("params")
+        model.method = value if type(value) is str else refuse(value, "a string")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = finite(check_jsonrpc_request_params(value, notes))
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequest", key) from None
-    model = build(types.JSONRPCRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["JSONRPCRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5290,17 +5883,20 @@ def decode_jsonrpc_request_or_jsonrpc_notification(value: Any, notes: Notes) -> 
 def decode_jsonrpc_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["JSONRPCRequestParams"].copy()
+    model = DRAFTS["JSONRPCRequestParams"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_jsonrpc_request_params_meta(value, notes)
-            given.add("meta")
+        model.meta = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParams", key) from None
-    model = build(types.JSONRPCRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["JSONRPCRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5308,21 +5904,24 @@ def decode_jsonrpc_request_params(data: Any, notes: Notes) -> Any:
 def decode_jsonrpc_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["JSONRPCRequestParamsMeta"].copy()
+    model = DRAFTS["JSONRPCRequestParamsMeta"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "progressToken")) is not None:
-            fields["progress_token"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("progress_token")
+        model.progress_token = None
+        if len(data) > len(given):
+            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("progress_token")
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParamsMeta", key) from None
-    model = build(types.JSONRPCRequestParamsMeta, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["JSONRPCRequestParamsMeta"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5330,27 +5929,30 @@ def decode_jsonrpc_request_params_meta(data: Any, notes: Notes) -> Any:
 def decode_jsonrpc_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["JSONRPCRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method"}
+    model = DRAFTS["JSONRPCRequest"]()
+    given = {"id", "jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("params")
+        model.method = value if type(value) is str else refuse(value, "a string")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequest", key) from None
-    model = build(types.JSONRPCRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["JSONRPCRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5388,24 +5990,25 @@ def decode_jsonrpc_response_v2026_07_28(value: Any, notes: Notes) -> Any:
 def decode_jsonrpc_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["JSONRPCResultResponse"].copy()
-    given: set[str] = {"id", "jsonrpc", "result"}
+    model = DRAFTS["JSONRPCResultResponse"]()
+    given = {"id", "jsonrpc", "result"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
-        fields["result"] = check_result(value, notes)
+        model.result = finite(check_result(value, notes))
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
-    model = build(types.JSONRPCResultResponse, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["JSONRPCResultResponse"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5413,24 +6016,25 @@ def decode_jsonrpc_result_response(data: Any, notes: Notes) -> Any:
 def decode_jsonrpc_result_response_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["JSONRPCResultResponse"].copy()
-    given: set[str] = {"id", "jsonrpc", "result"}
+    model = DRAFTS["JSONRPCResultResponse"]()
+    given = {"id", "jsonrpc", "result"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
-        fields["result"] = value
+        model.result = value
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
-    model = build(types.JSONRPCResultResponse, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["JSONRPCResultResponse"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5453,24 +6057,25 @@ def decode_jsonrpc_result_response_or_jsonrpc_error_response(value: Any, notes: 
 def decode_jsonrpc_result_response_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["JSONRPCResultResponse"].copy()
-    given: set[str] = {"id", "jsonrpc", "result"}
+    model = DRAFTS["JSONRPCResultResponse"]()
+    given = {"id", "jsonrpc", "result"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
-        fields["result"] = mend_result(value, notes)
+        model.result = finite(mend_result(value, notes))
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
-    model = build(types.JSONRPCResultResponse, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["JSONRPCResultResponse"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5478,27 +6083,31 @@ def decode_jsonrpc_result_response_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["LegacyTitledEnumSchema"].copy()
-    given: set[str] = {"enum", "type"}
+    model = DRAFTS["LegacyTitledEnumSchema"]()
+    given = {"enum", "type"}
     value: Any
     try:
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
+        model.default = model.description = None
         value = data[key := "enum"]
-        fields["enum"] = check_list_of_string(value, notes)
-        if (value := data.get(key := "enumNames")) is not None:
-            fields["enum_names"] = check_list_of_string(value, notes)
-            given.add("enum_names")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.enum = check_list_of_string(value, notes)
+        model.enum_names = model.title = None
         value = data[key := "type"]
-        fields["type"] = value if value == "string" else refuse(value, '"string"')
+        model.type = value if value == "string" else refuse(value, '"string"')
+        if len(data) > len(given):
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "enumNames" in data and (value := data[key := "enumNames"]) is not None:
+                model.enum_names = check_list_of_string(value, notes)
+                given.add("enum_names")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
-    model = build(types.LegacyTitledEnumSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["LegacyTitledEnumSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("default",))
     return model
 
@@ -5506,30 +6115,34 @@ def decode_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
 def decode_legacy_titled_enum_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["LegacyTitledEnumSchema"].copy()
-    given: set[str] = {"enum", "type"}
+    model = DRAFTS["LegacyTitledEnumSchema"]()
+    given = {"enum", "type"}
     value: Any
     try:
-        if (value := data.get(key := "default")) is not None:
-            fields["default"] = value if type(value) is str else refuse(value, "a string")
-            given.add("default")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
+        model.default = model.description = None
         value = data[key := "enum"]
-        fields["enum"] = check_list_of_string(value, notes)
-        if (value := data.get(key := "enumNames")) is not None:
-            fields["enum_names"] = check_list_of_string(value, notes)
-            given.add("enum_names")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.enum = check_list_of_string(value, notes)
+        model.enum_names = model.title = None
         value = data[key := "type"]
-        fields["type"] = value if value == "string" else refuse(value, '"string"')
+        model.type = value if value == "string" else refuse(value, '"string"')
+        if len(data) > len(given):
+            if "default" in data and (value := data[key := "default"]) is not None:
+                model.default = value if type(value) is str else refuse(value, "a string")
+                given.add("default")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "enumNames" in data and (value := data[key := "enumNames"]) is not None:
+                model.enum_names = check_list_of_string(value, notes)
+                given.add("enum_names")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
-    model = build(types.LegacyTitledEnumSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["LegacyTitledEnumSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5537,266 +6150,515 @@ def decode_legacy_titled_enum_schema_v2025_11_25(data: Any, notes: Notes) -> Any
 def decode_list_of_content_block(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_content_block, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_content_block(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_content_block_v2025_11_25(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_content_block_v2025_11_25, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_content_block_v2025_11_25(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_elicit_request_url_params(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_elicit_request_url_params, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_elicit_request_url_params(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_icon(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_icon, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_icon(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_model_hint(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_model_hint, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_model_hint(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_prompt(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_prompt, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_prompt(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_prompt_argument(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_prompt_argument, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_prompt_argument(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_prompt_argument_v2025_06_18(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_prompt_argument_v2025_06_18, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_prompt_argument_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_prompt_message(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_prompt_message, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_prompt_message(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_prompt_message_v2025_03_26(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_prompt_message_v2025_03_26, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_prompt_message_v2025_03_26(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_prompt_message_v2025_06_18(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_prompt_message_v2025_06_18, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_prompt_message_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_prompt_message_v2025_11_25(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_prompt_message_v2025_11_25, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_prompt_message_v2025_11_25(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_prompt_v2025_06_18(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_prompt_v2025_06_18, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_prompt_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_prompt_v2025_11_25(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_prompt_v2025_11_25, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_prompt_v2025_11_25(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_resource(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_resource, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_resource(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_resource_template(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_resource_template, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_resource_template(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_resource_template_v2025_06_18(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_resource_template_v2025_06_18, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_resource_template_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_resource_template_v2025_11_25(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_resource_template_v2025_11_25, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_resource_template_v2025_11_25(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_resource_v2025_06_18(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_resource_v2025_06_18, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_resource_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_resource_v2025_11_25(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_resource_v2025_11_25, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_resource_v2025_11_25(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_root(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_root, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_root(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_root_v2025_06_18(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_root_v2025_06_18, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_root_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_sampling_message(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_sampling_message, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_sampling_message(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_sampling_message_content_block(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_sampling_message_content_block, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_sampling_message_content_block(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_sampling_message_content_block_v2026_07_28(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_sampling_message_content_block_v2026_07_28, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_sampling_message_content_block_v2026_07_28(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_sampling_message_v2025_03_26(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_sampling_message_v2025_03_26, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_sampling_message_v2025_03_26(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_sampling_message_v2025_06_18(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_sampling_message_v2025_06_18, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_sampling_message_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_sampling_message_v2025_11_25(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_sampling_message_v2025_11_25, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_sampling_message_v2025_11_25(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_sampling_message_v2026_07_28(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_sampling_message_v2026_07_28, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_sampling_message_v2026_07_28(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_task(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_task, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_task(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_text_content_or_image_content_or_more(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_text_content_or_image_content_or_more, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_text_content_or_image_content_or_more(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_text_content_or_image_content_or_more_v2025_03_26(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_text_content_or_image_content_or_more_v2025_03_26__2, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_text_content_or_image_content_or_more_v2025_03_26__2(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_text_resource_contents_or_blob_resource_contents(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_text_resource_contents_or_blob_resource_contents, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_text_resource_contents_or_blob_resource_contents(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_text_resource_contents_or_blob_resource_contents_v2025_06_18, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_text_resource_contents_or_blob_resource_contents_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_titled_multi_select_enum_schema_items_any_of_item(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_titled_multi_select_enum_schema_items_any_of_item, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_titled_multi_select_enum_schema_items_any_of_item(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_titled_single_select_enum_schema_one_of_item(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_titled_single_select_enum_schema_one_of_item, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_titled_single_select_enum_schema_one_of_item(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_tool(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_tool, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_tool(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_tool_v2025_03_26(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_tool_v2025_03_26, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_tool_v2025_03_26(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_tool_v2025_06_18(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_tool_v2025_06_18, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_tool_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_tool_v2025_11_25(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_tool_v2025_11_25, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_tool_v2025_11_25(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_of_tool_v2026_07_28(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
-    return each_item(decode_tool_v2026_07_28, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_tool_v2026_07_28(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_list_prompts_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListPromptsRequest"].copy()
-    given: set[str] = {"method"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["ListPromptsRequest"]()
+    given = {"method"}
     value: Any
     try:
+        model.id = model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "prompts/list" else refuse(value, '"prompts/list"')
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_paginated_request_params(value, notes)
-            given.add("params")
+        model.method = value if value == "prompts/list" else refuse(value, '"prompts/list"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_paginated_request_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    model = build(types.ListPromptsRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListPromptsRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -5804,27 +6666,30 @@ def decode_list_prompts_request(data: Any, notes: Notes) -> Any:
 def decode_list_prompts_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListPromptsRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method"}
+    model = DRAFTS["ListPromptsRequest"]()
+    given = {"id", "jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "prompts/list" else refuse(value, '"prompts/list"')
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_paginated_request_params_frame(value, notes)
-            given.add("params")
+        model.method = value if value == "prompts/list" else refuse(value, '"prompts/list"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_paginated_request_params_frame(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    model = build(types.ListPromptsRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListPromptsRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5832,27 +6697,30 @@ def decode_list_prompts_request_frame(data: Any, notes: Notes) -> Any:
 def decode_list_prompts_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListPromptsRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method"}
+    model = DRAFTS["ListPromptsRequest"]()
+    given = {"id", "jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "prompts/list" else refuse(value, '"prompts/list"')
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_paginated_request_params_v2025_11_25(value, notes)
-            given.add("params")
+        model.method = value if value == "prompts/list" else refuse(value, '"prompts/list"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    model = build(types.ListPromptsRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListPromptsRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5860,26 +6728,27 @@ def decode_list_prompts_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_list_prompts_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListPromptsRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["ListPromptsRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "prompts/list" else refuse(value, '"prompts/list"')
+        model.method = value if value == "prompts/list" else refuse(value, '"prompts/list"')
         value = data[key := "params"]
-        fields["params"] = decode_paginated_request_params_v2026_07_28(value, notes)
+        model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    model = build(types.ListPromptsRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListPromptsRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5887,22 +6756,29 @@ def decode_list_prompts_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_list_prompts_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListPromptsResult"].copy()
-    given: set[str] = {"prompts"}
+    model = DRAFTS["ListPromptsResult"]()
+    given = {"prompts"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
+        model.meta = None
+        model.cache_scope = "private"
+        model.next_cursor = None
         value = data[key := "prompts"]
-        fields["prompts"] = decode_list_of_prompt(value, notes)
+        model.prompts = decode_list_of_prompt(value, notes)
+        model.result_type = "complete"
+        model.ttl_ms = 0
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    model = build(types.ListPromptsResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListPromptsResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
@@ -5910,24 +6786,25 @@ def decode_list_prompts_result(data: Any, notes: Notes) -> Any:
 def decode_list_prompts_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListPromptsResultResponse"].copy()
-    given: set[str] = {"id", "jsonrpc", "result"}
+    model = DRAFTS["ListPromptsResultResponse"]()
+    given = {"id", "jsonrpc", "result"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
-        fields["result"] = decode_list_prompts_result_v2026_07_28(value, notes)
+        model.result = decode_list_prompts_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResultResponse", key) from None
-    model = build(types.ListPromptsResultResponse, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListPromptsResultResponse"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -5935,22 +6812,29 @@ def decode_list_prompts_result_response(data: Any, notes: Notes) -> Any:
 def decode_list_prompts_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListPromptsResult"].copy()
-    given: set[str] = {"prompts"}
+    model = DRAFTS["ListPromptsResult"]()
+    given = {"prompts"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
+        model.meta = None
+        model.cache_scope = "private"
+        model.next_cursor = None
         value = data[key := "prompts"]
-        fields["prompts"] = decode_list_of_prompt_v2025_06_18(value, notes)
+        model.prompts = decode_list_of_prompt_v2025_06_18(value, notes)
+        model.result_type = "complete"
+        model.ttl_ms = 0
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    model = build(types.ListPromptsResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListPromptsResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
@@ -5958,22 +6842,29 @@ def decode_list_prompts_result_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_list_prompts_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListPromptsResult"].copy()
-    given: set[str] = {"prompts"}
+    model = DRAFTS["ListPromptsResult"]()
+    given = {"prompts"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
+        model.meta = None
+        model.cache_scope = "private"
+        model.next_cursor = None
         value = data[key := "prompts"]
-        fields["prompts"] = decode_list_of_prompt_v2025_11_25(value, notes)
+        model.prompts = decode_list_of_prompt_v2025_11_25(value, notes)
+        model.result_type = "complete"
+        model.ttl_ms = 0
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    model = build(types.ListPromptsResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListPromptsResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
@@ -5981,43 +6872,49 @@ def decode_list_prompts_result_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListPromptsResult"].copy()
-    given: set[str] = {"cache_scope", "prompts"}
+    model = DRAFTS["ListPromptsResult"]()
+    given = {"cache_scope", "prompts"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = mend_result_meta_object(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "cacheScope"]
-        fields["cache_scope"] = (
+        model.cache_scope = (
             value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
         )
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
+        model.next_cursor = None
         value = data[key := "prompts"]
-        fields["prompts"] = decode_list_of_prompt_v2025_11_25(value, notes)
-        if (key := "resultType") in data:
-            value = data[key]
-            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
+        model.prompts = decode_list_of_prompt_v2025_11_25(value, notes)
+        model.result_type = "complete"
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            model.result_type = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
-        else:
+        elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
-        if (key := "ttlMs") in data:
-            value = data[key]
+        model.ttl_ms = 0
+        if "ttlMs" in data:
+            value = data[key := "ttlMs"]
             if is_sound(check_integer_v2026_07_28, data, key, notes, check_integer):
-                fields["ttl_ms"] = (
+                model.ttl_ms = (
                     value
                     if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
                     else refuse(value, "an integer (at least 0)")
                 )
                 given.add("ttl_ms")
-        else:
+        elif (key := "ttlMs") not in data:
             lack()
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    model = build(types.ListPromptsResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListPromptsResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6025,20 +6922,23 @@ def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_list_resource_templates_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListResourceTemplatesRequest"].copy()
-    given: set[str] = {"method"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["ListResourceTemplatesRequest"]()
+    given = {"method"}
     value: Any
     try:
+        model.id = model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_paginated_request_params(value, notes)
-            given.add("params")
+        model.method = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_paginated_request_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    model = build(types.ListResourceTemplatesRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListResourceTemplatesRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -6046,27 +6946,30 @@ def decode_list_resource_templates_request(data: Any, notes: Notes) -> Any:
 def decode_list_resource_templates_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListResourceTemplatesRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method"}
+    model = DRAFTS["ListResourceTemplatesRequest"]()
+    given = {"id", "jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_paginated_request_params_frame(value, notes)
-            given.add("params")
+        model.method = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_paginated_request_params_frame(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    model = build(types.ListResourceTemplatesRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListResourceTemplatesRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6074,27 +6977,30 @@ def decode_list_resource_templates_request_frame(data: Any, notes: Notes) -> Any
 def decode_list_resource_templates_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListResourceTemplatesRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method"}
+    model = DRAFTS["ListResourceTemplatesRequest"]()
+    given = {"id", "jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_paginated_request_params_v2025_11_25(value, notes)
-            given.add("params")
+        model.method = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    model = build(types.ListResourceTemplatesRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListResourceTemplatesRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6102,26 +7008,27 @@ def decode_list_resource_templates_request_v2025_11_25(data: Any, notes: Notes) 
 def decode_list_resource_templates_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListResourceTemplatesRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["ListResourceTemplatesRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
+        model.method = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
         value = data[key := "params"]
-        fields["params"] = decode_paginated_request_params_v2026_07_28(value, notes)
+        model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    model = build(types.ListResourceTemplatesRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListResourceTemplatesRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6129,22 +7036,29 @@ def decode_list_resource_templates_request_v2026_07_28(data: Any, notes: Notes) 
 def decode_list_resource_templates_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListResourceTemplatesResult"].copy()
-    given: set[str] = {"resource_templates"}
+    model = DRAFTS["ListResourceTemplatesResult"]()
+    given = {"resource_templates"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
+        model.meta = None
+        model.cache_scope = "private"
+        model.next_cursor = None
         value = data[key := "resourceTemplates"]
-        fields["resource_templates"] = decode_list_of_resource_template(value, notes)
+        model.resource_templates = decode_list_of_resource_template(value, notes)
+        model.result_type = "complete"
+        model.ttl_ms = 0
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    model = build(types.ListResourceTemplatesResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListResourceTemplatesResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
@@ -6152,24 +7066,25 @@ def decode_list_resource_templates_result(data: Any, notes: Notes) -> Any:
 def decode_list_resource_templates_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListResourceTemplatesResultResponse"].copy()
-    given: set[str] = {"id", "jsonrpc", "result"}
+    model = DRAFTS["ListResourceTemplatesResultResponse"]()
+    given = {"id", "jsonrpc", "result"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
-        fields["result"] = decode_list_resource_templates_result_v2026_07_28(value, notes)
+        model.result = decode_list_resource_templates_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResultResponse", key) from None
-    model = build(types.ListResourceTemplatesResultResponse, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListResourceTemplatesResultResponse"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6177,22 +7092,29 @@ def decode_list_resource_templates_result_response(data: Any, notes: Notes) -> A
 def decode_list_resource_templates_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListResourceTemplatesResult"].copy()
-    given: set[str] = {"resource_templates"}
+    model = DRAFTS["ListResourceTemplatesResult"]()
+    given = {"resource_templates"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
+        model.meta = None
+        model.cache_scope = "private"
+        model.next_cursor = None
         value = data[key := "resourceTemplates"]
-        fields["resource_templates"] = decode_list_of_resource_template_v2025_06_18(value, notes)
+        model.resource_templates = decode_list_of_resource_template_v2025_06_18(value, notes)
+        model.result_type = "complete"
+        model.ttl_ms = 0
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    model = build(types.ListResourceTemplatesResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListResourceTemplatesResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
@@ -6200,22 +7122,29 @@ def decode_list_resource_templates_result_v2025_06_18(data: Any, notes: Notes) -
 def decode_list_resource_templates_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListResourceTemplatesResult"].copy()
-    given: set[str] = {"resource_templates"}
+    model = DRAFTS["ListResourceTemplatesResult"]()
+    given = {"resource_templates"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
+        model.meta = None
+        model.cache_scope = "private"
+        model.next_cursor = None
         value = data[key := "resourceTemplates"]
-        fields["resource_templates"] = decode_list_of_resource_template_v2025_11_25(value, notes)
+        model.resource_templates = decode_list_of_resource_template_v2025_11_25(value, notes)
+        model.result_type = "complete"
+        model.ttl_ms = 0
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    model = build(types.ListResourceTemplatesResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListResourceTemplatesResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
@@ -6223,43 +7152,49 @@ def decode_list_resource_templates_result_v2025_11_25(data: Any, notes: Notes) -
 def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListResourceTemplatesResult"].copy()
-    given: set[str] = {"cache_scope", "resource_templates"}
+    model = DRAFTS["ListResourceTemplatesResult"]()
+    given = {"cache_scope", "resource_templates"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = mend_result_meta_object(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "cacheScope"]
-        fields["cache_scope"] = (
+        model.cache_scope = (
             value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
         )
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
+        model.next_cursor = None
         value = data[key := "resourceTemplates"]
-        fields["resource_templates"] = decode_list_of_resource_template_v2025_11_25(value, notes)
-        if (key := "resultType") in data:
-            value = data[key]
-            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
+        model.resource_templates = decode_list_of_resource_template_v2025_11_25(value, notes)
+        model.result_type = "complete"
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            model.result_type = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
-        else:
+        elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
-        if (key := "ttlMs") in data:
-            value = data[key]
+        model.ttl_ms = 0
+        if "ttlMs" in data:
+            value = data[key := "ttlMs"]
             if is_sound(check_integer_v2026_07_28, data, key, notes, check_integer):
-                fields["ttl_ms"] = (
+                model.ttl_ms = (
                     value
                     if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
                     else refuse(value, "an integer (at least 0)")
                 )
                 given.add("ttl_ms")
-        else:
+        elif (key := "ttlMs") not in data:
             lack()
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    model = build(types.ListResourceTemplatesResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListResourceTemplatesResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6267,20 +7202,23 @@ def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -
 def decode_list_resources_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListResourcesRequest"].copy()
-    given: set[str] = {"method"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["ListResourcesRequest"]()
+    given = {"method"}
     value: Any
     try:
+        model.id = model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "resources/list" else refuse(value, '"resources/list"')
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_paginated_request_params(value, notes)
-            given.add("params")
+        model.method = value if value == "resources/list" else refuse(value, '"resources/list"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_paginated_request_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    model = build(types.ListResourcesRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListResourcesRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -6288,27 +7226,30 @@ def decode_list_resources_request(data: Any, notes: Notes) -> Any:
 def decode_list_resources_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListResourcesRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method"}
+    model = DRAFTS["ListResourcesRequest"]()
+    given = {"id", "jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "resources/list" else refuse(value, '"resources/list"')
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_paginated_request_params_frame(value, notes)
-            given.add("params")
+        model.method = value if value == "resources/list" else refuse(value, '"resources/list"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_paginated_request_params_frame(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    model = build(types.ListResourcesRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListResourcesRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6316,27 +7257,30 @@ def decode_list_resources_request_frame(data: Any, notes: Notes) -> Any:
 def decode_list_resources_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListResourcesRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method"}
+    model = DRAFTS["ListResourcesRequest"]()
+    given = {"id", "jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "resources/list" else refuse(value, '"resources/list"')
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_paginated_request_params_v2025_11_25(value, notes)
-            given.add("params")
+        model.method = value if value == "resources/list" else refuse(value, '"resources/list"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    model = build(types.ListResourcesRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListResourcesRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6344,26 +7288,27 @@ def decode_list_resources_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_list_resources_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListResourcesRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["ListResourcesRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "resources/list" else refuse(value, '"resources/list"')
+        model.method = value if value == "resources/list" else refuse(value, '"resources/list"')
         value = data[key := "params"]
-        fields["params"] = decode_paginated_request_params_v2026_07_28(value, notes)
+        model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    model = build(types.ListResourcesRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListResourcesRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6371,22 +7316,29 @@ def decode_list_resources_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_list_resources_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListResourcesResult"].copy()
-    given: set[str] = {"resources"}
+    model = DRAFTS["ListResourcesResult"]()
+    given = {"resources"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
+        model.meta = None
+        model.cache_scope = "private"
+        model.next_cursor = None
         value = data[key := "resources"]
-        fields["resources"] = decode_list_of_resource(value, notes)
+        model.resources = decode_list_of_resource(value, notes)
+        model.result_type = "complete"
+        model.ttl_ms = 0
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    model = build(types.ListResourcesResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListResourcesResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
@@ -6394,24 +7346,25 @@ def decode_list_resources_result(data: Any, notes: Notes) -> Any:
 def decode_list_resources_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListResourcesResultResponse"].copy()
-    given: set[str] = {"id", "jsonrpc", "result"}
+    model = DRAFTS["ListResourcesResultResponse"]()
+    given = {"id", "jsonrpc", "result"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
-        fields["result"] = decode_list_resources_result_v2026_07_28(value, notes)
+        model.result = decode_list_resources_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResultResponse", key) from None
-    model = build(types.ListResourcesResultResponse, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListResourcesResultResponse"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6419,22 +7372,29 @@ def decode_list_resources_result_response(data: Any, notes: Notes) -> Any:
 def decode_list_resources_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListResourcesResult"].copy()
-    given: set[str] = {"resources"}
+    model = DRAFTS["ListResourcesResult"]()
+    given = {"resources"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
+        model.meta = None
+        model.cache_scope = "private"
+        model.next_cursor = None
         value = data[key := "resources"]
-        fields["resources"] = decode_list_of_resource_v2025_06_18(value, notes)
+        model.resources = decode_list_of_resource_v2025_06_18(value, notes)
+        model.result_type = "complete"
+        model.ttl_ms = 0
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    model = build(types.ListResourcesResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListResourcesResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
@@ -6442,22 +7402,29 @@ def decode_list_resources_result_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_list_resources_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListResourcesResult"].copy()
-    given: set[str] = {"resources"}
+    model = DRAFTS["ListResourcesResult"]()
+    given = {"resources"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
+        model.meta = None
+        model.cache_scope = "private"
+        model.next_cursor = None
         value = data[key := "resources"]
-        fields["resources"] = decode_list_of_resource_v2025_11_25(value, notes)
+        model.resources = decode_list_of_resource_v2025_11_25(value, notes)
+        model.result_type = "complete"
+        model.ttl_ms = 0
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    model = build(types.ListResourcesResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListResourcesResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
@@ -6465,43 +7432,49 @@ def decode_list_resources_result_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListResourcesResult"].copy()
-    given: set[str] = {"cache_scope", "resources"}
+    model = DRAFTS["ListResourcesResult"]()
+    given = {"cache_scope", "resources"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = mend_result_meta_object(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "cacheScope"]
-        fields["cache_scope"] = (
+        model.cache_scope = (
             value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
         )
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
+        model.next_cursor = None
         value = data[key := "resources"]
-        fields["resources"] = decode_list_of_resource_v2025_11_25(value, notes)
-        if (key := "resultType") in data:
-            value = data[key]
-            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
+        model.resources = decode_list_of_resource_v2025_11_25(value, notes)
+        model.result_type = "complete"
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            model.result_type = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
-        else:
+        elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
-        if (key := "ttlMs") in data:
-            value = data[key]
+        model.ttl_ms = 0
+        if "ttlMs" in data:
+            value = data[key := "ttlMs"]
             if is_sound(check_integer_v2026_07_28, data, key, notes, check_integer):
-                fields["ttl_ms"] = (
+                model.ttl_ms = (
                     value
                     if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
                     else refuse(value, "an integer (at least 0)")
                 )
                 given.add("ttl_ms")
-        else:
+        elif (key := "ttlMs") not in data:
             lack()
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    model = build(types.ListResourcesResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListResourcesResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6509,19 +7482,24 @@ def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_list_roots_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListRootsRequest"].copy()
-    given: set[str] = {"method"}
+    model = DRAFTS["ListRootsRequest"]()
+    given = {"method"}
     value: Any
     try:
+        model.id = None
+        model.jsonrpc = "2.0"
         value = data[key := "method"]
-        fields["method"] = value if value == "roots/list" else refuse(value, '"roots/list"')
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_list_roots_request_params(value, notes)
-            given.add("params")
+        model.method = value if value == "roots/list" else refuse(value, '"roots/list"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_list_roots_request_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
-    model = build(types.ListRootsRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListRootsRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -6529,27 +7507,30 @@ def decode_list_roots_request(data: Any, notes: Notes) -> Any:
 def decode_list_roots_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListRootsRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method"}
+    model = DRAFTS["ListRootsRequest"]()
+    given = {"id", "jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "roots/list" else refuse(value, '"roots/list"')
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_list_roots_request_params(value, notes)
-            given.add("params")
+        model.method = value if value == "roots/list" else refuse(value, '"roots/list"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_list_roots_request_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
-    model = build(types.ListRootsRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListRootsRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6557,17 +7538,20 @@ def decode_list_roots_request_frame(data: Any, notes: Notes) -> Any:
 def decode_list_roots_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListRootsRequestParams"].copy()
+    model = DRAFTS["ListRootsRequestParams"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_meta_object(value, notes)
-            given.add("meta")
+        model.meta = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_meta_object(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequestParams", key) from None
-    model = build(types.ListRootsRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListRootsRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6575,17 +7559,20 @@ def decode_list_roots_request_params(data: Any, notes: Notes) -> Any:
 def decode_list_roots_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListRootsRequestParams"].copy()
+    model = DRAFTS["ListRootsRequestParams"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequestParams", key) from None
-    model = build(types.ListRootsRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListRootsRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6593,19 +7580,24 @@ def decode_list_roots_request_params_v2026_07_28(data: Any, notes: Notes) -> Any
 def decode_list_roots_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListRootsRequest"].copy()
-    given: set[str] = {"method"}
+    model = DRAFTS["ListRootsRequest"]()
+    given = {"method"}
     value: Any
     try:
+        model.id = None
+        model.jsonrpc = "2.0"
         value = data[key := "method"]
-        fields["method"] = value if value == "roots/list" else refuse(value, '"roots/list"')
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_list_roots_request_params_v2026_07_28(value, notes)
-            given.add("params")
+        model.method = value if value == "roots/list" else refuse(value, '"roots/list"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_list_roots_request_params_v2026_07_28(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
-    model = build(types.ListRootsRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListRootsRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, retired=("id", "jsonrpc"))
     return model
 
@@ -6613,19 +7605,22 @@ def decode_list_roots_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_list_roots_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListRootsResult"].copy()
-    given: set[str] = {"roots"}
+    model = DRAFTS["ListRootsResult"]()
+    given = {"roots"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "roots"]
-        fields["roots"] = decode_list_of_root(value, notes)
+        model.roots = decode_list_of_root(value, notes)
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
-    model = build(types.ListRootsResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListRootsResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6633,19 +7628,22 @@ def decode_list_roots_result(data: Any, notes: Notes) -> Any:
 def decode_list_roots_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListRootsResult"].copy()
-    given: set[str] = {"roots"}
+    model = DRAFTS["ListRootsResult"]()
+    given = {"roots"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "roots"]
-        fields["roots"] = decode_list_of_root_v2025_06_18(value, notes)
+        model.roots = decode_list_of_root_v2025_06_18(value, notes)
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
-    model = build(types.ListRootsResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListRootsResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6653,44 +7651,49 @@ def decode_list_roots_result_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_list_roots_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListRootsResult"].copy()
-    given: set[str] = {"roots"}
+    model = DRAFTS["ListRootsResult"]()
+    given = {"roots"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "roots"]
-        fields["roots"] = decode_list_of_root_v2025_06_18(value, notes)
+        model.roots = decode_list_of_root_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
-    model = build(types.ListRootsResult, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListRootsResult"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
 def decode_list_tasks_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListTasksRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method"}
+    model = DRAFTS["ListTasksRequest"]()
+    given = {"id", "jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "tasks/list" else refuse(value, '"tasks/list"')
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_paginated_request_params_v2025_11_25(value, notes)
-            given.add("params")
+        model.method = value if value == "tasks/list" else refuse(value, '"tasks/list"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListTasksRequest", key) from None
-    model = build(types.ListTasksRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListTasksRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6698,22 +7701,25 @@ def decode_list_tasks_request(data: Any, notes: Notes) -> Any:
 def decode_list_tasks_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListTasksResult"].copy()
-    given: set[str] = {"tasks"}
+    model = DRAFTS["ListTasksResult"]()
+    given = {"tasks"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
+        model.meta = model.next_cursor = None
         value = data[key := "tasks"]
-        fields["tasks"] = decode_list_of_task(value, notes)
+        model.tasks = decode_list_of_task(value, notes)
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListTasksResult", key) from None
-    model = build(types.ListTasksResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListTasksResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6721,20 +7727,23 @@ def decode_list_tasks_result(data: Any, notes: Notes) -> Any:
 def decode_list_tools_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListToolsRequest"].copy()
-    given: set[str] = {"method"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["ListToolsRequest"]()
+    given = {"method"}
     value: Any
     try:
+        model.id = model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "tools/list" else refuse(value, '"tools/list"')
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_paginated_request_params(value, notes)
-            given.add("params")
+        model.method = value if value == "tools/list" else refuse(value, '"tools/list"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_paginated_request_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    model = build(types.ListToolsRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListToolsRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -6742,27 +7751,30 @@ def decode_list_tools_request(data: Any, notes: Notes) -> Any:
 def decode_list_tools_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListToolsRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method"}
+    model = DRAFTS["ListToolsRequest"]()
+    given = {"id", "jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "tools/list" else refuse(value, '"tools/list"')
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_paginated_request_params_frame(value, notes)
-            given.add("params")
+        model.method = value if value == "tools/list" else refuse(value, '"tools/list"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_paginated_request_params_frame(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    model = build(types.ListToolsRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListToolsRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6770,27 +7782,30 @@ def decode_list_tools_request_frame(data: Any, notes: Notes) -> Any:
 def decode_list_tools_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListToolsRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method"}
+    model = DRAFTS["ListToolsRequest"]()
+    given = {"id", "jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "tools/list" else refuse(value, '"tools/list"')
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_paginated_request_params_v2025_11_25(value, notes)
-            given.add("params")
+        model.method = value if value == "tools/list" else refuse(value, '"tools/list"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    model = build(types.ListToolsRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListToolsRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6798,26 +7813,27 @@ def decode_list_tools_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_list_tools_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListToolsRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["ListToolsRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "tools/list" else refuse(value, '"tools/list"')
+        model.method = value if value == "tools/list" else refuse(value, '"tools/list"')
         value = data[key := "params"]
-        fields["params"] = decode_paginated_request_params_v2026_07_28(value, notes)
+        model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    model = build(types.ListToolsRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListToolsRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6825,22 +7841,29 @@ def decode_list_tools_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_list_tools_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListToolsResult"].copy()
-    given: set[str] = {"tools"}
+    model = DRAFTS["ListToolsResult"]()
+    given = {"tools"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
+        model.meta = None
+        model.cache_scope = "private"
+        model.next_cursor = None
+        model.result_type = "complete"
         value = data[key := "tools"]
-        fields["tools"] = decode_list_of_tool(value, notes)
+        model.tools = decode_list_of_tool(value, notes)
+        model.ttl_ms = 0
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model = build(types.ListToolsResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListToolsResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
@@ -6848,24 +7871,25 @@ def decode_list_tools_result(data: Any, notes: Notes) -> Any:
 def decode_list_tools_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListToolsResultResponse"].copy()
-    given: set[str] = {"id", "jsonrpc", "result"}
+    model = DRAFTS["ListToolsResultResponse"]()
+    given = {"id", "jsonrpc", "result"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
-        fields["result"] = decode_list_tools_result_v2026_07_28(value, notes)
+        model.result = decode_list_tools_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResultResponse", key) from None
-    model = build(types.ListToolsResultResponse, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListToolsResultResponse"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6873,22 +7897,29 @@ def decode_list_tools_result_response(data: Any, notes: Notes) -> Any:
 def decode_list_tools_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListToolsResult"].copy()
-    given: set[str] = {"tools"}
+    model = DRAFTS["ListToolsResult"]()
+    given = {"tools"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
+        model.meta = None
+        model.cache_scope = "private"
+        model.next_cursor = None
+        model.result_type = "complete"
         value = data[key := "tools"]
-        fields["tools"] = decode_list_of_tool_v2025_03_26(value, notes)
+        model.tools = decode_list_of_tool_v2025_03_26(value, notes)
+        model.ttl_ms = 0
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model = build(types.ListToolsResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListToolsResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
@@ -6896,22 +7927,29 @@ def decode_list_tools_result_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_list_tools_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListToolsResult"].copy()
-    given: set[str] = {"tools"}
+    model = DRAFTS["ListToolsResult"]()
+    given = {"tools"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
+        model.meta = None
+        model.cache_scope = "private"
+        model.next_cursor = None
+        model.result_type = "complete"
         value = data[key := "tools"]
-        fields["tools"] = decode_list_of_tool_v2025_06_18(value, notes)
+        model.tools = decode_list_of_tool_v2025_06_18(value, notes)
+        model.ttl_ms = 0
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model = build(types.ListToolsResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListToolsResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
@@ -6919,22 +7957,29 @@ def decode_list_tools_result_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_list_tools_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListToolsResult"].copy()
-    given: set[str] = {"tools"}
+    model = DRAFTS["ListToolsResult"]()
+    given = {"tools"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
+        model.meta = None
+        model.cache_scope = "private"
+        model.next_cursor = None
+        model.result_type = "complete"
         value = data[key := "tools"]
-        fields["tools"] = decode_list_of_tool_v2025_11_25(value, notes)
+        model.tools = decode_list_of_tool_v2025_11_25(value, notes)
+        model.ttl_ms = 0
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model = build(types.ListToolsResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListToolsResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
@@ -6942,43 +7987,49 @@ def decode_list_tools_result_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ListToolsResult"].copy()
-    given: set[str] = {"cache_scope", "tools"}
+    model = DRAFTS["ListToolsResult"]()
+    given = {"cache_scope", "tools"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = mend_result_meta_object(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "cacheScope"]
-        fields["cache_scope"] = (
+        model.cache_scope = (
             value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
         )
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
-        if (key := "resultType") in data:
-            value = data[key]
-            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
+        model.next_cursor = None
+        model.result_type = "complete"
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            model.result_type = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
-        else:
+        elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
         value = data[key := "tools"]
-        fields["tools"] = decode_list_of_tool_v2026_07_28(value, notes)
-        if (key := "ttlMs") in data:
-            value = data[key]
+        model.tools = decode_list_of_tool_v2026_07_28(value, notes)
+        model.ttl_ms = 0
+        if "ttlMs" in data:
+            value = data[key := "ttlMs"]
             if is_sound(check_integer_v2026_07_28, data, key, notes, check_integer):
-                fields["ttl_ms"] = (
+                model.ttl_ms = (
                     value
                     if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
                     else refuse(value, "an integer (at least 0)")
                 )
                 given.add("ttl_ms")
-        else:
+        elif (key := "ttlMs") not in data:
             lack()
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model = build(types.ListToolsResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ListToolsResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -6986,19 +8037,20 @@ def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_logging_message_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["LoggingMessageNotification"].copy()
-    given: set[str] = {"method", "params"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["LoggingMessageNotification"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "notifications/message" else refuse(value, '"notifications/message"')
+        model.method = value if value == "notifications/message" else refuse(value, '"notifications/message"')
         value = data[key := "params"]
-        fields["params"] = decode_logging_message_notification_params(value, notes)
+        model.params = decode_logging_message_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
-    model = build(types.LoggingMessageNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["LoggingMessageNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
@@ -7006,20 +8058,21 @@ def decode_logging_message_notification(data: Any, notes: Notes) -> Any:
 def decode_logging_message_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["LoggingMessageNotification"].copy()
-    given: set[str] = {"jsonrpc", "method", "params"}
+    model = DRAFTS["LoggingMessageNotification"]()
+    given = {"jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "notifications/message" else refuse(value, '"notifications/message"')
+        model.method = value if value == "notifications/message" else refuse(value, '"notifications/message"')
         value = data[key := "params"]
-        fields["params"] = decode_logging_message_notification_params_frame(value, notes)
+        model.params = decode_logging_message_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
-    model = build(types.LoggingMessageNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["LoggingMessageNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7027,56 +8080,64 @@ def decode_logging_message_notification_frame(data: Any, notes: Notes) -> Any:
 def decode_logging_message_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["LoggingMessageNotificationParams"].copy()
-    given: set[str] = {"data", "level"}
+    model = DRAFTS["LoggingMessageNotificationParams"]()
+    given = {"data", "level"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "data"]
-        fields["data"] = value
+        model.data = finite(value)
         value = data[key := "level"]
-        fields["level"] = (
+        model.level = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
-        if (value := data.get(key := "logger")) is not None:
-            fields["logger"] = value if type(value) is str else refuse(value, "a string")
-            given.add("logger")
+        model.logger = None
+        if len(data) > len(given):
+            if "logger" in data and (value := data[key := "logger"]) is not None:
+                model.logger = value if type(value) is str else refuse(value, "a string")
+                given.add("logger")
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
-    model = build(types.LoggingMessageNotificationParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["LoggingMessageNotificationParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
 def decode_logging_message_notification_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["LoggingMessageNotificationParams"].copy()
-    given: set[str] = {"data", "level"}
+    model = DRAFTS["LoggingMessageNotificationParams"]()
+    given = {"data", "level"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "data"]
-        fields["data"] = value
+        model.data = finite(value)
         value = data[key := "level"]
-        fields["level"] = (
+        model.level = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
-        if (value := data.get(key := "logger")) is not None:
-            fields["logger"] = value if type(value) is str else refuse(value, "a string")
-            given.add("logger")
+        model.logger = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "logger" in data and (value := data[key := "logger"]) is not None:
+                model.logger = value if type(value) is str else refuse(value, "a string")
+                given.add("logger")
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
-    model = build(types.LoggingMessageNotificationParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["LoggingMessageNotificationParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7084,29 +8145,33 @@ def decode_logging_message_notification_params_frame(data: Any, notes: Notes) ->
 def decode_logging_message_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["LoggingMessageNotificationParams"].copy()
-    given: set[str] = {"data", "level"}
+    model = DRAFTS["LoggingMessageNotificationParams"]()
+    given = {"data", "level"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_notification_meta_object(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "data"]
-        fields["data"] = value
+        model.data = finite(value)
         value = data[key := "level"]
-        fields["level"] = (
+        model.level = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
-        if (value := data.get(key := "logger")) is not None:
-            fields["logger"] = value if type(value) is str else refuse(value, "a string")
-            given.add("logger")
+        model.logger = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_notification_meta_object(value, notes))
+                given.add("meta")
+            if "logger" in data and (value := data[key := "logger"]) is not None:
+                model.logger = value if type(value) is str else refuse(value, "a string")
+                given.add("logger")
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
-    model = build(types.LoggingMessageNotificationParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["LoggingMessageNotificationParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7114,20 +8179,21 @@ def decode_logging_message_notification_params_v2026_07_28(data: Any, notes: Not
 def decode_logging_message_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["LoggingMessageNotification"].copy()
-    given: set[str] = {"jsonrpc", "method", "params"}
+    model = DRAFTS["LoggingMessageNotification"]()
+    given = {"jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "notifications/message" else refuse(value, '"notifications/message"')
+        model.method = value if value == "notifications/message" else refuse(value, '"notifications/message"')
         value = data[key := "params"]
-        fields["params"] = decode_logging_message_notification_params_v2026_07_28(value, notes)
+        model.params = decode_logging_message_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
-    model = build(types.LoggingMessageNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["LoggingMessageNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7147,21 +8213,24 @@ def decode_map_of_primitive_schema_definition_v2025_11_25(value: Any, notes: Not
 def decode_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["MetaObject"].copy()
+    model = DRAFTS["MetaObject"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "progressToken")) is not None:
-            fields["progress_token"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("progress_token")
+        model.progress_token = None
+        if len(data) > len(given):
+            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("progress_token")
     except (Fault, KeyError) as error:
         raise in_field(error, "MetaObject", key) from None
-    model = build(types.MetaObject, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["MetaObject"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7169,10 +8238,12 @@ def decode_meta_object(data: Any, notes: Notes) -> Any:
 def decode_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["MetaObject"].copy()
+    model = DRAFTS["MetaObject"]()
     given: set[str] = set()
-    model = build(types.MetaObject, fields, given)
-    if len(data) != len(given):
+    model.progress_token = None
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["MetaObject"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, retired=("progressToken",))
     return model
 
@@ -7180,22 +8251,25 @@ def decode_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_method_not_found_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["MethodNotFoundError"].copy()
-    given: set[str] = {"code", "message"}
+    model = DRAFTS["MethodNotFoundError"]()
+    given = {"code", "message"}
     value: Any
     try:
         value = data[key := "code"]
-        fields["code"] = value if is_among(value, [-32601]) else refuse(value, "-32601")
-        if (key := "data") in data:
-            value = data[key]
-            fields["data"] = value
-            given.add("data")
+        model.code = value if is_among(value, [-32601]) else refuse(value, "-32601")
+        model.data = None
         value = data[key := "message"]
-        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        model.message = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "data" in data:
+                value = data[key := "data"]
+                model.data = finite(value)
+                given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "MethodNotFoundError", key) from None
-    model = build(types.MethodNotFoundError, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["MethodNotFoundError"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7203,25 +8277,28 @@ def decode_method_not_found_error(data: Any, notes: Notes) -> Any:
 def decode_missing_required_client_capability_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["MissingRequiredClientCapabilityError"].copy()
-    given: set[str] = {"error", "jsonrpc"}
+    model = DRAFTS["MissingRequiredClientCapabilityError"]()
+    given = {"error", "jsonrpc"}
     value: Any
     try:
         value = data[key := "error"]
-        fields["error"] = decode_missing_required_client_capability_error_error(value, notes)
-        if (value := data.get(key := "id")) is not None:
-            fields["id"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("id")
+        model.error = decode_missing_required_client_capability_error_error(value, notes)
+        model.id = None
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if len(data) > len(given):
+            if "id" in data and (value := data[key := "id"]) is not None:
+                model.id = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("id")
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityError", key) from None
-    model = build(types.MissingRequiredClientCapabilityError, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["MissingRequiredClientCapabilityError"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7229,20 +8306,21 @@ def decode_missing_required_client_capability_error(data: Any, notes: Notes) -> 
 def decode_missing_required_client_capability_error_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["MissingRequiredClientCapabilityErrorError"].copy()
-    given: set[str] = {"code", "data", "message"}
+    model = DRAFTS["MissingRequiredClientCapabilityErrorError"]()
+    given = {"code", "data", "message"}
     value: Any
     try:
         value = data[key := "code"]
-        fields["code"] = value if is_among(value, [-32021]) else refuse(value, "-32021")
+        model.code = value if is_among(value, [-32021]) else refuse(value, "-32021")
         value = data[key := "data"]
-        fields["data"] = decode_missing_required_client_capability_error_error_data(value, notes)
+        model.data = decode_missing_required_client_capability_error_error_data(value, notes)
         value = data[key := "message"]
-        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        model.message = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityErrorError", key) from None
-    model = build(types.MissingRequiredClientCapabilityErrorError, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["MissingRequiredClientCapabilityErrorError"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7250,16 +8328,17 @@ def decode_missing_required_client_capability_error_error(data: Any, notes: Note
 def decode_missing_required_client_capability_error_error_data(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["MissingRequiredClientCapabilityErrorErrorData"].copy()
-    given: set[str] = {"required_capabilities"}
+    model = DRAFTS["MissingRequiredClientCapabilityErrorErrorData"]()
+    given = {"required_capabilities"}
     value: Any
     try:
         value = data[key := "requiredCapabilities"]
-        fields["required_capabilities"] = decode_client_capabilities_v2026_07_28(value, notes)
+        model.required_capabilities = decode_client_capabilities_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityErrorErrorData", key) from None
-    model = build(types.MissingRequiredClientCapabilityErrorErrorData, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["MissingRequiredClientCapabilityErrorErrorData"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7267,17 +8346,20 @@ def decode_missing_required_client_capability_error_error_data(data: Any, notes:
 def decode_model_hint(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ModelHint"].copy()
+    model = DRAFTS["ModelHint"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "name")) is not None:
-            fields["name"] = value if type(value) is str else refuse(value, "a string")
-            given.add("name")
+        model.name = None
+        if len(data) > len(given):
+            if "name" in data and (value := data[key := "name"]) is not None:
+                model.name = value if type(value) is str else refuse(value, "a string")
+                given.add("name")
     except (Fault, KeyError) as error:
         raise in_field(error, "ModelHint", key) from None
-    model = build(types.ModelHint, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ModelHint"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7285,38 +8367,41 @@ def decode_model_hint(data: Any, notes: Notes) -> Any:
 def decode_model_preferences(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ModelPreferences"].copy()
+    model = DRAFTS["ModelPreferences"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "costPriority")) is not None:
-            fields["cost_priority"] = (
-                value
-                if (type(value) is int or type(value) is float) and value >= 0 and value <= 1
-                else refuse(value, "a number (at least 0, at most 1)")
-            )
-            given.add("cost_priority")
-        if (value := data.get(key := "hints")) is not None:
-            fields["hints"] = decode_list_of_model_hint(value, notes)
-            given.add("hints")
-        if (value := data.get(key := "intelligencePriority")) is not None:
-            fields["intelligence_priority"] = (
-                value
-                if (type(value) is int or type(value) is float) and value >= 0 and value <= 1
-                else refuse(value, "a number (at least 0, at most 1)")
-            )
-            given.add("intelligence_priority")
-        if (value := data.get(key := "speedPriority")) is not None:
-            fields["speed_priority"] = (
-                value
-                if (type(value) is int or type(value) is float) and value >= 0 and value <= 1
-                else refuse(value, "a number (at least 0, at most 1)")
-            )
-            given.add("speed_priority")
+        model.cost_priority = model.hints = model.intelligence_priority = model.speed_priority = None
+        if len(data) > len(given):
+            if "costPriority" in data and (value := data[key := "costPriority"]) is not None:
+                model.cost_priority = (
+                    value
+                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                    else refuse(value, "a number (at least 0, at most 1)")
+                )
+                given.add("cost_priority")
+            if "hints" in data and (value := data[key := "hints"]) is not None:
+                model.hints = decode_list_of_model_hint(value, notes)
+                given.add("hints")
+            if "intelligencePriority" in data and (value := data[key := "intelligencePriority"]) is not None:
+                model.intelligence_priority = (
+                    value
+                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                    else refuse(value, "a number (at least 0, at most 1)")
+                )
+                given.add("intelligence_priority")
+            if "speedPriority" in data and (value := data[key := "speedPriority"]) is not None:
+                model.speed_priority = (
+                    value
+                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                    else refuse(value, "a number (at least 0, at most 1)")
+                )
+                given.add("speed_priority")
     except (Fault, KeyError) as error:
         raise in_field(error, "ModelPreferences", key) from None
-    model = build(types.ModelPreferences, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ModelPreferences"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7343,19 +8428,22 @@ def decode_multi_select_enum_schema(value: Any, notes: Notes) -> Any:
 def decode_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Notification"].copy()
-    given: set[str] = {"method"}
+    model = DRAFTS["Notification"]()
+    given = {"method"}
     value: Any
     try:
         value = data[key := "method"]
-        fields["method"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_notification_params(value, notes)
-            given.add("params")
+        model.method = value if type(value) is str else refuse(value, "a string")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_notification_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
-    model = build(types.Notification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Notification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7363,21 +8451,27 @@ def decode_notification(data: Any, notes: Notes) -> Any:
 def decode_notification_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["NotificationMetaObject"].copy()
+    model = DRAFTS["NotificationMetaObject"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "io.modelcontextprotocol/subscriptionId")) is not None:
-            fields["io_modelcontextprotocol_subscription_id"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("io_modelcontextprotocol_subscription_id")
+        model.io_modelcontextprotocol_subscription_id = None
+        if len(data) > len(given):
+            if (
+                "io.modelcontextprotocol/subscriptionId" in data
+                and (value := data[key := "io.modelcontextprotocol/subscriptionId"]) is not None
+            ):
+                model.io_modelcontextprotocol_subscription_id = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("io_modelcontextprotocol_subscription_id")
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationMetaObject", key) from None
-    model = build(types.NotificationMetaObject, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["NotificationMetaObject"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7385,17 +8479,20 @@ def decode_notification_meta_object(data: Any, notes: Notes) -> Any:
 def decode_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["NotificationParams"].copy()
+    model = DRAFTS["NotificationParams"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationParams", key) from None
-    model = build(types.NotificationParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["NotificationParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7403,28 +8500,33 @@ def decode_notification_params(data: Any, notes: Notes) -> Any:
 def decode_notification_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["NotificationParams"].copy()
+    model = DRAFTS["NotificationParams"]()
     given: set[str] = set()
-    model = build(types.NotificationParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_object})
+    model.meta = None
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["NotificationParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
 def decode_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["NotificationParams"].copy()
+    model = DRAFTS["NotificationParams"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_notification_meta_object(value, notes)
-            given.add("meta")
+        model.meta = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_notification_meta_object(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationParams", key) from None
-    model = build(types.NotificationParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["NotificationParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7432,30 +8534,35 @@ def decode_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_notification_params_v2026_07_28__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["NotificationParams"].copy()
+    model = DRAFTS["NotificationParams"]()
     given: set[str] = set()
-    model = build(types.NotificationParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_notification_meta_object})
+    model.meta = None
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["NotificationParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_notification_meta_object})
     return model
 
 
 def decode_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Notification"].copy()
-    given: set[str] = {"method"}
+    model = DRAFTS["Notification"]()
+    given = {"method"}
     value: Any
     try:
         value = data[key := "method"]
-        fields["method"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_notification_params_v2025_11_25(value, notes)
-            given.add("params")
+        model.method = value if type(value) is str else refuse(value, "a string")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_notification_params_v2025_11_25(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
-    model = build(types.Notification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Notification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7463,19 +8570,22 @@ def decode_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Notification"].copy()
-    given: set[str] = {"method"}
+    model = DRAFTS["Notification"]()
+    given = {"method"}
     value: Any
     try:
         value = data[key := "method"]
-        fields["method"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_notification_params_v2026_07_28__2(value, notes)
-            given.add("params")
+        model.method = value if type(value) is str else refuse(value, "a string")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_notification_params_v2026_07_28__2(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
-    model = build(types.Notification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Notification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7483,30 +8593,41 @@ def decode_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_number_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["NumberSchema"].copy()
-    given: set[str] = {"type"}
+    model = DRAFTS["NumberSchema"]()
+    given = {"type"}
     value: Any
     try:
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
-        if (value := data.get(key := "maximum")) is not None:
-            fields["maximum"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
-            given.add("maximum")
-        if (value := data.get(key := "minimum")) is not None:
-            fields["minimum"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
-            given.add("minimum")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.default = model.description = model.maximum = model.minimum = model.title = None
         value = data[key := "type"]
-        fields["type"] = (
+        model.type = (
             value if type(value) is str and value in {"integer", "number"} else refuse(value, '"integer" or "number"')
         )
+        if len(data) > len(given):
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "maximum" in data and (value := data[key := "maximum"]) is not None:
+                model.maximum = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                given.add("maximum")
+            if "minimum" in data and (value := data[key := "minimum"]) is not None:
+                model.minimum = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                given.add("minimum")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
-    model = build(types.NumberSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["NumberSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("default",))
     return model
 
@@ -7514,33 +8635,48 @@ def decode_number_schema(data: Any, notes: Notes) -> Any:
 def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["NumberSchema"].copy()
-    given: set[str] = {"type"}
+    model = DRAFTS["NumberSchema"]()
+    given = {"type"}
     value: Any
     try:
-        if (value := data.get(key := "default")) is not None:
-            fields["default"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
-            given.add("default")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
-        if (value := data.get(key := "maximum")) is not None:
-            fields["maximum"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
-            given.add("maximum")
-        if (value := data.get(key := "minimum")) is not None:
-            fields["minimum"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
-            given.add("minimum")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.default = model.description = model.maximum = model.minimum = model.title = None
         value = data[key := "type"]
-        fields["type"] = (
+        model.type = (
             value if type(value) is str and value in {"integer", "number"} else refuse(value, '"integer" or "number"')
         )
+        if len(data) > len(given):
+            if "default" in data and (value := data[key := "default"]) is not None:
+                model.default = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                given.add("default")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "maximum" in data and (value := data[key := "maximum"]) is not None:
+                model.maximum = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                given.add("maximum")
+            if "minimum" in data and (value := data[key := "minimum"]) is not None:
+                model.minimum = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                given.add("minimum")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
-    model = build(types.NumberSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["NumberSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7548,19 +8684,24 @@ def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_paginated_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PaginatedRequest"].copy()
-    given: set[str] = {"method"}
+    model = DRAFTS["PaginatedRequest"]()
+    given = {"method"}
     value: Any
     try:
+        model.id = None
+        model.jsonrpc = "2.0"
         value = data[key := "method"]
-        fields["method"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_paginated_request_params(value, notes)
-            given.add("params")
+        model.method = value if type(value) is str else refuse(value, "a string")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_paginated_request_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
-    model = build(types.PaginatedRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PaginatedRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("id", "jsonrpc"))
     return model
 
@@ -7568,38 +8709,44 @@ def decode_paginated_request(data: Any, notes: Notes) -> Any:
 def decode_paginated_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PaginatedRequestParams"].copy()
+    model = DRAFTS["PaginatedRequestParams"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "cursor")) is not None:
-            fields["cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("cursor")
+        model.meta = model.cursor = None
+        if len(data) > len(given):
+            if "cursor" in data and (value := data[key := "cursor"]) is not None:
+                model.cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    model = build(types.PaginatedRequestParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_jsonrpc_request_params_meta})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PaginatedRequestParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
 def decode_paginated_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PaginatedRequestParams"].copy()
+    model = DRAFTS["PaginatedRequestParams"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_jsonrpc_request_params_meta(value, notes)
-            given.add("meta")
-        if (value := data.get(key := "cursor")) is not None:
-            fields["cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("cursor")
+        model.meta = model.cursor = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+            if "cursor" in data and (value := data[key := "cursor"]) is not None:
+                model.cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    model = build(types.PaginatedRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PaginatedRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7607,20 +8754,23 @@ def decode_paginated_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_paginated_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PaginatedRequestParams"].copy()
+    model = DRAFTS["PaginatedRequestParams"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_request_meta_object(value, notes)
-            given.add("meta")
-        if (value := data.get(key := "cursor")) is not None:
-            fields["cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("cursor")
+        model.meta = model.cursor = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_request_meta_object(value, notes))
+                given.add("meta")
+            if "cursor" in data and (value := data[key := "cursor"]) is not None:
+                model.cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    model = build(types.PaginatedRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PaginatedRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7628,19 +8778,22 @@ def decode_paginated_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_paginated_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PaginatedRequestParams"].copy()
-    given: set[str] = {"meta"}
+    model = DRAFTS["PaginatedRequestParams"]()
+    given = {"meta"}
     value: Any
     try:
         value = data[key := "_meta"]
-        fields["meta"] = check_request_meta_object_v2026_07_28(value, notes)
-        if (value := data.get(key := "cursor")) is not None:
-            fields["cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("cursor")
+        model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.cursor = None
+        if len(data) > len(given):
+            if "cursor" in data and (value := data[key := "cursor"]) is not None:
+                model.cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    model = build(types.PaginatedRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PaginatedRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7648,27 +8801,30 @@ def decode_paginated_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_paginated_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PaginatedRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method"}
+    model = DRAFTS["PaginatedRequest"]()
+    given = {"id", "jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_paginated_request_params_v2025_11_25(value, notes)
-            given.add("params")
+        model.method = value if type(value) is str else refuse(value, "a string")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
-    model = build(types.PaginatedRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PaginatedRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7676,26 +8832,27 @@ def decode_paginated_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_paginated_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PaginatedRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["PaginatedRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if type(value) is str else refuse(value, "a string")
+        model.method = value if type(value) is str else refuse(value, "a string")
         value = data[key := "params"]
-        fields["params"] = decode_paginated_request_params_v2026_07_28(value, notes)
+        model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
-    model = build(types.PaginatedRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PaginatedRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7703,20 +8860,24 @@ def decode_paginated_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_paginated_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PaginatedResult"].copy()
+    model = DRAFTS["PaginatedResult"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
+        model.meta = model.next_cursor = None
+        model.result_type = "complete"
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
-    model = build(types.PaginatedResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PaginatedResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("resultType",))
     return model
 
@@ -7724,26 +8885,30 @@ def decode_paginated_result(data: Any, notes: Notes) -> Any:
 def decode_paginated_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PaginatedResult"].copy()
+    model = DRAFTS["PaginatedResult"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = mend_result_meta_object(value, notes)
-            given.add("meta")
-        if (value := data.get(key := "nextCursor")) is not None:
-            fields["next_cursor"] = value if type(value) is str else refuse(value, "a string")
-            given.add("next_cursor")
-        if (key := "resultType") in data:
-            value = data[key]
-            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
+        model.meta = model.next_cursor = None
+        model.result_type = "complete"
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            model.result_type = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
-        else:
+        elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                given.add("meta")
+            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
-    model = build(types.PaginatedResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PaginatedResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7751,22 +8916,25 @@ def decode_paginated_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_parse_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ParseError"].copy()
-    given: set[str] = {"code", "message"}
+    model = DRAFTS["ParseError"]()
+    given = {"code", "message"}
     value: Any
     try:
         value = data[key := "code"]
-        fields["code"] = value if is_among(value, [-32700]) else refuse(value, "-32700")
-        if (key := "data") in data:
-            value = data[key]
-            fields["data"] = value
-            given.add("data")
+        model.code = value if is_among(value, [-32700]) else refuse(value, "-32700")
+        model.data = None
         value = data[key := "message"]
-        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        model.message = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "data" in data:
+                value = data[key := "data"]
+                model.data = finite(value)
+                given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "ParseError", key) from None
-    model = build(types.ParseError, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ParseError"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7774,20 +8942,23 @@ def decode_parse_error(data: Any, notes: Notes) -> Any:
 def decode_ping_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PingRequest"].copy()
-    given: set[str] = {"method"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["PingRequest"]()
+    given = {"method"}
     value: Any
     try:
+        model.id = model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "ping" else refuse(value, '"ping"')
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_request_params(value, notes)
-            given.add("params")
+        model.method = value if value == "ping" else refuse(value, '"ping"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_request_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "PingRequest", key) from None
-    model = build(types.PingRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PingRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -7795,27 +8966,30 @@ def decode_ping_request(data: Any, notes: Notes) -> Any:
 def decode_ping_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PingRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method"}
+    model = DRAFTS["PingRequest"]()
+    given = {"id", "jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "ping" else refuse(value, '"ping"')
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_request_params(value, notes)
-            given.add("params")
+        model.method = value if value == "ping" else refuse(value, '"ping"')
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_request_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "PingRequest", key) from None
-    model = build(types.PingRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PingRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7890,19 +9064,20 @@ def decode_primitive_schema_definition_v2025_11_25(value: Any, notes: Notes) -> 
 def decode_progress_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ProgressNotification"].copy()
-    given: set[str] = {"method", "params"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["ProgressNotification"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "notifications/progress" else refuse(value, '"notifications/progress"')
+        model.method = value if value == "notifications/progress" else refuse(value, '"notifications/progress"')
         value = data[key := "params"]
-        fields["params"] = decode_progress_notification_params(value, notes)
+        model.params = decode_progress_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model = build(types.ProgressNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ProgressNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
@@ -7910,20 +9085,21 @@ def decode_progress_notification(data: Any, notes: Notes) -> Any:
 def decode_progress_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ProgressNotification"].copy()
-    given: set[str] = {"jsonrpc", "method", "params"}
+    model = DRAFTS["ProgressNotification"]()
+    given = {"jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "notifications/progress" else refuse(value, '"notifications/progress"')
+        model.method = value if value == "notifications/progress" else refuse(value, '"notifications/progress"')
         value = data[key := "params"]
-        fields["params"] = decode_progress_notification_params_frame(value, notes)
+        model.params = decode_progress_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model = build(types.ProgressNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ProgressNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7931,20 +9107,21 @@ def decode_progress_notification_frame(data: Any, notes: Notes) -> Any:
 def decode_progress_notification_frame_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ProgressNotification"].copy()
-    given: set[str] = {"jsonrpc", "method", "params"}
+    model = DRAFTS["ProgressNotification"]()
+    given = {"jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "notifications/progress" else refuse(value, '"notifications/progress"')
+        model.method = value if value == "notifications/progress" else refuse(value, '"notifications/progress"')
         value = data[key := "params"]
-        fields["params"] = decode_progress_notification_params_frame_v2025_03_26(value, notes)
+        model.params = decode_progress_notification_params_frame_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model = build(types.ProgressNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ProgressNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -7952,54 +9129,74 @@ def decode_progress_notification_frame_v2025_03_26(data: Any, notes: Notes) -> A
 def decode_progress_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ProgressNotificationParams"].copy()
-    given: set[str] = {"progress", "progress_token"}
+    model = DRAFTS["ProgressNotificationParams"]()
+    given = {"progress", "progress_token"}
     value: Any
     try:
+        model.meta = model.message = None
         value = data[key := "progress"]
-        fields["progress"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
+        model.progress = (
+            value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+        )
         value = data[key := "progressToken"]
-        fields["progress_token"] = (
+        model.progress_token = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if (value := data.get(key := "total")) is not None:
-            fields["total"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
-            given.add("total")
+        model.total = None
+        if len(data) > len(given):
+            if "total" in data and (value := data[key := "total"]) is not None:
+                model.total = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                given.add("total")
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model = build(types.ProgressNotificationParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, later=("message",), carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ProgressNotificationParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, later=("message",), carried={"_meta": keep_object})
     return model
 
 
 def decode_progress_notification_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ProgressNotificationParams"].copy()
-    given: set[str] = {"progress", "progress_token"}
+    model = DRAFTS["ProgressNotificationParams"]()
+    given = {"progress", "progress_token"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = model.message = None
         value = data[key := "progress"]
-        fields["progress"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
+        model.progress = (
+            value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+        )
         value = data[key := "progressToken"]
-        fields["progress_token"] = (
+        model.progress_token = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if (value := data.get(key := "total")) is not None:
-            fields["total"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
-            given.add("total")
+        model.total = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "total" in data and (value := data[key := "total"]) is not None:
+                model.total = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                given.add("total")
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model = build(types.ProgressNotificationParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ProgressNotificationParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("message",))
     return model
 
@@ -8007,31 +9204,41 @@ def decode_progress_notification_params_frame(data: Any, notes: Notes) -> Any:
 def decode_progress_notification_params_frame_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ProgressNotificationParams"].copy()
-    given: set[str] = {"progress", "progress_token"}
+    model = DRAFTS["ProgressNotificationParams"]()
+    given = {"progress", "progress_token"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "message")) is not None:
-            fields["message"] = value if type(value) is str else refuse(value, "a string")
-            given.add("message")
+        model.meta = model.message = None
         value = data[key := "progress"]
-        fields["progress"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
+        model.progress = (
+            value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+        )
         value = data[key := "progressToken"]
-        fields["progress_token"] = (
+        model.progress_token = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if (value := data.get(key := "total")) is not None:
-            fields["total"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
-            given.add("total")
+        model.total = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "message" in data and (value := data[key := "message"]) is not None:
+                model.message = value if type(value) is str else refuse(value, "a string")
+                given.add("message")
+            if "total" in data and (value := data[key := "total"]) is not None:
+                model.total = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                given.add("total")
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model = build(types.ProgressNotificationParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ProgressNotificationParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8039,60 +9246,80 @@ def decode_progress_notification_params_frame_v2025_03_26(data: Any, notes: Note
 def decode_progress_notification_params_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ProgressNotificationParams"].copy()
-    given: set[str] = {"progress", "progress_token"}
+    model = DRAFTS["ProgressNotificationParams"]()
+    given = {"progress", "progress_token"}
     value: Any
     try:
-        if (value := data.get(key := "message")) is not None:
-            fields["message"] = value if type(value) is str else refuse(value, "a string")
-            given.add("message")
+        model.meta = model.message = None
         value = data[key := "progress"]
-        fields["progress"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
+        model.progress = (
+            value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+        )
         value = data[key := "progressToken"]
-        fields["progress_token"] = (
+        model.progress_token = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if (value := data.get(key := "total")) is not None:
-            fields["total"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
-            given.add("total")
+        model.total = None
+        if len(data) > len(given):
+            if "message" in data and (value := data[key := "message"]) is not None:
+                model.message = value if type(value) is str else refuse(value, "a string")
+                given.add("message")
+            if "total" in data and (value := data[key := "total"]) is not None:
+                model.total = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                given.add("total")
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model = build(types.ProgressNotificationParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ProgressNotificationParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
 def decode_progress_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ProgressNotificationParams"].copy()
-    given: set[str] = {"progress", "progress_token"}
+    model = DRAFTS["ProgressNotificationParams"]()
+    given = {"progress", "progress_token"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_notification_meta_object(value, notes)
-            given.add("meta")
-        if (value := data.get(key := "message")) is not None:
-            fields["message"] = value if type(value) is str else refuse(value, "a string")
-            given.add("message")
+        model.meta = model.message = None
         value = data[key := "progress"]
-        fields["progress"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
+        model.progress = (
+            value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+        )
         value = data[key := "progressToken"]
-        fields["progress_token"] = (
+        model.progress_token = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if (value := data.get(key := "total")) is not None:
-            fields["total"] = value if type(value) is int or type(value) is float else refuse(value, "a number")
-            given.add("total")
+        model.total = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_notification_meta_object(value, notes))
+                given.add("meta")
+            if "message" in data and (value := data[key := "message"]) is not None:
+                model.message = value if type(value) is str else refuse(value, "a string")
+                given.add("message")
+            if "total" in data and (value := data[key := "total"]) is not None:
+                model.total = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                given.add("total")
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model = build(types.ProgressNotificationParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ProgressNotificationParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8100,19 +9327,20 @@ def decode_progress_notification_params_v2026_07_28(data: Any, notes: Notes) -> 
 def decode_progress_notification_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ProgressNotification"].copy()
-    given: set[str] = {"method", "params"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["ProgressNotification"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "notifications/progress" else refuse(value, '"notifications/progress"')
+        model.method = value if value == "notifications/progress" else refuse(value, '"notifications/progress"')
         value = data[key := "params"]
-        fields["params"] = decode_progress_notification_params_v2025_03_26(value, notes)
+        model.params = decode_progress_notification_params_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model = build(types.ProgressNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ProgressNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
@@ -8120,20 +9348,21 @@ def decode_progress_notification_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_progress_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ProgressNotification"].copy()
-    given: set[str] = {"jsonrpc", "method", "params"}
+    model = DRAFTS["ProgressNotification"]()
+    given = {"jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "notifications/progress" else refuse(value, '"notifications/progress"')
+        model.method = value if value == "notifications/progress" else refuse(value, '"notifications/progress"')
         value = data[key := "params"]
-        fields["params"] = decode_progress_notification_params_v2026_07_28(value, notes)
+        model.params = decode_progress_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model = build(types.ProgressNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ProgressNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8141,45 +9370,53 @@ def decode_progress_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_prompt(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Prompt"].copy()
-    given: set[str] = {"name"}
+    model = DRAFTS["Prompt"]()
+    given = {"name"}
     value: Any
     try:
-        if (value := data.get(key := "arguments")) is not None:
-            fields["arguments"] = decode_list_of_prompt_argument(value, notes)
-            given.add("arguments")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
+        model.meta = model.arguments = model.description = model.icons = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.title = None
+        if len(data) > len(given):
+            if "arguments" in data and (value := data[key := "arguments"]) is not None:
+                model.arguments = decode_list_of_prompt_argument(value, notes)
+                given.add("arguments")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
-    model = build(types.Prompt, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, later=("icons", "title"), carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Prompt"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, later=("icons", "title"), carried={"_meta": keep_object})
     return model
 
 
 def decode_prompt_argument(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PromptArgument"].copy()
-    given: set[str] = {"name"}
+    model = DRAFTS["PromptArgument"]()
+    given = {"name"}
     value: Any
     try:
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
+        model.description = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "required")) is not None:
-            fields["required"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("required")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.required = model.title = None
+        if len(data) > len(given):
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "required" in data and (value := data[key := "required"]) is not None:
+                model.required = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("required")
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
-    model = build(types.PromptArgument, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PromptArgument"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("title",))
     return model
 
@@ -8187,25 +9424,29 @@ def decode_prompt_argument(data: Any, notes: Notes) -> Any:
 def decode_prompt_argument_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PromptArgument"].copy()
-    given: set[str] = {"name"}
+    model = DRAFTS["PromptArgument"]()
+    given = {"name"}
     value: Any
     try:
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
+        model.description = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "required")) is not None:
-            fields["required"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("required")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.required = model.title = None
+        if len(data) > len(given):
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "required" in data and (value := data[key := "required"]) is not None:
+                model.required = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("required")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
-    model = build(types.PromptArgument, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PromptArgument"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8213,24 +9454,27 @@ def decode_prompt_argument_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_prompt_list_changed_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PromptListChangedNotification"].copy()
-    given: set[str] = {"method"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["PromptListChangedNotification"]()
+    given = {"method"}
     value: Any
     try:
+        model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = (
+        model.method = (
             value
             if value == "notifications/prompts/list_changed"
             else refuse(value, '"notifications/prompts/list_changed"')
         )
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_notification_params(value, notes)
-            given.add("params")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_notification_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
-    model = build(types.PromptListChangedNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PromptListChangedNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
@@ -8238,25 +9482,28 @@ def decode_prompt_list_changed_notification(data: Any, notes: Notes) -> Any:
 def decode_prompt_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PromptListChangedNotification"].copy()
-    given: set[str] = {"jsonrpc", "method"}
+    model = DRAFTS["PromptListChangedNotification"]()
+    given = {"jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = (
+        model.method = (
             value
             if value == "notifications/prompts/list_changed"
             else refuse(value, '"notifications/prompts/list_changed"')
         )
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_notification_params(value, notes)
-            given.add("params")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_notification_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
-    model = build(types.PromptListChangedNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PromptListChangedNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8264,25 +9511,28 @@ def decode_prompt_list_changed_notification_frame(data: Any, notes: Notes) -> An
 def decode_prompt_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PromptListChangedNotification"].copy()
-    given: set[str] = {"jsonrpc", "method"}
+    model = DRAFTS["PromptListChangedNotification"]()
+    given = {"jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = (
+        model.method = (
             value
             if value == "notifications/prompts/list_changed"
             else refuse(value, '"notifications/prompts/list_changed"')
         )
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_notification_params_v2026_07_28(value, notes)
-            given.add("params")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_notification_params_v2026_07_28(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
-    model = build(types.PromptListChangedNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PromptListChangedNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8290,20 +9540,21 @@ def decode_prompt_list_changed_notification_v2026_07_28(data: Any, notes: Notes)
 def decode_prompt_message(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PromptMessage"].copy()
-    given: set[str] = {"content", "role"}
+    model = DRAFTS["PromptMessage"]()
+    given = {"content", "role"}
     value: Any
     try:
         value = data[key := "content"]
-        fields["content"] = decode_text_content_or_image_content_or_more(value, notes)
+        model.content = decode_text_content_or_image_content_or_more(value, notes)
         value = data[key := "role"]
-        fields["role"] = (
+        model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    model = build(types.PromptMessage, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PromptMessage"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8311,20 +9562,21 @@ def decode_prompt_message(data: Any, notes: Notes) -> Any:
 def decode_prompt_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PromptMessage"].copy()
-    given: set[str] = {"content", "role"}
+    model = DRAFTS["PromptMessage"]()
+    given = {"content", "role"}
     value: Any
     try:
         value = data[key := "content"]
-        fields["content"] = decode_text_content_or_image_content_or_more_v2025_03_26__2(value, notes)
+        model.content = decode_text_content_or_image_content_or_more_v2025_03_26__2(value, notes)
         value = data[key := "role"]
-        fields["role"] = (
+        model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    model = build(types.PromptMessage, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PromptMessage"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8332,20 +9584,21 @@ def decode_prompt_message_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_prompt_message_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PromptMessage"].copy()
-    given: set[str] = {"content", "role"}
+    model = DRAFTS["PromptMessage"]()
+    given = {"content", "role"}
     value: Any
     try:
         value = data[key := "content"]
-        fields["content"] = decode_content_block(value, notes)
+        model.content = decode_content_block(value, notes)
         value = data[key := "role"]
-        fields["role"] = (
+        model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    model = build(types.PromptMessage, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PromptMessage"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8353,20 +9606,21 @@ def decode_prompt_message_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_prompt_message_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PromptMessage"].copy()
-    given: set[str] = {"content", "role"}
+    model = DRAFTS["PromptMessage"]()
+    given = {"content", "role"}
     value: Any
     try:
         value = data[key := "content"]
-        fields["content"] = decode_content_block_v2025_11_25(value, notes)
+        model.content = decode_content_block_v2025_11_25(value, notes)
         value = data[key := "role"]
-        fields["role"] = (
+        model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    model = build(types.PromptMessage, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PromptMessage"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8374,18 +9628,20 @@ def decode_prompt_message_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_prompt_reference(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PromptReference"].copy()
-    given: set[str] = {"name", "type"}
+    model = DRAFTS["PromptReference"]()
+    given = {"name", "type"}
     value: Any
     try:
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.title = None
         value = data[key := "type"]
-        fields["type"] = value if value == "ref/prompt" else refuse(value, '"ref/prompt"')
+        model.type = value if value == "ref/prompt" else refuse(value, '"ref/prompt"')
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptReference", key) from None
-    model = build(types.PromptReference, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PromptReference"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("title",))
     return model
 
@@ -8415,21 +9671,24 @@ def decode_prompt_reference_or_resource_template_reference_v2025_06_18(value: An
 def decode_prompt_reference_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["PromptReference"].copy()
-    given: set[str] = {"name", "type"}
+    model = DRAFTS["PromptReference"]()
+    given = {"name", "type"}
     value: Any
     try:
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.title = None
         value = data[key := "type"]
-        fields["type"] = value if value == "ref/prompt" else refuse(value, '"ref/prompt"')
+        model.type = value if value == "ref/prompt" else refuse(value, '"ref/prompt"')
+        if len(data) > len(given):
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptReference", key) from None
-    model = build(types.PromptReference, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["PromptReference"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8437,28 +9696,32 @@ def decode_prompt_reference_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_prompt_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Prompt"].copy()
-    given: set[str] = {"name"}
+    model = DRAFTS["Prompt"]()
+    given = {"name"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "arguments")) is not None:
-            fields["arguments"] = decode_list_of_prompt_argument_v2025_06_18(value, notes)
-            given.add("arguments")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
+        model.meta = model.arguments = model.description = model.icons = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.title = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "arguments" in data and (value := data[key := "arguments"]) is not None:
+                model.arguments = decode_list_of_prompt_argument_v2025_06_18(value, notes)
+                given.add("arguments")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
-    model = build(types.Prompt, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Prompt"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("icons",))
     return model
 
@@ -8466,31 +9729,35 @@ def decode_prompt_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_prompt_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Prompt"].copy()
-    given: set[str] = {"name"}
+    model = DRAFTS["Prompt"]()
+    given = {"name"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "arguments")) is not None:
-            fields["arguments"] = decode_list_of_prompt_argument_v2025_06_18(value, notes)
-            given.add("arguments")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
-        if (value := data.get(key := "icons")) is not None:
-            fields["icons"] = decode_list_of_icon(value, notes)
-            given.add("icons")
+        model.meta = model.arguments = model.description = model.icons = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.title = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "arguments" in data and (value := data[key := "arguments"]) is not None:
+                model.arguments = decode_list_of_prompt_argument_v2025_06_18(value, notes)
+                given.add("arguments")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "icons" in data and (value := data[key := "icons"]) is not None:
+                model.icons = decode_list_of_icon(value, notes)
+                given.add("icons")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
-    model = build(types.Prompt, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Prompt"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8498,19 +9765,20 @@ def decode_prompt_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_read_resource_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ReadResourceRequest"].copy()
-    given: set[str] = {"method", "params"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["ReadResourceRequest"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.id = model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "resources/read" else refuse(value, '"resources/read"')
+        model.method = value if value == "resources/read" else refuse(value, '"resources/read"')
         value = data[key := "params"]
-        fields["params"] = decode_read_resource_request_params(value, notes)
+        model.params = decode_read_resource_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    model = build(types.ReadResourceRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ReadResourceRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -8518,26 +9786,27 @@ def decode_read_resource_request(data: Any, notes: Notes) -> Any:
 def decode_read_resource_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ReadResourceRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["ReadResourceRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "resources/read" else refuse(value, '"resources/read"')
+        model.method = value if value == "resources/read" else refuse(value, '"resources/read"')
         value = data[key := "params"]
-        fields["params"] = decode_read_resource_request_params_frame(value, notes)
+        model.params = decode_read_resource_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    model = build(types.ReadResourceRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ReadResourceRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8545,22 +9814,24 @@ def decode_read_resource_request_frame(data: Any, notes: Notes) -> Any:
 def decode_read_resource_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ReadResourceRequestParams"].copy()
-    given: set[str] = {"uri"}
+    model = DRAFTS["ReadResourceRequestParams"]()
+    given = {"uri"}
     value: Any
     try:
+        model.meta = model.input_responses = model.request_state = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    model = build(types.ReadResourceRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ReadResourceRequestParams"]
+    if len(data) > len(given):
         sort_rest(
             model,
             data,
             notes,
             later=("inputResponses", "requestState"),
-            carried={"_meta": check_jsonrpc_request_params_meta},
+            carried={"_meta": keep_jsonrpc_request_params_meta},
         )
     return model
 
@@ -8568,19 +9839,22 @@ def decode_read_resource_request_params(data: Any, notes: Notes) -> Any:
 def decode_read_resource_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ReadResourceRequestParams"].copy()
-    given: set[str] = {"uri"}
+    model = DRAFTS["ReadResourceRequestParams"]()
+    given = {"uri"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_jsonrpc_request_params_meta(value, notes)
-            given.add("meta")
+        model.meta = model.input_responses = model.request_state = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    model = build(types.ReadResourceRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ReadResourceRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("inputResponses", "requestState"))
     return model
 
@@ -8588,19 +9862,22 @@ def decode_read_resource_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_read_resource_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ReadResourceRequestParams"].copy()
-    given: set[str] = {"uri"}
+    model = DRAFTS["ReadResourceRequestParams"]()
+    given = {"uri"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_request_meta_object(value, notes)
-            given.add("meta")
+        model.meta = model.input_responses = model.request_state = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_request_meta_object(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    model = build(types.ReadResourceRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ReadResourceRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("inputResponses", "requestState"))
     return model
 
@@ -8608,24 +9885,27 @@ def decode_read_resource_request_params_v2025_11_25(data: Any, notes: Notes) -> 
 def decode_read_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ReadResourceRequestParams"].copy()
-    given: set[str] = {"meta", "uri"}
+    model = DRAFTS["ReadResourceRequestParams"]()
+    given = {"meta", "uri"}
     value: Any
     try:
         value = data[key := "_meta"]
-        fields["meta"] = check_request_meta_object_v2026_07_28(value, notes)
-        if (value := data.get(key := "inputResponses")) is not None:
-            fields["input_responses"] = decode_input_responses(value, notes)
-            given.add("input_responses")
-        if (value := data.get(key := "requestState")) is not None:
-            fields["request_state"] = value if type(value) is str else refuse(value, "a string")
-            given.add("request_state")
+        model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.input_responses = model.request_state = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "inputResponses" in data and (value := data[key := "inputResponses"]) is not None:
+                model.input_responses = decode_input_responses(value, notes)
+                given.add("input_responses")
+            if "requestState" in data and (value := data[key := "requestState"]) is not None:
+                model.request_state = value if type(value) is str else refuse(value, "a string")
+                given.add("request_state")
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    model = build(types.ReadResourceRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ReadResourceRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8633,26 +9913,27 @@ def decode_read_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> 
 def decode_read_resource_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ReadResourceRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["ReadResourceRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "resources/read" else refuse(value, '"resources/read"')
+        model.method = value if value == "resources/read" else refuse(value, '"resources/read"')
         value = data[key := "params"]
-        fields["params"] = decode_read_resource_request_params_v2025_11_25(value, notes)
+        model.params = decode_read_resource_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    model = build(types.ReadResourceRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ReadResourceRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8660,26 +9941,27 @@ def decode_read_resource_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_read_resource_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ReadResourceRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["ReadResourceRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "resources/read" else refuse(value, '"resources/read"')
+        model.method = value if value == "resources/read" else refuse(value, '"resources/read"')
         value = data[key := "params"]
-        fields["params"] = decode_read_resource_request_params_v2026_07_28(value, notes)
+        model.params = decode_read_resource_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    model = build(types.ReadResourceRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ReadResourceRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8687,19 +9969,25 @@ def decode_read_resource_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_read_resource_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ReadResourceResult"].copy()
-    given: set[str] = {"contents"}
+    model = DRAFTS["ReadResourceResult"]()
+    given = {"contents"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
+        model.cache_scope = "private"
         value = data[key := "contents"]
-        fields["contents"] = decode_list_of_text_resource_contents_or_blob_resource_contents(value, notes)
+        model.contents = decode_list_of_text_resource_contents_or_blob_resource_contents(value, notes)
+        model.result_type = "complete"
+        model.ttl_ms = 0
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
-    model = build(types.ReadResourceResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ReadResourceResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
@@ -8718,24 +10006,25 @@ def decode_read_resource_result_or_input_required_result_frame(value: Any, notes
 def decode_read_resource_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ReadResourceResultResponse"].copy()
-    given: set[str] = {"id", "jsonrpc", "result"}
+    model = DRAFTS["ReadResourceResultResponse"]()
+    given = {"id", "jsonrpc", "result"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
-        fields["result"] = decode_input_required_result_or_read_resource_result(value, notes)
+        model.result = decode_input_required_result_or_read_resource_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResultResponse", key) from None
-    model = build(types.ReadResourceResultResponse, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ReadResourceResultResponse"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8743,19 +10032,25 @@ def decode_read_resource_result_response(data: Any, notes: Notes) -> Any:
 def decode_read_resource_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ReadResourceResult"].copy()
-    given: set[str] = {"contents"}
+    model = DRAFTS["ReadResourceResult"]()
+    given = {"contents"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
+        model.cache_scope = "private"
         value = data[key := "contents"]
-        fields["contents"] = decode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
+        model.contents = decode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
+        model.result_type = "complete"
+        model.ttl_ms = 0
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
-    model = build(types.ReadResourceResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ReadResourceResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
@@ -8763,40 +10058,45 @@ def decode_read_resource_result_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ReadResourceResult"].copy()
-    given: set[str] = {"cache_scope", "contents"}
+    model = DRAFTS["ReadResourceResult"]()
+    given = {"cache_scope", "contents"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = mend_result_meta_object(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "cacheScope"]
-        fields["cache_scope"] = (
+        model.cache_scope = (
             value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
         )
         value = data[key := "contents"]
-        fields["contents"] = decode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
-        if (key := "resultType") in data:
-            value = data[key]
-            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
+        model.contents = decode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
+        model.result_type = "complete"
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            model.result_type = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
-        else:
+        elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
-        if (key := "ttlMs") in data:
-            value = data[key]
+        model.ttl_ms = 0
+        if "ttlMs" in data:
+            value = data[key := "ttlMs"]
             if is_sound(check_integer_v2026_07_28, data, key, notes, check_integer):
-                fields["ttl_ms"] = (
+                model.ttl_ms = (
                     value
                     if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
                     else refuse(value, "an integer (at least 0)")
                 )
                 given.add("ttl_ms")
-        else:
+        elif (key := "ttlMs") not in data:
             lack()
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
-    model = build(types.ReadResourceResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ReadResourceResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8804,16 +10104,17 @@ def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_related_task_metadata(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["RelatedTaskMetadata"].copy()
-    given: set[str] = {"task_id"}
+    model = DRAFTS["RelatedTaskMetadata"]()
+    given = {"task_id"}
     value: Any
     try:
         value = data[key := "taskId"]
-        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        model.task_id = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "RelatedTaskMetadata", key) from None
-    model = build(types.RelatedTaskMetadata, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["RelatedTaskMetadata"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8821,19 +10122,22 @@ def decode_related_task_metadata(data: Any, notes: Notes) -> Any:
 def decode_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Request"].copy()
-    given: set[str] = {"method"}
+    model = DRAFTS["Request"]()
+    given = {"method"}
     value: Any
     try:
         value = data[key := "method"]
-        fields["method"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_request_params(value, notes)
-            given.add("params")
+        model.method = value if type(value) is str else refuse(value, "a string")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_request_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
-    model = build(types.Request, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Request"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8841,21 +10145,28 @@ def decode_request(data: Any, notes: Notes) -> Any:
 def decode_request_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["RequestMetaObject"].copy()
+    model = DRAFTS["RequestMetaObject"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "progressToken")) is not None:
-            fields["progress_token"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("progress_token")
+        model.io_modelcontextprotocol_client_capabilities = model.io_modelcontextprotocol_client_info = (
+            model.io_modelcontextprotocol_log_level
+        ) = None
+        model.io_modelcontextprotocol_protocol_version = "2026-07-28"
+        model.progress_token = None
+        if len(data) > len(given):
+            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("progress_token")
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestMetaObject", key) from None
-    model = build(types.RequestMetaObject, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["RequestMetaObject"]
+    if len(data) > len(given):
         sort_rest(
             model,
             data,
@@ -8873,36 +10184,46 @@ def decode_request_meta_object(data: Any, notes: Notes) -> Any:
 def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["RequestMetaObject"].copy()
-    given: set[str] = {"io_modelcontextprotocol_client_capabilities", "io_modelcontextprotocol_protocol_version"}
+    model = DRAFTS["RequestMetaObject"]()
+    given = {"io_modelcontextprotocol_client_capabilities", "io_modelcontextprotocol_protocol_version"}
     value: Any
     try:
         value = data[key := "io.modelcontextprotocol/clientCapabilities"]
-        fields["io_modelcontextprotocol_client_capabilities"] = decode_client_capabilities_v2026_07_28(value, notes)
-        if (value := data.get(key := "io.modelcontextprotocol/clientInfo")) is not None:
-            fields["io_modelcontextprotocol_client_info"] = decode_implementation_v2025_11_25(value, notes)
-            given.add("io_modelcontextprotocol_client_info")
-        if (value := data.get(key := "io.modelcontextprotocol/logLevel")) is not None:
-            fields["io_modelcontextprotocol_log_level"] = (
-                value
-                if type(value) is str
-                and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
-                else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
-            )
-            given.add("io_modelcontextprotocol_log_level")
+        model.io_modelcontextprotocol_client_capabilities = decode_client_capabilities_v2026_07_28(value, notes)
+        model.io_modelcontextprotocol_client_info = model.io_modelcontextprotocol_log_level = None
         value = data[key := "io.modelcontextprotocol/protocolVersion"]
-        fields["io_modelcontextprotocol_protocol_version"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "progressToken")) is not None:
-            fields["progress_token"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("progress_token")
+        model.io_modelcontextprotocol_protocol_version = value if type(value) is str else refuse(value, "a string")
+        model.progress_token = None
+        if len(data) > len(given):
+            if (
+                "io.modelcontextprotocol/clientInfo" in data
+                and (value := data[key := "io.modelcontextprotocol/clientInfo"]) is not None
+            ):
+                model.io_modelcontextprotocol_client_info = decode_implementation_v2025_11_25(value, notes)
+                given.add("io_modelcontextprotocol_client_info")
+            if (
+                "io.modelcontextprotocol/logLevel" in data
+                and (value := data[key := "io.modelcontextprotocol/logLevel"]) is not None
+            ):
+                model.io_modelcontextprotocol_log_level = (
+                    value
+                    if type(value) is str
+                    and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
+                    else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
+                )
+                given.add("io_modelcontextprotocol_log_level")
+            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("progress_token")
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestMetaObject", key) from None
-    model = build(types.RequestMetaObject, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["RequestMetaObject"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8910,17 +10231,20 @@ def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["RequestParams"].copy()
+    model = DRAFTS["RequestParams"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_request_meta_object(value, notes)
-            given.add("meta")
+        model.meta = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_request_meta_object(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
-    model = build(types.RequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["RequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8928,27 +10252,30 @@ def decode_request_params(data: Any, notes: Notes) -> Any:
 def decode_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["RequestParams"].copy()
+    model = DRAFTS["RequestParams"]()
     given: set[str] = set()
-    model = build(types.RequestParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_request_meta_object})
+    model.meta = None
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["RequestParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_request_meta_object})
     return model
 
 
 def decode_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["RequestParams"].copy()
-    given: set[str] = {"meta"}
+    model = DRAFTS["RequestParams"]()
+    given = {"meta"}
     value: Any
     try:
         value = data[key := "_meta"]
-        fields["meta"] = check_request_meta_object_v2026_07_28(value, notes)
+        model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
-    model = build(types.RequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["RequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8956,30 +10283,35 @@ def decode_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_request_params_v2026_07_28__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["RequestParams"].copy()
+    model = DRAFTS["RequestParams"]()
     given: set[str] = set()
-    model = build(types.RequestParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_request_meta_object_v2026_07_28})
+    model.meta = None
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["RequestParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_request_meta_object_v2026_07_28})
     return model
 
 
 def decode_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Request"].copy()
-    given: set[str] = {"method"}
+    model = DRAFTS["Request"]()
+    given = {"method"}
     value: Any
     try:
         value = data[key := "method"]
-        fields["method"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_request_params_v2025_11_25(value, notes)
-            given.add("params")
+        model.method = value if type(value) is str else refuse(value, "a string")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_request_params_v2025_11_25(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
-    model = build(types.Request, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Request"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -8987,19 +10319,22 @@ def decode_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Request"].copy()
-    given: set[str] = {"method"}
+    model = DRAFTS["Request"]()
+    given = {"method"}
     value: Any
     try:
         value = data[key := "method"]
-        fields["method"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_request_params_v2026_07_28__2(value, notes)
-            given.add("params")
+        model.method = value if type(value) is str else refuse(value, "a string")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_request_params_v2026_07_28__2(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
-    model = build(types.Request, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Request"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9007,77 +10342,87 @@ def decode_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_resource(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Resource"].copy()
-    given: set[str] = {"name", "uri"}
+    model = DRAFTS["Resource"]()
+    given = {"name", "uri"}
     value: Any
     try:
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_annotations(value, notes)
-            given.add("annotations")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
-        if (value := data.get(key := "mimeType")) is not None:
-            fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
-            given.add("mime_type")
+        model.meta = model.annotations = model.description = model.icons = model.mime_type = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "size")) is not None:
-            fields["size"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("size")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.size = model.title = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_annotations(value, notes)
+                given.add("annotations")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                given.add("mime_type")
+            if "size" in data and (value := data[key := "size"]) is not None:
+                model.size = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("size")
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
-    model = build(types.Resource, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, later=("icons", "title"), carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Resource"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, later=("icons", "title"), carried={"_meta": keep_object})
     return model
 
 
 def decode_resource_contents(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceContents"].copy()
-    given: set[str] = {"uri"}
+    model = DRAFTS["ResourceContents"]()
+    given = {"uri"}
     value: Any
     try:
-        if (value := data.get(key := "mimeType")) is not None:
-            fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
-            given.add("mime_type")
+        model.meta = model.mime_type = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                given.add("mime_type")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
-    model = build(types.ResourceContents, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceContents"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
 def decode_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceContents"].copy()
-    given: set[str] = {"uri"}
+    model = DRAFTS["ResourceContents"]()
+    given = {"uri"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "mimeType")) is not None:
-            fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
-            given.add("mime_type")
+        model.meta = model.mime_type = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                given.add("mime_type")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
-    model = build(types.ResourceContents, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceContents"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9085,42 +10430,46 @@ def decode_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_resource_link(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceLink"].copy()
-    given: set[str] = {"name", "type", "uri"}
+    model = DRAFTS["ResourceLink"]()
+    given = {"name", "type", "uri"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
-            given.add("annotations")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
-        if (value := data.get(key := "mimeType")) is not None:
-            fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
-            given.add("mime_type")
+        model.meta = model.annotations = model.description = model.icons = model.mime_type = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "size")) is not None:
-            fields["size"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("size")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.size = model.title = None
         value = data[key := "type"]
-        fields["type"] = value if value == "resource_link" else refuse(value, '"resource_link"')
+        model.type = value if value == "resource_link" else refuse(value, '"resource_link"')
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                given.add("annotations")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                given.add("mime_type")
+            if "size" in data and (value := data[key := "size"]) is not None:
+                model.size = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("size")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
-    model = build(types.ResourceLink, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceLink"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("icons",))
     return model
 
@@ -9128,45 +10477,49 @@ def decode_resource_link(data: Any, notes: Notes) -> Any:
 def decode_resource_link_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceLink"].copy()
-    given: set[str] = {"name", "type", "uri"}
+    model = DRAFTS["ResourceLink"]()
+    given = {"name", "type", "uri"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
-            given.add("annotations")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
-        if (value := data.get(key := "icons")) is not None:
-            fields["icons"] = decode_list_of_icon(value, notes)
-            given.add("icons")
-        if (value := data.get(key := "mimeType")) is not None:
-            fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
-            given.add("mime_type")
+        model.meta = model.annotations = model.description = model.icons = model.mime_type = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "size")) is not None:
-            fields["size"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("size")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.size = model.title = None
         value = data[key := "type"]
-        fields["type"] = value if value == "resource_link" else refuse(value, '"resource_link"')
+        model.type = value if value == "resource_link" else refuse(value, '"resource_link"')
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                given.add("annotations")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "icons" in data and (value := data[key := "icons"]) is not None:
+                model.icons = decode_list_of_icon(value, notes)
+                given.add("icons")
+            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                given.add("mime_type")
+            if "size" in data and (value := data[key := "size"]) is not None:
+                model.size = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("size")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
-    model = build(types.ResourceLink, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceLink"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9174,24 +10527,27 @@ def decode_resource_link_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_resource_list_changed_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceListChangedNotification"].copy()
-    given: set[str] = {"method"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["ResourceListChangedNotification"]()
+    given = {"method"}
     value: Any
     try:
+        model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = (
+        model.method = (
             value
             if value == "notifications/resources/list_changed"
             else refuse(value, '"notifications/resources/list_changed"')
         )
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_notification_params(value, notes)
-            given.add("params")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_notification_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
-    model = build(types.ResourceListChangedNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceListChangedNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
@@ -9199,25 +10555,28 @@ def decode_resource_list_changed_notification(data: Any, notes: Notes) -> Any:
 def decode_resource_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceListChangedNotification"].copy()
-    given: set[str] = {"jsonrpc", "method"}
+    model = DRAFTS["ResourceListChangedNotification"]()
+    given = {"jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = (
+        model.method = (
             value
             if value == "notifications/resources/list_changed"
             else refuse(value, '"notifications/resources/list_changed"')
         )
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_notification_params(value, notes)
-            given.add("params")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_notification_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
-    model = build(types.ResourceListChangedNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceListChangedNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9225,25 +10584,28 @@ def decode_resource_list_changed_notification_frame(data: Any, notes: Notes) -> 
 def decode_resource_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceListChangedNotification"].copy()
-    given: set[str] = {"jsonrpc", "method"}
+    model = DRAFTS["ResourceListChangedNotification"]()
+    given = {"jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = (
+        model.method = (
             value
             if value == "notifications/resources/list_changed"
             else refuse(value, '"notifications/resources/list_changed"')
         )
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_notification_params_v2026_07_28(value, notes)
-            given.add("params")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_notification_params_v2026_07_28(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
-    model = build(types.ResourceListChangedNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceListChangedNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9251,19 +10613,22 @@ def decode_resource_list_changed_notification_v2026_07_28(data: Any, notes: Note
 def decode_resource_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceRequestParams"].copy()
-    given: set[str] = {"uri"}
+    model = DRAFTS["ResourceRequestParams"]()
+    given = {"uri"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_request_meta_object(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_request_meta_object(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
-    model = build(types.ResourceRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9271,18 +10636,19 @@ def decode_resource_request_params(data: Any, notes: Notes) -> Any:
 def decode_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceRequestParams"].copy()
-    given: set[str] = {"meta", "uri"}
+    model = DRAFTS["ResourceRequestParams"]()
+    given = {"meta", "uri"}
     value: Any
     try:
         value = data[key := "_meta"]
-        fields["meta"] = check_request_meta_object_v2026_07_28(value, notes)
+        model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
-    model = build(types.ResourceRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9290,46 +10656,51 @@ def decode_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_resource_template(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceTemplate"].copy()
-    given: set[str] = {"name", "uri_template"}
+    model = DRAFTS["ResourceTemplate"]()
+    given = {"name", "uri_template"}
     value: Any
     try:
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_annotations(value, notes)
-            given.add("annotations")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
-        if (value := data.get(key := "mimeType")) is not None:
-            fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
-            given.add("mime_type")
+        model.meta = model.annotations = model.description = model.icons = model.mime_type = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.title = None
         value = data[key := "uriTemplate"]
-        fields["uri_template"] = value if type(value) is str else refuse(value, "a string")
+        model.uri_template = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_annotations(value, notes)
+                given.add("annotations")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                given.add("mime_type")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
-    model = build(types.ResourceTemplate, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, later=("icons", "title"), carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceTemplate"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, later=("icons", "title"), carried={"_meta": keep_object})
     return model
 
 
 def decode_resource_template_reference(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceTemplateReference"].copy()
-    given: set[str] = {"type", "uri"}
+    model = DRAFTS["ResourceTemplateReference"]()
+    given = {"type", "uri"}
     value: Any
     try:
         value = data[key := "type"]
-        fields["type"] = value if value == "ref/resource" else refuse(value, '"ref/resource"')
+        model.type = value if value == "ref/resource" else refuse(value, '"ref/resource"')
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplateReference", key) from None
-    model = build(types.ResourceTemplateReference, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceTemplateReference"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9337,33 +10708,37 @@ def decode_resource_template_reference(data: Any, notes: Notes) -> Any:
 def decode_resource_template_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceTemplate"].copy()
-    given: set[str] = {"name", "uri_template"}
+    model = DRAFTS["ResourceTemplate"]()
+    given = {"name", "uri_template"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
-            given.add("annotations")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
-        if (value := data.get(key := "mimeType")) is not None:
-            fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
-            given.add("mime_type")
+        model.meta = model.annotations = model.description = model.icons = model.mime_type = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.title = None
         value = data[key := "uriTemplate"]
-        fields["uri_template"] = value if type(value) is str else refuse(value, "a string")
+        model.uri_template = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                given.add("annotations")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                given.add("mime_type")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
-    model = build(types.ResourceTemplate, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceTemplate"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("icons",))
     return model
 
@@ -9371,36 +10746,40 @@ def decode_resource_template_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_resource_template_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceTemplate"].copy()
-    given: set[str] = {"name", "uri_template"}
+    model = DRAFTS["ResourceTemplate"]()
+    given = {"name", "uri_template"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
-            given.add("annotations")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
-        if (value := data.get(key := "icons")) is not None:
-            fields["icons"] = decode_list_of_icon(value, notes)
-            given.add("icons")
-        if (value := data.get(key := "mimeType")) is not None:
-            fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
-            given.add("mime_type")
+        model.meta = model.annotations = model.description = model.icons = model.mime_type = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.title = None
         value = data[key := "uriTemplate"]
-        fields["uri_template"] = value if type(value) is str else refuse(value, "a string")
+        model.uri_template = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                given.add("annotations")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "icons" in data and (value := data[key := "icons"]) is not None:
+                model.icons = decode_list_of_icon(value, notes)
+                given.add("icons")
+            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                given.add("mime_type")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
-    model = build(types.ResourceTemplate, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceTemplate"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9408,21 +10787,22 @@ def decode_resource_template_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_resource_updated_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceUpdatedNotification"].copy()
-    given: set[str] = {"method", "params"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["ResourceUpdatedNotification"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = (
+        model.method = (
             value if value == "notifications/resources/updated" else refuse(value, '"notifications/resources/updated"')
         )
         value = data[key := "params"]
-        fields["params"] = decode_resource_updated_notification_params(value, notes)
+        model.params = decode_resource_updated_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
-    model = build(types.ResourceUpdatedNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceUpdatedNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
@@ -9430,22 +10810,23 @@ def decode_resource_updated_notification(data: Any, notes: Notes) -> Any:
 def decode_resource_updated_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceUpdatedNotification"].copy()
-    given: set[str] = {"jsonrpc", "method", "params"}
+    model = DRAFTS["ResourceUpdatedNotification"]()
+    given = {"jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = (
+        model.method = (
             value if value == "notifications/resources/updated" else refuse(value, '"notifications/resources/updated"')
         )
         value = data[key := "params"]
-        fields["params"] = decode_resource_updated_notification_params_frame(value, notes)
+        model.params = decode_resource_updated_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
-    model = build(types.ResourceUpdatedNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceUpdatedNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9453,36 +10834,41 @@ def decode_resource_updated_notification_frame(data: Any, notes: Notes) -> Any:
 def decode_resource_updated_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceUpdatedNotificationParams"].copy()
-    given: set[str] = {"uri"}
+    model = DRAFTS["ResourceUpdatedNotificationParams"]()
+    given = {"uri"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
-    model = build(types.ResourceUpdatedNotificationParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceUpdatedNotificationParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
 def decode_resource_updated_notification_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceUpdatedNotificationParams"].copy()
-    given: set[str] = {"uri"}
+    model = DRAFTS["ResourceUpdatedNotificationParams"]()
+    given = {"uri"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
-    model = build(types.ResourceUpdatedNotificationParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceUpdatedNotificationParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9490,19 +10876,22 @@ def decode_resource_updated_notification_params_frame(data: Any, notes: Notes) -
 def decode_resource_updated_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceUpdatedNotificationParams"].copy()
-    given: set[str] = {"uri"}
+    model = DRAFTS["ResourceUpdatedNotificationParams"]()
+    given = {"uri"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_notification_meta_object(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_notification_meta_object(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
-    model = build(types.ResourceUpdatedNotificationParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceUpdatedNotificationParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9510,22 +10899,23 @@ def decode_resource_updated_notification_params_v2026_07_28(data: Any, notes: No
 def decode_resource_updated_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResourceUpdatedNotification"].copy()
-    given: set[str] = {"jsonrpc", "method", "params"}
+    model = DRAFTS["ResourceUpdatedNotification"]()
+    given = {"jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = (
+        model.method = (
             value if value == "notifications/resources/updated" else refuse(value, '"notifications/resources/updated"')
         )
         value = data[key := "params"]
-        fields["params"] = decode_resource_updated_notification_params_v2026_07_28(value, notes)
+        model.params = decode_resource_updated_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
-    model = build(types.ResourceUpdatedNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResourceUpdatedNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9533,40 +10923,44 @@ def decode_resource_updated_notification_v2026_07_28(data: Any, notes: Notes) ->
 def decode_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Resource"].copy()
-    given: set[str] = {"name", "uri"}
+    model = DRAFTS["Resource"]()
+    given = {"name", "uri"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
-            given.add("annotations")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
-        if (value := data.get(key := "mimeType")) is not None:
-            fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
-            given.add("mime_type")
+        model.meta = model.annotations = model.description = model.icons = model.mime_type = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "size")) is not None:
-            fields["size"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("size")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.size = model.title = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                given.add("annotations")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                given.add("mime_type")
+            if "size" in data and (value := data[key := "size"]) is not None:
+                model.size = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("size")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
-    model = build(types.Resource, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Resource"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("icons",))
     return model
 
@@ -9574,43 +10968,47 @@ def decode_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_resource_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Resource"].copy()
-    given: set[str] = {"name", "uri"}
+    model = DRAFTS["Resource"]()
+    given = {"name", "uri"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
-            given.add("annotations")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
-        if (value := data.get(key := "icons")) is not None:
-            fields["icons"] = decode_list_of_icon(value, notes)
-            given.add("icons")
-        if (value := data.get(key := "mimeType")) is not None:
-            fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
-            given.add("mime_type")
+        model.meta = model.annotations = model.description = model.icons = model.mime_type = None
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "size")) is not None:
-            fields["size"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("size")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.size = model.title = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                given.add("annotations")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "icons" in data and (value := data[key := "icons"]) is not None:
+                model.icons = decode_list_of_icon(value, notes)
+                given.add("icons")
+            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                given.add("mime_type")
+            if "size" in data and (value := data[key := "size"]) is not None:
+                model.size = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("size")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
-    model = build(types.Resource, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Resource"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9618,17 +11016,21 @@ def decode_resource_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Result"].copy()
+    model = DRAFTS["Result"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
+        model.result_type = "complete"
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
-    model = build(types.Result, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Result"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("resultType",))
     return model
 
@@ -9636,18 +11038,24 @@ def decode_result(data: Any, notes: Notes) -> Any:
 def decode_result_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ResultMetaObject"].copy()
+    model = DRAFTS["ResultMetaObject"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "io.modelcontextprotocol/serverInfo")) is not None:
-            if is_sound(check_implementation, data, key, notes, as_is):
-                fields["io_modelcontextprotocol_server_info"] = decode_implementation_v2025_11_25(value, notes)
-                given.add("io_modelcontextprotocol_server_info")
+        model.io_modelcontextprotocol_server_info = None
+        if len(data) > len(given):
+            if (
+                "io.modelcontextprotocol/serverInfo" in data
+                and (value := data[key := "io.modelcontextprotocol/serverInfo"]) is not None
+            ):
+                if is_sound(check_implementation, data, key, notes, as_is):
+                    model.io_modelcontextprotocol_server_info = decode_implementation_v2025_11_25(value, notes)
+                    given.add("io_modelcontextprotocol_server_info")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResultMetaObject", key) from None
-    model = build(types.ResultMetaObject, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ResultMetaObject"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9655,27 +11063,31 @@ def decode_result_meta_object(data: Any, notes: Notes) -> Any:
 def decode_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Result"].copy()
+    model = DRAFTS["Result"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = mend_result_meta_object(value, notes)
-            given.add("meta")
-        if (key := "resultType") in data:
-            value = data[key]
-            fields["result_type"] = (
+        model.meta = None
+        model.result_type = "complete"
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            model.result_type = (
                 value
                 if type(value) is str and value in {"complete", "input_required"}
                 else refuse(value, '"complete" or "input_required"')
             )
             given.add("result_type")
-        else:
+        elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
-    model = build(types.Result, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Result"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9683,42 +11095,48 @@ def decode_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_root(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Root"].copy()
-    given: set[str] = {"uri"}
+    model = DRAFTS["Root"]()
+    given = {"uri"}
     value: Any
     try:
-        if (value := data.get(key := "name")) is not None:
-            fields["name"] = value if type(value) is str else refuse(value, "a string")
-            given.add("name")
+        model.meta = model.name = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "name" in data and (value := data[key := "name"]) is not None:
+                model.name = value if type(value) is str else refuse(value, "a string")
+                given.add("name")
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
-    model = build(types.Root, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Root"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
 def decode_root_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Root"].copy()
-    given: set[str] = {"uri"}
+    model = DRAFTS["Root"]()
+    given = {"uri"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "name")) is not None:
-            fields["name"] = value if type(value) is str else refuse(value, "a string")
-            given.add("name")
+        model.meta = model.name = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "name" in data and (value := data[key := "name"]) is not None:
+                model.name = value if type(value) is str else refuse(value, "a string")
+                given.add("name")
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
-    model = build(types.Root, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Root"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9726,24 +11144,27 @@ def decode_root_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_roots_list_changed_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["RootsListChangedNotification"].copy()
-    given: set[str] = {"method"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["RootsListChangedNotification"]()
+    given = {"method"}
     value: Any
     try:
+        model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = (
+        model.method = (
             value
             if value == "notifications/roots/list_changed"
             else refuse(value, '"notifications/roots/list_changed"')
         )
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_notification_params(value, notes)
-            given.add("params")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_notification_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "RootsListChangedNotification", key) from None
-    model = build(types.RootsListChangedNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["RootsListChangedNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
@@ -9751,25 +11172,28 @@ def decode_roots_list_changed_notification(data: Any, notes: Notes) -> Any:
 def decode_roots_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["RootsListChangedNotification"].copy()
-    given: set[str] = {"jsonrpc", "method"}
+    model = DRAFTS["RootsListChangedNotification"]()
+    given = {"jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = (
+        model.method = (
             value
             if value == "notifications/roots/list_changed"
             else refuse(value, '"notifications/roots/list_changed"')
         )
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_notification_params(value, notes)
-            given.add("params")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_notification_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "RootsListChangedNotification", key) from None
-    model = build(types.RootsListChangedNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["RootsListChangedNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9777,21 +11201,23 @@ def decode_roots_list_changed_notification_frame(data: Any, notes: Notes) -> Any
 def decode_sampling_message(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SamplingMessage"].copy()
-    given: set[str] = {"content", "role"}
+    model = DRAFTS["SamplingMessage"]()
+    given = {"content", "role"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "content"]
-        fields["content"] = decode_text_content_or_image_content(value, notes)
+        model.content = decode_text_content_or_image_content(value, notes)
         value = data[key := "role"]
-        fields["role"] = (
+        model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model = build(types.SamplingMessage, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SamplingMessage"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -9832,65 +11258,72 @@ def decode_sampling_message_content_block_v2026_07_28(value: Any, notes: Notes) 
 def decode_sampling_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SamplingMessage"].copy()
-    given: set[str] = {"content", "role"}
+    model = DRAFTS["SamplingMessage"]()
+    given = {"content", "role"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "content"]
-        fields["content"] = decode_text_content_or_image_content_or_more_v2025_03_26(value, notes)
+        model.content = decode_text_content_or_image_content_or_more_v2025_03_26(value, notes)
         value = data[key := "role"]
-        fields["role"] = (
+        model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model = build(types.SamplingMessage, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SamplingMessage"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
 def decode_sampling_message_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SamplingMessage"].copy()
-    given: set[str] = {"content", "role"}
+    model = DRAFTS["SamplingMessage"]()
+    given = {"content", "role"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "content"]
-        fields["content"] = decode_text_content_or_image_content_or_more_v2025_06_18(value, notes)
+        model.content = decode_text_content_or_image_content_or_more_v2025_06_18(value, notes)
         value = data[key := "role"]
-        fields["role"] = (
+        model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model = build(types.SamplingMessage, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SamplingMessage"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
 def decode_sampling_message_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SamplingMessage"].copy()
-    given: set[str] = {"content", "role"}
+    model = DRAFTS["SamplingMessage"]()
+    given = {"content", "role"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "content"]
-        fields["content"] = decode_text_content_or_image_content_or_more_v2025_11_25(value, notes)
+        model.content = decode_text_content_or_image_content_or_more_v2025_11_25(value, notes)
         value = data[key := "role"]
-        fields["role"] = (
+        model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model = build(types.SamplingMessage, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SamplingMessage"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9898,23 +11331,26 @@ def decode_sampling_message_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_sampling_message_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SamplingMessage"].copy()
-    given: set[str] = {"content", "role"}
+    model = DRAFTS["SamplingMessage"]()
+    given = {"content", "role"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "content"]
-        fields["content"] = decode_text_content_or_image_content_or_more_v2026_07_28(value, notes)
+        model.content = decode_text_content_or_image_content_or_more_v2026_07_28(value, notes)
         value = data[key := "role"]
-        fields["role"] = (
+        model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model = build(types.SamplingMessage, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SamplingMessage"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9922,36 +11358,41 @@ def decode_sampling_message_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ServerCapabilities"].copy()
+    model = DRAFTS["ServerCapabilities"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "experimental")) is not None:
-            fields["experimental"] = check_map_of_object(value, notes)
-            given.add("experimental")
-        if (value := data.get(key := "logging")) is not None:
-            fields["logging"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("logging")
-        if (value := data.get(key := "prompts")) is not None:
-            fields["prompts"] = decode_server_capabilities_prompts(value, notes)
-            given.add("prompts")
-        if (value := data.get(key := "resources")) is not None:
-            fields["resources"] = decode_server_capabilities_resources(value, notes)
-            given.add("resources")
-        if (value := data.get(key := "tools")) is not None:
-            fields["tools"] = decode_server_capabilities_tools(value, notes)
-            given.add("tools")
+        model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
+            model.tasks
+        ) = model.tools = None
+        if len(data) > len(given):
+            if "experimental" in data and (value := data[key := "experimental"]) is not None:
+                model.experimental = finite(check_map_of_object(value, notes))
+                given.add("experimental")
+            if "logging" in data and (value := data[key := "logging"]) is not None:
+                model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("logging")
+            if "prompts" in data and (value := data[key := "prompts"]) is not None:
+                model.prompts = decode_server_capabilities_prompts(value, notes)
+                given.add("prompts")
+            if "resources" in data and (value := data[key := "resources"]) is not None:
+                model.resources = decode_server_capabilities_resources(value, notes)
+                given.add("resources")
+            if "tools" in data and (value := data[key := "tools"]) is not None:
+                model.tools = decode_server_capabilities_tools(value, notes)
+                given.add("tools")
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    model = build(types.ServerCapabilities, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ServerCapabilities"]
+    if len(data) > len(given):
         sort_rest(
             model,
             data,
             notes,
             carried={
-                "completions": check_object,
-                "extensions": check_map_of_json_object,
+                "completions": keep_object,
+                "extensions": keep_map_of_json_object,
                 "tasks": decode_server_capabilities_tasks,
             },
         )
@@ -9961,17 +11402,20 @@ def decode_server_capabilities(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities_prompts(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ServerCapabilitiesPrompts"].copy()
+    model = DRAFTS["ServerCapabilitiesPrompts"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "listChanged")) is not None:
-            fields["list_changed"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("list_changed")
+        model.list_changed = None
+        if len(data) > len(given):
+            if "listChanged" in data and (value := data[key := "listChanged"]) is not None:
+                model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("list_changed")
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesPrompts", key) from None
-    model = build(types.ServerCapabilitiesPrompts, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ServerCapabilitiesPrompts"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -9979,20 +11423,23 @@ def decode_server_capabilities_prompts(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities_resources(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ServerCapabilitiesResources"].copy()
+    model = DRAFTS["ServerCapabilitiesResources"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "listChanged")) is not None:
-            fields["list_changed"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("list_changed")
-        if (value := data.get(key := "subscribe")) is not None:
-            fields["subscribe"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("subscribe")
+        model.list_changed = model.subscribe = None
+        if len(data) > len(given):
+            if "listChanged" in data and (value := data[key := "listChanged"]) is not None:
+                model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("list_changed")
+            if "subscribe" in data and (value := data[key := "subscribe"]) is not None:
+                model.subscribe = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("subscribe")
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesResources", key) from None
-    model = build(types.ServerCapabilitiesResources, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ServerCapabilitiesResources"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -10000,23 +11447,26 @@ def decode_server_capabilities_resources(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities_tasks(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ServerCapabilitiesTasks"].copy()
+    model = DRAFTS["ServerCapabilitiesTasks"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "cancel")) is not None:
-            fields["cancel"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("cancel")
-        if (value := data.get(key := "list")) is not None:
-            fields["list_"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("list_")
-        if (value := data.get(key := "requests")) is not None:
-            fields["requests"] = decode_server_capabilities_tasks_requests(value, notes)
-            given.add("requests")
+        model.cancel = model.list_ = model.requests = None
+        if len(data) > len(given):
+            if "cancel" in data and (value := data[key := "cancel"]) is not None:
+                model.cancel = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("cancel")
+            if "list" in data and (value := data[key := "list"]) is not None:
+                model.list_ = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("list_")
+            if "requests" in data and (value := data[key := "requests"]) is not None:
+                model.requests = decode_server_capabilities_tasks_requests(value, notes)
+                given.add("requests")
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasks", key) from None
-    model = build(types.ServerCapabilitiesTasks, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ServerCapabilitiesTasks"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -10024,17 +11474,20 @@ def decode_server_capabilities_tasks(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ServerCapabilitiesTasksRequests"].copy()
+    model = DRAFTS["ServerCapabilitiesTasksRequests"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "tools")) is not None:
-            fields["tools"] = decode_server_capabilities_tasks_requests_tools(value, notes)
-            given.add("tools")
+        model.tools = None
+        if len(data) > len(given):
+            if "tools" in data and (value := data[key := "tools"]) is not None:
+                model.tools = decode_server_capabilities_tasks_requests_tools(value, notes)
+                given.add("tools")
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasksRequests", key) from None
-    model = build(types.ServerCapabilitiesTasksRequests, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ServerCapabilitiesTasksRequests"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -10042,17 +11495,20 @@ def decode_server_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities_tasks_requests_tools(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ServerCapabilitiesTasksRequestsTools"].copy()
+    model = DRAFTS["ServerCapabilitiesTasksRequestsTools"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "call")) is not None:
-            fields["call"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("call")
+        model.call = None
+        if len(data) > len(given):
+            if "call" in data and (value := data[key := "call"]) is not None:
+                model.call = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("call")
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasksRequestsTools", key) from None
-    model = build(types.ServerCapabilitiesTasksRequestsTools, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ServerCapabilitiesTasksRequestsTools"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -10060,17 +11516,20 @@ def decode_server_capabilities_tasks_requests_tools(data: Any, notes: Notes) -> 
 def decode_server_capabilities_tools(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ServerCapabilitiesTools"].copy()
+    model = DRAFTS["ServerCapabilitiesTools"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "listChanged")) is not None:
-            fields["list_changed"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("list_changed")
+        model.list_changed = None
+        if len(data) > len(given):
+            if "listChanged" in data and (value := data[key := "listChanged"]) is not None:
+                model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("list_changed")
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTools", key) from None
-    model = build(types.ServerCapabilitiesTools, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ServerCapabilitiesTools"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -10078,37 +11537,42 @@ def decode_server_capabilities_tools(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ServerCapabilities"].copy()
+    model = DRAFTS["ServerCapabilities"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "completions")) is not None:
-            fields["completions"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("completions")
-        if (value := data.get(key := "experimental")) is not None:
-            fields["experimental"] = check_map_of_object(value, notes)
-            given.add("experimental")
-        if (value := data.get(key := "logging")) is not None:
-            fields["logging"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("logging")
-        if (value := data.get(key := "prompts")) is not None:
-            fields["prompts"] = decode_server_capabilities_prompts(value, notes)
-            given.add("prompts")
-        if (value := data.get(key := "resources")) is not None:
-            fields["resources"] = decode_server_capabilities_resources(value, notes)
-            given.add("resources")
-        if (value := data.get(key := "tools")) is not None:
-            fields["tools"] = decode_server_capabilities_tools(value, notes)
-            given.add("tools")
+        model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
+            model.tasks
+        ) = model.tools = None
+        if len(data) > len(given):
+            if "completions" in data and (value := data[key := "completions"]) is not None:
+                model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("completions")
+            if "experimental" in data and (value := data[key := "experimental"]) is not None:
+                model.experimental = finite(check_map_of_object(value, notes))
+                given.add("experimental")
+            if "logging" in data and (value := data[key := "logging"]) is not None:
+                model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("logging")
+            if "prompts" in data and (value := data[key := "prompts"]) is not None:
+                model.prompts = decode_server_capabilities_prompts(value, notes)
+                given.add("prompts")
+            if "resources" in data and (value := data[key := "resources"]) is not None:
+                model.resources = decode_server_capabilities_resources(value, notes)
+                given.add("resources")
+            if "tools" in data and (value := data[key := "tools"]) is not None:
+                model.tools = decode_server_capabilities_tools(value, notes)
+                given.add("tools")
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    model = build(types.ServerCapabilities, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ServerCapabilities"]
+    if len(data) > len(given):
         sort_rest(
             model,
             data,
             notes,
-            carried={"extensions": check_map_of_json_object, "tasks": decode_server_capabilities_tasks},
+            carried={"extensions": keep_map_of_json_object, "tasks": decode_server_capabilities_tasks},
         )
     return model
 
@@ -10116,71 +11580,81 @@ def decode_server_capabilities_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ServerCapabilities"].copy()
+    model = DRAFTS["ServerCapabilities"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "completions")) is not None:
-            fields["completions"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("completions")
-        if (value := data.get(key := "experimental")) is not None:
-            fields["experimental"] = check_map_of_object(value, notes)
-            given.add("experimental")
-        if (value := data.get(key := "logging")) is not None:
-            fields["logging"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("logging")
-        if (value := data.get(key := "prompts")) is not None:
-            fields["prompts"] = decode_server_capabilities_prompts(value, notes)
-            given.add("prompts")
-        if (value := data.get(key := "resources")) is not None:
-            fields["resources"] = decode_server_capabilities_resources(value, notes)
-            given.add("resources")
-        if (value := data.get(key := "tasks")) is not None:
-            fields["tasks"] = decode_server_capabilities_tasks(value, notes)
-            given.add("tasks")
-        if (value := data.get(key := "tools")) is not None:
-            fields["tools"] = decode_server_capabilities_tools(value, notes)
-            given.add("tools")
+        model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
+            model.tasks
+        ) = model.tools = None
+        if len(data) > len(given):
+            if "completions" in data and (value := data[key := "completions"]) is not None:
+                model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("completions")
+            if "experimental" in data and (value := data[key := "experimental"]) is not None:
+                model.experimental = finite(check_map_of_object(value, notes))
+                given.add("experimental")
+            if "logging" in data and (value := data[key := "logging"]) is not None:
+                model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("logging")
+            if "prompts" in data and (value := data[key := "prompts"]) is not None:
+                model.prompts = decode_server_capabilities_prompts(value, notes)
+                given.add("prompts")
+            if "resources" in data and (value := data[key := "resources"]) is not None:
+                model.resources = decode_server_capabilities_resources(value, notes)
+                given.add("resources")
+            if "tasks" in data and (value := data[key := "tasks"]) is not None:
+                model.tasks = decode_server_capabilities_tasks(value, notes)
+                given.add("tasks")
+            if "tools" in data and (value := data[key := "tools"]) is not None:
+                model.tools = decode_server_capabilities_tools(value, notes)
+                given.add("tools")
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    model = build(types.ServerCapabilities, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"extensions": check_map_of_json_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ServerCapabilities"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"extensions": keep_map_of_json_object})
     return model
 
 
 def decode_server_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ServerCapabilities"].copy()
+    model = DRAFTS["ServerCapabilities"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "completions")) is not None:
-            fields["completions"] = check_json_object(value, notes)
-            given.add("completions")
-        if (value := data.get(key := "experimental")) is not None:
-            fields["experimental"] = check_map_of_json_object(value, notes)
-            given.add("experimental")
-        if (value := data.get(key := "extensions")) is not None:
-            fields["extensions"] = check_map_of_json_object(value, notes)
-            given.add("extensions")
-        if (value := data.get(key := "logging")) is not None:
-            fields["logging"] = check_json_object(value, notes)
-            given.add("logging")
-        if (value := data.get(key := "prompts")) is not None:
-            fields["prompts"] = decode_server_capabilities_prompts(value, notes)
-            given.add("prompts")
-        if (value := data.get(key := "resources")) is not None:
-            fields["resources"] = decode_server_capabilities_resources(value, notes)
-            given.add("resources")
-        if (value := data.get(key := "tools")) is not None:
-            fields["tools"] = decode_server_capabilities_tools(value, notes)
-            given.add("tools")
+        model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
+            model.tasks
+        ) = model.tools = None
+        if len(data) > len(given):
+            if "completions" in data and (value := data[key := "completions"]) is not None:
+                model.completions = finite(check_json_object(value, notes))
+                given.add("completions")
+            if "experimental" in data and (value := data[key := "experimental"]) is not None:
+                model.experimental = finite(check_map_of_json_object(value, notes))
+                given.add("experimental")
+            if "extensions" in data and (value := data[key := "extensions"]) is not None:
+                model.extensions = finite(check_map_of_json_object(value, notes))
+                given.add("extensions")
+            if "logging" in data and (value := data[key := "logging"]) is not None:
+                model.logging = finite(check_json_object(value, notes))
+                given.add("logging")
+            if "prompts" in data and (value := data[key := "prompts"]) is not None:
+                model.prompts = decode_server_capabilities_prompts(value, notes)
+                given.add("prompts")
+            if "resources" in data and (value := data[key := "resources"]) is not None:
+                model.resources = decode_server_capabilities_resources(value, notes)
+                given.add("resources")
+            if "tools" in data and (value := data[key := "tools"]) is not None:
+                model.tools = decode_server_capabilities_tools(value, notes)
+                given.add("tools")
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    model = build(types.ServerCapabilities, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ServerCapabilities"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"tasks": decode_server_capabilities_tasks})
     return model
 
@@ -10510,19 +11984,20 @@ def decode_server_result_v2026_07_28(value: Any, notes: Notes) -> Any:
 def decode_set_level_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SetLevelRequest"].copy()
-    given: set[str] = {"method", "params"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["SetLevelRequest"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.id = model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "logging/setLevel" else refuse(value, '"logging/setLevel"')
+        model.method = value if value == "logging/setLevel" else refuse(value, '"logging/setLevel"')
         value = data[key := "params"]
-        fields["params"] = decode_set_level_request_params(value, notes)
+        model.params = decode_set_level_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
-    model = build(types.SetLevelRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SetLevelRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -10530,26 +12005,27 @@ def decode_set_level_request(data: Any, notes: Notes) -> Any:
 def decode_set_level_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SetLevelRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["SetLevelRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "logging/setLevel" else refuse(value, '"logging/setLevel"')
+        model.method = value if value == "logging/setLevel" else refuse(value, '"logging/setLevel"')
         value = data[key := "params"]
-        fields["params"] = decode_set_level_request_params_frame(value, notes)
+        model.params = decode_set_level_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
-    model = build(types.SetLevelRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SetLevelRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -10557,12 +12033,13 @@ def decode_set_level_request_frame(data: Any, notes: Notes) -> Any:
 def decode_set_level_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SetLevelRequestParams"].copy()
-    given: set[str] = {"level"}
+    model = DRAFTS["SetLevelRequestParams"]()
+    given = {"level"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "level"]
-        fields["level"] = (
+        model.level = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
@@ -10570,33 +12047,37 @@ def decode_set_level_request_params(data: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
-    model = build(types.SetLevelRequestParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_jsonrpc_request_params_meta})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SetLevelRequestParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
 def decode_set_level_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SetLevelRequestParams"].copy()
-    given: set[str] = {"level"}
+    model = DRAFTS["SetLevelRequestParams"]()
+    given = {"level"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_jsonrpc_request_params_meta(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "level"]
-        fields["level"] = (
+        model.level = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
-    model = build(types.SetLevelRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SetLevelRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -10604,21 +12085,24 @@ def decode_set_level_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SetLevelRequestParamsMeta"].copy()
+    model = DRAFTS["SetLevelRequestParamsMeta"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "progressToken")) is not None:
-            fields["progress_token"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("progress_token")
+        model.progress_token = None
+        if len(data) > len(given):
+            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("progress_token")
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParamsMeta", key) from None
-    model = build(types.SetLevelRequestParamsMeta, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SetLevelRequestParamsMeta"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -10626,24 +12110,27 @@ def decode_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
 def decode_set_level_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SetLevelRequestParams"].copy()
-    given: set[str] = {"level"}
+    model = DRAFTS["SetLevelRequestParams"]()
+    given = {"level"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_set_level_request_params_meta(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "level"]
-        fields["level"] = (
+        model.level = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_set_level_request_params_meta(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
-    model = build(types.SetLevelRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SetLevelRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -10651,26 +12138,27 @@ def decode_set_level_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_set_level_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SetLevelRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["SetLevelRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "logging/setLevel" else refuse(value, '"logging/setLevel"')
+        model.method = value if value == "logging/setLevel" else refuse(value, '"logging/setLevel"')
         value = data[key := "params"]
-        fields["params"] = decode_set_level_request_params_v2025_11_25(value, notes)
+        model.params = decode_set_level_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
-    model = build(types.SetLevelRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SetLevelRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -10693,43 +12181,46 @@ def decode_single_select_enum_schema(value: Any, notes: Notes) -> Any:
 def decode_string_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["StringSchema"].copy()
-    given: set[str] = {"type"}
+    model = DRAFTS["StringSchema"]()
+    given = {"type"}
     value: Any
     try:
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
-        if (value := data.get(key := "format")) is not None:
-            fields["format"] = (
-                value
-                if type(value) is str and value in {"date", "date-time", "email", "uri"}
-                else refuse(value, '"date", "date-time", "email" or "uri"')
-            )
-            given.add("format")
-        if (value := data.get(key := "maxLength")) is not None:
-            fields["max_length"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("max_length")
-        if (value := data.get(key := "minLength")) is not None:
-            fields["min_length"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("min_length")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.default = model.description = model.format = model.max_length = model.min_length = model.title = None
         value = data[key := "type"]
-        fields["type"] = value if value == "string" else refuse(value, '"string"')
+        model.type = value if value == "string" else refuse(value, '"string"')
+        if len(data) > len(given):
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "format" in data and (value := data[key := "format"]) is not None:
+                model.format = (
+                    value
+                    if type(value) is str and value in {"date", "date-time", "email", "uri"}
+                    else refuse(value, '"date", "date-time", "email" or "uri"')
+                )
+                given.add("format")
+            if "maxLength" in data and (value := data[key := "maxLength"]) is not None:
+                model.max_length = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("max_length")
+            if "minLength" in data and (value := data[key := "minLength"]) is not None:
+                model.min_length = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("min_length")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
-    model = build(types.StringSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["StringSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("default",))
     return model
 
@@ -10737,46 +12228,49 @@ def decode_string_schema(data: Any, notes: Notes) -> Any:
 def decode_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["StringSchema"].copy()
-    given: set[str] = {"type"}
+    model = DRAFTS["StringSchema"]()
+    given = {"type"}
     value: Any
     try:
-        if (value := data.get(key := "default")) is not None:
-            fields["default"] = value if type(value) is str else refuse(value, "a string")
-            given.add("default")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
-        if (value := data.get(key := "format")) is not None:
-            fields["format"] = (
-                value
-                if type(value) is str and value in {"date", "date-time", "email", "uri"}
-                else refuse(value, '"date", "date-time", "email" or "uri"')
-            )
-            given.add("format")
-        if (value := data.get(key := "maxLength")) is not None:
-            fields["max_length"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("max_length")
-        if (value := data.get(key := "minLength")) is not None:
-            fields["min_length"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("min_length")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.default = model.description = model.format = model.max_length = model.min_length = model.title = None
         value = data[key := "type"]
-        fields["type"] = value if value == "string" else refuse(value, '"string"')
+        model.type = value if value == "string" else refuse(value, '"string"')
+        if len(data) > len(given):
+            if "default" in data and (value := data[key := "default"]) is not None:
+                model.default = value if type(value) is str else refuse(value, "a string")
+                given.add("default")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "format" in data and (value := data[key := "format"]) is not None:
+                model.format = (
+                    value
+                    if type(value) is str and value in {"date", "date-time", "email", "uri"}
+                    else refuse(value, '"date", "date-time", "email" or "uri"')
+                )
+                given.add("format")
+            if "maxLength" in data and (value := data[key := "maxLength"]) is not None:
+                model.max_length = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("max_length")
+            if "minLength" in data and (value := data[key := "minLength"]) is not None:
+                model.min_length = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("min_length")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
-    model = build(types.StringSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["StringSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -10784,19 +12278,20 @@ def decode_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_subscribe_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SubscribeRequest"].copy()
-    given: set[str] = {"method", "params"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["SubscribeRequest"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.id = model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "resources/subscribe" else refuse(value, '"resources/subscribe"')
+        model.method = value if value == "resources/subscribe" else refuse(value, '"resources/subscribe"')
         value = data[key := "params"]
-        fields["params"] = decode_subscribe_request_params(value, notes)
+        model.params = decode_subscribe_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
-    model = build(types.SubscribeRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SubscribeRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -10804,26 +12299,27 @@ def decode_subscribe_request(data: Any, notes: Notes) -> Any:
 def decode_subscribe_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SubscribeRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["SubscribeRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "resources/subscribe" else refuse(value, '"resources/subscribe"')
+        model.method = value if value == "resources/subscribe" else refuse(value, '"resources/subscribe"')
         value = data[key := "params"]
-        fields["params"] = decode_subscribe_request_params_frame(value, notes)
+        model.params = decode_subscribe_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
-    model = build(types.SubscribeRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SubscribeRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -10831,36 +12327,41 @@ def decode_subscribe_request_frame(data: Any, notes: Notes) -> Any:
 def decode_subscribe_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SubscribeRequestParams"].copy()
-    given: set[str] = {"uri"}
+    model = DRAFTS["SubscribeRequestParams"]()
+    given = {"uri"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
-    model = build(types.SubscribeRequestParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_jsonrpc_request_params_meta})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SubscribeRequestParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
 def decode_subscribe_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SubscribeRequestParams"].copy()
-    given: set[str] = {"uri"}
+    model = DRAFTS["SubscribeRequestParams"]()
+    given = {"uri"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_jsonrpc_request_params_meta(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
-    model = build(types.SubscribeRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SubscribeRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -10868,21 +12369,24 @@ def decode_subscribe_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SubscribeRequestParamsMeta"].copy()
+    model = DRAFTS["SubscribeRequestParamsMeta"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "progressToken")) is not None:
-            fields["progress_token"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("progress_token")
+        model.progress_token = None
+        if len(data) > len(given):
+            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("progress_token")
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParamsMeta", key) from None
-    model = build(types.SubscribeRequestParamsMeta, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SubscribeRequestParamsMeta"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -10890,19 +12394,22 @@ def decode_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
 def decode_subscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SubscribeRequestParams"].copy()
-    given: set[str] = {"uri"}
+    model = DRAFTS["SubscribeRequestParams"]()
+    given = {"uri"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_subscribe_request_params_meta(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_subscribe_request_params_meta(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
-    model = build(types.SubscribeRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SubscribeRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -10910,26 +12417,27 @@ def decode_subscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_subscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SubscribeRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["SubscribeRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "resources/subscribe" else refuse(value, '"resources/subscribe"')
+        model.method = value if value == "resources/subscribe" else refuse(value, '"resources/subscribe"')
         value = data[key := "params"]
-        fields["params"] = decode_subscribe_request_params_v2025_11_25(value, notes)
+        model.params = decode_subscribe_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
-    model = build(types.SubscribeRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SubscribeRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -10937,26 +12445,31 @@ def decode_subscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_subscription_filter(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SubscriptionFilter"].copy()
+    model = DRAFTS["SubscriptionFilter"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "promptsListChanged")) is not None:
-            fields["prompts_list_changed"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("prompts_list_changed")
-        if (value := data.get(key := "resourceSubscriptions")) is not None:
-            fields["resource_subscriptions"] = check_list_of_string(value, notes)
-            given.add("resource_subscriptions")
-        if (value := data.get(key := "resourcesListChanged")) is not None:
-            fields["resources_list_changed"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("resources_list_changed")
-        if (value := data.get(key := "toolsListChanged")) is not None:
-            fields["tools_list_changed"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("tools_list_changed")
+        model.prompts_list_changed = model.resource_subscriptions = model.resources_list_changed = (
+            model.tools_list_changed
+        ) = None
+        if len(data) > len(given):
+            if "promptsListChanged" in data and (value := data[key := "promptsListChanged"]) is not None:
+                model.prompts_list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("prompts_list_changed")
+            if "resourceSubscriptions" in data and (value := data[key := "resourceSubscriptions"]) is not None:
+                model.resource_subscriptions = check_list_of_string(value, notes)
+                given.add("resource_subscriptions")
+            if "resourcesListChanged" in data and (value := data[key := "resourcesListChanged"]) is not None:
+                model.resources_list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("resources_list_changed")
+            if "toolsListChanged" in data and (value := data[key := "toolsListChanged"]) is not None:
+                model.tools_list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("tools_list_changed")
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionFilter", key) from None
-    model = build(types.SubscriptionFilter, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SubscriptionFilter"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -10964,24 +12477,25 @@ def decode_subscription_filter(data: Any, notes: Notes) -> Any:
 def decode_subscriptions_acknowledged_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SubscriptionsAcknowledgedNotification"].copy()
-    given: set[str] = {"jsonrpc", "method", "params"}
+    model = DRAFTS["SubscriptionsAcknowledgedNotification"]()
+    given = {"jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = (
+        model.method = (
             value
             if value == "notifications/subscriptions/acknowledged"
             else refuse(value, '"notifications/subscriptions/acknowle...')
         )
         value = data[key := "params"]
-        fields["params"] = decode_subscriptions_acknowledged_notification_params(value, notes)
+        model.params = decode_subscriptions_acknowledged_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsAcknowledgedNotification", key) from None
-    model = build(types.SubscriptionsAcknowledgedNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SubscriptionsAcknowledgedNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -10989,19 +12503,22 @@ def decode_subscriptions_acknowledged_notification(data: Any, notes: Notes) -> A
 def decode_subscriptions_acknowledged_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SubscriptionsAcknowledgedNotificationParams"].copy()
-    given: set[str] = {"notifications"}
+    model = DRAFTS["SubscriptionsAcknowledgedNotificationParams"]()
+    given = {"notifications"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_notification_meta_object(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "notifications"]
-        fields["notifications"] = decode_subscription_filter(value, notes)
+        model.notifications = decode_subscription_filter(value, notes)
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_notification_meta_object(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsAcknowledgedNotificationParams", key) from None
-    model = build(types.SubscriptionsAcknowledgedNotificationParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SubscriptionsAcknowledgedNotificationParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11009,26 +12526,27 @@ def decode_subscriptions_acknowledged_notification_params(data: Any, notes: Note
 def decode_subscriptions_listen_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SubscriptionsListenRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["SubscriptionsListenRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "subscriptions/listen" else refuse(value, '"subscriptions/listen"')
+        model.method = value if value == "subscriptions/listen" else refuse(value, '"subscriptions/listen"')
         value = data[key := "params"]
-        fields["params"] = decode_subscriptions_listen_request_params(value, notes)
+        model.params = decode_subscriptions_listen_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenRequest", key) from None
-    model = build(types.SubscriptionsListenRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SubscriptionsListenRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11036,18 +12554,19 @@ def decode_subscriptions_listen_request(data: Any, notes: Notes) -> Any:
 def decode_subscriptions_listen_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SubscriptionsListenRequestParams"].copy()
-    given: set[str] = {"meta", "notifications"}
+    model = DRAFTS["SubscriptionsListenRequestParams"]()
+    given = {"meta", "notifications"}
     value: Any
     try:
         value = data[key := "_meta"]
-        fields["meta"] = check_request_meta_object_v2026_07_28(value, notes)
+        model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
         value = data[key := "notifications"]
-        fields["notifications"] = decode_subscription_filter(value, notes)
+        model.notifications = decode_subscription_filter(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenRequestParams", key) from None
-    model = build(types.SubscriptionsListenRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SubscriptionsListenRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11055,22 +12574,24 @@ def decode_subscriptions_listen_request_params(data: Any, notes: Notes) -> Any:
 def decode_subscriptions_listen_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SubscriptionsListenResult"].copy()
-    given: set[str] = {"meta"}
+    model = DRAFTS["SubscriptionsListenResult"]()
+    given = {"meta"}
     value: Any
     try:
         value = data[key := "_meta"]
-        fields["meta"] = mend_subscriptions_listen_result_meta_object(value, notes)
-        if (key := "resultType") in data:
-            value = data[key]
-            fields["result_type"] = value if value == "complete" else refuse(value, '"complete"')
+        model.meta = finite(mend_subscriptions_listen_result_meta_object(value, notes))
+        model.result_type = "complete"
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            model.result_type = value if value == "complete" else refuse(value, '"complete"')
             given.add("result_type")
-        else:
+        elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResult", key) from None
-    model = build(types.SubscriptionsListenResult, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SubscriptionsListenResult"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11078,24 +12599,30 @@ def decode_subscriptions_listen_result(data: Any, notes: Notes) -> Any:
 def decode_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SubscriptionsListenResultMetaObject"].copy()
-    given: set[str] = {"io_modelcontextprotocol_subscription_id"}
+    model = DRAFTS["SubscriptionsListenResultMetaObject"]()
+    given = {"io_modelcontextprotocol_subscription_id"}
     value: Any
     try:
-        if (value := data.get(key := "io.modelcontextprotocol/serverInfo")) is not None:
-            if is_sound(check_implementation, data, key, notes, as_is):
-                fields["io_modelcontextprotocol_server_info"] = decode_implementation_v2025_11_25(value, notes)
-                given.add("io_modelcontextprotocol_server_info")
+        model.io_modelcontextprotocol_server_info = None
         value = data[key := "io.modelcontextprotocol/subscriptionId"]
-        fields["io_modelcontextprotocol_subscription_id"] = (
+        model.io_modelcontextprotocol_subscription_id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
+        if len(data) > len(given):
+            if (
+                "io.modelcontextprotocol/serverInfo" in data
+                and (value := data[key := "io.modelcontextprotocol/serverInfo"]) is not None
+            ):
+                if is_sound(check_implementation, data, key, notes, as_is):
+                    model.io_modelcontextprotocol_server_info = decode_implementation_v2025_11_25(value, notes)
+                    given.add("io_modelcontextprotocol_server_info")
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResultMetaObject", key) from None
-    model = build(types.SubscriptionsListenResultMetaObject, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SubscriptionsListenResultMetaObject"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11103,24 +12630,25 @@ def decode_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> A
 def decode_subscriptions_listen_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["SubscriptionsListenResultResponse"].copy()
-    given: set[str] = {"id", "jsonrpc", "result"}
+    model = DRAFTS["SubscriptionsListenResultResponse"]()
+    given = {"id", "jsonrpc", "result"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
-        fields["result"] = decode_subscriptions_listen_result(value, notes)
+        model.result = decode_subscriptions_listen_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResultResponse", key) from None
-    model = build(types.SubscriptionsListenResultResponse, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["SubscriptionsListenResultResponse"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11128,42 +12656,46 @@ def decode_subscriptions_listen_result_response(data: Any, notes: Notes) -> Any:
 def decode_task(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Task"].copy()
-    given: set[str] = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
+    model = DRAFTS["Task"]()
+    given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     value: Any
     try:
         value = data[key := "createdAt"]
-        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        model.created_at = value if type(value) is str else refuse(value, "a string")
         value = data[key := "lastUpdatedAt"]
-        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "pollInterval")) is not None:
-            fields["poll_interval"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("poll_interval")
+        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
+        model.poll_interval = None
         value = data[key := "status"]
-        fields["status"] = (
+        model.status = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
             else refuse(value, '"cancelled", "completed", "failed", "input_required" or "working"')
         )
-        if (value := data.get(key := "statusMessage")) is not None:
-            fields["status_message"] = value if type(value) is str else refuse(value, "a string")
-            given.add("status_message")
+        model.status_message = None
         value = data[key := "taskId"]
-        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        model.task_id = value if type(value) is str else refuse(value, "a string")
         value = data[key := "ttl"]
-        fields["ttl"] = (
+        model.ttl = (
             value
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
+        if len(data) > len(given):
+            if "pollInterval" in data and (value := data[key := "pollInterval"]) is not None:
+                model.poll_interval = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("poll_interval")
+            if "statusMessage" in data and (value := data[key := "statusMessage"]) is not None:
+                model.status_message = value if type(value) is str else refuse(value, "a string")
+                given.add("status_message")
     except (Fault, KeyError) as error:
         raise in_field(error, "Task", key) from None
-    model = build(types.Task, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Task"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11171,20 +12703,23 @@ def decode_task(data: Any, notes: Notes) -> Any:
 def decode_task_augmented_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["TaskAugmentedRequestParams"].copy()
+    model = DRAFTS["TaskAugmentedRequestParams"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_task_augmented_request_params_meta(value, notes)
-            given.add("meta")
-        if (value := data.get(key := "task")) is not None:
-            fields["task"] = decode_task_metadata(value, notes)
-            given.add("task")
+        model.meta = model.task = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_task_augmented_request_params_meta(value, notes))
+                given.add("meta")
+            if "task" in data and (value := data[key := "task"]) is not None:
+                model.task = decode_task_metadata(value, notes)
+                given.add("task")
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskAugmentedRequestParams", key) from None
-    model = build(types.TaskAugmentedRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["TaskAugmentedRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11192,21 +12727,24 @@ def decode_task_augmented_request_params(data: Any, notes: Notes) -> Any:
 def decode_task_augmented_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["TaskAugmentedRequestParamsMeta"].copy()
+    model = DRAFTS["TaskAugmentedRequestParamsMeta"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "progressToken")) is not None:
-            fields["progress_token"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("progress_token")
+        model.progress_token = None
+        if len(data) > len(given):
+            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("progress_token")
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskAugmentedRequestParamsMeta", key) from None
-    model = build(types.TaskAugmentedRequestParamsMeta, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["TaskAugmentedRequestParamsMeta"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11214,21 +12752,24 @@ def decode_task_augmented_request_params_meta(data: Any, notes: Notes) -> Any:
 def decode_task_metadata(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["TaskMetadata"].copy()
+    model = DRAFTS["TaskMetadata"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "ttl")) is not None:
-            fields["ttl"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("ttl")
+        model.ttl = None
+        if len(data) > len(given):
+            if "ttl" in data and (value := data[key := "ttl"]) is not None:
+                model.ttl = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("ttl")
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskMetadata", key) from None
-    model = build(types.TaskMetadata, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["TaskMetadata"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11236,22 +12777,21 @@ def decode_task_metadata(data: Any, notes: Notes) -> Any:
 def decode_task_status_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["TaskStatusNotification"].copy()
-    given: set[str] = {"jsonrpc", "method", "params"}
+    model = DRAFTS["TaskStatusNotification"]()
+    given = {"jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = (
-            value if value == "notifications/tasks/status" else refuse(value, '"notifications/tasks/status"')
-        )
+        model.method = value if value == "notifications/tasks/status" else refuse(value, '"notifications/tasks/status"')
         value = data[key := "params"]
-        fields["params"] = decode_task_status_notification_params(value, notes)
+        model.params = decode_task_status_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskStatusNotification", key) from None
-    model = build(types.TaskStatusNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["TaskStatusNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11259,45 +12799,50 @@ def decode_task_status_notification(data: Any, notes: Notes) -> Any:
 def decode_task_status_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["TaskStatusNotificationParams"].copy()
-    given: set[str] = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
+    model = DRAFTS["TaskStatusNotificationParams"]()
+    given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "createdAt"]
-        fields["created_at"] = value if type(value) is str else refuse(value, "a string")
+        model.created_at = value if type(value) is str else refuse(value, "a string")
         value = data[key := "lastUpdatedAt"]
-        fields["last_updated_at"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "pollInterval")) is not None:
-            fields["poll_interval"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("poll_interval")
+        model.last_updated_at = value if type(value) is str else refuse(value, "a string")
+        model.poll_interval = None
         value = data[key := "status"]
-        fields["status"] = (
+        model.status = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
             else refuse(value, '"cancelled", "completed", "failed", "input_required" or "working"')
         )
-        if (value := data.get(key := "statusMessage")) is not None:
-            fields["status_message"] = value if type(value) is str else refuse(value, "a string")
-            given.add("status_message")
+        model.status_message = None
         value = data[key := "taskId"]
-        fields["task_id"] = value if type(value) is str else refuse(value, "a string")
+        model.task_id = value if type(value) is str else refuse(value, "a string")
         value = data[key := "ttl"]
-        fields["ttl"] = (
+        model.ttl = (
             value
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "pollInterval" in data and (value := data[key := "pollInterval"]) is not None:
+                model.poll_interval = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("poll_interval")
+            if "statusMessage" in data and (value := data[key := "statusMessage"]) is not None:
+                model.status_message = value if type(value) is str else refuse(value, "a string")
+                given.add("status_message")
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskStatusNotificationParams", key) from None
-    model = build(types.TaskStatusNotificationParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["TaskStatusNotificationParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11305,22 +12850,25 @@ def decode_task_status_notification_params(data: Any, notes: Notes) -> Any:
 def decode_text_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["TextContent"].copy()
-    given: set[str] = {"text", "type"}
+    model = DRAFTS["TextContent"]()
+    given = {"text", "type"}
     value: Any
     try:
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_annotations(value, notes)
-            given.add("annotations")
+        model.meta = model.annotations = None
         value = data[key := "text"]
-        fields["text"] = value if type(value) is str else refuse(value, "a string")
+        model.text = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
-        fields["type"] = value if value == "text" else refuse(value, '"text"')
+        model.type = value if value == "text" else refuse(value, '"text"')
+        if len(data) > len(given):
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_annotations(value, notes)
+                given.add("annotations")
     except (Fault, KeyError) as error:
         raise in_field(error, "TextContent", key) from None
-    model = build(types.TextContent, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["TextContent"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -11430,24 +12978,27 @@ def decode_text_content_or_image_content_or_more_v2026_07_28(value: Any, notes: 
 def decode_text_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["TextContent"].copy()
-    given: set[str] = {"text", "type"}
+    model = DRAFTS["TextContent"]()
+    given = {"text", "type"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_annotations_v2025_06_18(value, notes)
-            given.add("annotations")
+        model.meta = model.annotations = None
         value = data[key := "text"]
-        fields["text"] = value if type(value) is str else refuse(value, "a string")
+        model.text = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
-        fields["type"] = value if value == "text" else refuse(value, '"text"')
+        model.type = value if value == "text" else refuse(value, '"text"')
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                given.add("annotations")
     except (Fault, KeyError) as error:
         raise in_field(error, "TextContent", key) from None
-    model = build(types.TextContent, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["TextContent"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11455,22 +13006,25 @@ def decode_text_content_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_text_resource_contents(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["TextResourceContents"].copy()
-    given: set[str] = {"text", "uri"}
+    model = DRAFTS["TextResourceContents"]()
+    given = {"text", "uri"}
     value: Any
     try:
-        if (value := data.get(key := "mimeType")) is not None:
-            fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
-            given.add("mime_type")
+        model.meta = model.mime_type = None
         value = data[key := "text"]
-        fields["text"] = value if type(value) is str else refuse(value, "a string")
+        model.text = value if type(value) is str else refuse(value, "a string")
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                given.add("mime_type")
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
-    model = build(types.TextResourceContents, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_object})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["TextResourceContents"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -11507,24 +13061,27 @@ def decode_text_resource_contents_or_blob_resource_contents_v2025_06_18(value: A
 def decode_text_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["TextResourceContents"].copy()
-    given: set[str] = {"text", "uri"}
+    model = DRAFTS["TextResourceContents"]()
+    given = {"text", "uri"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "mimeType")) is not None:
-            fields["mime_type"] = value if type(value) is str else refuse(value, "a string")
-            given.add("mime_type")
+        model.meta = model.mime_type = None
         value = data[key := "text"]
-        fields["text"] = value if type(value) is str else refuse(value, "a string")
+        model.text = value if type(value) is str else refuse(value, "a string")
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                given.add("mime_type")
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
-    model = build(types.TextResourceContents, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["TextResourceContents"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11532,41 +13089,45 @@ def decode_text_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["TitledMultiSelectEnumSchema"].copy()
-    given: set[str] = {"items", "type"}
+    model = DRAFTS["TitledMultiSelectEnumSchema"]()
+    given = {"items", "type"}
     value: Any
     try:
-        if (value := data.get(key := "default")) is not None:
-            fields["default"] = check_list_of_string(value, notes)
-            given.add("default")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
+        model.default = model.description = None
         value = data[key := "items"]
-        fields["items"] = decode_titled_multi_select_enum_schema_items(value, notes)
-        if (value := data.get(key := "maxItems")) is not None:
-            fields["max_items"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("max_items")
-        if (value := data.get(key := "minItems")) is not None:
-            fields["min_items"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("min_items")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.items = decode_titled_multi_select_enum_schema_items(value, notes)
+        model.max_items = model.min_items = model.title = None
         value = data[key := "type"]
-        fields["type"] = value if value == "array" else refuse(value, '"array"')
+        model.type = value if value == "array" else refuse(value, '"array"')
+        if len(data) > len(given):
+            if "default" in data and (value := data[key := "default"]) is not None:
+                model.default = check_list_of_string(value, notes)
+                given.add("default")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "maxItems" in data and (value := data[key := "maxItems"]) is not None:
+                model.max_items = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("max_items")
+            if "minItems" in data and (value := data[key := "minItems"]) is not None:
+                model.min_items = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("min_items")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchema", key) from None
-    model = build(types.TitledMultiSelectEnumSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["TitledMultiSelectEnumSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11574,16 +13135,17 @@ def decode_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
 def decode_titled_multi_select_enum_schema_items(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["TitledMultiSelectEnumSchemaItems"].copy()
-    given: set[str] = {"any_of"}
+    model = DRAFTS["TitledMultiSelectEnumSchemaItems"]()
+    given = {"any_of"}
     value: Any
     try:
         value = data[key := "anyOf"]
-        fields["any_of"] = decode_list_of_titled_multi_select_enum_schema_items_any_of_item(value, notes)
+        model.any_of = decode_list_of_titled_multi_select_enum_schema_items_any_of_item(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItems", key) from None
-    model = build(types.TitledMultiSelectEnumSchemaItems, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["TitledMultiSelectEnumSchemaItems"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11591,18 +13153,19 @@ def decode_titled_multi_select_enum_schema_items(data: Any, notes: Notes) -> Any
 def decode_titled_multi_select_enum_schema_items_any_of_item(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["TitledMultiSelectEnumSchemaItemsAnyOfItem"].copy()
-    given: set[str] = {"const", "title"}
+    model = DRAFTS["TitledMultiSelectEnumSchemaItemsAnyOfItem"]()
+    given = {"const", "title"}
     value: Any
     try:
         value = data[key := "const"]
-        fields["const"] = value if type(value) is str else refuse(value, "a string")
+        model.const = value if type(value) is str else refuse(value, "a string")
         value = data[key := "title"]
-        fields["title"] = value if type(value) is str else refuse(value, "a string")
+        model.title = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItemsAnyOfItem", key) from None
-    model = build(types.TitledMultiSelectEnumSchemaItemsAnyOfItem, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["TitledMultiSelectEnumSchemaItemsAnyOfItem"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11610,27 +13173,31 @@ def decode_titled_multi_select_enum_schema_items_any_of_item(data: Any, notes: N
 def decode_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["TitledSingleSelectEnumSchema"].copy()
-    given: set[str] = {"one_of", "type"}
+    model = DRAFTS["TitledSingleSelectEnumSchema"]()
+    given = {"one_of", "type"}
     value: Any
     try:
-        if (value := data.get(key := "default")) is not None:
-            fields["default"] = value if type(value) is str else refuse(value, "a string")
-            given.add("default")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
+        model.default = model.description = None
         value = data[key := "oneOf"]
-        fields["one_of"] = decode_list_of_titled_single_select_enum_schema_one_of_item(value, notes)
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.one_of = decode_list_of_titled_single_select_enum_schema_one_of_item(value, notes)
+        model.title = None
         value = data[key := "type"]
-        fields["type"] = value if value == "string" else refuse(value, '"string"')
+        model.type = value if value == "string" else refuse(value, '"string"')
+        if len(data) > len(given):
+            if "default" in data and (value := data[key := "default"]) is not None:
+                model.default = value if type(value) is str else refuse(value, "a string")
+                given.add("default")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchema", key) from None
-    model = build(types.TitledSingleSelectEnumSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["TitledSingleSelectEnumSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11638,18 +13205,19 @@ def decode_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
 def decode_titled_single_select_enum_schema_one_of_item(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["TitledSingleSelectEnumSchemaOneOfItem"].copy()
-    given: set[str] = {"const", "title"}
+    model = DRAFTS["TitledSingleSelectEnumSchemaOneOfItem"]()
+    given = {"const", "title"}
     value: Any
     try:
         value = data[key := "const"]
-        fields["const"] = value if type(value) is str else refuse(value, "a string")
+        model.const = value if type(value) is str else refuse(value, "a string")
         value = data[key := "title"]
-        fields["title"] = value if type(value) is str else refuse(value, "a string")
+        model.title = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchemaOneOfItem", key) from None
-    model = build(types.TitledSingleSelectEnumSchemaOneOfItem, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["TitledSingleSelectEnumSchemaOneOfItem"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11657,27 +13225,31 @@ def decode_titled_single_select_enum_schema_one_of_item(data: Any, notes: Notes)
 def decode_tool(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Tool"].copy()
-    given: set[str] = {"input_schema", "name"}
+    model = DRAFTS["Tool"]()
+    given = {"input_schema", "name"}
     value: Any
     try:
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
+        model.meta = model.annotations = model.description = model.execution = model.icons = None
         value = data[key := "inputSchema"]
-        fields["input_schema"] = check_tool_input_schema(value, notes)
+        model.input_schema = finite(check_tool_input_schema(value, notes))
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.output_schema = model.title = None
+        if len(data) > len(given):
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model = build(types.Tool, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Tool"]
+    if len(data) > len(given):
         sort_rest(
             model,
             data,
             notes,
             later=("annotations", "execution", "icons", "outputSchema", "title"),
-            carried={"_meta": check_object},
+            carried={"_meta": keep_object},
         )
     return model
 
@@ -11685,29 +13257,34 @@ def decode_tool(data: Any, notes: Notes) -> Any:
 def decode_tool_annotations(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ToolAnnotations"].copy()
+    model = DRAFTS["ToolAnnotations"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "destructiveHint")) is not None:
-            fields["destructive_hint"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("destructive_hint")
-        if (value := data.get(key := "idempotentHint")) is not None:
-            fields["idempotent_hint"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("idempotent_hint")
-        if (value := data.get(key := "openWorldHint")) is not None:
-            fields["open_world_hint"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("open_world_hint")
-        if (value := data.get(key := "readOnlyHint")) is not None:
-            fields["read_only_hint"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("read_only_hint")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.destructive_hint = model.idempotent_hint = model.open_world_hint = model.read_only_hint = model.title = (
+            None
+        )
+        if len(data) > len(given):
+            if "destructiveHint" in data and (value := data[key := "destructiveHint"]) is not None:
+                model.destructive_hint = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("destructive_hint")
+            if "idempotentHint" in data and (value := data[key := "idempotentHint"]) is not None:
+                model.idempotent_hint = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("idempotent_hint")
+            if "openWorldHint" in data and (value := data[key := "openWorldHint"]) is not None:
+                model.open_world_hint = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("open_world_hint")
+            if "readOnlyHint" in data and (value := data[key := "readOnlyHint"]) is not None:
+                model.read_only_hint = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("read_only_hint")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolAnnotations", key) from None
-    model = build(types.ToolAnnotations, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ToolAnnotations"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11715,21 +13292,24 @@ def decode_tool_annotations(data: Any, notes: Notes) -> Any:
 def decode_tool_choice(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ToolChoice"].copy()
+    model = DRAFTS["ToolChoice"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "mode")) is not None:
-            fields["mode"] = (
-                value
-                if type(value) is str and value in {"auto", "none", "required"}
-                else refuse(value, '"auto", "none" or "required"')
-            )
-            given.add("mode")
+        model.mode = None
+        if len(data) > len(given):
+            if "mode" in data and (value := data[key := "mode"]) is not None:
+                model.mode = (
+                    value
+                    if type(value) is str and value in {"auto", "none", "required"}
+                    else refuse(value, '"auto", "none" or "required"')
+                )
+                given.add("mode")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolChoice", key) from None
-    model = build(types.ToolChoice, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ToolChoice"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11737,21 +13317,24 @@ def decode_tool_choice(data: Any, notes: Notes) -> Any:
 def decode_tool_execution(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ToolExecution"].copy()
+    model = DRAFTS["ToolExecution"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "taskSupport")) is not None:
-            fields["task_support"] = (
-                value
-                if type(value) is str and value in {"forbidden", "optional", "required"}
-                else refuse(value, '"forbidden", "optional" or "required"')
-            )
-            given.add("task_support")
+        model.task_support = None
+        if len(data) > len(given):
+            if "taskSupport" in data and (value := data[key := "taskSupport"]) is not None:
+                model.task_support = (
+                    value
+                    if type(value) is str and value in {"forbidden", "optional", "required"}
+                    else refuse(value, '"forbidden", "optional" or "required"')
+                )
+                given.add("task_support")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolExecution", key) from None
-    model = build(types.ToolExecution, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ToolExecution"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11759,22 +13342,25 @@ def decode_tool_execution(data: Any, notes: Notes) -> Any:
 def decode_tool_input_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ToolInputSchema"].copy()
-    given: set[str] = {"type"}
+    model = DRAFTS["ToolInputSchema"]()
+    given = {"type"}
     value: Any
     try:
-        if (value := data.get(key := "properties")) is not None:
-            fields["properties"] = check_map_of_object_or_boolean(value, notes)
-            given.add("properties")
-        if (value := data.get(key := "required")) is not None:
-            fields["required"] = check_list_of_string(value, notes)
-            given.add("required")
+        model.schema_ = model.properties = model.required = None
         value = data[key := "type"]
-        fields["type"] = value if value == "object" else refuse(value, '"object"')
+        model.type = value if value == "object" else refuse(value, '"object"')
+        if len(data) > len(given):
+            if "properties" in data and (value := data[key := "properties"]) is not None:
+                model.properties = finite(check_map_of_object_or_boolean(value, notes))
+                given.add("properties")
+            if "required" in data and (value := data[key := "required"]) is not None:
+                model.required = check_list_of_string(value, notes)
+                given.add("required")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
-    model = build(types.ToolInputSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ToolInputSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("$schema",))
     return model
 
@@ -11782,25 +13368,28 @@ def decode_tool_input_schema(data: Any, notes: Notes) -> Any:
 def decode_tool_input_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ToolInputSchema"].copy()
-    given: set[str] = {"type"}
+    model = DRAFTS["ToolInputSchema"]()
+    given = {"type"}
     value: Any
     try:
-        if (value := data.get(key := "$schema")) is not None:
-            fields["schema_"] = value if type(value) is str else refuse(value, "a string")
-            given.add("schema_")
-        if (value := data.get(key := "properties")) is not None:
-            fields["properties"] = check_map_of_object_or_boolean(value, notes)
-            given.add("properties")
-        if (value := data.get(key := "required")) is not None:
-            fields["required"] = check_list_of_string(value, notes)
-            given.add("required")
+        model.schema_ = model.properties = model.required = None
         value = data[key := "type"]
-        fields["type"] = value if value == "object" else refuse(value, '"object"')
+        model.type = value if value == "object" else refuse(value, '"object"')
+        if len(data) > len(given):
+            if "$schema" in data and (value := data[key := "$schema"]) is not None:
+                model.schema_ = value if type(value) is str else refuse(value, "a string")
+                given.add("schema_")
+            if "properties" in data and (value := data[key := "properties"]) is not None:
+                model.properties = finite(check_map_of_object_or_boolean(value, notes))
+                given.add("properties")
+            if "required" in data and (value := data[key := "required"]) is not None:
+                model.required = check_list_of_string(value, notes)
+                given.add("required")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
-    model = build(types.ToolInputSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ToolInputSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11808,19 +13397,22 @@ def decode_tool_input_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_tool_input_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ToolInputSchema"].copy()
-    given: set[str] = {"type"}
+    model = DRAFTS["ToolInputSchema"]()
+    given = {"type"}
     value: Any
     try:
-        if (value := data.get(key := "$schema")) is not None:
-            fields["schema_"] = value if type(value) is str else refuse(value, "a string")
-            given.add("schema_")
+        model.schema_ = model.properties = model.required = None
         value = data[key := "type"]
-        fields["type"] = value if value == "object" else refuse(value, '"object"')
+        model.type = value if value == "object" else refuse(value, '"object"')
+        if len(data) > len(given):
+            if "$schema" in data and (value := data[key := "$schema"]) is not None:
+                model.schema_ = value if type(value) is str else refuse(value, "a string")
+                given.add("schema_")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
-    model = build(types.ToolInputSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ToolInputSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, retired=("properties", "required"))
     return model
 
@@ -11828,24 +13420,27 @@ def decode_tool_input_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_tool_list_changed_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ToolListChangedNotification"].copy()
-    given: set[str] = {"method"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["ToolListChangedNotification"]()
+    given = {"method"}
     value: Any
     try:
+        model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = (
+        model.method = (
             value
             if value == "notifications/tools/list_changed"
             else refuse(value, '"notifications/tools/list_changed"')
         )
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_notification_params(value, notes)
-            given.add("params")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_notification_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
-    model = build(types.ToolListChangedNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ToolListChangedNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
@@ -11853,25 +13448,28 @@ def decode_tool_list_changed_notification(data: Any, notes: Notes) -> Any:
 def decode_tool_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ToolListChangedNotification"].copy()
-    given: set[str] = {"jsonrpc", "method"}
+    model = DRAFTS["ToolListChangedNotification"]()
+    given = {"jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = (
+        model.method = (
             value
             if value == "notifications/tools/list_changed"
             else refuse(value, '"notifications/tools/list_changed"')
         )
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_notification_params(value, notes)
-            given.add("params")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_notification_params(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
-    model = build(types.ToolListChangedNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ToolListChangedNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11879,25 +13477,28 @@ def decode_tool_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
 def decode_tool_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ToolListChangedNotification"].copy()
-    given: set[str] = {"jsonrpc", "method"}
+    model = DRAFTS["ToolListChangedNotification"]()
+    given = {"jsonrpc", "method"}
     value: Any
     try:
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = (
+        model.method = (
             value
             if value == "notifications/tools/list_changed"
             else refuse(value, '"notifications/tools/list_changed"')
         )
-        if (value := data.get(key := "params")) is not None:
-            fields["params"] = decode_notification_params_v2026_07_28(value, notes)
-            given.add("params")
+        model.params = None
+        if len(data) > len(given):
+            if "params" in data and (value := data[key := "params"]) is not None:
+                model.params = decode_notification_params_v2026_07_28(value, notes)
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
-    model = build(types.ToolListChangedNotification, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ToolListChangedNotification"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11905,22 +13506,25 @@ def decode_tool_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -
 def decode_tool_output_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ToolOutputSchema"].copy()
-    given: set[str] = {"type"}
+    model = DRAFTS["ToolOutputSchema"]()
+    given = {"type"}
     value: Any
     try:
-        if (value := data.get(key := "properties")) is not None:
-            fields["properties"] = check_map_of_object_or_boolean(value, notes)
-            given.add("properties")
-        if (value := data.get(key := "required")) is not None:
-            fields["required"] = check_list_of_string(value, notes)
-            given.add("required")
+        model.schema_ = model.properties = model.required = None
         value = data[key := "type"]
-        fields["type"] = value if value == "object" else refuse(value, '"object"')
+        model.type = value if value == "object" else refuse(value, '"object"')
+        if len(data) > len(given):
+            if "properties" in data and (value := data[key := "properties"]) is not None:
+                model.properties = finite(check_map_of_object_or_boolean(value, notes))
+                given.add("properties")
+            if "required" in data and (value := data[key := "required"]) is not None:
+                model.required = check_list_of_string(value, notes)
+                given.add("required")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
-    model = build(types.ToolOutputSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ToolOutputSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("$schema",))
     return model
 
@@ -11928,25 +13532,28 @@ def decode_tool_output_schema(data: Any, notes: Notes) -> Any:
 def decode_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ToolOutputSchema"].copy()
-    given: set[str] = {"type"}
+    model = DRAFTS["ToolOutputSchema"]()
+    given = {"type"}
     value: Any
     try:
-        if (value := data.get(key := "$schema")) is not None:
-            fields["schema_"] = value if type(value) is str else refuse(value, "a string")
-            given.add("schema_")
-        if (value := data.get(key := "properties")) is not None:
-            fields["properties"] = check_map_of_object_or_boolean(value, notes)
-            given.add("properties")
-        if (value := data.get(key := "required")) is not None:
-            fields["required"] = check_list_of_string(value, notes)
-            given.add("required")
+        model.schema_ = model.properties = model.required = None
         value = data[key := "type"]
-        fields["type"] = value if value == "object" else refuse(value, '"object"')
+        model.type = value if value == "object" else refuse(value, '"object"')
+        if len(data) > len(given):
+            if "$schema" in data and (value := data[key := "$schema"]) is not None:
+                model.schema_ = value if type(value) is str else refuse(value, "a string")
+                given.add("schema_")
+            if "properties" in data and (value := data[key := "properties"]) is not None:
+                model.properties = finite(check_map_of_object_or_boolean(value, notes))
+                given.add("properties")
+            if "required" in data and (value := data[key := "required"]) is not None:
+                model.required = check_list_of_string(value, notes)
+                given.add("required")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
-    model = build(types.ToolOutputSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ToolOutputSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -11954,17 +13561,21 @@ def decode_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_tool_output_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ToolOutputSchema"].copy()
+    model = DRAFTS["ToolOutputSchema"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "$schema")) is not None:
-            fields["schema_"] = value if type(value) is str else refuse(value, "a string")
-            given.add("schema_")
+        model.schema_ = model.properties = model.required = None
+        model.type = "object"
+        if len(data) > len(given):
+            if "$schema" in data and (value := data[key := "$schema"]) is not None:
+                model.schema_ = value if type(value) is str else refuse(value, "a string")
+                given.add("schema_")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
-    model = build(types.ToolOutputSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ToolOutputSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, retired=("properties", "required", "type"))
     return model
 
@@ -11972,29 +13583,33 @@ def decode_tool_output_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_tool_result_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ToolResultContent"].copy()
-    given: set[str] = {"content", "tool_use_id", "type"}
+    model = DRAFTS["ToolResultContent"]()
+    given = {"content", "tool_use_id", "type"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "content"]
-        fields["content"] = decode_list_of_content_block_v2025_11_25(value, notes)
-        if (value := data.get(key := "isError")) is not None:
-            fields["is_error"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("is_error")
-        if (value := data.get(key := "structuredContent")) is not None:
-            fields["structured_content"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("structured_content")
+        model.content = decode_list_of_content_block_v2025_11_25(value, notes)
+        model.is_error = model.structured_content = None
         value = data[key := "toolUseId"]
-        fields["tool_use_id"] = value if type(value) is str else refuse(value, "a string")
+        model.tool_use_id = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
-        fields["type"] = value if value == "tool_result" else refuse(value, '"tool_result"')
+        model.type = value if value == "tool_result" else refuse(value, '"tool_result"')
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "isError" in data and (value := data[key := "isError"]) is not None:
+                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("is_error")
+            if "structuredContent" in data and (value := data[key := "structuredContent"]) is not None:
+                model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("structured_content")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolResultContent", key) from None
-    model = build(types.ToolResultContent, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ToolResultContent"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -12002,30 +13617,34 @@ def decode_tool_result_content(data: Any, notes: Notes) -> Any:
 def decode_tool_result_content_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ToolResultContent"].copy()
-    given: set[str] = {"content", "tool_use_id", "type"}
+    model = DRAFTS["ToolResultContent"]()
+    given = {"content", "tool_use_id", "type"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "content"]
-        fields["content"] = decode_list_of_content_block_v2025_11_25(value, notes)
-        if (value := data.get(key := "isError")) is not None:
-            fields["is_error"] = value if type(value) is bool else refuse(value, "a boolean")
-            given.add("is_error")
-        if (key := "structuredContent") in data:
-            value = data[key]
-            fields["structured_content"] = value
-            given.add("structured_content")
+        model.content = decode_list_of_content_block_v2025_11_25(value, notes)
+        model.is_error = model.structured_content = None
         value = data[key := "toolUseId"]
-        fields["tool_use_id"] = value if type(value) is str else refuse(value, "a string")
+        model.tool_use_id = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
-        fields["type"] = value if value == "tool_result" else refuse(value, '"tool_result"')
+        model.type = value if value == "tool_result" else refuse(value, '"tool_result"')
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "isError" in data and (value := data[key := "isError"]) is not None:
+                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                given.add("is_error")
+            if "structuredContent" in data:
+                value = data[key := "structuredContent"]
+                model.structured_content = finite(value)
+                given.add("structured_content")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolResultContent", key) from None
-    model = build(types.ToolResultContent, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ToolResultContent"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -12033,25 +13652,28 @@ def decode_tool_result_content_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_tool_use_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["ToolUseContent"].copy()
-    given: set[str] = {"id", "input", "name", "type"}
+    model = DRAFTS["ToolUseContent"]()
+    given = {"id", "input", "name", "type"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
+        model.meta = None
         value = data[key := "id"]
-        fields["id"] = value if type(value) is str else refuse(value, "a string")
+        model.id = value if type(value) is str else refuse(value, "a string")
         value = data[key := "input"]
-        fields["input"] = value if type(value) is dict else refuse(value, "an object")
+        model.input = finite(value if type(value) is dict else refuse(value, "an object"))
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        model.name = value if type(value) is str else refuse(value, "a string")
         value = data[key := "type"]
-        fields["type"] = value if value == "tool_use" else refuse(value, '"tool_use"')
+        model.type = value if value == "tool_use" else refuse(value, '"tool_use"')
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolUseContent", key) from None
-    model = build(types.ToolUseContent, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["ToolUseContent"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -12059,26 +13681,30 @@ def decode_tool_use_content(data: Any, notes: Notes) -> Any:
 def decode_tool_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Tool"].copy()
-    given: set[str] = {"input_schema", "name"}
+    model = DRAFTS["Tool"]()
+    given = {"input_schema", "name"}
     value: Any
     try:
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_tool_annotations(value, notes)
-            given.add("annotations")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
+        model.meta = model.annotations = model.description = model.execution = model.icons = None
         value = data[key := "inputSchema"]
-        fields["input_schema"] = check_tool_input_schema(value, notes)
+        model.input_schema = finite(check_tool_input_schema(value, notes))
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.output_schema = model.title = None
+        if len(data) > len(given):
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_tool_annotations(value, notes)
+                given.add("annotations")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model = build(types.Tool, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Tool"]
+    if len(data) > len(given):
         sort_rest(
-            model, data, notes, later=("execution", "icons", "outputSchema", "title"), carried={"_meta": check_object}
+            model, data, notes, later=("execution", "icons", "outputSchema", "title"), carried={"_meta": keep_object}
         )
     return model
 
@@ -12086,33 +13712,37 @@ def decode_tool_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_tool_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Tool"].copy()
-    given: set[str] = {"input_schema", "name"}
+    model = DRAFTS["Tool"]()
+    given = {"input_schema", "name"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_tool_annotations(value, notes)
-            given.add("annotations")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
+        model.meta = model.annotations = model.description = model.execution = model.icons = None
         value = data[key := "inputSchema"]
-        fields["input_schema"] = check_tool_input_schema(value, notes)
+        model.input_schema = finite(check_tool_input_schema(value, notes))
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "outputSchema")) is not None:
-            fields["output_schema"] = check_tool_output_schema(value, notes)
-            given.add("output_schema")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.output_schema = model.title = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_tool_annotations(value, notes)
+                given.add("annotations")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "outputSchema" in data and (value := data[key := "outputSchema"]) is not None:
+                model.output_schema = finite(check_tool_output_schema(value, notes))
+                given.add("output_schema")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model = build(types.Tool, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Tool"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, later=("execution", "icons"))
     return model
 
@@ -12120,39 +13750,43 @@ def decode_tool_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_tool_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Tool"].copy()
-    given: set[str] = {"input_schema", "name"}
+    model = DRAFTS["Tool"]()
+    given = {"input_schema", "name"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_tool_annotations(value, notes)
-            given.add("annotations")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
-        if (value := data.get(key := "execution")) is not None:
-            fields["execution"] = decode_tool_execution(value, notes)
-            given.add("execution")
-        if (value := data.get(key := "icons")) is not None:
-            fields["icons"] = decode_list_of_icon(value, notes)
-            given.add("icons")
+        model.meta = model.annotations = model.description = model.execution = model.icons = None
         value = data[key := "inputSchema"]
-        fields["input_schema"] = check_tool_input_schema_v2025_11_25(value, notes)
+        model.input_schema = finite(check_tool_input_schema_v2025_11_25(value, notes))
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "outputSchema")) is not None:
-            fields["output_schema"] = check_tool_output_schema_v2025_11_25(value, notes)
-            given.add("output_schema")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.output_schema = model.title = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_tool_annotations(value, notes)
+                given.add("annotations")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "execution" in data and (value := data[key := "execution"]) is not None:
+                model.execution = decode_tool_execution(value, notes)
+                given.add("execution")
+            if "icons" in data and (value := data[key := "icons"]) is not None:
+                model.icons = decode_list_of_icon(value, notes)
+                given.add("icons")
+            if "outputSchema" in data and (value := data[key := "outputSchema"]) is not None:
+                model.output_schema = finite(check_tool_output_schema_v2025_11_25(value, notes))
+                given.add("output_schema")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model = build(types.Tool, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Tool"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -12160,36 +13794,40 @@ def decode_tool_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_tool_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["Tool"].copy()
-    given: set[str] = {"input_schema", "name"}
+    model = DRAFTS["Tool"]()
+    given = {"input_schema", "name"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = value if type(value) is dict else refuse(value, "an object")
-            given.add("meta")
-        if (value := data.get(key := "annotations")) is not None:
-            fields["annotations"] = decode_tool_annotations(value, notes)
-            given.add("annotations")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
-        if (value := data.get(key := "icons")) is not None:
-            fields["icons"] = decode_list_of_icon(value, notes)
-            given.add("icons")
+        model.meta = model.annotations = model.description = model.execution = model.icons = None
         value = data[key := "inputSchema"]
-        fields["input_schema"] = check_tool_input_schema_v2026_07_28(value, notes)
+        model.input_schema = finite(check_tool_input_schema_v2026_07_28(value, notes))
         value = data[key := "name"]
-        fields["name"] = value if type(value) is str else refuse(value, "a string")
-        if (value := data.get(key := "outputSchema")) is not None:
-            fields["output_schema"] = check_tool_output_schema_v2026_07_28(value, notes)
-            given.add("output_schema")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.output_schema = model.title = None
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+            if "annotations" in data and (value := data[key := "annotations"]) is not None:
+                model.annotations = decode_tool_annotations(value, notes)
+                given.add("annotations")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "icons" in data and (value := data[key := "icons"]) is not None:
+                model.icons = decode_list_of_icon(value, notes)
+                given.add("icons")
+            if "outputSchema" in data and (value := data[key := "outputSchema"]) is not None:
+                model.output_schema = finite(check_tool_output_schema_v2026_07_28(value, notes))
+                given.add("output_schema")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model = build(types.Tool, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["Tool"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, retired=("execution",))
     return model
 
@@ -12197,19 +13835,20 @@ def decode_tool_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_unsubscribe_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["UnsubscribeRequest"].copy()
-    given: set[str] = {"method", "params"}
-    fields["jsonrpc"] = None
+    model = DRAFTS["UnsubscribeRequest"]()
+    given = {"method", "params"}
     value: Any
     try:
+        model.id = model.jsonrpc = None
         value = data[key := "method"]
-        fields["method"] = value if value == "resources/unsubscribe" else refuse(value, '"resources/unsubscribe"')
+        model.method = value if value == "resources/unsubscribe" else refuse(value, '"resources/unsubscribe"')
         value = data[key := "params"]
-        fields["params"] = decode_unsubscribe_request_params(value, notes)
+        model.params = decode_unsubscribe_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
-    model = build(types.UnsubscribeRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["UnsubscribeRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
@@ -12217,26 +13856,27 @@ def decode_unsubscribe_request(data: Any, notes: Notes) -> Any:
 def decode_unsubscribe_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["UnsubscribeRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["UnsubscribeRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "resources/unsubscribe" else refuse(value, '"resources/unsubscribe"')
+        model.method = value if value == "resources/unsubscribe" else refuse(value, '"resources/unsubscribe"')
         value = data[key := "params"]
-        fields["params"] = decode_unsubscribe_request_params_frame(value, notes)
+        model.params = decode_unsubscribe_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
-    model = build(types.UnsubscribeRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["UnsubscribeRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -12244,36 +13884,41 @@ def decode_unsubscribe_request_frame(data: Any, notes: Notes) -> Any:
 def decode_unsubscribe_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["UnsubscribeRequestParams"].copy()
-    given: set[str] = {"uri"}
+    model = DRAFTS["UnsubscribeRequestParams"]()
+    given = {"uri"}
     value: Any
     try:
+        model.meta = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
-    model = build(types.UnsubscribeRequestParams, fields, given)
-    if len(data) != len(given):
-        sort_rest(model, data, notes, carried={"_meta": check_jsonrpc_request_params_meta})
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["UnsubscribeRequestParams"]
+    if len(data) > len(given):
+        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
 def decode_unsubscribe_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["UnsubscribeRequestParams"].copy()
-    given: set[str] = {"uri"}
+    model = DRAFTS["UnsubscribeRequestParams"]()
+    given = {"uri"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_jsonrpc_request_params_meta(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
-    model = build(types.UnsubscribeRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["UnsubscribeRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -12281,21 +13926,24 @@ def decode_unsubscribe_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["UnsubscribeRequestParamsMeta"].copy()
+    model = DRAFTS["UnsubscribeRequestParamsMeta"]()
     given: set[str] = set()
     value: Any
     try:
-        if (value := data.get(key := "progressToken")) is not None:
-            fields["progress_token"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("progress_token")
+        model.progress_token = None
+        if len(data) > len(given):
+            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("progress_token")
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParamsMeta", key) from None
-    model = build(types.UnsubscribeRequestParamsMeta, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["UnsubscribeRequestParamsMeta"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -12303,19 +13951,22 @@ def decode_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
 def decode_unsubscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["UnsubscribeRequestParams"].copy()
-    given: set[str] = {"uri"}
+    model = DRAFTS["UnsubscribeRequestParams"]()
+    given = {"uri"}
     value: Any
     try:
-        if (value := data.get(key := "_meta")) is not None:
-            fields["meta"] = check_unsubscribe_request_params_meta(value, notes)
-            given.add("meta")
+        model.meta = None
         value = data[key := "uri"]
-        fields["uri"] = value if type(value) is str else refuse(value, "a string")
+        model.uri = value if type(value) is str else refuse(value, "a string")
+        if len(data) > len(given):
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_unsubscribe_request_params_meta(value, notes))
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
-    model = build(types.UnsubscribeRequestParams, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["UnsubscribeRequestParams"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -12323,26 +13974,27 @@ def decode_unsubscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> An
 def decode_unsubscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["UnsubscribeRequest"].copy()
-    given: set[str] = {"id", "jsonrpc", "method", "params"}
+    model = DRAFTS["UnsubscribeRequest"]()
+    given = {"id", "jsonrpc", "method", "params"}
     value: Any
     try:
         value = data[key := "id"]
-        fields["id"] = (
+        model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
-        fields["method"] = value if value == "resources/unsubscribe" else refuse(value, '"resources/unsubscribe"')
+        model.method = value if value == "resources/unsubscribe" else refuse(value, '"resources/unsubscribe"')
         value = data[key := "params"]
-        fields["params"] = decode_unsubscribe_request_params_v2025_11_25(value, notes)
+        model.params = decode_unsubscribe_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
-    model = build(types.UnsubscribeRequest, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["UnsubscribeRequest"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -12350,25 +14002,28 @@ def decode_unsubscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_unsupported_protocol_version_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["UnsupportedProtocolVersionError"].copy()
-    given: set[str] = {"error", "jsonrpc"}
+    model = DRAFTS["UnsupportedProtocolVersionError"]()
+    given = {"error", "jsonrpc"}
     value: Any
     try:
         value = data[key := "error"]
-        fields["error"] = decode_unsupported_protocol_version_error_error(value, notes)
-        if (value := data.get(key := "id")) is not None:
-            fields["id"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("id")
+        model.error = decode_unsupported_protocol_version_error_error(value, notes)
+        model.id = None
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if len(data) > len(given):
+            if "id" in data and (value := data[key := "id"]) is not None:
+                model.id = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("id")
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionError", key) from None
-    model = build(types.UnsupportedProtocolVersionError, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["UnsupportedProtocolVersionError"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -12376,20 +14031,21 @@ def decode_unsupported_protocol_version_error(data: Any, notes: Notes) -> Any:
 def decode_unsupported_protocol_version_error_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["UnsupportedProtocolVersionErrorError"].copy()
-    given: set[str] = {"code", "data", "message"}
+    model = DRAFTS["UnsupportedProtocolVersionErrorError"]()
+    given = {"code", "data", "message"}
     value: Any
     try:
         value = data[key := "code"]
-        fields["code"] = value if is_among(value, [-32022]) else refuse(value, "-32022")
+        model.code = value if is_among(value, [-32022]) else refuse(value, "-32022")
         value = data[key := "data"]
-        fields["data"] = decode_unsupported_protocol_version_error_error_data(value, notes)
+        model.data = decode_unsupported_protocol_version_error_error_data(value, notes)
         value = data[key := "message"]
-        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        model.message = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionErrorError", key) from None
-    model = build(types.UnsupportedProtocolVersionErrorError, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["UnsupportedProtocolVersionErrorError"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -12397,18 +14053,19 @@ def decode_unsupported_protocol_version_error_error(data: Any, notes: Notes) -> 
 def decode_unsupported_protocol_version_error_error_data(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["UnsupportedProtocolVersionErrorErrorData"].copy()
-    given: set[str] = {"requested", "supported"}
+    model = DRAFTS["UnsupportedProtocolVersionErrorErrorData"]()
+    given = {"requested", "supported"}
     value: Any
     try:
         value = data[key := "requested"]
-        fields["requested"] = value if type(value) is str else refuse(value, "a string")
+        model.requested = value if type(value) is str else refuse(value, "a string")
         value = data[key := "supported"]
-        fields["supported"] = check_list_of_string(value, notes)
+        model.supported = check_list_of_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionErrorErrorData", key) from None
-    model = build(types.UnsupportedProtocolVersionErrorErrorData, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["UnsupportedProtocolVersionErrorErrorData"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -12416,41 +14073,45 @@ def decode_unsupported_protocol_version_error_error_data(data: Any, notes: Notes
 def decode_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["UntitledMultiSelectEnumSchema"].copy()
-    given: set[str] = {"items", "type"}
+    model = DRAFTS["UntitledMultiSelectEnumSchema"]()
+    given = {"items", "type"}
     value: Any
     try:
-        if (value := data.get(key := "default")) is not None:
-            fields["default"] = check_list_of_string(value, notes)
-            given.add("default")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
+        model.default = model.description = None
         value = data[key := "items"]
-        fields["items"] = decode_untitled_multi_select_enum_schema_items(value, notes)
-        if (value := data.get(key := "maxItems")) is not None:
-            fields["max_items"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("max_items")
-        if (value := data.get(key := "minItems")) is not None:
-            fields["min_items"] = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            given.add("min_items")
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.items = decode_untitled_multi_select_enum_schema_items(value, notes)
+        model.max_items = model.min_items = model.title = None
         value = data[key := "type"]
-        fields["type"] = value if value == "array" else refuse(value, '"array"')
+        model.type = value if value == "array" else refuse(value, '"array"')
+        if len(data) > len(given):
+            if "default" in data and (value := data[key := "default"]) is not None:
+                model.default = check_list_of_string(value, notes)
+                given.add("default")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "maxItems" in data and (value := data[key := "maxItems"]) is not None:
+                model.max_items = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("max_items")
+            if "minItems" in data and (value := data[key := "minItems"]) is not None:
+                model.min_items = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                given.add("min_items")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchema", key) from None
-    model = build(types.UntitledMultiSelectEnumSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["UntitledMultiSelectEnumSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -12458,18 +14119,19 @@ def decode_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
 def decode_untitled_multi_select_enum_schema_items(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["UntitledMultiSelectEnumSchemaItems"].copy()
-    given: set[str] = {"enum", "type"}
+    model = DRAFTS["UntitledMultiSelectEnumSchemaItems"]()
+    given = {"enum", "type"}
     value: Any
     try:
         value = data[key := "enum"]
-        fields["enum"] = check_list_of_string(value, notes)
+        model.enum = check_list_of_string(value, notes)
         value = data[key := "type"]
-        fields["type"] = value if value == "string" else refuse(value, '"string"')
+        model.type = value if value == "string" else refuse(value, '"string"')
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchemaItems", key) from None
-    model = build(types.UntitledMultiSelectEnumSchemaItems, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["UntitledMultiSelectEnumSchemaItems"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -12477,27 +14139,31 @@ def decode_untitled_multi_select_enum_schema_items(data: Any, notes: Notes) -> A
 def decode_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["UntitledSingleSelectEnumSchema"].copy()
-    given: set[str] = {"enum", "type"}
+    model = DRAFTS["UntitledSingleSelectEnumSchema"]()
+    given = {"enum", "type"}
     value: Any
     try:
-        if (value := data.get(key := "default")) is not None:
-            fields["default"] = value if type(value) is str else refuse(value, "a string")
-            given.add("default")
-        if (value := data.get(key := "description")) is not None:
-            fields["description"] = value if type(value) is str else refuse(value, "a string")
-            given.add("description")
+        model.default = model.description = None
         value = data[key := "enum"]
-        fields["enum"] = check_list_of_string(value, notes)
-        if (value := data.get(key := "title")) is not None:
-            fields["title"] = value if type(value) is str else refuse(value, "a string")
-            given.add("title")
+        model.enum = check_list_of_string(value, notes)
+        model.title = None
         value = data[key := "type"]
-        fields["type"] = value if value == "string" else refuse(value, '"string"')
+        model.type = value if value == "string" else refuse(value, '"string"')
+        if len(data) > len(given):
+            if "default" in data and (value := data[key := "default"]) is not None:
+                model.default = value if type(value) is str else refuse(value, "a string")
+                given.add("default")
+            if "description" in data and (value := data[key := "description"]) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+            if "title" in data and (value := data[key := "title"]) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledSingleSelectEnumSchema", key) from None
-    model = build(types.UntitledSingleSelectEnumSchema, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["UntitledSingleSelectEnumSchema"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -12505,25 +14171,28 @@ def decode_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
 def decode_url_elicitation_required_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["URLElicitationRequiredError"].copy()
-    given: set[str] = {"error", "jsonrpc"}
+    model = DRAFTS["URLElicitationRequiredError"]()
+    given = {"error", "jsonrpc"}
     value: Any
     try:
         value = data[key := "error"]
-        fields["error"] = decode_url_elicitation_required_error_error(value, notes)
-        if (value := data.get(key := "id")) is not None:
-            fields["id"] = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            given.add("id")
+        model.error = decode_url_elicitation_required_error_error(value, notes)
+        model.id = None
         value = data[key := "jsonrpc"]
-        fields["jsonrpc"] = value if value == "2.0" else refuse(value, '"2.0"')
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if len(data) > len(given):
+            if "id" in data and (value := data[key := "id"]) is not None:
+                model.id = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                given.add("id")
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredError", key) from None
-    model = build(types.URLElicitationRequiredError, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["URLElicitationRequiredError"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -12531,20 +14200,21 @@ def decode_url_elicitation_required_error(data: Any, notes: Notes) -> Any:
 def decode_url_elicitation_required_error_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["URLElicitationRequiredErrorError"].copy()
-    given: set[str] = {"code", "data", "message"}
+    model = DRAFTS["URLElicitationRequiredErrorError"]()
+    given = {"code", "data", "message"}
     value: Any
     try:
         value = data[key := "code"]
-        fields["code"] = value if is_among(value, [-32042]) else refuse(value, "-32042")
+        model.code = value if is_among(value, [-32042]) else refuse(value, "-32042")
         value = data[key := "data"]
-        fields["data"] = decode_url_elicitation_required_error_error_data(value, notes)
+        model.data = decode_url_elicitation_required_error_error_data(value, notes)
         value = data[key := "message"]
-        fields["message"] = value if type(value) is str else refuse(value, "a string")
+        model.message = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredErrorError", key) from None
-    model = build(types.URLElicitationRequiredErrorError, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["URLElicitationRequiredErrorError"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
 
@@ -12552,18 +14222,67 @@ def decode_url_elicitation_required_error_error(data: Any, notes: Notes) -> Any:
 def decode_url_elicitation_required_error_error_data(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    fields = DEFAULTS["URLElicitationRequiredErrorErrorData"].copy()
-    given: set[str] = {"elicitations"}
+    model = DRAFTS["URLElicitationRequiredErrorErrorData"]()
+    given = {"elicitations"}
     value: Any
     try:
         value = data[key := "elicitations"]
-        fields["elicitations"] = decode_list_of_elicit_request_url_params(value, notes)
+        model.elicitations = decode_list_of_elicit_request_url_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredErrorErrorData", key) from None
-    model = build(types.URLElicitationRequiredErrorErrorData, fields, given)
-    if len(data) != len(given):
+    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__class__ = CLASSES["URLElicitationRequiredErrorErrorData"]
+    if len(data) > len(given):
         sort_rest(model, data, notes)
     return model
+
+
+def keep_create_message_request_params_meta(value: Any, notes: Notes) -> Any:
+    return finite(check_create_message_request_params_meta(value, notes))
+
+
+def keep_document(value: Any, notes: Notes) -> Any:
+    return finite(value)
+
+
+def keep_elicit_request_form_params_meta(value: Any, notes: Notes) -> Any:
+    return finite(check_elicit_request_form_params_meta(value, notes))
+
+
+def keep_elicit_request_url_params_meta(value: Any, notes: Notes) -> Any:
+    return finite(check_elicit_request_url_params_meta(value, notes))
+
+
+def keep_json_array(value: Any, notes: Notes) -> Any:
+    return finite(check_json_array(value, notes))
+
+
+def keep_json_object(value: Any, notes: Notes) -> Any:
+    return finite(check_json_object(value, notes))
+
+
+def keep_jsonrpc_request_params_meta(value: Any, notes: Notes) -> Any:
+    return finite(check_jsonrpc_request_params_meta(value, notes))
+
+
+def keep_map_of_json_object(value: Any, notes: Notes) -> Any:
+    return finite(check_map_of_json_object(value, notes))
+
+
+def keep_notification_meta_object(value: Any, notes: Notes) -> Any:
+    return finite(check_notification_meta_object(value, notes))
+
+
+def keep_object(value: Any, notes: Notes) -> Any:
+    return finite(value if type(value) is dict else refuse(value, "an object"))
+
+
+def keep_request_meta_object(value: Any, notes: Notes) -> Any:
+    return finite(check_request_meta_object(value, notes))
+
+
+def keep_request_meta_object_v2026_07_28(value: Any, notes: Notes) -> Any:
+    return finite(check_request_meta_object_v2026_07_28(value, notes))
 
 
 ROUTES = {
@@ -12595,7 +14314,7 @@ ROUTES = {
             "CreateMessageRequestParams": decode_create_message_request_params,
             "CreateMessageResult": decode_create_message_result,
             "Cursor": check_cursor,
-            "Document": as_is,
+            "Document": keep_document,
             "EmbeddedResource": decode_embedded_resource,
             "EmbeddedResourceAnnotations": decode_annotations,
             "EmptyResult": decode_result,
@@ -12789,7 +14508,7 @@ ROUTES = {
             "CreateMessageRequestParams": decode_create_message_request_params_v2025_03_26,
             "CreateMessageResult": decode_create_message_result_v2025_03_26,
             "Cursor": check_cursor,
-            "Document": as_is,
+            "Document": keep_document,
             "EmbeddedResource": decode_embedded_resource,
             "EmbeddedResourceAnnotations": decode_annotations,
             "EmptyResult": decode_result,
@@ -12991,7 +14710,7 @@ ROUTES = {
             "CreateMessageRequestParams": decode_create_message_request_params_v2025_06_18,
             "CreateMessageResult": decode_create_message_result_v2025_06_18,
             "Cursor": check_cursor,
-            "Document": as_is,
+            "Document": keep_document,
             "ElicitRequest": decode_elicit_request,
             "ElicitRequestFormParams": decode_elicit_request_form_params,
             "ElicitRequestFormParamsRequestedSchema": decode_elicit_request_form_params_requested_schema,
@@ -13215,7 +14934,7 @@ ROUTES = {
             "CreateMessageResult": decode_create_message_result_v2025_11_25,
             "CreateTaskResult": decode_create_task_result,
             "Cursor": check_cursor,
-            "Document": as_is,
+            "Document": keep_document,
             "ElicitRequest": decode_elicit_request_v2025_11_25,
             "ElicitRequestFormParams": decode_elicit_request_form_params_v2025_11_25,
             "ElicitRequestFormParamsMeta": decode_elicit_request_form_params_meta,
@@ -13492,7 +15211,7 @@ ROUTES = {
             "DiscoverRequest": decode_discover_request,
             "DiscoverResult": decode_discover_result,
             "DiscoverResultResponse": decode_discover_result_response,
-            "Document": as_is,
+            "Document": keep_document,
             "ElicitRequest": decode_elicit_request_v2026_07_28,
             "ElicitRequestFormParams": decode_elicit_request_form_params_v2026_07_28,
             "ElicitRequestFormParamsRequestedSchema": decode_elicit_request_form_params_requested_schema_v2025_11_25,
@@ -13527,8 +15246,8 @@ ROUTES = {
             "InternalError": decode_internal_error,
             "InvalidParamsError": decode_invalid_params_error,
             "InvalidRequestError": decode_invalid_request_error,
-            "JSONArray": check_json_array,
-            "JSONObject": check_json_object,
+            "JSONArray": keep_json_array,
+            "JSONObject": keep_json_object,
             "JSONRPCError": decode_jsonrpc_error_response_v2025_11_25,
             "JSONRPCErrorError": decode_error,
             "JSONRPCErrorResponse": decode_jsonrpc_error_response_v2025_11_25,
@@ -13537,7 +15256,7 @@ ROUTES = {
             "JSONRPCRequest": decode_jsonrpc_request_v2025_11_25,
             "JSONRPCResponse": decode_jsonrpc_response_v2026_07_28,
             "JSONRPCResultResponse": decode_jsonrpc_result_response_v2026_07_28,
-            "JSONValue": as_is,
+            "JSONValue": keep_document,
             "LegacyTitledEnumSchema": decode_legacy_titled_enum_schema_v2025_11_25,
             "ListPromptsRequest": decode_list_prompts_request_v2026_07_28,
             "ListPromptsRequestParams": decode_paginated_request_params_v2026_07_28,

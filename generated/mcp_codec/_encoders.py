@@ -135,7 +135,7 @@ from ._checks import (
     fill_request_meta_object,
     fill_result,
 )
-from ._runtime.containers import best_arm, each_item, each_value
+from ._runtime.containers import best_arm, each_value
 from ._runtime.encoding import SAFE, add_rest, note_null
 from ._runtime.faults import Fault, in_field, lack, refuse
 from ._runtime.notes import Notes
@@ -5324,13 +5324,25 @@ def encode_invalid_request_error(model: Any, notes: Notes) -> Any:
 def encode_jsonrpc_batch_request(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_jsonrpc_request_or_jsonrpc_notification, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_jsonrpc_request_or_jsonrpc_notification(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_jsonrpc_batch_response(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_jsonrpc_result_response_or_jsonrpc_error_response, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_jsonrpc_result_response_or_jsonrpc_error_response(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_jsonrpc_error_response(model: Any, notes: Notes) -> Any:
@@ -5793,247 +5805,493 @@ def encode_legacy_titled_enum_schema_v2025_11_25(model: Any, notes: Notes) -> An
 def encode_list_of_content_block(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_content_block, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_content_block(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_content_block_v2025_11_25(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_content_block_v2025_11_25, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_content_block_v2025_11_25(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_elicit_request_url_params(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_elicit_request_url_params, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_elicit_request_url_params(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_icon(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_icon, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_icon(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_model_hint(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_model_hint, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_model_hint(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_prompt(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_prompt, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_prompt(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_prompt_argument(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_prompt_argument, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_prompt_argument(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_prompt_argument_v2025_06_18(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_prompt_argument_v2025_06_18, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_prompt_argument_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_prompt_message(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_prompt_message, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_prompt_message(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_prompt_message_v2025_03_26(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_prompt_message_v2025_03_26, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_prompt_message_v2025_03_26(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_prompt_message_v2025_06_18(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_prompt_message_v2025_06_18, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_prompt_message_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_prompt_message_v2025_11_25(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_prompt_message_v2025_11_25, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_prompt_message_v2025_11_25(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_prompt_v2025_06_18(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_prompt_v2025_06_18, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_prompt_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_prompt_v2025_11_25(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_prompt_v2025_11_25, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_prompt_v2025_11_25(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_resource(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_resource, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_resource(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_resource_template(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_resource_template, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_resource_template(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_resource_template_v2025_06_18(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_resource_template_v2025_06_18, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_resource_template_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_resource_template_v2025_11_25(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_resource_template_v2025_11_25, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_resource_template_v2025_11_25(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_resource_v2025_06_18(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_resource_v2025_06_18, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_resource_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_resource_v2025_11_25(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_resource_v2025_11_25, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_resource_v2025_11_25(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_root(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_root, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_root(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_root_v2025_06_18(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_root_v2025_06_18, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_root_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_sampling_message(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_sampling_message, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_sampling_message(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_sampling_message_content_block(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_sampling_message_content_block, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_sampling_message_content_block(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_sampling_message_content_block_v2026_07_28(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_sampling_message_content_block_v2026_07_28, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_sampling_message_content_block_v2026_07_28(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_sampling_message_v2025_03_26(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_sampling_message_v2025_03_26, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_sampling_message_v2025_03_26(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_sampling_message_v2025_06_18(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_sampling_message_v2025_06_18, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_sampling_message_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_sampling_message_v2025_11_25(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_sampling_message_v2025_11_25, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_sampling_message_v2025_11_25(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_sampling_message_v2026_07_28(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_sampling_message_v2026_07_28, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_sampling_message_v2026_07_28(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_task(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_task, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_task(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_text_content_or_image_content_or_more(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_text_content_or_image_content_or_more, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_text_content_or_image_content_or_more(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_text_content_or_image_content_or_more_v2025_03_26(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_text_content_or_image_content_or_more_v2025_03_26__2, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_text_content_or_image_content_or_more_v2025_03_26__2(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_text_resource_contents_or_blob_resource_contents(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_text_resource_contents_or_blob_resource_contents, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_text_resource_contents_or_blob_resource_contents(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_text_resource_contents_or_blob_resource_contents_v2025_06_18, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_text_resource_contents_or_blob_resource_contents_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_titled_multi_select_enum_schema_items_any_of_item(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_titled_multi_select_enum_schema_items_any_of_item, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_titled_multi_select_enum_schema_items_any_of_item(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_titled_single_select_enum_schema_one_of_item(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_titled_single_select_enum_schema_one_of_item, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_titled_single_select_enum_schema_one_of_item(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_tool(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_tool, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_tool(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_tool_v2025_03_26(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_tool_v2025_03_26, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_tool_v2025_03_26(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_tool_v2025_06_18(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_tool_v2025_06_18, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_tool_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_tool_v2025_11_25(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_tool_v2025_11_25, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_tool_v2025_11_25(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_of_tool_v2026_07_28(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
-    return each_item(encode_tool_v2026_07_28, value, notes)
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_tool_v2026_07_28(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_list_prompts_request(model: Any, notes: Notes) -> Any:

@@ -1,33 +1,13 @@
-"""What the generated decoders share: making a model, and sorting the keys that they did not take."""
+"""What the generated decoders share: tolerances, and the keys that they did not take."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import BaseModel
-
-from .._layouts import LAYOUTS
 from .faults import Fault, missing, pointer
 from .notes import Note, Notes, Step, attempt, fits
-
-DEFAULTS = {name: layout.defaults for name, layout in LAYOUTS.items()}
-
-_new = object.__new__
-_set_fields, _set_given, _set_extra, _set_private = (
-    vars(BaseModel)[slot].__set__
-    for slot in ("__dict__", "__pydantic_fields_set__", "__pydantic_extra__", "__pydantic_private__")
-)
-
-
-def build(cls: type, fields: dict[str, Any], given: set[str]) -> Any:
-    """An instance of checked values. Unlike `model_construct`, this needs no pydantic schema."""
-    model: Any = _new(cls)
-    _set_fields(model, fields)
-    _set_given(model, given)
-    _set_extra(model, {})
-    _set_private(model, None)
-    return model
+from .plain import finite
 
 
 def sort_rest(
@@ -42,21 +22,25 @@ def sort_rest(
     attributes, given = model.__layout__.attributes, model.__pydantic_fields_set__
     for key, value in data.items():
         name = attributes.get(key)
-        if name is None or key in retired:
-            model.__pydantic_extra__[key] = value
-        elif name in given:
+        if name in given:
             continue
+        if name is None or key in retired:
+            _keep(model, key, value)
         elif key in later:
-            notes.append(Note(data, key, value, owner=model.__kind__))
+            notes.append(Note(data, key, value, "", False, model.__kind__))
         elif key in carried:
             outcome, made = attempt(carried[key], value, notes)
             if made or type(outcome) is Fault:
-                model.__pydantic_extra__[key] = value
+                _keep(model, key, value)
             else:
                 model.__dict__[name] = outcome
                 given.add(name)
         elif value is None:
             tolerate(data, key, notes, "null is not allowed here")
+
+
+def _keep(model: Any, key: str, value: Any) -> None:
+    model.__pydantic_extra__.update(finite({key: value}))
 
 
 def tolerate(data: dict[str, Any], key: str, notes: Notes, reason: str) -> None:

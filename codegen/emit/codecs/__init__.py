@@ -18,11 +18,12 @@ _RUNTIME = {
     "constraints": "Cover all_distinct contains count_within each_key exactly_one is_among is_multiple matches never "
     "not_allowed unevaluated",
     "containers": "as_is best_arm each_item each_position each_value",
-    "decoding": "DEFAULTS build conform is_sound mend sort_rest tolerate",
+    "decoding": "conform is_sound mend sort_rest tolerate",
+    "drafts": "CLASSES DRAFTS",
     "encoding": "SAFE add_rest note_null",
     "faults": "Fault in_field lack refuse refuse_tag",
     "notes": "Notes fits",
-    "plain": "vet",
+    "plain": "finite vet",
     "routes": "Routes",
 }
 _STRING_OR_NAME = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?<![.\w])(\w+)(?![\w=])""")
@@ -44,7 +45,7 @@ def render(model: Model, config: Config) -> dict[str, str]:
         body = functions.spell(render_template("codecs/body.py.jinja", functions=modules[module], routes=tables))
         used = set(_STRING_OR_NAME.findall(body))
         imports = {f"._runtime.{name}": used.intersection(names.split()) for name, names in _RUNTIME.items()}
-        imports["."] = used & {"types", "conversions"}
+        imports["."] = used & {"conversions"}
         imports["._checks"] = used & modules["_checks"].keys() if module != "_checks" else set()
         # In the order that isort wants: constants, classes, functions.
         ordered = {
@@ -53,7 +54,7 @@ def render(model: Model, config: Config) -> dict[str, str]:
             if names
         }
         files[f"{module}.py"] = render_template(
-            "codecs/module.py.jinja", module=module, imports=ordered, body=body, any_used="Any" in used
+            "codecs/module.py.jinja", module=module, imports=ordered, body=body, used=used
         )
     return files
 

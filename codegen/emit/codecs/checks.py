@@ -103,7 +103,7 @@ class Checks:
                     for each in shape.fields
                     if each.required or self.resolve(each.type) != ANYTHING
                 )
-                return Reading(self.view.class_of(type_) or "", reads, False, tuple(self._on_object(shape, "data")))
+                return Reading(self.view.class_of(type_) or "", reads, (), False, tuple(self._on_object(shape, "data")))
             case Object():
                 quick = None if shape.patterns else self._quick_loop(shape.extra, "value.values()", "each_value")
                 statements = self._on_object(replace(shape, extra=ANYTHING) if quick else shape, "value")

@@ -1,11 +1,12 @@
 """What decoders and encoders have in common: they follow a type down to its classes, and check all else."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import ClassVar
 
 from ...model.merged import Model
+from ...model.revision import frame_name
 from ...model.types import ANYTHING, Array, Field, Object, Ref, Refined, Type
 from ...model.walk import parts
 from ..foreign import Foreign, Undeclared
@@ -46,15 +47,24 @@ class Converters(ABC):
     @abstractmethod
     def union(self, type_: Type, carrying: bool) -> Plan: ...
 
+    def reaches(self, type_: Type, wanted: Callable[[Type], object]) -> bool:
+        """Whether the type, or any part of it, is as wanted."""
+        seen, stack = {type_}, [type_]
+        while stack and not wanted(stack[-1]):
+            fresh = set(parts(self.resolve(stack.pop()))) - seen
+            seen |= fresh
+            stack += fresh
+        return bool(stack)
+
     def holds_class(self, type_: Type) -> bool:
         if type_ not in self._holds:
-            seen, stack = {type_}, [type_]
-            while stack and not self.view.class_of(stack[-1]):
-                fresh = set(parts(self.resolve(stack.pop()))) - seen
-                seen |= fresh
-                stack += fresh
-            self._holds[type_] = bool(stack)
+            self._holds[type_] = self.reaches(type_, self.view.class_of)
         return self._holds[type_]
+
+    def left_to_framing(self, name: str, key: str) -> bool:
+        """Whether this is the result of a known method, in the response around it."""
+        envelope = self.view.revision.envelope
+        return key == "result" and envelope is not None and name == frame_name(envelope.response)
 
     def step(self, type_: Type, carrying: bool = False) -> str:
         if not self.holds_class(type_):
@@ -102,7 +112,8 @@ class Converters(ABC):
         residue: Type
         match shape := self.resolve(type_):
             case Array():
-                walk = Walk(self.guard.format("list"), "an array", walk_items(shape, step))
+                outcome, item = (walk_items(shape, step), None) if shape.prefix else ("done", step(shape.items))
+                walk = Walk(self.guard.format("list"), "an array", outcome, item=item)
                 residue = replace(shape, items=ANYTHING, prefix=())
             case Object():
                 patterns = listed(f"({literal(each.regex)}, {step(each.type)})" for each in shape.patterns)

@@ -1,11 +1,14 @@
 """Functions that check a plain value and build its version-free models, in one pass."""
 
+import json
+from dataclasses import replace
+
 from ...model.types import ANYTHING, Field, Type
 from ...model.walk import kinds
 from ..foreign import shape_of
 from ..text import literal
 from .converters import Converters
-from .plans import Plan, Read, Reading
+from .plans import Choice, Plan, Preset, Read, Reading
 from .unions import dispatch
 
 
@@ -15,27 +18,52 @@ class Decoders(Converters):
     guard = "type(value) is not {}"
 
     def plain_step(self, type_: Type, opaque: bool) -> str:
-        return (opaque and self.checks.mending(type_)) or self.checks.step(type_)
+        if not self._is_loose(type_):
+            return self.checks.step(type_)
+        return self.checks.ask(self.module, "keep", type_, lambda: Choice(self.plain_outcome(type_, opaque)), opaque)
 
     def plain_outcome(self, type_: Type, opaque: bool) -> str:
         mending = opaque and self.checks.mending(type_)
-        return f"{mending}(value, notes)" if mending else self.checks.outcome(type_)
+        outcome = f"{mending}(value, notes)" if mending else self.checks.outcome(type_)
+        return f"finite({outcome})" if self._is_loose(type_) else outcome
+
+    def _is_loose(self, type_: Type) -> bool:
+        """Whether a value of the type may hold a number that its check does not look at."""
+        return self.reaches(type_, lambda each: self.resolve(each) == ANYTHING)
 
     def union(self, type_: Type, carrying: bool) -> Plan:
-        return dispatch(
-            type_, self.resolve, lambda arm: self.step(arm, carrying), lambda arm: not self.holds_class(arm)
-        )
+        def is_plain(arm: Type) -> bool:
+            return not self.holds_class(arm) and not self._is_loose(arm)
+
+        return dispatch(type_, self.resolve, lambda arm: self.step(arm, carrying), is_plain)
 
     def record(self, name: str, carrying: bool) -> Plan:
         owner, shape = self.view.classes[name], shape_of(self.view, name)
-        attributes = {each.key: each for each in self.model.classes[owner].attributes}
         undeclared = self.foreign.undeclared(self.view, name, carrying)
+        first: list[Read | Preset] = []
+        then = []
+        for attribute in self.model.classes[owner].attributes:
+            field = shape.by_key.get(attribute.key)
+            read = field and self._read(owner, field, attribute.name, carrying)
+            if read and self.left_to_framing(name, read.key):
+                read = replace(read, outcome="value")
+            if not read or read.presence != "required":
+                # A message that came without its envelope must not gain one.
+                blank = attribute.default is None or (attribute.tag and attribute.key in undeclared.carried)
+                preset = Preset((attribute.name,), "None" if blank else literal(json.loads(attribute.default or "")))
+                if first and isinstance(last := first[-1], Preset) and last.value == preset.value:
+                    preset = Preset(last.attributes + preset.attributes, last.value)
+                    first.pop()
+                first.append(preset)
+            if read and field and field.required:
+                first.append(read)
+            elif read:
+                then.append(read)
         return Reading(
             owner,
-            tuple(self._read(owner, field, attributes[field.key].name, carrying) for field in shape.fields),
+            tuple(first),
+            tuple(then),
             builds=True,
-            # A message that came without its envelope must not gain one.
-            blanked=tuple(attributes[key].name for key in undeclared.carried if attributes[key].tag),
             rest=self.rest(owner, undeclared),
             residue=self.record_residue(shape, owner),
             residue_always=bool(shape.rules or shape.min_keys or shape.max_keys is not None or shape.keys != ANYTHING),

@@ -5,7 +5,6 @@ from dataclasses import replace
 from ...lower.algebra import Algebra, union
 from ...model.defaults import constant, filling
 from ...model.merged import Attribute
-from ...model.revision import frame_name
 from ...model.types import ANYTHING, Boolean, Enum, Field, Null, Number, String, Type, json_text
 from ...model.walk import arms, kinds
 from ..foreign import shape_of
@@ -78,10 +77,7 @@ class Encoders(Converters):
         conversions = tuple((attributes[key].name, each.convert) for key, each in policies.items() if each.convert)
         undeclared = self.foreign.undeclared(self.view, name, carrying)
         essential = tuple(key for key in (*undeclared.later, *undeclared.retired) if policies[key].essential)
-        envelope = self.view.revision.envelope
-        # Around a known method's result, which the framing writes.
-        bare = envelope is not None and name == frame_name(envelope.response)
-        fields = [each for each in shape.fields if not (bare and each.key == "result")]
+        fields = [each for each in shape.fields if not self.left_to_framing(name, each.key)]
         return Writing(
             owner,
             tuple(self._write(owner, each, attributes[each.key], carrying, bool(conversions)) for each in fields),

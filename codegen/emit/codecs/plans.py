@@ -24,6 +24,8 @@ class Walk:
     statements: tuple[str, ...] = ()
     quick_loop: tuple[str, str, str] | None = None
     """What to iterate over, the test for each `item`, and the statement that reports a failure."""
+    item: str | None = None
+    """The function for each item of a list. The list of its results is `done`."""
     residue: str | None = None
     """A check for the constraints that `outcome` does not enforce."""
     encoding: bool = False
@@ -43,20 +45,37 @@ class Read:
 
 
 @dataclass(frozen=True)
+class Preset:
+    """What some attributes read as, unless a later `Read` finds them."""
+
+    attributes: tuple[str, ...]
+    value: str
+
+
+@dataclass(frozen=True)
 class Reading:
     """Check an object's fields, and make an instance of `owner` from them if `builds`."""
 
     owner: str
-    reads: tuple[Read, ...]
+    first: tuple[Read | Preset, ...]
+    """Done for every object."""
+    then: tuple[Read, ...]
+    """Done if the object has further keys."""
     builds: bool
     statements: tuple[str, ...] = ()
-    blanked: tuple[str, ...] = ()
-    """Attributes that read as None, whatever their default."""
     rest: str = ""
     """Arguments that say what becomes of undeclared fields."""
     residue: str | None = None
     residue_always: bool = False
     """False where only an undeclared key could fail `residue`."""
+
+    @property
+    def reads(self) -> list[Read]:
+        return [each for each in self.first + self.then if isinstance(each, Read)]
+
+    @property
+    def required(self) -> list[str]:
+        return [each.attribute for each in self.reads if each.presence == "required"]
 
 
 @dataclass(frozen=True)

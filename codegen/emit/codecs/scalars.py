@@ -69,7 +69,7 @@ def _number_test(shape: Number, of: str) -> str:
     elif shape.integer:
         kind = f"type({of}) is int or (type({of}) is float and {of}.is_integer())"
     else:
-        kind = f"type({of}) is int or type({of}) is float"
+        kind = f"type({of}) is int or (type({of}) is float and isfinite({of}))"
     terms = [f"{of} {sign} {literal(bound)}" for sign, _, bound in _bounds(shape)]
     terms += [f"is_multiple({of}, {literal(factor)})" for factor in shape.multiple_of]
     return " and ".join([f"({kind})" if terms and not shape.no_fraction else kind, *terms])

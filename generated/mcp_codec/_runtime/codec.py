@@ -6,6 +6,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
+from pydantic_core import from_json
+
 from .. import tables
 from .._framing import FRAMING
 from .containers import each_item, each_value
@@ -13,7 +15,7 @@ from .errors import Drop, ProtocolError
 from .explain import drops, intolerable, protocol_error
 from .faults import Fault, either, shown
 from .framing import Pending
-from .limits import Limits
+from .limits import PARSER_DEPTH, Limits
 from .notes import Context, Notes
 from .plain import parse, serialize, vet, vet_within
 
@@ -49,6 +51,8 @@ class Codec:
         self.strict = strict
         self.on_drop = on_drop
         self._limits = limits
+        # Text this short goes straight to the parser, if that enforces the depth.
+        self._surely_small = limits.max_bytes // 4 if limits.max_depth == PARSER_DEPTH else -1
         self._context = Context(revision, limits)
         self._framing = FRAMING(revision, limits, extension_methods, extension_results)
 
@@ -64,11 +68,15 @@ class Codec:
             raise _unknown_sender(sender)
         notes = Notes()
         try:
-            frame = parse(data, self._limits)
+            try:
+                usual = (type(data) is bytes or type(data) is str) and len(data) <= self._surely_small
+                frame = from_json(data, allow_inf_nan=False) if usual else parse(data, self._limits)  # type: ignore[arg-type]
+            except (ValueError, TypeError):
+                frame = parse(data, self._limits)  # which says what is wrong, or mends it
             message: Decoded = self._framing.decode(frame, sender, pending, notes)
         except (Fault, RecursionError) as error:
             raise self._error(error) from None
-        if notes:
+        if notes and (self.strict or self.on_drop):
             self._report(notes, frame, self.strict)
         return message
 

@@ -14,7 +14,7 @@ from .explain import exists
 from .faults import Fault, refuse, shown
 from .framing import Framing, Pending
 from .notes import Notes, Step
-from .plain import vet
+from .plain import finite, vet
 
 
 def role_of(frame: Mapping[str, Any]) -> str:
@@ -45,6 +45,7 @@ class JsonRpc(Framing):
             return self.decoders.envelope[role_of(frame)](frame, notes)
         message = self._decode_bare_response(frame, notes)
         if self.extension_results and self._is_extension(frame["result"]):
+            finite(frame)
             return message
         try:
             step = self._result_decoders[sender][pending[frame["id"]]]  # type: ignore[index]

@@ -18,8 +18,6 @@ from .notes import Notes, members
 MAX_DIGITS = 4300
 """Of an integer, with its sign. The parser refuses longer ones, so they are not written either."""
 _HIGHEST, _LOWEST = 10**MAX_DIGITS, -(10 ** (MAX_DIGITS - 1))
-_NUMERALS = bytes.maketrans(b"123456789+E", b"0000000000e")
-_LONG_NUMERAL = b"0" * 200
 _to_json = SchemaSerializer({"type": "any"}).to_json
 
 
@@ -32,8 +30,7 @@ def parse(data: Any, limits: Limits) -> Any:
             raise _too_large(limits)
         # The parser then refuses a lone surrogate, and says where it is.
         data = data.encode(errors="surrogatepass") if isinstance(data, str) else bytes(data)
-    size = len(data)
-    if size > limits.max_bytes:
+    if len(data) > limits.max_bytes:
         raise _too_large(limits)
     try:
         frame = from_json(data.removeprefix(BOM_UTF8), allow_inf_nan=False)
@@ -41,13 +38,32 @@ def parse(data: Any, limits: Limits) -> Any:
         if str(error).startswith("recursion limit"):
             raise _too_deep(limits) from None
         raise Fault(f"not JSON: {error}", PARSE_ERROR) from None
-    # The parser reads 1e999 as infinity. That takes a three-digit exponent or a very long numeral, and
-    # looking for those is quicker than a walk, unless the frame is mostly one long string or run of numbers.
-    if limits.max_depth == PARSER_DEPTH and (size < 4096 or data.find(b'"', size // 2, size // 2 + 1024) >= 0):
-        numerals = data.translate(_NUMERALS)
-        if numerals.find(b"e000") < 0 and (size < 200 or numerals.find(_LONG_NUMERAL) < 0):
-            return frame
-    return vet_within(frame, limits, parsed=True)
+    return frame if limits.max_depth == PARSER_DEPTH else vet_within(frame, limits)
+
+
+def finite(value: Any) -> Any:
+    """A parsed value that is kept as it is. The parser reads 1e999 as infinity, and this finds that."""
+    kind = type(value)
+    if kind is dict:
+        items = value.values()
+    elif kind is not list:
+        items = (value,)
+    elif len(value) > 64 and _sum_is_finite(value):
+        return value
+    else:
+        items = value
+    try:
+        for item in items:
+            kind = type(item)
+            if kind is str:
+                continue
+            if kind is dict or kind is list:
+                finite(item)
+            elif kind is float and not isfinite(item):
+                raise Fault("this number is too large")
+    except Fault as fault:
+        raise fault.under(*[step for step, each in members(value) if each is item][:1]) from None
+    return value
 
 
 def serialize(frame: Any, limits: Limits) -> bytes:
@@ -66,12 +82,12 @@ def vet(value: Any, notes: Notes) -> Any:
     return value if context.trusted else vet_within(value, context.limits)
 
 
-def vet_within(value: Any, limits: Limits, parsed: bool = False) -> Any:
+def vet_within(value: Any, limits: Limits) -> Any:
     """The value itself; or a plain copy, if it holds tuples or subclasses of the JSON types."""
     node = value if type(value) is dict else [value]
     room = limits.max_depth if node is value else limits.max_depth + 1
     try:
-        size = _weigh(node, room, None if parsed else {})
+        size = _weigh(node, room, {})
     except (TypeError, ValueError):
         value = _plain_copy(value, limits.max_depth, limits, {})
         size = _weigh([value], limits.max_depth + 1, {})
@@ -80,10 +96,10 @@ def vet_within(value: Any, limits: Limits, parsed: bool = False) -> Any:
     return value
 
 
-def _weigh(node: Any, room: int, sizes: dict[tuple[int, int], int] | None) -> int:
+def _weigh(node: Any, room: int, sizes: dict[tuple[int, int], int]) -> int:
     """A lower bound on a container's size as JSON. It raises at anything unusual, and leaves that to `_plain_copy`.
 
-    `sizes` remembers large containers, as one may be shared many times over. It is None for the parser's output.
+    `sizes` remembers large containers, as one may be shared many times over.
     """
     if sizes and (id(node), room) in sizes:
         return sizes[id(node), room]
@@ -96,7 +112,7 @@ def _weigh(node: Any, room: int, sizes: dict[tuple[int, int], int] | None) -> in
         items: Any = node.values()
     else:
         items = node
-        if size > 64 and _all_finite_numbers(node, sizes is None):
+        if size > 64 and type(node[0]) in (int, float) and {*map(type, node)} <= {int, float} and _sum_is_finite(node):
             items = ()
     for item in items:
         kind = type(item)
@@ -109,16 +125,15 @@ def _weigh(node: Any, room: int, sizes: dict[tuple[int, int], int] | None) -> in
                 raise ValueError
         elif not (kind is bool or item is None or (kind is float and isfinite(item))):
             raise ValueError
-    if size > 1024 and sizes is not None:
+    if size > 1024:
         sizes[id(node), room] = size
     return size
 
 
-def _all_finite_numbers(items: list[Any], parsed: bool) -> bool:
+def _sum_is_finite(items: list[Any]) -> bool:
+    """True only of numbers that are all of a moderate size."""
     with suppress(TypeError, OverflowError):
-        if parsed:
-            return isfinite(sum(items))
-        return type(items[0]) in (int, float) and {*map(type, items)} <= {int, float} and isfinite(sum(items, 0.0))
+        return isfinite(sum(items, 0.0))
     return False
 
 
