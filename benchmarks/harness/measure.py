@@ -4,6 +4,7 @@ import gc
 import json
 import math
 import os
+import random
 import subprocess
 import sys
 import time
@@ -40,7 +41,10 @@ def race(contenders: Mapping[str, Callable[[], object]], *, per: int = 1, rounds
     gc.freeze()
     try:
         calls = {name: math.ceil(SAMPLE_SECONDS / max(_sample(work, 1), 2e-6)) for name, work in contenders.items()}
-        samples = [{name: _sample(work, calls[name]) for name, work in contenders.items()} for _ in range(rounds)]
+        # The order changes, since each contender inherits the heap and the caches of the one before.
+        shuffled = random.Random(0).sample
+        orders = [shuffled(list(contenders), len(contenders)) for _ in range(rounds)]
+        samples = [{name: _sample(contenders[name], calls[name]) for name in order} for order in orders]
     finally:
         gc.unfreeze()
     return {name: min(sample[name] for sample in samples) / per for name in contenders}

@@ -1,0 +1,40 @@
+"""The generator, as fresh processes."""
+
+import shlex
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from .harness import DATA, ROOT, Row, Target, at_least, race_commands
+from .harness.peers import stock_command
+from .harness.schemas import REVGEN, project, protocol
+
+STOCK = "five stock runs"
+
+
+def run() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        if DATA:
+            subject, config = "MCP", shutil.copytree(ROOT / "spec/mcp", folder / "spec/mcp") / "revgen.toml"
+            schemas = sorted((DATA / "schemas/mcp").glob("*/schema.json"))
+        else:
+            subject, config = "five invented revisions", project(folder / "five", [protocol(120, r) for r in range(5)])
+            schemas = sorted(config.parent.glob("*.json"))
+        mirror = [f"REVGEN_MIRROR={DATA / 'schemas'}"] if DATA else []
+        stock = " && ".join(shlex.join(stock_command(schema, folder / "stock.py")) for schema in schemas)
+        refresh = ["env", *mirror, str(REVGEN), "generate", "--refresh", "-c", str(config)]
+        used = race_commands({"revgen": refresh, STOCK: ["sh", "-c", stock]}, rounds=3)
+        costs = {name: usage.cpu for name, usage in used.items()}
+        yield Row(f"`revgen generate --refresh`, {subject}, CPU time", costs, at_least(1, STOCK, costs))
+
+        # `-o` tells make that this environment is already set up.
+        make = ["make", "generate", f"CONFIG={config}", f"VENV={sys.prefix}", "-o", f"{sys.prefix}/.generator"]
+        for work, command, limit in (
+            ("`make generate`, nothing changed", make, 1),
+            ("`revgen --help`", [str(REVGEN), "--help"], 0.2),
+        ):
+            wall = race_commands({"revgen": command}, cwd=ROOT)["revgen"].wall
+            yield Row(f"{work}, elapsed time", {"revgen": wall}, Target(f"under {limit} s", wall < limit))

@@ -1,0 +1,117 @@
+"""The same work done by us and by each peer. What does not depend on a frame's bytes is looked up beforehand."""
+
+import functools
+import importlib
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import mcp_types
+from mcp_types import methods
+from pydantic_core import from_json
+
+from . import DATA
+from .frames import Frame, codec_for
+
+Work = Callable[[], Any]
+OURS, OFFICIAL, STOCK, FLOOR = "mcp_codec", "mcp-types", "stock models", "JSON alone"
+OFFICIAL_METHODS = {*methods.MONOLITH_REQUESTS, *methods.MONOLITH_NOTIFICATIONS}
+
+
+def ours(frame: Frame) -> Work:
+    decode, (_, sender, _, data, pending) = codec_for(frame.revision).decode, frame
+    return lambda: decode(data, sender=sender, pending=pending)
+
+
+def floor(frame: Frame) -> Work:
+    data = frame.data
+    return lambda: from_json(data)
+
+
+def official(frame: Frame) -> Work:
+    """The envelope and then the method's own parser, as the SDK does. A method that it lacks gets the first."""
+    revision, sender, method, data, _ = frame
+    envelope, keys = mcp_types.jsonrpc_message_adapter.validate_json, json.loads(data)
+    kind, member = (
+        ("result", "result") if "result" in keys else ("request" if "id" in keys else "notification", "params")
+    )
+    if "error" in keys or method not in OFFICIAL_METHODS:
+        return lambda: envelope(data, by_name=False)
+    parse = getattr(methods, f"parse_{sender}_{kind}")
+    return lambda: parse(method, revision, getattr(envelope(data, by_name=False), member))
+
+
+def stock_command(schema: Path, output: Path) -> list[str]:
+    options = [
+        "--input-file-type",
+        "jsonschema",
+        "--output-model-type",
+        "pydantic_v2.BaseModel",
+        "--formatters",
+        "black",
+    ]
+    return [
+        sys.executable,
+        "-Wignore",
+        "-m",
+        "datamodel_code_generator",
+        f"--input={schema}",
+        f"--output={output}",
+        *options,
+    ]
+
+
+@functools.cache
+def _stock_models(revision: str) -> ModuleType:
+    assert DATA
+    name = "stock_" + revision.replace("-", "_")
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(
+            stock_command(DATA / "schemas/mcp" / revision / "schema.json", Path(folder, f"{name}.py")), check=True
+        )
+        sys.path.insert(0, folder)
+        try:
+            return importlib.import_module(name)
+        finally:
+            sys.path.remove(folder)
+
+
+def stock(frame: Frame) -> Work:
+    """One validation, by the class that fits the frame. Our decoder names that class, outside the timing."""
+    message, models, data = frame.decode(), _stock_models(frame.revision), frame.data
+    if hasattr(message, "result"):
+        result = getattr(models, type(message.result).__name__, models.Result).model_validate
+        return lambda: result(from_json(data)["result"])
+    whole = (getattr(models, type(message).__name__, None) or models.JSONRPCError).model_validate
+    return lambda: whole(from_json(data))
+
+
+def succeeds(work: Work) -> bool:
+    try:
+        work()
+    except (ValueError, KeyError):
+        return False
+    return True
+
+
+def all_of(works: Iterable[Work]) -> Work:
+    listed = list(works)
+
+    def run() -> None:
+        for work in listed:
+            work()
+
+    return run
+
+
+def decoders(frames: Sequence[Frame]) -> tuple[dict[str, Work], int]:
+    """Each contender's pass over those of `frames` that all the peers accept, and how many those are."""
+    makers = {OURS: ours, OFFICIAL: official, **({STOCK: stock} if DATA else {}), FLOOR: floor}
+    rows = [{name: make(frame) for name, make in makers.items()} for frame in frames]
+    rows = [row for row in rows if all(succeeds(row[name]) for name in (OFFICIAL, STOCK) if name in row)]
+    return {name: all_of(row[name] for row in rows) for name in makers}, len(rows)
