@@ -87,6 +87,15 @@ class FieldEntry(Span):
     """A function of the package's `conversions` module, called on encode if the field is set."""
 
 
+class HooksSection(Section):
+    """Each is `module.name`, in one of the config's `modules`."""
+
+    adapt: str | None = None
+    """A function that `translate` calls on each message, between decoding and encoding."""
+    session: str | None = None
+    """The subclass of the runtime's `Session` that tells a `Connection` of negotiation and cancellation."""
+
+
 class NamesSection(Section):
     types: dict[str, str] = {}
     """A definition's name in the schema, or a generated name, to the name wanted."""
@@ -115,6 +124,7 @@ class Config(Section):
     envelope: EnvelopeSection | None = None
     methods: MethodsSection = MethodsSection()
     fields: list[FieldEntry] = []
+    hooks: HooksSection = HooksSection()
     names: NamesSection = NamesSection()
     error_codes: dict[str, int] = {}
 

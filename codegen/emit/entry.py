@@ -8,6 +8,7 @@ from ..model.merged import Model
 from ..model.walk import constants
 from ..naming import attribute_names, revision_slug, snake
 from .foreign import shape_of
+from .hooks import has_connection
 from .tables import envelope_classes
 from .text import render_template
 
@@ -19,6 +20,11 @@ _JSON_RPC_CODES = {
     "INTERNAL_ERROR": -32603,
 }
 _MESSAGES = {"request": "Request", "notification": "Notification", "response": "Response", "error": "ErrorResponse"}
+_CONNECTION = {
+    "Connection": ("_runtime.connection", "Connection"),
+    "Received": ("_runtime.connection", "Received"),
+    "Rejected": ("_runtime.session", "Rejected"),
+}
 _FRAMINGS = {None: ("framing", "Framing"), "jsonrpc": ("jsonrpc", "JsonRpc")}
 
 
@@ -30,6 +36,9 @@ def render(model: Model, config: Config) -> dict[str, str]:
         "Drop": ("_runtime.errors", "Drop"),
         "Limits": ("_runtime.limits", "Limits"),
         "ProtocolError": ("_runtime.errors", "ProtocolError"),
+        "Translation": ("_runtime.translation", "Translation"),
+        "translate": ("_runtime.translation", "translate"),
+        **(_CONNECTION if has_connection(config) else {}),
         **{public: ("types", name) for public, name in messages.items()},
         **({"Message": ("_messages", "Message")} if messages else {}),
     }

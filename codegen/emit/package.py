@@ -8,11 +8,17 @@ from ..errors import RevgenError
 from ..files import decode_text, templates_folder
 from ..model.merged import Model
 from ..output.ownership import HEADER
-from . import codecs, entry, models, tables
+from . import codecs, entry, hooks, models, tables
 from .formatting import format_long_lines, format_source
 from .text import render_template
 
-_EMITTERS = ((models, format_source), (codecs, format_long_lines), (tables, format_long_lines), (entry, format_source))
+_EMITTERS = (
+    (models, format_source),
+    (codecs, format_long_lines),
+    (tables, format_long_lines),
+    (entry, format_source),
+    (hooks, format_source),
+)
 
 
 def emit(model: Model, config: Config, read: Callable[[Path], bytes], *, formatted: bool = True) -> dict[str, str]:
@@ -27,6 +33,8 @@ def emit(model: Model, config: Config, read: Callable[[Path], bytes], *, formatt
     }
     taken = {Path(name).parts[0].partition(".")[0].lower() for name in (*rendered, *files)}
     files |= _modules(config, taken, read)
+    for name in hooks.unused_runtime(config):
+        del files[name]
     files |= rendered
     return {name: HEADER + text for name, text in sorted(files.items())} | {"py.typed": ""}
 
@@ -49,4 +57,5 @@ def _modules(config: Config, taken: set[str], read: Callable[[Path], bytes]) -> 
             raise RevgenError(*place, f"the package has a module {path.stem!r} already", "rename the file")
         taken.add(path.stem.lower())
         modules[path.name] = decode_text(read(path), str(path))
+    hooks.check(config, modules)
     return modules

@@ -1,0 +1,63 @@
+"""Joining the protocol's hand-written hooks to the runtime, and checking that each one exists."""
+
+import symtable
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..config import Config
+from ..errors import RevgenError
+from ..files import suggest
+from ..model.merged import Model
+from .text import render_template
+
+_CONNECTION = ("_runtime/connection.py",)
+
+
+def has_connection(config: Config) -> bool:
+    return config.envelope is not None and config.envelope.style == "jsonrpc"
+
+
+def unused_runtime(config: Config) -> tuple[str, ...]:
+    """The runtime's files that need what this package lacks."""
+    return () if has_connection(config) else _CONNECTION
+
+
+def render(model: Model, config: Config) -> dict[str, str]:
+    imports = {"session": ("_runtime.session", "Session")} if has_connection(config) else {}
+    imports |= {key: tuple(name.split(".")) for key, name in config.hooks if name}
+    names = sorted({"adapt", *imports})
+    return {"_hooks.py": render_template("hooks.py.jinja", imports=imports, names=names, adapt=config.hooks.adapt)}
+
+
+def check(config: Config, modules: Mapping[str, str]) -> None:
+    """`modules` has the text of each hand-written module, by its file's name."""
+    if config.hooks.session and not has_connection(config):
+        raise RevgenError(str(config.file), "/hooks/session", "only a JSON-RPC protocol has a Connection", "remove it")
+    wanted = [(f"/hooks/{key}", name) for key, name in config.hooks if name is not None]
+    for index, entry in enumerate(config.fields):
+        if entry.convert is not None:
+            wanted.append((f"/fields/{index}/convert", f"conversions.{entry.convert}"))
+    defined: dict[str, list[str]] = {}
+    for pointer, hook in wanted:
+        module, _, name = hook.partition(".")
+        place, file = (str(config.file), pointer), f"{module}.py"
+        if not name.isidentifier():
+            raise RevgenError(
+                *place, f"{hook!r} names nothing in a module", 'write "module.name"; convert takes "name"'
+            )
+        if file not in modules:
+            raise RevgenError(*place, f"{file} is not among the modules", f'write it, and add "{file}" to `modules`')
+        if file not in defined:
+            defined[file] = _defined(modules[file], config, file)
+        if name not in defined[file]:
+            mend = suggest(name, defined[file]) if defined[file] else "define it"
+            raise RevgenError(*place, f"{file} does not define {name!r}", mend)
+
+
+def _defined(text: str, config: Config, file: str) -> list[str]:
+    try:
+        symbols = symtable.symtable(text, file, "exec").get_symbols()
+    except (SyntaxError, ValueError) as error:
+        path = config.file.parent / next(name for name in config.modules if Path(name).name == file)
+        raise RevgenError(str(path), "", f"is not valid Python: {error}", "correct the syntax") from None
+    return [each.get_name() for each in symbols if each.is_assigned() or each.is_imported()]

@@ -1,0 +1,112 @@
+"""Crossing between the revisions that have a handshake and those in which each request describes itself."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+from . import tables, types
+from ._runtime.codec import Codec
+from ._runtime.faults import Fault, shown
+from ._runtime.notes import Note, Notes
+from ._runtime.plain import vet_within
+from ._runtime.session import dig
+
+VERSION = "io.modelcontextprotocol/protocolVersion"
+CAPABILITIES = "io.modelcontextprotocol/clientCapabilities"
+IDENTITY = "io.modelcontextprotocol/clientInfo"
+LOG_LEVEL = "io.modelcontextprotocol/logLevel"
+STATELESS = frozenset(tables.FIELD_REVISIONS["RequestMetaObject"][VERSION])
+
+_PER_REQUEST = frozenset((VERSION, CAPABILITIES, IDENTITY, LOG_LEVEL))
+_META = ("params", "_meta")
+_codec = cache(Codec)
+
+
+def adapt(
+    message: Any,
+    source: str,
+    notes: Notes,
+    *,
+    client_capabilities: types.ClientCapabilities | dict[str, Any] | None = None,
+    client_info: types.Implementation | dict[str, Any] | None = None,
+    log_level: str | None = None,
+) -> None:
+    """The options are what a handshake would have told the server. Only a stateless target has a use for them."""
+    target = notes.context.revision
+    if target in STATELESS:
+        if tables.ROLES[message.__kind__] == "request":
+            stamps: dict[str, Any] = {VERSION: target}
+            for key, value in ((CAPABILITIES, client_capabilities), (IDENTITY, client_info), (LOG_LEVEL, log_level)):
+                if value is not None:
+                    stamps[key] = _plain(key, value, notes)
+            _stamp(message, stamps, notes)
+    elif source in STATELESS:
+        role = tables.ROLES[message.__kind__]
+        if role == "request":
+            _unstamp(message, notes)
+        elif role == "response" and isinstance(message.result, dict):
+            _untag(message, notes)
+
+
+def _plain(key: str, value: Any, notes: Notes) -> Any:
+    if hasattr(value, "__kind__"):
+        return _codec(notes.context.revision).dump(value)
+    try:
+        return vet_within(value, notes.context.limits)
+    except Fault as fault:
+        raise fault.under("params", "_meta", key) from None
+
+
+def _stamp(request: Any, stamps: dict[str, Any], notes: Notes) -> None:
+    target = notes.context.revision
+    if target not in tables.METHOD_REVISIONS.get(request.method, (target,)):
+        return  # the encoder refuses it, and says why
+    meta = dig(request.params, "_meta")
+    if meta is None:
+        meta = {}
+    elif not isinstance(meta, dict):
+        raise Fault(f"expected an object, got {shown(meta)}").under("params", "_meta")
+    for key, value in stamps.items() if meta else ():
+        if meta.get(key, value) != value:
+            notes.append(Note(request, key, meta[key], "replaced by this request's own", via=_META))
+    meta = {CAPABILITIES: {}, **meta, **stamps}
+    if request.params is not None or request.__kind__ == tables.ENVELOPES["request"]:
+        _set_meta(request, meta)
+    elif len(stamps) > 1:  # else the encoder's default says all this
+        frame = {"jsonrpc": request.jsonrpc, "id": request.id, "method": request.method, "params": {"_meta": meta}}
+        request.params = _codec(target).load(request.__kind__, frame).params
+
+
+def _unstamp(request: Any, notes: Notes) -> None:
+    meta = dig(request.params, "_meta")
+    if not isinstance(meta, dict) or _PER_REQUEST.isdisjoint(meta):
+        return
+    kept = {}
+    for key, value in meta.items():
+        if key in _PER_REQUEST:
+            notes.append(Note(request, key, value, "the handshake tells this instead", via=_META))
+        else:
+            kept[key] = value
+    _set_meta(request, kept or None)
+
+
+def _untag(response: Any, notes: Notes) -> None:
+    """The result of a vendor's method, or of an extension. With no tag to say otherwise, it would pass for complete."""
+    result = response.result
+    if "resultType" not in result:
+        return
+    if result["resultType"] != "complete":
+        raise Fault(f"a result cannot be {shown(result['resultType'])} here").under("result", "resultType")
+    since = tables.RESULT_TAG_REVISIONS[0]
+    notes.append(Note(response, "resultType", "complete", f'"resultType" exists from {since}', via=("result",)))
+    response.result = {key: value for key, value in result.items() if key != "resultType"}
+
+
+def _set_meta(request: Any, meta: dict[str, Any] | None) -> None:
+    params = request.params
+    if hasattr(params, "__kind__"):
+        params.meta = meta
+    else:
+        others = {key: value for key, value in (params or {}).items() if key != "_meta"}
+        request.params = {**others, "_meta": meta} if meta else others

@@ -1,0 +1,312 @@
+"""The state of one JSON-RPC connection, with no I/O."""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+from .. import tables, types
+from .._hooks import adapt, session
+from .codec import Codec
+from .errors import INTERNAL_ERROR, Drop, ProtocolError
+from .faults import Fault, either, shown
+from .jsonrpc import JsonRpc
+from .limits import Limits
+from .notes import Notes
+from .plain import parse
+from .session import Asked, Fields, Rejected
+from .translation import frozen
+
+if TYPE_CHECKING:
+    from .._messages import Message
+
+# A schema may list the methods of one side only.
+SIDES = tuple(dict.fromkeys((*tables.SENDERS, "client", "server")))[:2]
+_OTHER = dict(zip(SIDES, SIDES[::-1], strict=True))
+_SENDER = {side: side if side in tables.SENDERS else None for side in SIDES}
+_IDS = (str, int, float)
+
+
+class Received(list["Message | Rejected"]):
+    """What one frame held, in order."""
+
+    batch = False
+
+    def pack(self, replies: Iterable[bytes | None]) -> bytes | None:
+        """The frame that answers this one, given the reply to each member that has one."""
+        parts = [each for each in replies if each is not None]
+        if not parts:
+            return None
+        return b"[%b]" % b",".join(parts) if self.batch else parts[0]
+
+
+class Connection:
+    """Turns frames into typed messages and back, and keeps track of the revision and of each side's open requests.
+
+    `side` is ours; an observer has none, and uses `feed`. `revision` is the one to start at, and `supported` are those
+    that may be negotiated. The other arguments are those of `Codec`. One thread at a time may use it.
+    """
+
+    def __init__(
+        self,
+        side: str | None = None,
+        revision: str | None = None,
+        *,
+        supported: Sequence[str] = tables.REVISIONS,
+        max_pending: int = 10_000,
+        strict: bool = False,
+        on_drop: Callable[[Drop], object] | None = None,
+        substitute: bool = False,
+        extension_methods: Iterable[str] = (),
+        extension_results: Iterable[str] = (),
+        limits: Limits = Limits(),  # noqa: B008
+    ) -> None:
+        if side is not None and side not in SIDES:
+            raise _unknown_side(side)
+        if isinstance(supported, str) or not supported or max_pending < 1:
+            raise ValueError("supported must be a list of at least one revision, and max_pending positive")
+        methods, results = frozen(extension_methods), frozen(extension_results)
+        options: dict[str, Any] = {"extension_methods": methods, "extension_results": results, "limits": limits}
+        self._codecs = {name: Codec(name, strict, on_drop, substitute=substitute, **options) for name in supported}
+        if revision is not None and revision not in supported:
+            raise ProtocolError(f"unknown revision {shown(revision)}; the supported ones are {', '.join(supported)}")
+        if revision is None and not session.negotiates:
+            if len(supported) > 1:
+                raise ValueError(f"this protocol's frames do not tell their revision: give {either(supported)}")
+            revision = supported[0]
+        self.side = side
+        self.max_pending = max_pending
+        self.pending: dict[str, dict[Any, Asked]] = {each: {} for each in SIDES}
+        """By side and id, the requests that await a response. Delete an entry to give up on it."""
+        self._cancelled: OrderedDict[tuple[str, Any], Asked] = OrderedDict()
+        self._session = session(revision, tuple(name for name in tables.REVISIONS if name in supported))
+        self._limits = limits
+        self._numbers = count()
+
+    def __repr__(self) -> str:
+        return f"Connection({self.side!r}, {self.revision!r})"
+
+    @property
+    def revision(self) -> str | None:
+        """The revision that is agreed or on offer; None before any frame has told it."""
+        return self._session.revision
+
+    def receive(self, data: object) -> Received:
+        """The messages in a frame from the peer, given as bytes, text or parsed JSON.
+
+        Bad data raises nothing: a `Rejected` stands in its place. The response to a cancelled request is left out.
+        """
+        return self.feed(data, _OTHER[self._ours()])
+
+    def feed(self, data: object, sender: str) -> Received:
+        """The same as `receive`, for a frame from either side."""
+        if sender not in SIDES:
+            raise _unknown_side(sender)
+        received = Received()
+        try:
+            frame = parse(data, self._limits)
+            if type(frame) is not dict:
+                framing = self._default()._framing
+                assert isinstance(framing, JsonRpc)
+                framing.check_batch(frame)
+        except (Fault, RecursionError) as error:
+            received.append(_rejected(self._default()._error(error)))
+            return received
+        if type(frame) is dict:
+            self._read(frame, sender, received, frame, (), None)
+            return received
+        received.batch = True
+        calls = None
+        for index, member in enumerate(frame):
+            if self._read(member, sender, received, {index: member}, (index,), calls):
+                calls = "method" in member
+        return received
+
+    def send(self, message: Message | Sequence[Message]) -> bytes:
+        """One of our messages, or a batch of them, as a frame. If this raises, the connection is as it was."""
+        side = self._ours()
+        if not isinstance(message, (list, tuple)):
+            fields = getattr(message, "__dict__", {})
+            revision, asked = self._plan(fields, side)
+            data = self._codecs[revision].encode(message, _SENDER[side], {fields["id"]: asked.method} if asked else {})
+            self._commit(fields, side, revision, asked)
+            return data
+        members = [getattr(each, "__dict__", {}) for each in message]
+        plans = [self._plan(fields, side) for fields in members]
+        codec = self._codecs[plans[0][0]] if plans else self._default()
+        answered = {fields["id"]: asked.method for fields, (_, asked) in zip(members, plans, strict=True) if asked}
+        opened = [fields["id"] for fields in members if "method" in fields and type(fields.get("id")) in _IDS]
+        if len(set(opened)) < len(opened):
+            raise codec._error(Fault("two requests of the batch have one id"))
+        if len(self.pending[side]) + len(opened) > self.max_pending:
+            raise codec._error(self._full())
+        data = codec.encode(list(message), _SENDER[side], answered)
+        for fields, (revision, asked) in zip(members, plans, strict=True):
+            self._commit(fields, side, revision, asked)
+        return data
+
+    def relay(self, message: Message, source: str, **options: Any) -> bytes:
+        """Send a message that was received at the revision `source`, with the changes and `options` of `translate`."""
+        moved = copy(message)
+        fields = vars(moved)
+        fields.update({name: copy(value) for name, value in fields.items() if hasattr(value, "__kind__")})
+        asked = None if "method" in fields else self._asked(_OTHER[self._ours()], fields.get("id"))
+        codec = self._codecs[asked.revision] if asked else self._default()
+        notes = Notes()
+        notes.context = codec._context
+        try:
+            adapt(moved, source, notes, **options)
+        except Fault as fault:
+            raise codec._error(fault) from None
+        data = self.send(moved)
+        if notes:
+            codec._report(notes, moved, False)
+        return data
+
+    def reject(self, error: ProtocolError, request: Message | None = None) -> bytes | None:
+        """Send the error reply to a `Rejected`, or to the `request` whose handling raised `error`.
+
+        It gives None where JSON-RPC allows no reply: to a notification, and to a response.
+        """
+        body: dict[str, Any] = {"code": error.code, "message": str(error)}
+        if request is not None:
+            role, request_id = tables.ROLES[request.__kind__], vars(request).get("id")
+        elif isinstance(error, Rejected):
+            role, request_id = error.role or "request", error.id
+            body |= {} if error.data is None else {"data": error.data}
+        else:
+            raise TypeError("this error did not come from `receive`, so give the request that it is about")
+        if role != "request":
+            return None
+        return self.send(getattr(types, tables.ENVELOPES["error"])(id=request_id, error=body))
+
+    def _read(
+        self, frame: Any, sender: str, received: Received, root: Any, path: tuple[int, ...], calls: bool | None
+    ) -> bool:
+        """Add one message, or its rejection, and say whether it was valid. `calls` is what its batch holds so far."""
+        notes, revision, asked = Notes(), None, None
+        try:
+            if type(frame) is not dict:
+                raise Fault(f"expected a message, got {shown(frame)}")
+            if "method" in frame:
+                revision = self._session.call_revision(frame)
+            elif asked := self._asked(_OTHER[sender], frame.get("id")):
+                revision = self._session.answer_revision(frame, asked)
+            codec = self._codecs[revision] if revision else self._default()
+            message = codec._framing.decode(frame, _SENDER[sender], {frame["id"]: asked[0]} if asked else None, notes)
+            if calls is not None and calls != ("method" in frame):
+                raise Fault("a batch holds either calls or responses, not both")
+            if "method" in frame and "id" in frame:
+                self._check_room(sender, frame["id"])
+        except (Fault, RecursionError) as fault:
+            codec = self._codecs[revision] if revision else self._default()
+            error = codec._error(fault.under(*path) if isinstance(fault, Fault) else fault)
+        except Rejected as refusal:
+            refusal.pointer = "".join(f"/{index}" for index in path) + refusal.pointer
+            error = refusal.with_traceback(None)
+        else:
+            try:
+                if notes:
+                    codec._report(notes, root, codec.strict)
+            except ProtocolError as intolerable:
+                error = intolerable
+            else:
+                if self._commit(frame, sender, codec.revision, asked):
+                    received.append(message)
+                return True
+        received.append(self._settle(_rejected(error), frame, sender, revision, asked))
+        return False
+
+    def _settle(self, error: Rejected, frame: Any, sender: str, revision: str | None, asked: Asked | None) -> Rejected:
+        """A bad request still awaits its error reply, and a bad response still ends its request."""
+        if type(frame) is not dict:
+            return error
+        method, request_id = frame.get("method"), frame.get("id")
+        if "method" not in frame and ("result" in frame or "error" in frame):
+            error.role = "response"
+            if asked and self._commit(frame, sender, revision or self._session.default(), asked):
+                error.id = request_id
+        elif "id" not in frame:
+            error.role = "notification" if type(method) is str else None
+        else:
+            error.role = "request" if "method" in frame else None
+            # A reply with the id of another open request would be taken for that one's answer.
+            if _is_id(request_id) and request_id not in self.pending[sender]:
+                error.id = request_id
+                if type(method) is str and len(self.pending[sender]) < self.max_pending:
+                    self._open(sender, request_id, method, revision or self._session.default())
+        return error
+
+    def _plan(self, fields: Fields, side: str) -> tuple[str, Asked | None]:
+        """The revision of one of our messages, and the request that it answers."""
+        if "method" in fields:
+            revision = self._session.call_revision(fields)
+            try:
+                if type(fields.get("id")) in _IDS:
+                    self._check_room(side, fields["id"])
+            except Fault as fault:
+                raise self._codecs[revision]._error(fault) from None
+            return revision, None
+        asked = self._asked(_OTHER[side], fields.get("id"))
+        return self._session.answer_revision(fields, asked) if asked else self._session.default(), asked
+
+    def _commit(self, fields: Fields, sender: str, revision: str, asked: Asked | None) -> bool:
+        """Take note of a message. False if it answers a request that was cancelled."""
+        if asked:
+            asker = _OTHER[sender]
+            if self.pending[asker].pop(fields["id"], None) is None:
+                self._cancelled.pop((asker, fields["id"]), None)
+                return False
+            self._session.saw_answer(fields, asked, revision)
+        elif "method" in fields:
+            self._session.saw_call(fields, revision)
+            if "id" in fields:
+                self._open(sender, fields["id"], fields["method"], revision)
+            elif (ended := self._session.cancels(fields, sender, revision)) and ended[1] in self.pending[ended[0]]:
+                # Its response may already be on its way.
+                self._cancelled[ended] = self.pending[ended[0]].pop(ended[1])
+                if len(self._cancelled) > self.max_pending:
+                    self._cancelled.popitem(last=False)
+        return True
+
+    def _open(self, side: str, request_id: Any, method: str, revision: str) -> None:
+        self.pending[side][request_id] = tuple.__new__(Asked, (method, revision, next(self._numbers)))
+        if self._cancelled:
+            self._cancelled.pop((side, request_id), None)
+
+    def _asked(self, side: str, request_id: Any) -> Asked | None:
+        if type(request_id) not in _IDS:
+            return None
+        return self.pending[side].get(request_id) or self._cancelled.get((side, request_id))
+
+    def _check_room(self, side: str, request_id: Any) -> None:
+        if request_id in self.pending[side]:
+            raise Fault(f"the {side} has a pending request with the id {shown(request_id)} already").under("id")
+        if len(self.pending[side]) >= self.max_pending:
+            raise self._full()
+
+    def _full(self) -> Fault:
+        return Fault(f"more requests are pending than max_pending ({self.max_pending})", INTERNAL_ERROR)
+
+    def _default(self) -> Codec:
+        return self._codecs[self._session.default()]
+
+    def _ours(self) -> str:
+        if self.side is None:
+            raise ValueError("a connection with no side only observes: use feed, or give it a side")
+        return self.side
+
+
+def _is_id(value: Any) -> bool:
+    return type(value) in (str, int) or (type(value) is float and value.is_integer())
+
+
+def _rejected(error: ProtocolError) -> Rejected:
+    return error if isinstance(error, Rejected) else Rejected(str(error), error.code, error.pointer)
+
+
+def _unknown_side(side: object) -> ValueError:
+    return ValueError(f"a side is {either(map(repr, SIDES))}, not {side!r}")

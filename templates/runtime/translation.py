@@ -1,0 +1,124 @@
+"""Carrying a frame from one revision to another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from .._hooks import adapt
+from .codec import _SENDERS, Codec, _unknown_sender
+from .containers import each_item
+from .errors import Drop
+from .explain import drops
+from .faults import Fault
+from .framing import Pending
+from .limits import Limits
+from .notes import Notes
+from .plain import parse, serialize
+
+
+class Translation:
+    """A frame that is valid at the target revision, and what it lost on the way."""
+
+    __slots__ = ("_dropped", "_route", "_trail", "frame")
+
+    def __init__(self, frame: Any, route: _Route, trail: tuple[Notes, Any, Notes, Any]) -> None:
+        self.frame = frame
+        """Plain JSON. It shares its opaque values with the source, if that was given parsed."""
+        self._route = route
+        self._trail = trail
+        self._dropped: list[Drop] | None = None
+
+    def __repr__(self) -> str:
+        return f"Translation(frame={self.frame!r}, dropped={self.dropped!r})"
+
+    @property
+    def data(self) -> bytes:
+        """The frame, for the wire."""
+        writer = self._route.writer
+        try:
+            return serialize(self.frame, writer._limits)
+        except Fault as fault:
+            raise writer._error(fault) from None
+
+    @property
+    def dropped(self) -> list[Drop]:
+        """All that was left out or changed. The pointers point into the source frame."""
+        if self._dropped is None:
+            read, source, written, message = self._trail
+            route = self._route
+            self._dropped = drops(read, source, route.reader.revision) if read else []
+            self._dropped += drops(written, message, route.writer.revision) if written else []
+        return self._dropped
+
+
+class _Route:
+    def __init__(self, reader: Codec, writer: Codec) -> None:
+        self.reader = reader
+        self.writer = writer
+        self.context = writer._context._replace(trusted=True)
+
+
+@lru_cache(maxsize=256)
+def _route(
+    source: str,
+    target: str,
+    substitute: bool,
+    methods: Iterable[str] = (),
+    results: Iterable[str] = (),
+    limits: Limits | None = None,
+) -> _Route:
+    shared: dict[str, Any] = {"extension_methods": methods, "extension_results": results, "limits": limits or Limits()}
+    return _Route(Codec(source, **shared), Codec(target, substitute=substitute, **shared))
+
+
+def translate(
+    data: object,
+    source: str,
+    target: str,
+    sender: str | None = None,
+    pending: Pending | None = None,
+    *,
+    strict: bool = False,
+    substitute: bool = False,
+    extension_methods: Iterable[str] = (),
+    extension_results: Iterable[str] = (),
+    limits: Limits | None = None,
+    **options: Any,
+) -> Translation:
+    """A frame of `source`, given as bytes, text or parsed JSON, as a frame of `target`.
+
+    It raises `ProtocolError` if the frame is invalid, or if the target cannot hold it. The arguments are those of
+    `Codec` and its `decode`; `options` are the protocol's own.
+    """
+    if extension_methods or extension_results or limits:
+        route = _route(source, target, substitute, frozen(extension_methods), frozen(extension_results), limits)
+    else:
+        route = _route(source, target, substitute)
+    if sender not in _SENDERS:
+        raise _unknown_sender(sender)
+    read, written = Notes(), Notes()
+    written.context = route.context
+    codec = route.reader
+    try:
+        frame = parse(data, codec._limits)
+        message = codec._framing.decode(frame, sender, pending, read)
+        if strict and read:
+            codec._report(read, frame, True)
+        codec = route.writer
+        if type(message) is list:
+            each_item(lambda each, notes: adapt(each, source, notes, **options), message, written)
+        elif options:
+            adapt(message, source, written, **options)
+        else:
+            adapt(message, source, written)
+        translated = codec._framing.encode(message, sender, pending, written)
+    except (Fault, RecursionError) as error:
+        raise codec._error(error) from None
+    return Translation(translated, route, (read, frame, written, message))
+
+
+def frozen(names: Iterable[str]) -> frozenset[str] | str:
+    """Names that can be hashed and read again. A lone string is left for `Codec` to refuse."""
+    return names if isinstance(names, str) else frozenset(names)
