@@ -9,17 +9,22 @@ from typing import TYPE_CHECKING
 
 __all__ = [
     "Codec",
+    "Connection",
     "Drop",
     "ErrorResponse",
     "Limits",
     "Message",
     "Notification",
     "ProtocolError",
+    "Received",
+    "Rejected",
     "Request",
     "Response",
+    "Translation",
     "error_codes",
     "methods",
     "tables",
+    "translate",
     "types",
     "v2024_11_05",
     "v2025_03_26",
@@ -32,9 +37,14 @@ if TYPE_CHECKING:
     from . import error_codes, methods, tables, types, v2024_11_05, v2025_03_26, v2025_06_18, v2025_11_25, v2026_07_28
     from ._messages import Message
     from ._runtime.codec import Codec
+    from ._runtime.connection import Connection
+    from ._runtime.connection import Received
     from ._runtime.errors import Drop
     from ._runtime.errors import ProtocolError
     from ._runtime.limits import Limits
+    from ._runtime.session import Rejected
+    from ._runtime.translation import Translation
+    from ._runtime.translation import translate
     from .types import JSONRPCErrorResponse as ErrorResponse
     from .types import JSONRPCNotification as Notification
     from .types import JSONRPCRequest as Request
@@ -42,14 +52,19 @@ if TYPE_CHECKING:
 else:
     _EXPORTS = {
         "Codec": ("_runtime.codec", "Codec"),
+        "Connection": ("_runtime.connection", "Connection"),
         "Drop": ("_runtime.errors", "Drop"),
         "ErrorResponse": ("types", "JSONRPCErrorResponse"),
         "Limits": ("_runtime.limits", "Limits"),
         "Message": ("_messages", "Message"),
         "Notification": ("types", "JSONRPCNotification"),
         "ProtocolError": ("_runtime.errors", "ProtocolError"),
+        "Received": ("_runtime.connection", "Received"),
+        "Rejected": ("_runtime.session", "Rejected"),
         "Request": ("types", "JSONRPCRequest"),
         "Response": ("types", "JSONRPCResultResponse"),
+        "Translation": ("_runtime.translation", "Translation"),
+        "translate": ("_runtime.translation", "translate"),
     }
 
     def __getattr__(name):

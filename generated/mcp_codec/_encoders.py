@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from . import conversions
 from ._checks import (
     check_boolean,
     check_client_capabilities,
@@ -663,13 +664,19 @@ def encode_call_tool_result(model: Any, notes: Notes) -> Any:
         refuse(model, "a CallToolResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
+    if "content" in given:
+        fields = conversions.substitute_content(model, fields, notes)
+        given = given & fields.keys()
+    if "structured_content" in given:
+        fields = conversions.omit_structured_content(model, fields, notes)
+        given = given & fields.keys()
     try:
-        key, value = "_meta", fields["meta"]
+        key, value = "_meta", fields.get("meta")
         if value is not None:
             data[key] = check_object(vet(value, notes), notes)
         key, value = "content", fields.get("content")
         data[key] = encode_list_of_text_content_or_image_content_or_more(value, notes)
-        key, value = "isError", fields["is_error"]
+        key, value = "isError", fields.get("is_error")
         if value is not None:
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
     except Fault as error:
@@ -729,13 +736,19 @@ def encode_call_tool_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         refuse(model, "a CallToolResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
+    if "content" in given:
+        fields = conversions.substitute_content(model, fields, notes)
+        given = given & fields.keys()
+    if "structured_content" in given:
+        fields = conversions.omit_structured_content(model, fields, notes)
+        given = given & fields.keys()
     try:
-        key, value = "_meta", fields["meta"]
+        key, value = "_meta", fields.get("meta")
         if value is not None:
             data[key] = check_object(vet(value, notes), notes)
         key, value = "content", fields.get("content")
         data[key] = encode_list_of_text_content_or_image_content_or_more_v2025_03_26(value, notes)
-        key, value = "isError", fields["is_error"]
+        key, value = "isError", fields.get("is_error")
         if value is not None:
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
     except Fault as error:
@@ -750,16 +763,19 @@ def encode_call_tool_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         refuse(model, "a CallToolResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
+    if "structured_content" in given:
+        fields = conversions.omit_structured_content(model, fields, notes)
+        given = given & fields.keys()
     try:
-        key, value = "_meta", fields["meta"]
+        key, value = "_meta", fields.get("meta")
         if value is not None:
             data[key] = check_object(vet(value, notes), notes)
         key, value = "content", fields.get("content")
         data[key] = encode_list_of_content_block(value, notes)
-        key, value = "isError", fields["is_error"]
+        key, value = "isError", fields.get("is_error")
         if value is not None:
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "structuredContent", fields["structured_content"]
+        key, value = "structuredContent", fields.get("structured_content")
         if value is not None:
             data[key] = check_object(vet(value, notes), notes)
         elif "structured_content" in given:
@@ -776,16 +792,19 @@ def encode_call_tool_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         refuse(model, "a CallToolResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
+    if "structured_content" in given:
+        fields = conversions.omit_structured_content(model, fields, notes)
+        given = given & fields.keys()
     try:
-        key, value = "_meta", fields["meta"]
+        key, value = "_meta", fields.get("meta")
         if value is not None:
             data[key] = check_object(vet(value, notes), notes)
         key, value = "content", fields.get("content")
         data[key] = encode_list_of_content_block_v2025_11_25(value, notes)
-        key, value = "isError", fields["is_error"]
+        key, value = "isError", fields.get("is_error")
         if value is not None:
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "structuredContent", fields["structured_content"]
+        key, value = "structuredContent", fields.get("structured_content")
         if value is not None:
             data[key] = check_object(vet(value, notes), notes)
         elif "structured_content" in given:
@@ -2912,10 +2931,13 @@ def encode_create_message_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 def encode_create_message_result(model: Any, notes: Notes) -> Any:
     if getattr(model, "__kind__", None) != "CreateMessageResult":
         refuse(model, "a CreateMessageResult")
-    fields = model.__dict__
+    fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
+    if "content" in given:
+        fields = conversions.unwrap_single_block(model, fields, notes)
+        given = given & fields.keys()
     try:
-        key, value = "_meta", fields["meta"]
+        key, value = "_meta", fields.get("meta")
         if value is not None:
             data[key] = check_object(vet(value, notes), notes)
         key, value = "content", fields.get("content")
@@ -2926,7 +2948,7 @@ def encode_create_message_result(model: Any, notes: Notes) -> Any:
         data[key] = (
             value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
         )
-        key, value = "stopReason", fields["stop_reason"]
+        key, value = "stopReason", fields.get("stop_reason")
         if value is not None:
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except Fault as error:
@@ -2948,10 +2970,13 @@ def encode_create_message_result_or_create_task_result(value: Any, notes: Notes)
 def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
     if getattr(model, "__kind__", None) != "CreateMessageResult":
         refuse(model, "a CreateMessageResult")
-    fields = model.__dict__
+    fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
+    if "content" in given:
+        fields = conversions.unwrap_single_block(model, fields, notes)
+        given = given & fields.keys()
     try:
-        key, value = "_meta", fields["meta"]
+        key, value = "_meta", fields.get("meta")
         if value is not None:
             data[key] = check_object(vet(value, notes), notes)
         key, value = "content", fields.get("content")
@@ -2962,7 +2987,7 @@ def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         data[key] = (
             value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
         )
-        key, value = "stopReason", fields["stop_reason"]
+        key, value = "stopReason", fields.get("stop_reason")
         if value is not None:
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except Fault as error:
@@ -2975,10 +3000,13 @@ def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
 def encode_create_message_result_v2025_06_18(model: Any, notes: Notes) -> Any:
     if getattr(model, "__kind__", None) != "CreateMessageResult":
         refuse(model, "a CreateMessageResult")
-    fields = model.__dict__
+    fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
+    if "content" in given:
+        fields = conversions.unwrap_single_block(model, fields, notes)
+        given = given & fields.keys()
     try:
-        key, value = "_meta", fields["meta"]
+        key, value = "_meta", fields.get("meta")
         if value is not None:
             data[key] = check_object(vet(value, notes), notes)
         key, value = "content", fields.get("content")
@@ -2989,7 +3017,7 @@ def encode_create_message_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = (
             value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
         )
-        key, value = "stopReason", fields["stop_reason"]
+        key, value = "stopReason", fields.get("stop_reason")
         if value is not None:
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except Fault as error:
@@ -3805,6 +3833,29 @@ def encode_error(model: Any, notes: Notes) -> Any:
         key, value = "code", fields.get("code")
         data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
         key, value = "data", fields["data"]
+        if value is not None or "data" in given:
+            data[key] = vet(value, notes)
+        key, value = "message", fields.get("message")
+        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+    except Fault as error:
+        raise in_field(error, "Error", key) from None
+    if model.__pydantic_extra__:
+        add_rest(model, fields, data, notes)
+    return data
+
+
+def encode_error_v2026_07_28(model: Any, notes: Notes) -> Any:
+    if getattr(model, "__kind__", None) != "Error":
+        refuse(model, "a Error")
+    fields, given = model.__dict__, model.__pydantic_fields_set__
+    data: dict[str, Any] = {}
+    if "code" in given:
+        fields = conversions.renumber_not_found(model, fields, notes)
+        given = given & fields.keys()
+    try:
+        key, value = "code", fields.get("code")
+        data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
+        key, value = "data", fields.get("data")
         if value is not None or "data" in given:
             data[key] = vet(value, notes)
         key, value = "message", fields.get("message")
@@ -5404,6 +5455,34 @@ def encode_jsonrpc_error_response_v2025_11_25(model: Any, notes: Notes) -> Any:
     return data
 
 
+def encode_jsonrpc_error_response_v2026_07_28(model: Any, notes: Notes) -> Any:
+    if getattr(model, "__kind__", None) != "JSONRPCErrorResponse":
+        refuse(model, "a JSONRPCErrorResponse")
+    fields = model.__dict__
+    data: dict[str, Any] = {}
+    try:
+        key, value = "error", fields.get("error")
+        data[key] = encode_error_v2026_07_28(value, notes)
+        key, value = "id", fields["id"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is str or (type(value) is int and abs(value) < SAFE)
+                else check_progress_token(vet(value, notes), notes)
+            )
+        key, value = "jsonrpc", fields["jsonrpc"]
+        data[key] = (
+            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            if value is not None
+            else "2.0"
+        )
+    except Fault as error:
+        raise in_field(error, "JSONRPCErrorResponse", key) from None
+    if model.__pydantic_extra__:
+        add_rest(model, fields, data, notes)
+    return data
+
+
 def encode_jsonrpc_message(value: Any, notes: Notes) -> Any:
     tag = getattr(value, "__kind__", None)
     if tag == "JSONRPCRequest":
@@ -5456,7 +5535,7 @@ def encode_jsonrpc_message_v2026_07_28(value: Any, notes: Notes) -> Any:
     if tag == "JSONRPCResultResponse":
         return encode_jsonrpc_result_response_v2026_07_28(value, notes)
     if tag == "JSONRPCErrorResponse":
-        return encode_jsonrpc_error_response_v2025_11_25(value, notes)
+        return encode_jsonrpc_error_response_v2026_07_28(value, notes)
     return refuse(value, "a JSONRPCRequest, a JSONRPCNotification, a JSONRPCResultResponse or a JSONRPCErrorResponse")
 
 
@@ -5643,7 +5722,7 @@ def encode_jsonrpc_response_v2026_07_28(value: Any, notes: Notes) -> Any:
     if tag == "JSONRPCResultResponse":
         return encode_jsonrpc_result_response_v2026_07_28(value, notes)
     if tag == "JSONRPCErrorResponse":
-        return encode_jsonrpc_error_response_v2025_11_25(value, notes)
+        return encode_jsonrpc_error_response_v2026_07_28(value, notes)
     return refuse(value, "a JSONRPCResultResponse or a JSONRPCErrorResponse")
 
 
@@ -8992,8 +9071,11 @@ def encode_prompt_list_changed_notification_v2026_07_28(model: Any, notes: Notes
 def encode_prompt_message(model: Any, notes: Notes) -> Any:
     if getattr(model, "__kind__", None) != "PromptMessage":
         refuse(model, "a PromptMessage")
-    fields = model.__dict__
+    fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
+    if "content" in given:
+        fields = conversions.substitute_content(model, fields, notes)
+        given = given & fields.keys()
     try:
         key, value = "content", fields.get("content")
         data[key] = encode_text_content_or_image_content_or_more(value, notes)
@@ -9011,8 +9093,11 @@ def encode_prompt_message(model: Any, notes: Notes) -> Any:
 def encode_prompt_message_v2025_03_26(model: Any, notes: Notes) -> Any:
     if getattr(model, "__kind__", None) != "PromptMessage":
         refuse(model, "a PromptMessage")
-    fields = model.__dict__
+    fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
+    if "content" in given:
+        fields = conversions.substitute_content(model, fields, notes)
+        given = given & fields.keys()
     try:
         key, value = "content", fields.get("content")
         data[key] = encode_text_content_or_image_content_or_more_v2025_03_26__2(value, notes)
@@ -10539,6 +10624,9 @@ def encode_sampling_message(model: Any, notes: Notes) -> Any:
         refuse(model, "a SamplingMessage")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
+    if "content" in given:
+        fields = conversions.unwrap_single_block(model, fields, notes)
+        given = given & fields.keys()
     try:
         key, value = "content", fields.get("content")
         data[key] = encode_text_content_or_image_content(value, notes)
@@ -10588,6 +10676,9 @@ def encode_sampling_message_v2025_03_26(model: Any, notes: Notes) -> Any:
         refuse(model, "a SamplingMessage")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
+    if "content" in given:
+        fields = conversions.unwrap_single_block(model, fields, notes)
+        given = given & fields.keys()
     try:
         key, value = "content", fields.get("content")
         data[key] = encode_text_content_or_image_content_or_more_v2025_03_26(value, notes)
@@ -10607,6 +10698,9 @@ def encode_sampling_message_v2025_06_18(model: Any, notes: Notes) -> Any:
         refuse(model, "a SamplingMessage")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
+    if "content" in given:
+        fields = conversions.unwrap_single_block(model, fields, notes)
+        given = given & fields.keys()
     try:
         key, value = "content", fields.get("content")
         data[key] = encode_text_content_or_image_content_or_more_v2025_06_18(value, notes)
@@ -12696,23 +12790,26 @@ def encode_tool_result_content(model: Any, notes: Notes) -> Any:
         refuse(model, "a ToolResultContent")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
+    if "structured_content" in given:
+        fields = conversions.omit_structured_content(model, fields, notes)
+        given = given & fields.keys()
     try:
-        key, value = "_meta", fields["meta"]
+        key, value = "_meta", fields.get("meta")
         if value is not None:
             data[key] = check_object(vet(value, notes), notes)
         key, value = "content", fields.get("content")
         data[key] = encode_list_of_content_block_v2025_11_25(value, notes)
-        key, value = "isError", fields["is_error"]
+        key, value = "isError", fields.get("is_error")
         if value is not None:
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "structuredContent", fields["structured_content"]
+        key, value = "structuredContent", fields.get("structured_content")
         if value is not None:
             data[key] = check_object(vet(value, notes), notes)
         elif "structured_content" in given:
             note_null(model, key, notes)
         key, value = "toolUseId", fields.get("tool_use_id")
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key, value = "type", fields.get("type")
         data[key] = (
             (
                 value
@@ -12828,24 +12925,27 @@ def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
         refuse(model, "a Tool")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
+    if "output_schema" in given:
+        fields = conversions.omit_output_schema(model, fields, notes)
+        given = given & fields.keys()
     try:
-        key, value = "_meta", fields["meta"]
+        key, value = "_meta", fields.get("meta")
         if value is not None:
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "annotations", fields["annotations"]
+        key, value = "annotations", fields.get("annotations")
         if value is not None:
             data[key] = encode_tool_annotations(value, notes)
-        key, value = "description", fields["description"]
+        key, value = "description", fields.get("description")
         if value is not None:
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
         key, value = "inputSchema", fields.get("input_schema")
         data[key] = check_tool_input_schema(vet(value, notes), notes)
         key, value = "name", fields.get("name")
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "outputSchema", fields["output_schema"]
+        key, value = "outputSchema", fields.get("output_schema")
         if value is not None:
             data[key] = check_tool_output_schema(vet(value, notes), notes)
-        key, value = "title", fields["title"]
+        key, value = "title", fields.get("title")
         if value is not None:
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except Fault as error:
@@ -12858,32 +12958,35 @@ def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
 def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
     if getattr(model, "__kind__", None) != "Tool":
         refuse(model, "a Tool")
-    fields = model.__dict__
+    fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
+    if "output_schema" in given:
+        fields = conversions.omit_output_schema(model, fields, notes)
+        given = given & fields.keys()
     try:
-        key, value = "_meta", fields["meta"]
+        key, value = "_meta", fields.get("meta")
         if value is not None:
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "annotations", fields["annotations"]
+        key, value = "annotations", fields.get("annotations")
         if value is not None:
             data[key] = encode_tool_annotations(value, notes)
-        key, value = "description", fields["description"]
+        key, value = "description", fields.get("description")
         if value is not None:
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "execution", fields["execution"]
+        key, value = "execution", fields.get("execution")
         if value is not None:
             data[key] = encode_tool_execution(value, notes)
-        key, value = "icons", fields["icons"]
+        key, value = "icons", fields.get("icons")
         if value is not None:
             data[key] = encode_list_of_icon(value, notes)
         key, value = "inputSchema", fields.get("input_schema")
         data[key] = check_tool_input_schema_v2025_11_25(vet(value, notes), notes)
         key, value = "name", fields.get("name")
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "outputSchema", fields["output_schema"]
+        key, value = "outputSchema", fields.get("output_schema")
         if value is not None:
             data[key] = check_tool_output_schema_v2025_11_25(vet(value, notes), notes)
-        key, value = "title", fields["title"]
+        key, value = "title", fields.get("title")
         if value is not None:
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except Fault as error:
@@ -14501,7 +14604,7 @@ ROUTES = {
             "EmbeddedResourceAnnotations": encode_annotations_v2025_06_18,
             "EmptyResult": encode_result_v2026_07_28,
             "EnumSchema": encode_enum_schema,
-            "Error": encode_error,
+            "Error": encode_error_v2026_07_28,
             "GetPromptRequest": encode_get_prompt_request_v2026_07_28,
             "GetPromptRequestParams": encode_get_prompt_request_params_v2026_07_28,
             "GetPromptRequestParamsMeta": encode_request_meta_object_v2026_07_28,
@@ -14526,9 +14629,9 @@ ROUTES = {
             "InvalidRequestError": encode_invalid_request_error,
             "JSONArray": write_json_array,
             "JSONObject": write_json_object,
-            "JSONRPCError": encode_jsonrpc_error_response_v2025_11_25,
-            "JSONRPCErrorError": encode_error,
-            "JSONRPCErrorResponse": encode_jsonrpc_error_response_v2025_11_25,
+            "JSONRPCError": encode_jsonrpc_error_response_v2026_07_28,
+            "JSONRPCErrorError": encode_error_v2026_07_28,
+            "JSONRPCErrorResponse": encode_jsonrpc_error_response_v2026_07_28,
             "JSONRPCMessage": encode_jsonrpc_message_v2026_07_28,
             "JSONRPCNotification": encode_jsonrpc_notification_v2025_11_25,
             "JSONRPCRequest": encode_jsonrpc_request_v2025_11_25,
@@ -14664,7 +14767,7 @@ ROUTES = {
             "request": encode_jsonrpc_request_v2025_11_25,
             "notification": encode_jsonrpc_notification_v2025_11_25,
             "response": encode_jsonrpc_result_response_v2026_07_28,
-            "error": encode_jsonrpc_error_response_v2025_11_25,
+            "error": encode_jsonrpc_error_response_v2026_07_28,
             "bare_response": encode_jsonrpc_result_response_frame,
         },
         calls={

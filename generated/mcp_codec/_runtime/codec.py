@@ -29,6 +29,7 @@ class Codec:
     """Reads and writes exactly one revision, to and from the version-free models. Threads may share one.
 
     With `strict`, it refuses what it would otherwise tolerate. `on_drop` is told of each thing that is left out.
+    With `substitute`, the protocol's conversions may write the nearest thing in place of what the revision lacks.
     `extension_methods` and `extension_results` let another revision's methods, and further values of the tag
     that tells results apart, pass with plain payloads.
     """
@@ -39,6 +40,7 @@ class Codec:
         strict: bool = False,
         on_drop: Callable[[Drop], object] | None = None,
         *,
+        substitute: bool = False,
         extension_methods: Iterable[str] = (),
         extension_results: Iterable[str] = (),
         limits: Limits = Limits(),  # noqa: B008
@@ -53,7 +55,7 @@ class Codec:
         self._limits = limits
         # Text this short goes straight to the parser, if that enforces the depth.
         self._surely_small = limits.max_bytes // 4 if limits.max_depth == PARSER_DEPTH else -1
-        self._context = Context(revision, limits)
+        self._context = Context(revision, limits, options={"substitute": substitute})
         self._framing = FRAMING(revision, limits, extension_methods, extension_results)
 
     def __repr__(self) -> str:
