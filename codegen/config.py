@@ -1,11 +1,13 @@
 """The shape of `revgen.toml`."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, JsonValue, PrivateAttr
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr
 
 from .model.merged import Tolerance
+
+Senders: TypeAlias = Annotated[list[str], Field(min_length=1)]
 
 
 class Section(BaseModel):
@@ -54,18 +56,65 @@ class Erratum(Span):
     reason: str
 
 
+class TaggedNotification(Section):
+    definition: str
+    sender: str
+    method: str
+    params: str
+
+
+class TaggedRequest(TaggedNotification):
+    id: str
+
+
+class TaggedResponse(Section):
+    definition: str
+    id: str
+    method: str
+    result: str
+
+
+class TaggedError(Section):
+    definition: str
+    error: str
+
+
+class TaggedSection(Section):
+    """For each kind of frame: its definition, who sends it, and the key of each part."""
+
+    tag: str
+    success: str
+    request: TaggedRequest
+    notification: TaggedNotification
+    response: TaggedResponse
+    error: TaggedError
+
+
 class EnvelopeSection(Section):
-    style: Literal["jsonrpc"] = "jsonrpc"
-    message: str
-    """The union of every kind of frame."""
+    """JSON-RPC, unless it is `tagged`."""
+
+    message: str | None = None
+    """The union of every kind of frame, if the schema has one."""
+    tagged: TaggedSection | None = None
     result_tag: str | None = None
     """The key of a result whose values callers may extend."""
+
+
+class AnnotationsSection(Section):
+    method: str
+    """The keyword that gives the method of a definition of params or of a result."""
+    side: str
+    senders: dict[str, Senders]
+    """By the value of the keyword `side`."""
 
 
 class MethodsSection(Section):
     requests: dict[str, str] = {}
     """Sender to the union of its requests."""
     notifications: dict[str, str] = {}
+    annotations: AnnotationsSection | None = None
+    senders: dict[str, Senders] = {}
+    """Method to those who send it, where nothing else says so."""
     request_suffix: str = "Request"
     result_suffix: str = "Result"
     results: dict[str, list[str]] = {}

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 # Spelt out, so that the generated text does not depend on the installed pydantic.
 _MODEL_ATTRIBUTES = frozenset(
     {"construct", "copy", "dict", "from_orm", "json", "parse_file", "parse_obj", "parse_raw", "schema"}
-    | {"schema_json", "update_forward_refs", "validate", "self", "mro", "register"}
+    | {"schema_json", "update_forward_refs", "validate", "self", "mro", "register", "register"}
     | {"model_computed_fields", "model_config", "model_construct", "model_copy", "model_dump", "model_dump_json"}
     | {"model_extra", "model_fields", "model_fields_set", "model_json_schema", "model_parametrized_name"}
     | {"model_post_init", "model_rebuild", "model_validate", "model_validate_json", "model_validate_strings"}
@@ -19,7 +19,7 @@ _ANNOTATION_NAMES = frozenset(each.__name__ for each in (builtins.bool, float, i
 _BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
-def _words(text: str) -> list[str]:
+def words(text: str) -> list[str]:
     # Python reads identifiers in this normal form, so two spellings of one must meet here.
     normal = unicodedata.normalize("NFKC", text)
     kept = "".join(char if char != "_" and f"a{char}".isidentifier() else " " for char in normal)
@@ -28,12 +28,12 @@ def _words(text: str) -> list[str]:
 
 def _spelt(text: str) -> list[str]:
     """Words for a text's punctuation: `$` is `dollar sign`."""
-    return _words(" ".join(unicodedata.name(char, "char").lower() for char in text if not char.isalnum()))
+    return words(" ".join(unicodedata.name(char, "char").lower() for char in text if not char.isalnum()))
 
 
 def pascal(text: str) -> str:
     """`raw_cell` is `RawCell`. The result may be empty or start with a digit: see `type_name`."""
-    return "".join(word[0].upper() + word[1:] for word in _words(text) or _spelt(text))
+    return "".join(word[0].upper() + word[1:] for word in words(text) or _spelt(text))
 
 
 def type_name(text: str) -> str:
@@ -44,7 +44,7 @@ def type_name(text: str) -> str:
 
 
 def snake(text: str) -> str:
-    return unicodedata.normalize("NFKC", "_".join(_words(text) or _spelt(text)).lower())
+    return unicodedata.normalize("NFKC", "_".join(words(text) or _spelt(text)).lower())
 
 
 def attribute_name(key: str) -> str:

@@ -22,7 +22,7 @@ HOSTILE = 'a "quote" """ \'\'\' \\ \\N{x} \n\r\x00\u2028 {{ 7 * 7 }} {% raw %} [
 KEYS = [
     *("class", "schema", "copy", "model_config", "model_validate_x", "self", "cls", "list", "str", "dict"),
     *("fooBar", "foo_bar", "FooBar", "_meta", "meta", "__x", "__class__", "$schema", "", " ", "1st", "\ufb01", "größe"),
-    *("Any", "typing", "l", HOSTILE),
+    *("Any", "typing", "l", "register", HOSTILE),
 ]
 TYPE_NAMES = [
     *("Annotated", "Any", "Field", "Literal", "Model", "Warning", "Surface", "Omittable", "Integer", "TypeAlias"),

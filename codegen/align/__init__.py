@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from ..config import Config
 from ..model.merged import Model
-from ..model.revision import Revision
+from ..model.revision import Revision, spellings
 from .classes import merge_classes
 from .free_types import FreeTypes
+from .leftovers import check_names
 from .places import Aligner
 from .policy import Policies, Selector
 from .views import record_classes, view_of
@@ -14,18 +15,17 @@ from .views import record_classes, view_of
 
 def align(revisions: Sequence[Revision], config: Config) -> Model:
     """Merge revisions, given oldest first."""
-    aligner = Aligner(config.names.same)
+    spelt = spellings(each for revision in revisions for each in revision.definitions.values())
+    aligner = Aligner(config, [[spelt.get(name, name) for name in group] for group in config.names.same])
     drafts = [aligner.add(revision) for revision in reversed(revisions)][::-1]
     shapes = aligner.shapes
     keys = {
         name: frozenset(key for draft, each in found for key in draft.shape(each).by_key)
         for name, found in shapes.items()
     }
-    spellings = {name: each for draft in drafts for name, each in draft.classes.items()} | {each: each for each in keys}
-    selector = Selector(config, keys, spellings)
-    for index, group in enumerate(config.names.same):
-        for name in group:
-            selector.class_named(name, f"/names/same/{index}")
+    owners = {name: each for draft in drafts for name, each in draft.classes.items()} | {each: each for each in keys}
+    selector = Selector(config, keys, {old: owners[name] for old, name in spelt.items() if name in owners} | owners)
+    check_names(revisions, config, spelt, aligner, selector)
     policies, held = Policies(config, selector), record_classes(shapes)
     views = tuple(view_of(draft, policies, held) for draft in drafts)
     free = FreeTypes(views, shapes)

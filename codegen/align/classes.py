@@ -3,14 +3,14 @@
 import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from ..config import Config
 from ..errors import RevgenError
 from ..lower.algebra import Algebra
 from ..model.defaults import constant, filling
 from ..model.merged import Attribute, Class, View
-from ..model.revision import Definition
+from ..model.revision import Definition, Tagging
 from ..model.types import ANYTHING, NOTHING, Enum, Field, JsonText, Null, Object, Ref, json_text
 from ..model.walk import kinds
 from ..naming import attribute_name, attribute_names, is_reserved
@@ -26,7 +26,7 @@ def merge_classes(views: Sequence[View], free: FreeTypes, config: Config, select
         # On the wire a frame stands in for the definition that it narrows.
         narrowed = {each.base for each in view.revision.definitions.values()}
         for name, class_name in view.classes.items():
-            if name not in narrowed or name in _envelope(view):
+            if name not in narrowed or (name in _envelope(view) and not _tagging(view)):
                 members[class_name].append((view, view.revision.definitions[name]))
     renames = {
         place: name for at, name in config.names.fields.items() for place in selector.select(at, "/names/fields")
@@ -36,11 +36,15 @@ def merge_classes(views: Sequence[View], free: FreeTypes, config: Config, select
     for name in sorted(members, key=lambda each: each in bases):
         base = classes[bases[name]] if name in bases else None
         classes[name] = _merge(name, members[name], base, free, renames, config)
-    return dict(sorted(classes.items()))
+    return {name: _with_synonyms(classes[name], views[-1]) for name in sorted(classes)}
 
 
 def _envelope(view: View) -> list[str]:
     return list(view.revision.envelope.roles.values()) if view.revision.envelope else []
+
+
+def _tagging(view: View) -> Tagging | None:
+    return view.revision.envelope.tagging if view.revision.envelope else None
 
 
 def _bases(views: Sequence[View]) -> dict[str, str]:
@@ -48,10 +52,23 @@ def _bases(views: Sequence[View]) -> dict[str, str]:
     for view in views:
         if envelope := view.revision.envelope:
             for method in view.revision.methods:
-                base = view.classes[envelope.request if method.kind == "request" else envelope.notification]
-                if (name := view.class_of(Ref(method.message))) and name != base:
-                    bases[name] = base
+                frames = dict.fromkeys(method.results if envelope.tagging else (), envelope.response)
+                for frame, base in (frames | {method.message: envelope.roles[method.kind]}).items():
+                    if (name := view.class_of(Ref(frame))) and name != view.classes[base]:
+                        bases[name] = view.classes[base]
     return bases
+
+
+def _with_synonyms(class_: Class, view: View) -> Class:
+    """A message has `id`, `method` and the like, whatever its envelope calls them."""
+    envelope = view.revision.envelope
+    for role, name in envelope.roles.items() if envelope else ():
+        if envelope and view.classes[name] == (class_.base or class_.name):
+            names = {each.key: each.name for each in class_.attributes}
+            parts = asdict(envelope.parts(role)).items()
+            synonyms = [(part, names[key]) for part, key in parts if key in names and part not in names.values()]
+            return replace(class_, synonyms=tuple(synonyms))
+    return class_
 
 
 def _merge(

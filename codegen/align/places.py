@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from ..lower.definitions import ROOT
-from ..lower.inline import spare_names
-from ..model.revision import Definition, Envelope, Method, Revision
+from ..config import Config
+from ..lower.names import ROOT, rename_error, spare_names
+from ..model.revision import Definition, Method, Revision
 from ..model.types import Array, Object, Ref, Type, Union
 from ..model.walk import arms, constants, parts, rebuild
 
@@ -42,8 +42,13 @@ Seen: TypeAlias = Sequence[tuple[Draft, Type]]
 class Aligner:
     """Takes revisions newest first, so that a class bears its newest name."""
 
-    def __init__(self, same: list[list[str]]) -> None:
+    def __init__(self, config: Config, same: list[list[str]]) -> None:
+        self._config = config
         self._same = {name: group for group in same for name in group}
+        self.joined: set[str] = set()
+        """The names that `same` gave a class."""
+        self.renamed: set[str] = set()
+        """The names that were made up here, and that the config changed."""
         self.shapes: dict[str, list[tuple[Draft, str]]] = defaultdict(list)
         """The records of each class, newest first."""
         self._bearers: dict[str, Draft] = {}
@@ -53,7 +58,7 @@ class Aligner:
         self._queue: deque[str] = deque()
         self._followed: set[str] = set()
         self._settled: set[str] = set()
-        """A method's message and results take their class from the method, never from their looks."""
+        """A method's message and results, and a retired method's params, never take a class from their looks."""
 
     def add(self, revision: Revision) -> Draft:
         definitions = {name: each for name, each in revision.definitions.items() if each.origin != "frame"}
@@ -70,11 +75,7 @@ class Aligner:
         for name in records:
             self._match_name(name, 0)
             self._drain()
-        for name in records:
-            if name not in draft.classes:
-                wanted = f"Legacy{name}" if name in self._bearers or name in self.shapes else name
-                taken = (self.shapes, self._bearers, () if wanted == name else definitions)
-                draft.classes[name] = next(n for n in spare_names(wanted) if not any(n in each for each in taken))
+        self._found_classes(records)
         for name, class_name in draft.classes.items():
             self.shapes[class_name].append((draft, name))
         self._bearers.update(dict.fromkeys(definitions, draft))
@@ -82,15 +83,39 @@ class Aligner:
         self._nearest = draft
         return draft
 
+    def _found_classes(self, records: list[str]) -> None:
+        """Give a new class to each record that has none. A definition and its tagged use share one."""
+        classes, definitions = self._draft.classes, self._draft.definitions
+        uses = {definitions[name].tags: name for name in records if definitions[name].tags}
+        for name in sorted(records, key=lambda each: bool(definitions[each].tags)):
+            partner = definitions[name].tags or uses.get(name)
+            if name not in classes:
+                classes[name] = classes[partner] if partner in classes else self._new_class(name)
+
+    def _new_class(self, name: str) -> str:
+        if name not in self._bearers and name not in self.shapes:
+            return name
+        taken = (self.shapes, self._bearers, self._draft.definitions)
+        renames = self._config.names.types
+        for spare in spare_names(f"Legacy{name}"):
+            wanted = renames.get(spare, spare)
+            if not any(wanted in each for each in taken):
+                break
+            if spare in renames and spare not in self.renamed:
+                raise rename_error(self._config, spare, f"name clash: another type is called {wanted}")
+        self.renamed.add(spare)
+        return wanted
+
     def _match_name(self, name: str, needed: float) -> None:
         if name in self._draft.classes:
             return
-        for other in (*self._same.get(name, ()), name):
+        for other in (*(each for each in self._same.get(name, ()) if each != name), name):
             later = self._bearers.get(other)
             if later and other in later.classes:
                 tags, overlap = self._likeness(name, later, other)
                 if name in self._same or (tags >= 0 and overlap >= needed):
                     self._assign(name, later.classes[other])
+                    self.joined.update((name, other) if other != name else ())
                     return
 
     def _likeness(self, name: str, later: Draft, other: str) -> tuple[int, float]:
@@ -104,13 +129,19 @@ class Aligner:
         overlap = sum(shared / size for size in sizes) / 2 if all(sizes) else float(not any(sizes))
         return len(agree) if all(agree) else -1, overlap
 
+    def _one_is_open(self, name: str, later: Draft, other: str) -> bool:
+        """Whether one record fixes a key that the other leaves open, as a union's arm for unknown tags does."""
+        old, new = self._draft.shape(name), later.shape(other)
+        ours, theirs = constants(old, self._draft.revision.resolve), constants(new, later.revision.resolve)
+        return any(key in old.by_key and key in new.by_key for key in ours.keys() ^ theirs.keys())
+
     def _assign(self, name: str, class_name: str) -> str:
         """Give a record its class. If it has another already, the place gets a copy."""
         draft = self._draft
         if draft.classes.get(name, class_name) != class_name:
             original = draft.original.definitions[name.partition(" ")[0]]
             name = f"{original.name} as {class_name}"
-            draft.definitions.setdefault(name, replace(original, name=name, origin="inline"))
+            draft.definitions.setdefault(name, replace(original, name=name, origin="inline", tags=""))
         if name not in draft.classes:
             draft.classes[name] = class_name
             self._queue.append(name)
@@ -127,8 +158,9 @@ class Aligner:
 
         envelope, later_envelope = draft.revision.envelope, nearest.revision.envelope
         if envelope and later_envelope:
-            roles = {r: pair([name], nearest, [later_envelope.roles[r]])[0] for r, name in envelope.roles.items()}
-            envelope = Envelope(**roles, min_batch=envelope.min_batch)
+            roles = (pair([name], nearest, [later_envelope.roles[role]])[0] for role, name in envelope.roles.items())
+            request, notification, response, error = roles
+            envelope = replace(envelope, request=request, notification=notification, response=response, error=error)
         methods = []
         for method in draft.revision.methods:
             if (method.name, method.kind) in self._methods:
@@ -138,6 +170,10 @@ class Aligner:
             methods.append(method)
         draft.revision = replace(draft.revision, envelope=envelope, methods=tuple(methods))
         self._settled = {name for method in methods for name in (method.message, *method.results)}
+        for method in methods:
+            if envelope and (method.name, method.kind) not in self._methods:
+                params = draft.shape(method.message).by_key.get(envelope.parts(method.kind).params)
+                self._settled.update(draft.records(params.type) if params else ())
         self._pair(Ref(ROOT), [(nearest, Ref(ROOT))])
         self._drain()
 
@@ -208,7 +244,8 @@ class Aligner:
             for class_name, (later, other) in offered.items():
                 tags, overlap = self._likeness(name, later, other)
                 free = name not in given and name not in self._settled
-                alike = free and (name == other or overlap >= _ALIKE or tags > 0)
+                looks = (overlap >= _ALIKE or tags > 0) and not self._one_is_open(name, later, other)
+                alike = free and (name == other or looks)
                 if tags >= 0 and (alone or alike):
                     scores.append((name != other, -overlap, -tags, name, class_name))
         for *_, name, class_name in sorted(scores):

@@ -50,7 +50,9 @@ def view_of(draft: Draft, policies: Policies, held: Mapping[tuple[str, str], str
             if place in held and not flags.get(place, Policy()).opaque and not draft.records(field.type):
                 field = replace(field, type=as_record(field.type, held[place]))
             fields.append(policies.apply(class_name, field, revision.name, algebra))
-        definitions[name] = replace(definitions[name], type=replace(draft.shape(name), fields=tuple(fields)))
+        # On the wire a tagged use stands in for the bare definition, as a frame does.
+        bare = definitions[name].tags if classes.get(definitions[name].tags) == class_name else ""
+        definitions[name] = replace(definitions[name], type=replace(draft.shape(name), fields=tuple(fields)), base=bare)
 
     framed = add_frames(replace(revision, definitions=definitions))
     for name, definition in framed.definitions.items():
@@ -64,12 +66,13 @@ def _envelope_policies(draft: Draft) -> dict[tuple[str, str], Policy]:
     envelope = draft.revision.envelope
     if envelope is None:
         return {}
-    return {
-        (draft.classes[envelope.request], "params"): Policy(opaque=True),
-        (draft.classes[envelope.notification], "params"): Policy(opaque=True),
-        (draft.classes[envelope.response], "result"): Policy(opaque=True),
-        (draft.classes[envelope.error], "id"): Policy(tolerate=("null",)),
+    payloads = {name: envelope.parts(role) for role, name in envelope.roles.items() if role != "error"}
+    policies = {
+        (draft.classes[name], each.params or each.result): Policy(opaque=True) for name, each in payloads.items()
     }
+    if not envelope.tagging:
+        policies[draft.classes[envelope.error], "id"] = Policy(tolerate=("null",))
+    return policies
 
 
 def _is_any_json(type_: Type, revision: Revision, assumed: frozenset[Type]) -> bool:

@@ -1,11 +1,10 @@
 """Which definitions refer to which."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
 from ..model.revision import Revision
-from ..model.types import Array, Object, Ref, Refined, Type, Unevaluated
-from ..model.walk import parts, subjects
+from ..model.walk import mentions
 
 _Node = TypeVar("_Node", bound=Hashable)
 
@@ -23,7 +22,7 @@ def reachable(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_No
 
 
 def references(revision: Revision) -> dict[str, list[str]]:
-    return {name: list(_mentioned(definition.type)) for name, definition in revision.definitions.items()}
+    return {name: list(mentions(definition.type)) for name, definition in revision.definitions.items()}
 
 
 def referrers(graph: dict[str, list[str]]) -> dict[str, list[str]]:
@@ -42,20 +41,3 @@ def unchanged(old: Revision, new: Revision) -> frozenset[str]:
         if name not in new.definitions or new.definitions[name].type != definition.type
     )
     return frozenset(old.definitions).difference(reachable(edited, referrers(references(old)).__getitem__))
-
-
-def _mentioned(type_: Type) -> Iterator[str]:
-    inner = list(parts(type_))
-    match type_:
-        case Ref(name):
-            yield name
-        case Array():
-            inner += (each.type for each in type_.contains)
-        case Object():
-            inner.append(type_.keys)
-    for rule in type_.rules if isinstance(type_, Object | Refined) else ():
-        inner += subjects(rule)
-        if isinstance(rule, Unevaluated):
-            inner += (rule.type, *(each for cover in rule.covers for each in cover.contains))
-    for each in inner:
-        yield from _mentioned(each)

@@ -25,11 +25,11 @@ _CONNECTION = {
     "Received": ("_runtime.connection", "Received"),
     "Rejected": ("_runtime.session", "Rejected"),
 }
-_FRAMINGS = {None: ("framing", "Framing"), "jsonrpc": ("jsonrpc", "JsonRpc")}
+_FRAMINGS = {None: ("framing", "Framing"), "jsonrpc": ("jsonrpc", "JsonRpc"), "tagged": ("tagged", "Tagged")}
 
 
 def render(model: Model, config: Config) -> dict[str, str]:
-    style = config.envelope.style if config.envelope else None
+    style = None if config.envelope is None else "tagged" if config.envelope.tagged else "jsonrpc"
     messages = {_MESSAGES[role]: name for role, name in envelope_classes(model).items()}
     exports = {
         "Codec": ("_runtime.codec", "Codec"),
@@ -42,7 +42,8 @@ def render(model: Model, config: Config) -> dict[str, str]:
         **{public: ("types", name) for public, name in messages.items()},
         **({"Message": ("_messages", "Message")} if messages else {}),
     }
-    files = {"_framing.py": render_template("framing.py.jinja", framing=_FRAMINGS[style], messages=messages)}
+    framing = render_template("framing.py.jinja", framing=_FRAMINGS[style], settings=_tagging(model), messages=messages)
+    files = {"_framing.py": framing}
     if messages:
         files["_messages.py"] = render_template("messages.py.jinja", messages=messages)
         names = sorted({method.name for revision in model.revisions for method in revision.methods})
@@ -58,6 +59,24 @@ def render(model: Model, config: Config) -> dict[str, str]:
         modules=sorted(modules),
     )
     return files
+
+
+def _tagging(model: Model) -> dict[str, object]:
+    """What the framing of a tagged envelope needs to know of it."""
+    envelope = model.revisions[-1].envelope
+    if not envelope or not (tagging := envelope.tagging):
+        return {}
+    roles = {
+        view.revision.name: {
+            constants(shape_of(view, name), view.revision.resolve)[tagging.tag]: role
+            for role, name in view.revision.envelope.roles.items()
+            if role != "error"
+        }
+        for view in model.views
+        if view.revision.envelope
+    }
+    keys = {role: {part: key for part, key in vars(envelope.parts(role)).items() if key} for role in envelope.roles}
+    return {"tag": tagging.tag, "success": tagging.success, "roles": roles, "keys": keys}
 
 
 def _constants(summary: str, values: Iterable[tuple[str, object]]) -> str:

@@ -38,7 +38,11 @@ def render(model: Model, config: Config) -> dict[str, str]:
         "notifications": sent("notification"),
         "method_revisions": _grouped((method.name, each.name) for each in revisions for method in each.methods),
         "results": {
-            (method.name, view.revision.name): tuple(view.class_of(Ref(name)) or name for name in method.results)
+            (method.name, view.revision.name): tuple(
+                view.classes.get(each, each)
+                for name in method.results
+                for each in _records(view, [Ref(name)]) or [name]
+            )
             for view in model.views
             for method in view.revision.methods
             if method.results
@@ -180,7 +184,8 @@ def _by_method(model: Model, view: View, undeclared: dict[str, Undeclared], tabl
     revision, here = view.revision, model.views.index(view)
     for method in revision.methods:
         place = method.name, revision.name
-        params = [each.type for each in shape_of(view, revision.framed(method.message)).fields if each.key == "params"]
+        held = revision.envelope and revision.envelope.parts(method.kind).params
+        params = [each.type for each in shape_of(view, revision.framed(method.message)).fields if each.key == held]
         for when, others in (("later", model.views[here + 1 :]), ("retired", model.views[:here])):
             keys = {key for name in _records(view, params) for key in getattr(undeclared[name], when)}
             tables[f"{when}_params_fields"][place] = frozenset(keys)

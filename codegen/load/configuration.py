@@ -97,6 +97,7 @@ def _faults(config: Config) -> Iterator[Fault]:
     if not config.output.isprintable():
         yield "/output", "has a control character", "write the path with / between folders"
     yield from _revision_faults(config.revisions)
+    yield from _method_faults(config)
     for index, document in enumerate(config.documents):
         yield from _pin_faults(document, f"/documents/{index}")
     for key, entries in config:
@@ -131,6 +132,17 @@ def _revision_faults(revisions: list[RevisionEntry]) -> Iterator[Fault]:
         if (entry.path is None) == (entry.url is None):
             yield here, "a revision has either a path or a url", "give exactly one of them"
         yield from _pin_faults(entry, here)
+
+
+def _method_faults(config: Config) -> Iterator[Fault]:
+    envelope, methods = config.envelope, config.methods
+    listed = bool(methods.requests or methods.notifications)
+    if envelope is None and methods.model_fields_set:
+        yield "/methods", "methods need an envelope", "add an [envelope] table; an empty one means JSON-RPC"
+    if envelope and envelope.tagged and (envelope.message or envelope.result_tag):
+        yield "/envelope", "message and result_tag belong to JSON-RPC, but the envelope is tagged", "remove them"
+    if listed + bool(methods.annotations) + bool(envelope and envelope.tagged) > 1:
+        yield "/methods", "methods are declared in two ways", "keep the unions, the annotations or the tagged envelope"
 
 
 def _pin_faults(entry: RevisionEntry | DocumentEntry, here: str) -> Iterator[Fault]:

@@ -14,7 +14,7 @@ from ..load import load
 from ..load.errata import errata_of
 from ..load.parsing import content_hash, parse_json
 from ..load.pins import check_pin
-from ..model.revision import Revision
+from ..model.revision import Revision, spellings
 from ..model.types import json_text
 from .text import DamagedLock, Locked, read_locked
 
@@ -77,6 +77,7 @@ def _inputs(locked: Locked, hashes: list[str], entry: RevisionEntry, config: Con
     """Only what bears on this revision, so that the entries of a new one leave the others locked."""
     methods = config.methods.model_dump(exclude_defaults=True, exclude={"results"})
     known = {method.name for method in locked.revision.methods}
+    defined = spellings(locked.revision.definitions.values())
     inputs: dict[str, Any] = {
         "revgen": version("revgen"),
         "schema": entry.path or str(entry.sha256).lower(),
@@ -90,7 +91,7 @@ def _inputs(locked: Locked, hashes: list[str], entry: RevisionEntry, config: Con
         "envelope": config.envelope and config.envelope.model_dump(exclude_defaults=True),
         "methods": methods,
         "results": {
-            method: [name for name in results if name in locked.revision.definitions]
+            method: [name for name in results if name in defined]
             for method, results in config.methods.results.items()
             if method in known
         },

@@ -1,6 +1,7 @@
 """Lowering a schema's definitions, each under a Python name."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePosixPath
 
@@ -10,31 +11,41 @@ from ..model.types import Object, Ref, Refined, Type, Union
 from ..model.walk import subjects
 from ..naming import type_name
 from .algebra import Algebra
-from .inline import name_records, spare_names
+from .inline import mark_tagged_uses, name_records
 from .keywords import Reader
-from .places import Place, Places
+from .names import ROOT, Names, class_name
+from .places import Key, Place, Places
 
-ROOT = "Document"
+MAX_READINGS = 64
+"""A schema is read once for each binding of the dynamic anchors under which it is reached."""
+
 _CONTAINERS = ("definitions", "$defs", "properties")
 
 
 class Definitions:
     """The definitions of one source. One is read when another must be merged with it, or else in its turn."""
 
-    def __init__(self, source: Source, renames: Mapping[str, str], descriptions: bool) -> None:
+    def __init__(self, source: Source, names: Names, descriptions: bool) -> None:
         self._places = Places(source)
-        self._renames = renames
+        self._namer = names
         self._algebra = Algebra(self._resolve)
         self._reader = Reader(self._places, self._algebra, self._refer, descriptions)
-        self._names: dict[int, str] = {}
+        self._names: dict[Key, str] = {}
+        self._readings: Counter[int] = Counter()
+        self._reading = ROOT
         self._homes: dict[str, Place] = {}
         self._unread: dict[str, str] = {}
         self._done: dict[str, Definition] = {}
 
     def lower(self) -> dict[str, Definition]:
-        self._declare(ROOT, ROOT, self._places.root)
-        for place in self._places.definitions():
-            self._declare(self._top_level_name(place), place.path[-1], place)
+        root = self._namer.take(ROOT, ROOT) or ROOT
+        self._declare(root, ROOT, self._places.root)
+        if self._namer.take(ROOT):
+            self._done[ROOT] = Definition(ROOT, Ref(root), "inline")
+        places = self._places.definitions()
+        keys = {place.path[-1] for place in places}
+        for place in places:
+            self._declare(self._top_level_name(place, keys), place.path[-1], place)
         while self._unread:
             name = next(iter(self._unread))
             try:
@@ -44,45 +55,51 @@ class Definitions:
                     "", "this builds on a loop or too long a chain of definitions", "shorten its chain of $refs"
                 ) from None
         self._refuse_loops()
-        return dict(sorted(self._done.items()))
+        return mark_tagged_uses(dict(sorted(self._done.items())))
 
-    def _top_level_name(self, place: Place) -> str:
+    def annotated(self, keyword: str) -> dict[str, Place]:
+        """The definitions that bear a keyword of the schema's own invention."""
+        return {name: place for name, place in sorted(self._homes.items()) if place.has(keyword)}
+
+    def _top_level_name(self, place: Place, keys: set[str]) -> str:
         key = place.path[-1]
-        fit = key.isascii() and key.isidentifier() and key[0].isupper() and key not in ("None", "True", "False")
-        name = key if fit else type_name(key)
-        name = self._renames.get(key) or self._renames.get(name) or (f"{ROOT}Definition" if name == ROOT else name)
-        if name in self._homes:
-            raise place.error(
-                "",
-                f"name clash: this and #{self._homes[name].pointer} would both be called {name}",
-                f'rename one under [names.types] in the config, as in "{key}" = "Other{name}"',
-            )
-        return name
-
-    def _free_name(self, *wanted: str) -> str:
-        for name in wanted[:-1]:
-            if (name := self._renames.get(name, name)) not in self._homes:
-                return name
-        renamed = (self._renames.get(name, name) for name in spare_names(wanted[-1]))
-        return next(name for name in renamed if name not in self._homes)
+        name = f"{ROOT}Definition" if class_name(key) == ROOT else class_name(key)
+        spelt = [] if key == ROOT else [key]
+        if taken := self._namer.take(name, *spelt, *([] if name in keys else [name])):
+            return taken
+        other = self._homes.get(name)
+        if other is None or other.path[-1:] == place.path[-1:]:
+            return self._namer.first_free(name)
+        raise place.error(
+            "",
+            f"name clash: this and #{other.pointer} would both be called {name}",
+            f'rename one under [names.types] in the config, as in "{key}" = "Other{name}"',
+        )
 
     def _declare(self, name: str, source_name: str, place: Place) -> None:
-        self._names[id(place.schema)] = name
+        self._names[place.key] = name
+        self._readings[id(place.schema)] += 1
         self._homes[name] = place
         self._unread[name] = source_name
 
     def _refer(self, place: Place) -> Type:
         if isinstance(place.schema, bool):
             return self._reader.read(place)
-        if id(place.schema) not in self._names:
+        if place.key not in self._names:
+            if self._readings[id(place.schema)] >= MAX_READINGS:
+                cause = f"dynamic references give this more than {MAX_READINGS} meanings"
+                raise place.error("", cause, "replace some $dynamicRef with $ref, in the schema or by an erratum")
             steps = [step for step in place.path[:-1] if step not in _CONTAINERS] + list(place.path[-1:])
+            steps = steps or ([ROOT] if place.document is self._places.root.document else [])
             if place.document is not self._places.root.document:
                 steps.insert(0, PurePosixPath(place.document.label).name.partition(".")[0])
             # Widen the name by one step of its path at a time; a bare index says nothing.
             wanted = [" ".join(steps[start:]) for start in reversed(range(len(steps)))]
+            if self._readings[id(place.schema)]:
+                wanted = [f"{steps[-1]} for {self._reading}"]
             wanted = [each for each in wanted if not each[:1].isdigit()] or wanted
-            self._declare(self._free_name(*map(type_name, wanted)), steps[-1], place)
-        return Ref(self._names[id(place.schema)])
+            self._declare(self._namer.first_free(*map(type_name, wanted)), steps[-1], place)
+        return Ref(self._names[place.key])
 
     def _resolve(self, type_: Type) -> Type:
         seen = set()
@@ -101,20 +118,24 @@ class Definitions:
         pointer = f"{PurePosixPath(place.document.label).name}#{place.pointer}" if foreign else place.pointer
 
         def define(path: str, record: Object) -> Type:
-            inline = self._free_name(path)
-            self._homes[inline] = place
-            self._done[inline] = Definition(inline, name_records(record, inline, define), "inline", pointer)
+            inline = self._namer.first_free(*([path, f"Tagged{path}"] if record.hint == path else [path]))
+            inner = name_records(record, inline, define)
+            self._done[inline] = Definition(inline, inner, "inline", pointer, renamed=self._namer.given[inline])
             return Ref(inline)
 
+        outer, self._reading = self._reading, name
         type_ = name_records(self._reader.read(place), name, define)
+        self._reading = outer
         description = self._reader.description(place)
-        self._done[name] = Definition(name, type_, "schema", pointer, source_name, description=description)
+        self._done[name] = Definition(
+            name, type_, "schema", pointer, source_name, renamed=self._namer.given[name], description=description
+        )
 
     def _refuse_loops(self) -> None:
         try:
             TopologicalSorter({name: _same_value(each.type) for name, each in self._done.items()}).prepare()
         except CycleError as error:
-            raise self._homes[min(error.args[1])].error(
+            raise self._homes[min(self._homes.keys() & error.args[1])].error(
                 "", "this refers to itself for the same value, so checking it never ends", "break the loop of $refs"
             ) from None
 

@@ -1,9 +1,11 @@
 """Narrowing each method's definitions by the envelope, so that one pass checks both."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 from ..model.revision import Definition, Revision, frame_name
-from ..model.types import ANYTHING, Object, Ref, Type
+from ..model.types import ANYTHING, Enum, Field, Object, Ref, Type, json_text
 from ..model.walk import rebuild
 from .algebra import Algebra
 
@@ -29,13 +31,29 @@ def add_frames(revision: Revision) -> Revision:
         if (merged := algebra.intersect(Ref(name), by)) != Ref(name):
             define(frame_name(name), name, merged)
 
-    response = revision.resolve(Ref(envelope.response))
-    assert isinstance(response, Object)
     for method in revision.methods:
-        narrow(method.message, Ref(envelope.request if method.kind == "request" else envelope.notification))
-        for result in method.results:
+        narrow(method.message, Ref(envelope.roles[method.kind]))
+    if tagging := envelope.tagging:
+        answered: dict[str, list[str]] = defaultdict(list)
+        for method in revision.methods:
+            for result in method.results:
+                answered[result].append(method.name)
+        success = _holding(tagging.success, [True])
+        for result, methods in answered.items():
+            fixed = _holding(tagging.response.method, methods) if result != envelope.response else ANYTHING
+            narrow(result, algebra.intersect_all([Ref(envelope.response), success, fixed]))
+        narrow(envelope.response, success)
+        narrow(envelope.error, _holding(tagging.success, [False]))
+    else:
+        response = revision.resolve(Ref(envelope.response))
+        assert isinstance(response, Object)
+        for result in (name for method in revision.methods for name in method.results):
             narrow(result, response.by_key["result"].type)
-    # Around a known method's result, which has just taken on the envelope's demands.
-    fields = tuple(replace(field, type=ANYTHING) if field.key == "result" else field for field in response.fields)
-    define(frame_name(envelope.response), envelope.response, replace(response, fields=fields))
+        # Around a known method's result, which has just taken on the envelope's demands.
+        fields = tuple(replace(field, type=ANYTHING) if field.key == "result" else field for field in response.fields)
+        define(frame_name(envelope.response), envelope.response, replace(response, fields=fields))
     return replace(revision, definitions=dict(sorted({**revision.definitions, **frames}.items())))
+
+
+def _holding(key: str, values: Iterable[object]) -> Object:
+    return Object((Field(key, Enum(tuple(map(json_text, values))), required=True),))

@@ -1,29 +1,15 @@
 """Naming each inline record from its path."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from itertools import count
+from itertools import takewhile
 
+from ..model.revision import Definition
 from ..model.types import Array, Object, Refined, Type, Union
-from ..model.walk import constants, rebuild
-from ..naming import pascal
-
-_ORDINALS = ("First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth", "Tenth")
-
-
-def ordinal(index: int) -> str:
-    return _ORDINALS[index] if index < len(_ORDINALS) else ordinal(index // 10 - 1) + _ORDINALS[index % 10]
-
-
-def spare_names(name: str) -> Iterator[str]:
-    """A name, and then what to try while that is taken."""
-    yield name
-    yield f"{name}Object"
-    yield from (f"{name}{ordinal(index)}" for index in count(1))
-
-
-def _is_record(type_: Type) -> bool:
-    return isinstance(type_, Object) and bool(type_.fields)
+from ..model.walk import arms, constants, mentions, rebuild
+from ..naming import pascal, words
+from .names import ordinal
 
 
 def name_records(type_: Type, name: str, define: Callable[[str, Object], Type]) -> Type:
@@ -46,37 +32,77 @@ def name_records(type_: Type, name: str, define: Callable[[str, Object], Type]) 
         case Array():
             prefix = tuple(visit(each, f"{name}{ordinal(index)}Item") for index, each in enumerate(type_.prefix))
             return replace(type_, prefix=prefix, items=visit(type_.items, f"{name}Item"))
-        case Union(members):
-            records = [arm for arm in members if isinstance(arm, Object) and arm.fields]
-            return rebuild(type_, lambda arm: visit(arm, name + _label(arm, records) if _is_record(arm) else name))
-        case Refined():
-            return rebuild(type_, lambda base: visit(base, name))
+        case Union() | Refined():
+            found = arms(type_, lambda each: each, refined=True)
+            records = [arm for arm in found if isinstance(arm, Object) and arm.fields]
+            labels = dict(zip(records, _labels(records), strict=True))
+
+            def visit_arm(arm: Type) -> Type:
+                if isinstance(arm, Union | Refined):
+                    return rebuild(arm, visit_arm)
+                return visit(arm, name + labels[arm] if isinstance(arm, Object) and arm.fields else name)
+
+            return visit_arm(type_)
     return type_
 
 
-def _label(arm: Type, records: list[Object]) -> str:
-    """What sets one record of a union apart: its constants, its title, or the keys that it alone requires."""
-    assert isinstance(arm, Object)
-    others = [each for each in records if each is not arm]
-
-    def tags(shape: Object) -> dict[str, object]:
-        return constants(shape, lambda each: each)
-
-    own = tags(arm)
-    telling = {key: value for key, value in own.items() if not others or any(tags(o).get(key) != value for o in others)}
-    label = "".join(pascal(value if isinstance(value, str) else f"{key} {value}") for key, value in telling.items())
-    if not others:
-        return label
-    if not telling and any(key in arm.by_key for other in others for key in tags(other) if key not in own):
-        label = "Other"
-    rivals = [other for other in others if tags(other) == own]
-    if label and not rivals:
-        return label
-    if arm.hint and all(other.hint != arm.hint for other in rivals):
-        return label + pascal(arm.hint)
-    shared = set.intersection(*(_required(other) for other in rivals)) if rivals else set()
-    return label + "".join(map(pascal, sorted(_required(arm) - shared)[:2]))
+def _tags(record: Object) -> dict[str, object]:
+    return constants(record, lambda each: each)
 
 
-def _required(shape: Object) -> set[str]:
-    return {field.key for field in shape.fields if field.required}
+def _labels(records: list[Object]) -> Iterator[str]:
+    """What sets each record of a union apart: its constants, then its title or the keys that it requires."""
+    tags = [_tags(each) for each in records]
+    uses = Counter(item for each in tags for item in each.items())
+    tag_keys = {key for key, _ in uses}
+    beside: dict[object, set[str]] = defaultdict(set)
+    for own in tags:
+        for item in own.items():
+            beside[item].update(own)
+    rivals: dict[object, list[Object]] = defaultdict(list)
+    for record, own in zip(records, tags, strict=True):
+        rivals[tuple(own.items())].append(record)
+    marks = {id(record): mark for group in rivals.values() for record, mark in zip(group, _marks(group), strict=True)}
+    for record, own in zip(records, tags, strict=True):
+        telling = [(key, value) for key, value in own.items() if not records[1:] or uses[key, value] < len(records)]
+        label = "".join(pascal(value if isinstance(value, str) else f"{key} {value}") for key, value in telling)
+        left_open = (
+            (tag_keys & record.by_key.keys()).difference(own).intersection(*map(beside.__getitem__, own.items()))
+        )
+        label += "Other" if left_open else ""
+        alone = len(rivals[tuple(own.items())]) == 1
+        yield label if alone and (label or not records[1:]) else label + marks[id(record)]
+
+
+def _marks(group: list[Object]) -> Iterator[str]:
+    """For records with the same constants. The words that all their titles start or end with say nothing."""
+    titles = [words(each.hint) for each in group]
+    uses = Counter(each.hint for each in group)
+    required = [{field.key for field in each.fields if field.required} for each in group]
+    shared = set.intersection(*required) if group[1:] else set()
+    start, end = (_in_common(titles), _in_common([each[::-1] for each in titles])) if group[1:] else (0, 0)
+    for record, title, keys in zip(group, titles, required, strict=True):
+        if title and uses[record.hint] == 1:
+            yield pascal(" ".join(title[start : len(title) - end] or title))
+        else:
+            yield "".join(map(pascal, sorted(keys - shared)[:2]))
+
+
+def _in_common(titles: list[list[str]]) -> int:
+    """How many words they all start with."""
+    return len(list(takewhile(lambda column: len(set(column)) == 1, zip(*titles, strict=False))))
+
+
+def mark_tagged_uses(definitions: Mapping[str, Definition]) -> dict[str, Definition]:
+    """Note each inline record that only adds a tag to a definition which has no other use."""
+    uses = Counter(name for each in definitions.values() for name in mentions(each.type, merged=True))
+    marked = dict(definitions)
+    for name, definition in definitions.items():
+        shape = definition.type
+        if definition.origin == "inline" and isinstance(shape, Object) and uses[shape.hint] == 1:
+            bare = definitions.get(shape.hint)
+            if bare and bare.origin == "schema" and bare.is_class and isinstance(bare.type, Object):
+                added = _tags(shape).keys() - bare.type.by_key.keys()
+                if added and replace(shape, fields=tuple(f for f in shape.fields if f.key not in added)) == bare.type:
+                    marked[name] = replace(definition, tags=bare.name)
+    return marked

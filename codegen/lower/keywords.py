@@ -28,7 +28,7 @@ from ..model.types import (
 )
 from ..model.walk import UNCONSTRAINED
 from .algebra import Algebra, refine, union
-from .places import Place, Places
+from .places import Key, Place, Places
 
 
 def _having(*keys: str) -> Object:
@@ -64,7 +64,7 @@ class Reader:
         self._algebra = algebra
         self._refer = refer
         self._descriptions = descriptions
-        self._read: dict[int, Type] = {}
+        self._read: dict[Key, Type] = {}
 
     def description(self, place: Place) -> str:
         if not self._descriptions or not isinstance(place.schema, dict):
@@ -76,12 +76,12 @@ class Reader:
     def read(self, place: Place) -> Type:
         if isinstance(place.schema, bool):
             return ANYTHING if place.schema else NOTHING
-        if id(place.schema) not in self._read:
+        if place.key not in self._read:
             found = self._algebra.intersect_all(self._parts(place))
             if isinstance(found, Object) and not found.hint:
                 found = replace(found, hint=place.text("title"))
-            self._read[id(place.schema)] = found
-        return self._read[id(place.schema)]
+            self._read[place.key] = found
+        return self._read[place.key]
 
     def _at(self, place: Place, keyword: str) -> Type:
         return self.read(place.enter(keyword)) if place.has(keyword) else ANYTHING
@@ -198,9 +198,9 @@ class Reader:
                 covers = tuple(dict.fromkeys(self._covers(place, keyword, (), ())))
                 yield Unevaluated("array" if keyword == "unevaluatedItems" else "object", rest, covers)
 
-    def _covers(self, place: Place, keyword: str, when: tuple[Type, ...], trail: tuple[int, ...]) -> Iterator[Cover]:
+    def _covers(self, place: Place, keyword: str, when: tuple[Type, ...], trail: tuple[Key, ...]) -> Iterator[Cover]:
         """What the schemas that apply to the value itself evaluate, each under the conditions that it applies."""
-        if isinstance(place.schema, bool | list) or id(place.schema) in trail:
+        if isinstance(place.schema, bool | list) or place.key in trail:
             return
         inner: list[tuple[Place, tuple[Type, ...]]] = [(each, ()) for each in self._places.targets(place)]
         if not _only_a_reference(place):
@@ -217,7 +217,7 @@ class Reader:
                 branches = {"if": holds, "then": holds, "else": refine(ANYTHING, [Not(holds)])}
                 inner += [(place.enter(name), (test,)) for name, test in branches.items() if place.has(name)]
         for each, conditions in inner:
-            yield from self._covers(each, keyword, when + conditions, (*trail, id(place.schema)))
+            yield from self._covers(each, keyword, when + conditions, (*trail, place.key))
 
     def _own_cover(self, place: Place, keyword: str) -> Cover:
         if keyword == "unevaluatedItems":

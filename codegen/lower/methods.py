@@ -1,87 +1,88 @@
-"""Finding a revision's envelope and methods."""
+"""Methods that each sender's unions list, and what holds for methods however they are declared."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from ..config import Config
-from ..errors import RevgenError
-from ..model.revision import Envelope, Method, Revision
-from ..model.types import Array, Object, Ref
+from ..model.revision import Method
+from ..model.types import Object, Ref
 from ..model.walk import arms, constants
+from .catalogue import Catalogue
 
 
-def find_envelope(revision: Revision, config: Config) -> Envelope | None:
-    """Tell the arms of the union of all frames apart by the keys that JSON-RPC gives each."""
-    if config.envelope is None:
-        return None
-    union = config.envelope.message
+def listed_methods(catalogue: Catalogue) -> list[Method]:
+    section, resolve = catalogue.config.methods, catalogue.resolve
+    # A sender may have nothing of a kind to send at some revision.
+    unions = [
+        (key, sender, catalogue.spellings[union])
+        for key, listed in (("requests", section.requests), ("notifications", section.notifications))
+        for sender, union in listed.items()
+        if union in catalogue.spellings
+    ]
+    _unfold_lone_unions(catalogue, {union for _, _, union in unions})
+    found: list[Method] = []
+    for key, sender, union in unions:
+        for arm in arms(Ref(union), resolve):
+            shape = resolve(arm)
+            name = constants(shape, resolve).get("method") if isinstance(shape, Object) else None
+            if not isinstance(name, str) or not isinstance(arm, Ref):
+                raise catalogue.error(
+                    ("methods", key, sender),
+                    f'at {catalogue.revision.name}, an arm of {union} has no constant "method"',
+                    "name a union of messages that each fix their method",
+                )
+            message = catalogue.revision.origin(arm).name
+            if key == "requests":
+                found.append(Method(name, "request", (sender,), message, results_of(name, message, catalogue)))
+            else:
+                found.append(Method(name, "notification", (sender,), message))
+    return one_each(found, catalogue)
 
-    def error(cause: str) -> RevgenError:
-        return RevgenError(str(config.file), "/envelope/message", cause, "name the union of every kind of frame")
 
-    if union not in revision.definitions:
-        raise error(f"{revision.name} does not define {union}")
-    roles = {"error": "error", "response": "result", "request": "id", "notification": "method"}
-    found: dict[str, str] = {}
-    batches = []
-    for arm in arms(Ref(union), revision.resolve):
-        shape = revision.resolve(arm)
-        if isinstance(shape, Array):
-            batches.append(shape.min_items)
-        elif isinstance(shape, Object) and isinstance(arm, Ref):
-            found[next((role for role, key in roles.items() if key in shape.by_key), "")] = arm.name
-    for role in roles:
-        if role not in found:
-            raise error(f"at {revision.name}, {union} has no arm for a JSON-RPC {role}")
-    return Envelope(
-        found["request"], found["notification"], found["response"], found["error"], min(batches, default=None)
-    )
-
-
-def find_methods(revision: Revision, config: Config) -> tuple[Method, ...]:
+def one_each(methods: Iterable[Method], catalogue: Catalogue) -> list[Method]:
+    """Join the senders of a method that was found more than once."""
     found: dict[str, Method] = {}
-    for key, unions in (("requests", config.methods.requests), ("notifications", config.methods.notifications)):
-        for sender, union in unions.items():
-            # A sender may have nothing of a kind to send at some revision.
-            for arm in arms(Ref(union), revision.resolve) if union in revision.definitions else ():
-                shape = revision.resolve(arm)
-                name = constants(shape, revision.resolve).get("method") if isinstance(shape, Object) else None
-                if not isinstance(name, str) or not isinstance(arm, Ref):
-                    raise RevgenError(
-                        str(config.file),
-                        f"/methods/{key}/{sender}",
-                        f'at {revision.name}, an arm of {union} has no constant "method"',
-                        "name a union of messages that each fix their method",
-                    )
-                message = revision.origin(arm).name
-                if name in found:
-                    found[name] = replace(found[name], senders=(*found[name].senders, sender))
-                elif key == "requests":
-                    found[name] = Method(name, "request", (sender,), message, _results(name, message, revision, config))
-                else:
-                    found[name] = Method(name, "notification", (sender,), message)
-    return tuple(found[name] for name in sorted(found))
+    for method in methods:
+        first = found.setdefault(method.name, method)
+        if (first.kind, first.message) != (method.kind, method.message):
+            raise catalogue.error(
+                ("methods",),
+                f"at {catalogue.revision.name}, {method.name!r} is both the {first.kind} {first.message} "
+                f"and the {method.kind} {method.message}",
+                "give each message a method of its own, in the schema or by an erratum",
+            )
+        found[method.name] = replace(first, senders=tuple(dict.fromkeys(first.senders + method.senders)))
+    return list(found.values())
 
 
-def _results(method: str, request: str, revision: Revision, config: Config) -> tuple[str, ...]:
-    usual = request.removesuffix(config.methods.request_suffix) + config.methods.result_suffix
-    wanted = config.methods.results.get(method, [usual])
-    if results := tuple(name for name in wanted if name in revision.definitions):
-        return results
-    raise RevgenError(
-        str(config.file),
-        "/methods/results",
-        f"{revision.name} does not define {' or '.join(wanted)}, so nothing answers {method}",
-        f'name its results under [methods.results], as in "{method}" = ["SomeResult"]',
+def results_of(method: str, request: str, catalogue: Catalogue) -> tuple[str, ...]:
+    section, definition = catalogue.config.methods, catalogue.definitions[request]
+    usual = [
+        each.removesuffix(section.request_suffix) + section.result_suffix
+        for each in (definition.source_name, definition.renamed, request)
+        if each
+    ]
+    wanted = section.results.get(method) or [next((each for each in usual if each in catalogue.spellings), usual[0])]
+    if results := [catalogue.spellings[name] for name in wanted if name in catalogue.spellings]:
+        return tuple(dict.fromkeys(results))
+    raise catalogue.error(
+        ("methods", "results"),
+        f"{catalogue.revision.name} does not define {' or '.join(wanted)}, so nothing answers {method}",
+        f'set result_suffix, or name its results under [methods.results], as in "{method}" = ["SomeResult"]',
     )
 
 
-def unfold_lone_unions(revision: Revision, config: Config) -> Revision:
+def with_configured_senders(methods: Iterable[Method], config: Config) -> tuple[Method, ...]:
+    return tuple(
+        replace(method, senders=tuple(config.methods.senders.get(method.name, method.senders)))
+        for method in sorted(methods, key=lambda each: each.name)
+    )
+
+
+def _unfold_lone_unions(catalogue: Catalogue, unions: set[str]) -> None:
     """A union of one message may be published as a copy of that message. Make it refer to the original."""
-    definitions = dict(revision.definitions)
-    unions = {*config.methods.requests.values(), *config.methods.notifications.values()}
-    for union in unions.intersection(definitions):
-        copy = definitions[union]
-        twins = [name for name, each in definitions.items() if name not in unions and each.type == copy.type]
-        if copy.is_class and twins:
-            definitions[union] = replace(copy, type=Ref(twins[0]))
-    return replace(revision, definitions=definitions)
+    for union in unions:
+        copy = catalogue.definitions[union]
+        twins = (name for name, each in catalogue.definitions.items() if name not in unions and each.type == copy.type)
+        if copy.is_class and (twin := min(twins, default=None)):
+            catalogue.retype(union, Ref(twin))

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, get_args
+from urllib.parse import urldefrag, urljoin
 
 from referencing.exceptions import Unresolvable
 
@@ -17,6 +20,20 @@ if TYPE_CHECKING:
     from referencing._core import Resolver
 
 _ORDER = get_args(Dialect)
+_RECURSIVE = ""
+"""Stands for `$recursiveAnchor` among the names of dynamic anchors."""
+
+Anchors: TypeAlias = Mapping[int, dict[str, int]]
+"""By resource and name, the schema that bears a dynamic anchor. Schemas go by their `id()`."""
+Key: TypeAlias = tuple[int, tuple[tuple[str, int], ...]]
+
+
+class _Home(NamedTuple):
+    schema: dict[str, Any]
+    document: Document
+    path: tuple[str, ...]
+    resource: int
+    base: str
 
 
 @dataclass(frozen=True)
@@ -27,6 +44,20 @@ class Place:
     document: Document
     path: tuple[str, ...]
     resolver: Resolver[Any]
+    anchors: Anchors
+    scope: tuple[tuple[str, int], ...] = ()
+    """For each dynamic anchor that matters, the outermost schema that bears it on the way here."""
+
+    @property
+    def key(self) -> Key:
+        """Places with the same key have the same type."""
+        return id(self.schema), self.scope
+
+    def within(self, resource: int) -> Place:
+        """With the dynamic anchors of a resource bound, unless an outer one has bound them."""
+        if resource not in self.anchors:
+            return self
+        return replace(self, scope=tuple(sorted((self.anchors[resource] | dict(self.scope)).items())))
 
     @property
     def pointer(self) -> str:
@@ -46,7 +77,8 @@ class Place:
         resolver = self.resolver
         if isinstance(schema, dict) and isinstance(schema.get("$id", schema.get("id")), str):
             resolver = resolver.in_subresource(specification(self.document.dialect).create_resource(schema))
-        return Place(schema, self.document, (*self.path, *map(str, steps)), resolver)
+        path = (*self.path, *map(str, steps))
+        return Place(schema, self.document, path, resolver, self.anchors, self.scope).within(id(schema))
 
     def each(self, keyword: str) -> list[Place]:
         """The subschemas in a keyword's list."""
@@ -69,10 +101,11 @@ class Places:
 
     def __init__(self, source: Source) -> None:
         document = source.documents[source.uri]
-        self.root = Place(document.root, document, (), source.registry.crawl().resolver(source.uri)).enter()
-        self._homes = {
-            id(node): (node, each, path) for each in source.documents.values() for node, path in _objects(each.root, ())
-        }
+        self._registry = source.registry.crawl()
+        homes = (home for uri, each in source.documents.items() for home in _homes(each.root, each, (), None, uri))
+        self._homes = {id(home.schema): home for home in homes}
+        anchors = _contested_anchors(self._homes.values())
+        self.root = Place(document.root, document, (), self._registry.resolver(source.uri), anchors).enter()
         self._checked: set[int] = set()
 
     def definitions(self) -> list[Place]:
@@ -87,24 +120,23 @@ class Places:
         """What each kind of reference at a place refers to."""
         if place.has("$ref"):
             yield self._follow(place, "$ref")
-        for keyword, anchor, dialect in (
-            ("$recursiveRef", "$recursiveAnchor", "2019-09"),
-            ("$dynamicRef", "$dynamicAnchor", "2020-12"),
-        ):
+        for keyword, dialect in (("$recursiveRef", "2019-09"), ("$dynamicRef", "2020-12")):
             if place.has(keyword) and place.document.dialect == dialect:
-                yield self._follow_dynamic(place, keyword, anchor)
+                yield self._follow_dynamic(place, keyword)
 
-    def _follow_dynamic(self, place: Place, keyword: str, anchor: str) -> Place:
+    def _follow_dynamic(self, place: Place, keyword: str) -> Place:
+        """The way to a place is known while it is read, so a dynamic reference has one target there."""
         target = self._follow(place, keyword)
-        name = True if anchor == "$recursiveAnchor" else place.text(keyword).partition("#")[2]
-        bearers = [node for node, _, _ in self._homes.values() if node.get(anchor) == name]
-        if len(bearers) > 1 and any(node is target.schema for node in bearers):
-            raise place.error(
-                keyword,
-                f"{keyword} is not supported where several schemas bear its anchor, as its target then varies",
-                "replace it with a $ref, in the schema or by an erratum",
-            )
+        name = _RECURSIVE if keyword == "$recursiveRef" else place.text(keyword).partition("#")[2]
+        home, outermost = self._homes.get(id(target.schema)), dict(place.scope).get(name)
+        if home and outermost and name == _anchor_of(home) and (name or keyword == "$recursiveRef"):
+            return self._arrive(place, self._homes[outermost])
         return target
+
+    def _arrive(self, origin: Place, home: _Home) -> Place:
+        # A fresh resolver has no dynamic scope of its own, with which `referencing` would redirect a plain `$ref`.
+        place = Place(home.schema, home.document, home.path, self._registry.resolver(home.base), origin.anchors)
+        return self._valid(replace(place, scope=origin.scope).within(home.resource))
 
     def _follow(self, place: Place, keyword: str) -> Place:
         reference = place.schema[keyword]
@@ -118,8 +150,7 @@ class Places:
             return replace(place, schema=resolved.contents)
         if id(resolved.contents) not in self._homes:
             raise place.error(keyword, f"{reference!r} does not refer to a schema", "correct the reference")
-        _, document, path = self._homes[id(resolved.contents)]
-        return self._valid(Place(resolved.contents, document, path, resolved.resolver))
+        return self._arrive(place, self._homes[id(resolved.contents)])
 
     def _valid(self, place: Place) -> Place:
         """Loading checked the document against its meta-schema, which does not look under unknown keywords."""
@@ -131,9 +162,33 @@ class Places:
         return place
 
 
-def _objects(node: Any, path: tuple[str, ...]) -> Iterator[tuple[dict[str, Any], tuple[str, ...]]]:
+def _homes(node: Any, document: Document, path: tuple[str, ...], resource: int | None, base: str) -> Iterator[_Home]:
+    """Every object of a document, since a reference may lead anywhere."""
     if isinstance(node, dict):
-        yield node, path
+        named = isinstance(node.get("$id", node.get("id")), str) and specification(document.dialect).id_of(node)
+        if named:
+            with suppress(ValueError):  # Loading has refused this wherever it is a schema's.
+                base = urldefrag(urljoin(base, named)).url
+        resource = id(node) if named or resource is None else resource
+        yield _Home(node, document, path, resource, base)
     for step, child in node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ():
         if isinstance(child, dict | list):
-            yield from _objects(child, (*path, str(step)))
+            yield from _homes(child, document, (*path, str(step)), resource, base)
+
+
+def _anchor_of(home: _Home) -> str | None:
+    if home.document.dialect == "2019-09":
+        return _RECURSIVE if home.schema.get("$recursiveAnchor") is True and home.resource == id(home.schema) else None
+    name = home.schema.get("$dynamicAnchor")
+    return name if home.document.dialect == "2020-12" and isinstance(name, str) else None
+
+
+def _contested_anchors(homes: Iterable[_Home]) -> Anchors:
+    """Only an anchor that several schemas bear can change what a reference means."""
+    borne = [(name, home) for home in homes if (name := _anchor_of(home)) is not None]
+    bearers = Counter(name for name, _ in borne)
+    anchors: dict[int, dict[str, int]] = defaultdict(dict)
+    for name, home in borne:
+        if bearers[name] > 1:
+            anchors[home.resource][name] = id(home.schema)
+    return dict(anchors)

@@ -42,6 +42,8 @@ class Class:
     base: str | None = None
     """For a message, the class of its envelope."""
     description: str = ""
+    synonyms: tuple[tuple[str, str], ...] = ()
+    """For a message that is not JSON-RPC: `id`, `params` and the like, each with the attribute that it reads."""
 
 
 @dataclass(frozen=True)

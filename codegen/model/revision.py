@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -24,6 +24,10 @@ class Definition:
     """The schema's own spelling (origin "schema"): `raw_cell`, or `Document` for the root."""
     base: str = ""
     """The definition that a frame narrows. A frame has no class of its own, and is on no surface."""
+    tags: str = ""
+    """The definition to which this inline record only adds a tag, where that has no other use."""
+    renamed: str = ""
+    """The key of `[names.types]` that gave this its name."""
     description: str = field(default="", compare=False)
 
     @property
@@ -45,6 +49,39 @@ class Method:
 
 
 @dataclass(frozen=True)
+class Parts:
+    """The key under which a kind of frame has each part of a message; empty if it has no such part."""
+
+    id: str = ""
+    method: str = ""
+    params: str = ""
+    result: str = ""
+    error: str = ""
+
+
+_JSON_RPC = {
+    "request": Parts(id="id", method="method", params="params"),
+    "notification": Parts(method="method", params="params"),
+    "response": Parts(id="id", result="result"),
+    "error": Parts(id="id", error="error"),
+}
+
+
+@dataclass(frozen=True)
+class Tagging:
+    """The keys of an envelope that is not JSON-RPC."""
+
+    tag: str
+    """Its constant tells requests, notifications and responses apart."""
+    success: str
+    """True in a response, and false in an error."""
+    request: Parts
+    notification: Parts
+    response: Parts
+    error: Parts
+
+
+@dataclass(frozen=True)
 class Envelope:
     """The definitions of the four kinds of frame, whatever their method."""
 
@@ -54,6 +91,11 @@ class Envelope:
     error: str
     min_batch: int | None = None
     """The fewest messages in a batch; None where the revision has no batches."""
+    tagging: Tagging | None = None
+    """None under JSON-RPC."""
+
+    def parts(self, role: str) -> Parts:
+        return getattr(self.tagging, role) if self.tagging else _JSON_RPC[role]
 
     @property
     def roles(self) -> dict[str, str]:
@@ -87,3 +129,12 @@ class Revision:
 def frame_name(name: str) -> str:
     """No identifier, so it cannot clash with a name from the schema."""
     return f"{name} in a frame"
+
+
+def spellings(definitions: Iterable[Definition]) -> dict[str, str]:
+    """Each way that a config can name a definition: as the schema does, or as generated, before or after a rename."""
+    named = [each for each in definitions if each.origin != "frame"]
+    found = {each.source_name: each.name for each in named if each.source_name}
+    return (
+        found | {each.name: each.name for each in named} | {each.renamed: each.name for each in named if each.renamed}
+    )

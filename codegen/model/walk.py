@@ -135,3 +135,23 @@ def subjects(rule: Rule) -> Iterator[Type]:
             yield from (condition, then, otherwise)
         case Unevaluated(covers=covers):
             yield from (type_ for cover in covers for type_ in cover.when)
+
+
+def mentions(type_: Type, *, merged: bool = False) -> Iterator[str]:
+    """The definitions that a type refers to; with `merged`, also those that its records were merged from."""
+    inner = list(parts(type_))
+    match type_:
+        case Ref(name):
+            yield name
+        case Array():
+            inner += (each.type for each in type_.contains)
+        case Object():
+            inner.append(type_.keys)
+            if merged and type_.hint:
+                yield type_.hint
+    for rule in type_.rules if isinstance(type_, Object | Refined) else ():
+        inner += subjects(rule)
+        if isinstance(rule, Unevaluated):
+            inner += (rule.type, *(each for cover in rule.covers for each in cover.contains))
+    for each in inner:
+        yield from mentions(each, merged=merged)

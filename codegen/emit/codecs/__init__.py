@@ -6,6 +6,7 @@ from ...config import Config
 from ...lower.algebra import union
 from ...model.merged import Model
 from ...model.types import Ref
+from ...model.walk import arms
 from ..foreign import Foreign, records_by_name, shape_of
 from ..text import render_template
 from .checks import Checks
@@ -74,6 +75,8 @@ def _routes(converters: Converters) -> Table:
     routes: Table = {"named": {name: step(names[name]) for name in sorted(names)}}
     if envelope := revision.envelope:
         roles = {**envelope.roles, "bare_response": revision.framed(envelope.response)}
+        if envelope.tagging:
+            roles = {role: revision.framed(name) for role, name in envelope.roles.items()}
         requests = [each for each in revision.methods if each.results]
         members = [name for each in revision.methods for name in (each.message, *each.results)]
         # What the envelope itself asks of a result is enough to answer a method that no revision knows.
@@ -88,6 +91,7 @@ def _routes(converters: Converters) -> Table:
             },
         }
         if isinstance(converters, Encoders):
-            owners = {owner: name for name in reversed(members) if (owner := view.class_of(Ref(name)))}
-            routes["framed"] = {owner: step(revision.framed(owners[owner])) for owner in sorted(owners)}
+            frames = [arm for name in members for arm in arms(Ref(revision.framed(name)), revision.resolve)]
+            owners = {owner: arm for arm in reversed(frames) if (owner := view.class_of(arm))}
+            routes["framed"] = {owner: converters.step(owners[owner]) for owner in sorted(owners)}
     return routes

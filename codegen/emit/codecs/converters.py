@@ -64,7 +64,9 @@ class Converters(ABC):
     def left_to_framing(self, name: str, key: str) -> bool:
         """Whether this is the result of a known method, in the response around it."""
         envelope = self.view.revision.envelope
-        return key == "result" and envelope is not None and name == frame_name(envelope.response)
+        return (
+            key == "result" and envelope is not None and not envelope.tagging and name == frame_name(envelope.response)
+        )
 
     def step(self, type_: Type, carrying: bool = False) -> str:
         if not self.holds_class(type_):

@@ -1,6 +1,7 @@
 """Functions that write version-free models as plain values that are valid at one revision."""
 
 from dataclasses import replace
+from functools import cached_property
 
 from ...lower.algebra import Algebra, union
 from ...model.defaults import constant, filling
@@ -78,14 +79,24 @@ class Encoders(Converters):
         undeclared = self.foreign.undeclared(self.view, name, carrying)
         essential = tuple(key for key in (*undeclared.later, *undeclared.retired) if policies[key].essential)
         fields = [each for each in shape.fields if not self.left_to_framing(name, each.key)]
+        writes = [self._write(owner, each, attributes[each.key], carrying, bool(conversions)) for each in fields]
+        # A class that gets its tag from a union writes it when dumped alone too, unless it was loaded without.
+        for key in undeclared.carried if owner in self._tagged_in_unions else ():
+            if attributes[key].tag:
+                fetch = f"fields.get({literal(attributes[key].name)})"
+                writes.append(Write(key, fetch, "vet(value, notes)", "value is not None"))
         return Writing(
             owner,
-            tuple(self._write(owner, each, attributes[each.key], carrying, bool(conversions)) for each in fields),
+            tuple(writes),
             conversions,
             tuple(each.name for key, each in attributes.items() if key not in shape.by_key),
             self.rest(owner, undeclared) + (f", essential={literal(essential)}" if essential else ""),
             self.record_residue(shape, owner),
         )
+
+    @cached_property
+    def _tagged_in_unions(self) -> set[str]:
+        return {self.view.classes[name] for name, each in self.view.revision.definitions.items() if each.tags}
 
     def _write(self, owner: str, field: Field, attribute: Attribute, carrying: bool, converted: bool) -> Write:
         name = literal(attribute.name)

@@ -59,6 +59,7 @@ class Declaration:
     base: str | None = None
     exact: bool = True
     """The annotations say all that the schema does."""
+    synonyms: tuple[tuple[str, str], ...] = ()
 
     @property
     def members(self) -> tuple[Member, ...]:
@@ -104,6 +105,7 @@ def version_free_declarations(model: Model, config: Config) -> Declarations:
             tuple(member(attribute, each) for attribute in each.attributes),
             _paragraphs(each.description, config, _revisions(each.revisions, order)),
             each.base,
+            synonyms=each.synonyms,
         )
         for name, each in model.classes.items()
     ]

@@ -26,6 +26,10 @@ class TypesModule(Module):
         for member, hint in zip(declaration.members, hints, strict=True):
             default = None if member.required else literal(json.loads(member.default or "null"))
             body.append(self.attribute(member, self.spell(hint), default))
+        spelt = {member.name: hint for member, hint in zip(declaration.members, hints, strict=True)}
+        for synonym, attribute in declaration.synonyms:
+            getter = f"def {synonym}(self) -> {self.spell(spelt[attribute])}:"
+            body += [Line("@property"), Line(getter, f"    return self.{attribute}")]
         if declaration.base:
             # A message narrows the fields of its envelope.
             self.pragmas = [

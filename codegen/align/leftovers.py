@@ -1,0 +1,54 @@
+"""Refusing the names in the config that no revision has a use for. One revision alone cannot tell."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from ..config import Config
+from ..errors import RevgenError
+from ..files import pointer_to, suggest
+from ..model.revision import Revision
+from .places import Aligner
+from .policy import Selector
+
+
+def check_names(
+    revisions: Sequence[Revision], config: Config, spelt: Mapping[str, str], aligner: Aligner, selector: Selector
+) -> None:
+    def expect(name: str, known: Collection[str], what: str, *place: object, near: Collection[str] = ()) -> None:
+        if name not in known:
+            mend = suggest(name, sorted(near or known)) if near or known else "remove it"
+            raise RevgenError(str(config.file), pointer_to(place), f"no revision has {what} {name!r}", mend)
+
+    definitions = [each for revision in revisions for each in revision.definitions.values()]
+    renamed = aligner.renamed | {each.renamed for each in definitions}
+    for old in config.names.types:
+        expect(old, renamed, "a type to rename called", "names", "types", old, near=spelt.keys() - {old})
+    for index, group in enumerate(config.names.same):
+        for name in group:
+            selector.class_named(name, f"/names/same/{index}")
+            if spelt.get(name, name) not in aligner.joined:
+                cause = f"{name} is not followed or preceded by another of these names in another revision"
+                raise RevgenError(str(config.file), f"/names/same/{index}", cause, "list one type's names over time")
+
+    section, methods = config.methods, [each for revision in revisions for each in revision.methods]
+    for key, unions in (("requests", section.requests), ("notifications", section.notifications)):
+        for sender, union in unions.items():
+            expect(union, spelt, "the union", "methods", key, sender)
+    requests = {each.name for each in methods if each.kind == "request"}
+    for method, results in section.results.items():
+        expect(method, requests, "the request", "methods", "results", method)
+        for result in results:
+            expect(result, spelt, "the result", "methods", "results", method)
+    for method, senders in section.senders.items():
+        expect(method, {each.name for each in methods}, "the method", "methods", "senders", method)
+        for sender in senders:
+            expect(sender, _parties(config), "the sender", "methods", "senders", method)
+    if config.envelope and config.envelope.result_tag:
+        keys = {key for each in selector.keys.values() for key in each}
+        expect(config.envelope.result_tag, keys, "the key", "envelope", "result_tag")
+
+
+def _parties(config: Config) -> set[str]:
+    section, tagged = config.methods, config.envelope.tagged if config.envelope else None
+    sides = section.annotations.senders.values() if section.annotations else ()
+    parties = {*section.requests, *section.notifications, *(sender for senders in sides for sender in senders)}
+    return parties | {tagged.request.sender, tagged.notification.sender} if tagged else parties

@@ -1,0 +1,47 @@
+"""A revision's definitions while its envelope and methods are worked out."""
+
+from dataclasses import replace
+
+from ..config import Config
+from ..errors import RevgenError
+from ..files import pointer_to, suggest
+from ..model.revision import Definition, Revision, spellings
+from ..model.types import Object, Ref, Type
+from .algebra import Algebra
+from .names import Names
+
+
+class Catalogue:
+    def __init__(self, revision: str, definitions: dict[str, Definition], names: Names, config: Config) -> None:
+        self.config = config
+        self.definitions = definitions
+        self.revision = Revision(revision, definitions)
+        self.resolve = self.revision.resolve
+        self.algebra = Algebra(self.resolve)
+        self.spellings = spellings(definitions.values())
+        self._names = names
+
+    def error(self, place: tuple[str, ...], cause: str, mend: str) -> RevgenError:
+        return RevgenError(str(self.config.file), pointer_to(place), cause, mend)
+
+    def named(self, spelling: str, place: tuple[str, ...]) -> str:
+        """The definition that the config names at a place."""
+        if spelling not in self.spellings:
+            cause = f"{self.revision.name} does not define {spelling}"
+            raise self.error(place, cause, suggest(spelling, self.spellings))
+        return self.spellings[spelling]
+
+    def define(self, wanted: str, type_: Type, pointer: str, description: str = "") -> str:
+        """Add what the schema implies but does not name."""
+        name = self._names.first_free(wanted)
+        self.definitions[name] = Definition(
+            name, type_, "inline", pointer, renamed=self._names.given[name], description=description
+        )
+        return name
+
+    def retype(self, name: str, type_: Type) -> None:
+        self.definitions[name] = replace(self.definitions[name], type=type_)
+
+    def record(self, name: str) -> Object | None:
+        shape = self.resolve(Ref(name))
+        return shape if isinstance(shape, Object) else None
