@@ -48,6 +48,8 @@ def shorten(text: str, most: int = 200) -> str:
 def suggest(wrong: str, choices: Iterable[str]) -> str:
     """The mend for a name that is none of `choices`."""
     known = list(choices)
+    if not known:
+        return "remove it"
     close = difflib.get_close_matches(wrong, known, n=1)
     return f"did you mean {close[0]!r}?" if close else f"use one of: {shorten(', '.join(known), 400)}"
 

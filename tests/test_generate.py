@@ -169,6 +169,9 @@ def test_a_failed_write_leaves_the_old_output_whole(project, monkeypatch, failin
         ("revgen.toml", '"demo"', '"demo"\nmodules = ["tables.py"]', "revgen.toml#/modules/0: "),
         ("revgen.toml", '"demo"', '"demo"\nmodules = ["gone.py"]', "gone.py: "),
         ("revgen.toml", '"demo"', '"demo"\noutput = "schema0.json"', "schema0.json/demo"),
+        ("revgen.toml", '"demo"', '"demo"\nnames.types.Gone = "New"', "revgen.toml#/names/types/Gone: "),
+        ("revgen.toml", '"demo"', '"demo"\nmethods.requests.client = "Gone"', "revgen.toml#/methods/requests/client: "),
+        ("revgen.toml", '"demo"', '"demo"\nmethods.results.gone = []', "revgen.toml#/methods/results/gone: "),
         ("revgen.lock", '"format": 1', '"format": 2', "revgen.lock#/format: "),
     ],
 )
@@ -225,6 +228,11 @@ def test_the_committed_output_comes_from_the_lock_without_the_schemas(mcp):
 def test_a_schema_is_needed_again_when_its_inputs_change(mcp, old, new, options, revision):
     edit(mcp, old, new)
     assert f"/{revision}/schema.json: no file under REVGEN_MIRROR" in generate("-c", mcp, *options, code=2)
+
+
+def test_a_mistyped_result_is_refused_though_another_answers_the_method(mcp):
+    edit(mcp, '"ping" = ["EmptyResult"]', '"ping" = ["EmptyResult", "CreateTskResult"]')
+    assert "did you mean 'CreateTaskResult'?" in generate("-c", mcp, code=2)
 
 
 def test_a_sixth_revision_takes_one_entry_and_none_of_the_other_schemas(mcp, data, monkeypatch):

@@ -16,6 +16,7 @@ from ..load.parsing import content_hash, parse_json
 from ..load.pins import check_pin
 from ..model.revision import Revision, spellings
 from ..model.types import json_text
+from .mentions import check_mentions
 from .text import DamagedLock, Locked, read_locked
 
 
@@ -48,6 +49,7 @@ def lock_revisions(config: Config, *, refresh: bool, read: Callable[[Path], byte
             locked.append(old if old and _is_current(old, entry, config, read) else _lower(entry, config, read))
         except RevgenError as error:
             raise RevgenError(error.file, error.pointer, error.cause, error.mend + damage) from None
+    check_mentions(config, [each.revision for each in locked])
     return locked
 
 
