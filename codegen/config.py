@@ -99,6 +99,10 @@ class EnvelopeSection(Section):
     result_tag: str | None = None
     """The key of a result whose values callers may extend."""
 
+    @property
+    def style(self) -> Literal["jsonrpc", "tagged"]:
+        return "tagged" if self.tagged else "jsonrpc"
+
 
 class AnnotationsSection(Section):
     method: str

@@ -29,7 +29,7 @@ _FRAMINGS = {None: ("framing", "Framing"), "jsonrpc": ("jsonrpc", "JsonRpc"), "t
 
 
 def render(model: Model, config: Config) -> dict[str, str]:
-    style = None if config.envelope is None else "tagged" if config.envelope.tagged else "jsonrpc"
+    style = config.envelope.style if config.envelope else None
     messages = {_MESSAGES[role]: name for role, name in envelope_classes(model).items()}
     exports = {
         "Codec": ("_runtime.codec", "Codec"),
