@@ -13,7 +13,7 @@ from ._runtime.constraints import count_within, is_among
 from ._runtime.containers import as_is, best_arm, each_item, each_value
 from ._runtime.decoding import mend
 from ._runtime.faults import Fault, in_field, refuse, refuse_tag
-from ._runtime.notes import Notes
+from ._runtime.notes import Notes, Step
 
 
 def check_boolean(value: Any, notes: Notes) -> Any:
@@ -97,6 +97,28 @@ def check_client_capabilities_sampling(data: Any, notes: Notes) -> Any:
             _ = check_json_object(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesSampling", key) from None
+    return data
+
+
+def check_complete_result_completion(data: Any, notes: Notes) -> Any:
+    if type(data) is not dict:
+        refuse(data, "an object")
+    value: Any
+    try:
+        if "hasMore" in data:
+            value = data[key := "hasMore"]
+            _ = value if type(value) is bool else refuse(value, "a boolean")
+        if "total" in data:
+            value = data[key := "total"]
+            _ = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+        value = data[key := "values"]
+        _ = check_list_of_string_v2026_07_28(value, notes)
+    except (Fault, KeyError) as error:
+        raise in_field(error, "", key) from None
     return data
 
 
@@ -1773,3 +1795,14 @@ def mend_subscriptions_listen_result_meta_object(value: Any, notes: Notes) -> An
         notes,
         ("io.modelcontextprotocol/serverInfo", check_implementation, as_is, False),
     )
+
+
+SURFACE_CHECKS: dict[str, dict[str, Step]] = {
+    "2024-11-05": {},
+    "2025-03-26": {},
+    "2025-06-18": {},
+    "2025-11-25": {},
+    "2026-07-28": {
+        "CompleteResultCompletion": check_complete_result_completion,
+    },
+}

@@ -64,7 +64,7 @@ from ._runtime.containers import as_is, best_arm, each_value
 from ._runtime.decoding import is_sound, sort_rest, tolerate
 from ._runtime.drafts import CLASSES, DRAFTS
 from ._runtime.faults import Fault, in_field, lack, refuse, refuse_tag
-from ._runtime.notes import Notes
+from ._runtime.notes import Notes, Step
 from ._runtime.plain import finite
 from ._runtime.routes import Routes
 
@@ -181,16 +181,16 @@ def decode_audio_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["AudioContent"]()
-    given = {"data", "mime_type", "type"}
+    given = {"type", "data", "mime_type"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "audio" else refuse(value, '"audio"')
         model.meta = model.annotations = None
         value = data[key := "data"]
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        model.type = value if value == "audio" else refuse(value, '"audio"')
         if len(data) > len(given):
             if "annotations" in data and (value := data[key := "annotations"]) is not None:
                 model.annotations = decode_annotations(value, notes)
@@ -208,16 +208,16 @@ def decode_audio_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["AudioContent"]()
-    given = {"data", "mime_type", "type"}
+    given = {"type", "data", "mime_type"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "audio" else refuse(value, '"audio"')
         model.meta = model.annotations = None
         value = data[key := "data"]
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        model.type = value if value == "audio" else refuse(value, '"audio"')
         if len(data) > len(given):
             if "_meta" in data and (value := data[key := "_meta"]) is not None:
                 model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
@@ -319,9 +319,9 @@ def decode_boolean_schema(data: Any, notes: Notes) -> Any:
     given = {"type"}
     value: Any
     try:
-        model.default = model.description = model.title = None
         value = data[key := "type"]
         model.type = value if value == "boolean" else refuse(value, '"boolean"')
+        model.default = model.description = model.title = None
         if len(data) > len(given):
             if "default" in data and (value := data[key := "default"]) is not None:
                 model.default = value if type(value) is bool else refuse(value, "a boolean")
@@ -348,11 +348,6 @@ def decode_cacheable_result(data: Any, notes: Notes) -> Any:
     given = {"cache_scope"}
     value: Any
     try:
-        model.meta = None
-        value = data[key := "cacheScope"]
-        model.cache_scope = (
-            value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
-        )
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
@@ -360,6 +355,11 @@ def decode_cacheable_result(data: Any, notes: Notes) -> Any:
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
+        model.meta = None
+        value = data[key := "cacheScope"]
+        model.cache_scope = (
+            value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
+        )
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
@@ -392,9 +392,9 @@ def decode_call_tool_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.id = model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "tools/call" else refuse(value, '"tools/call"')
+        model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_call_tool_request_params(value, notes)
     except (Fault, KeyError) as error:
@@ -410,19 +410,19 @@ def decode_call_tool_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CallToolRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "tools/call" else refuse(value, '"tools/call"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tools/call" else refuse(value, '"tools/call"')
         value = data[key := "params"]
         model.params = decode_call_tool_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
@@ -557,19 +557,19 @@ def decode_call_tool_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CallToolRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "tools/call" else refuse(value, '"tools/call"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tools/call" else refuse(value, '"tools/call"')
         value = data[key := "params"]
         model.params = decode_call_tool_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
@@ -585,19 +585,19 @@ def decode_call_tool_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CallToolRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "tools/call" else refuse(value, '"tools/call"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tools/call" else refuse(value, '"tools/call"')
         value = data[key := "params"]
         model.params = decode_call_tool_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -659,6 +659,8 @@ def decode_call_tool_result_or_input_required_result_frame(value: Any, notes: No
         return decode_call_tool_result_v2026_07_28(value, notes)
     if tag == "input_required":
         return decode_input_required_result(value, notes)
+    if type(value) is dict and tag is None:
+        return decode_call_tool_result_v2026_07_28(value, notes)
     if type(value) is dict:
         return refuse_tag(value, "resultType", '"complete" or "input_required"')
     return refuse(value, "an object")
@@ -668,17 +670,17 @@ def decode_call_tool_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CallToolResultResponse"]()
-    given = {"id", "jsonrpc", "result"}
+    given = {"jsonrpc", "id", "result"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
         model.result = decode_input_required_result_or_call_tool_result(value, notes)
     except (Fault, KeyError) as error:
@@ -790,10 +792,6 @@ def decode_call_tool_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"content"}
     value: Any
     try:
-        model.meta = None
-        value = data[key := "content"]
-        model.content = decode_list_of_content_block_v2025_11_25(value, notes)
-        model.is_error = None
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
@@ -801,7 +799,10 @@ def decode_call_tool_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
-        model.structured_content = None
+        model.meta = None
+        value = data[key := "content"]
+        model.content = decode_list_of_content_block_v2025_11_25(value, notes)
+        model.is_error = model.structured_content = None
         if len(data) > len(given):
             if "_meta" in data and (value := data[key := "_meta"]) is not None:
                 model.meta = finite(mend_result_meta_object(value, notes))
@@ -826,19 +827,19 @@ def decode_cancel_task_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CancelTaskRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "tasks/cancel" else refuse(value, '"tasks/cancel"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tasks/cancel" else refuse(value, '"tasks/cancel"')
         value = data[key := "params"]
         model.params = decode_cancel_task_request_params(value, notes)
     except (Fault, KeyError) as error:
@@ -926,9 +927,9 @@ def decode_cancelled_notification(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "notifications/cancelled" else refuse(value, '"notifications/cancelled"')
+        model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_cancelled_notification_params(value, notes)
     except (Fault, KeyError) as error:
@@ -1831,9 +1832,9 @@ def decode_complete_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.id = model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
+        model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_complete_request_params(value, notes)
     except (Fault, KeyError) as error:
@@ -1849,19 +1850,19 @@ def decode_complete_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
         value = data[key := "params"]
         model.params = decode_complete_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
@@ -1877,19 +1878,19 @@ def decode_complete_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
         value = data[key := "params"]
         model.params = decode_complete_request_params_frame_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
@@ -2108,9 +2109,9 @@ def decode_complete_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.id = model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
+        model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_complete_request_params_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
@@ -2126,19 +2127,19 @@ def decode_complete_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
         value = data[key := "params"]
         model.params = decode_complete_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
@@ -2154,19 +2155,19 @@ def decode_complete_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
         value = data[key := "params"]
         model.params = decode_complete_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -2266,17 +2267,17 @@ def decode_complete_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteResultResponse"]()
-    given = {"id", "jsonrpc", "result"}
+    given = {"jsonrpc", "id", "result"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
         model.result = decode_complete_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -2295,9 +2296,6 @@ def decode_complete_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"completion"}
     value: Any
     try:
-        model.meta = None
-        value = data[key := "completion"]
-        model.completion = decode_complete_result_completion_v2026_07_28(value, notes)
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
@@ -2305,6 +2303,9 @@ def decode_complete_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
+        model.meta = None
+        value = data[key := "completion"]
+        model.completion = decode_complete_result_completion_v2026_07_28(value, notes)
         if len(data) > len(given):
             if "_meta" in data and (value := data[key := "_meta"]) is not None:
                 model.meta = finite(mend_result_meta_object(value, notes))
@@ -2359,10 +2360,10 @@ def decode_create_message_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.id = None
-        model.jsonrpc = "2.0"
         value = data[key := "method"]
         model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        model.id = None
+        model.jsonrpc = "2.0"
         value = data[key := "params"]
         model.params = decode_create_message_request_params(value, notes)
     except (Fault, KeyError) as error:
@@ -2378,19 +2379,19 @@ def decode_create_message_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
         value = data[key := "params"]
         model.params = decode_create_message_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
@@ -2406,19 +2407,19 @@ def decode_create_message_request_frame_v2025_03_26(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
         value = data[key := "params"]
         model.params = decode_create_message_request_params_frame_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
@@ -2434,19 +2435,19 @@ def decode_create_message_request_frame_v2025_06_18(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
         value = data[key := "params"]
         model.params = decode_create_message_request_params_frame_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
@@ -2975,10 +2976,10 @@ def decode_create_message_request_v2025_03_26(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.id = None
-        model.jsonrpc = "2.0"
         value = data[key := "method"]
         model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        model.id = None
+        model.jsonrpc = "2.0"
         value = data[key := "params"]
         model.params = decode_create_message_request_params_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
@@ -2997,10 +2998,10 @@ def decode_create_message_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.id = None
-        model.jsonrpc = "2.0"
         value = data[key := "method"]
         model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        model.id = None
+        model.jsonrpc = "2.0"
         value = data[key := "params"]
         model.params = decode_create_message_request_params_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
@@ -3016,19 +3017,19 @@ def decode_create_message_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
         value = data[key := "params"]
         model.params = decode_create_message_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
@@ -3047,10 +3048,10 @@ def decode_create_message_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.id = None
-        model.jsonrpc = "2.0"
         value = data[key := "method"]
         model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        model.id = None
+        model.jsonrpc = "2.0"
         value = data[key := "params"]
         model.params = decode_create_message_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -3269,19 +3270,19 @@ def decode_discover_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["DiscoverRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "server/discover" else refuse(value, '"server/discover"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "server/discover" else refuse(value, '"server/discover"')
         value = data[key := "params"]
         model.params = decode_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -3300,6 +3301,13 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
     given = {"cache_scope", "capabilities", "supported_versions"}
     value: Any
     try:
+        model.result_type = "complete"
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            given.add("result_type")
+        elif (key := "resultType") not in data:
+            tolerate(data, key, notes, "this key is required")
         model.meta = None
         value = data[key := "cacheScope"]
         model.cache_scope = (
@@ -3308,13 +3316,6 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
         value = data[key := "capabilities"]
         model.capabilities = decode_server_capabilities_v2026_07_28(value, notes)
         model.instructions = None
-        model.result_type = "complete"
-        if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
-            given.add("result_type")
-        elif (key := "resultType") not in data:
-            tolerate(data, key, notes, "this key is required")
         value = data[key := "supportedVersions"]
         model.supported_versions = check_list_of_string(value, notes)
         model.ttl_ms = 0
@@ -3349,17 +3350,17 @@ def decode_discover_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["DiscoverResultResponse"]()
-    given = {"id", "jsonrpc", "result"}
+    given = {"jsonrpc", "id", "result"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
         model.result = decode_discover_result(value, notes)
     except (Fault, KeyError) as error:
@@ -3378,10 +3379,10 @@ def decode_elicit_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.id = None
-        model.jsonrpc = "2.0"
         value = data[key := "method"]
         model.method = value if value == "elicitation/create" else refuse(value, '"elicitation/create"')
+        model.id = None
+        model.jsonrpc = "2.0"
         value = data[key := "params"]
         model.params = decode_elicit_request_form_params(value, notes)
     except (Fault, KeyError) as error:
@@ -3472,15 +3473,15 @@ def decode_elicit_request_form_params_requested_schema(data: Any, notes: Notes) 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequestFormParamsRequestedSchema"]()
-    given = {"properties", "type"}
+    given = {"type", "properties"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "object" else refuse(value, '"object"')
         model.schema_ = None
         value = data[key := "properties"]
         model.properties = decode_map_of_primitive_schema_definition(value, notes)
         model.required = None
-        value = data[key := "type"]
-        model.type = value if value == "object" else refuse(value, '"object"')
         if len(data) > len(given):
             if "required" in data and (value := data[key := "required"]) is not None:
                 model.required = check_list_of_string(value, notes)
@@ -3498,15 +3499,15 @@ def decode_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, no
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequestFormParamsRequestedSchema"]()
-    given = {"properties", "type"}
+    given = {"type", "properties"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "object" else refuse(value, '"object"')
         model.schema_ = None
         value = data[key := "properties"]
         model.properties = decode_map_of_primitive_schema_definition_v2025_11_25(value, notes)
         model.required = None
-        value = data[key := "type"]
-        model.type = value if value == "object" else refuse(value, '"object"')
         if len(data) > len(given):
             if "$schema" in data and (value := data[key := "$schema"]) is not None:
                 model.schema_ = value if type(value) is str else refuse(value, "a string")
@@ -3530,20 +3531,19 @@ def decode_elicit_request_form_params_v2025_11_25(data: Any, notes: Notes) -> An
     given = {"message", "requested_schema"}
     value: Any
     try:
-        model.meta = None
+        model.mode = model.meta = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        model.mode = None
         value = data[key := "requestedSchema"]
         model.requested_schema = finite(check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes))
         model.task = None
         if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_elicit_request_form_params_meta(value, notes))
-                given.add("meta")
             if "mode" in data and (value := data[key := "mode"]) is not None:
                 model.mode = value if value == "form" else refuse(value, '"form"')
                 given.add("mode")
+            if "_meta" in data and (value := data[key := "_meta"]) is not None:
+                model.meta = finite(check_elicit_request_form_params_meta(value, notes))
+                given.add("meta")
             if "task" in data and (value := data[key := "task"]) is not None:
                 model.task = decode_task_metadata(value, notes)
                 given.add("task")
@@ -3563,10 +3563,9 @@ def decode_elicit_request_form_params_v2026_07_28(data: Any, notes: Notes) -> An
     given = {"message", "requested_schema"}
     value: Any
     try:
-        model.meta = None
+        model.mode = model.meta = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        model.mode = None
         value = data[key := "requestedSchema"]
         model.requested_schema = finite(check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes))
         model.task = None
@@ -3587,19 +3586,19 @@ def decode_elicit_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "elicitation/create" else refuse(value, '"elicitation/create"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "elicitation/create" else refuse(value, '"elicitation/create"')
         value = data[key := "params"]
         model.params = decode_elicit_request_form_params_frame(value, notes)
     except (Fault, KeyError) as error:
@@ -3641,16 +3640,16 @@ def decode_elicit_request_url_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequestURLParams"]()
-    given = {"elicitation_id", "message", "mode", "url"}
+    given = {"mode", "elicitation_id", "message", "url"}
     value: Any
     try:
+        value = data[key := "mode"]
+        model.mode = value if value == "url" else refuse(value, '"url"')
         model.meta = None
         value = data[key := "elicitationId"]
         model.elicitation_id = value if type(value) is str else refuse(value, "a string")
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "mode"]
-        model.mode = value if value == "url" else refuse(value, '"url"')
         model.task = None
         value = data[key := "url"]
         model.url = value if type(value) is str else refuse(value, "a string")
@@ -3699,14 +3698,14 @@ def decode_elicit_request_url_params_v2026_07_28(data: Any, notes: Notes) -> Any
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequestURLParams"]()
-    given = {"message", "mode", "url"}
+    given = {"mode", "message", "url"}
     value: Any
     try:
+        value = data[key := "mode"]
+        model.mode = value if value == "url" else refuse(value, '"url"')
         model.meta = model.elicitation_id = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "mode"]
-        model.mode = value if value == "url" else refuse(value, '"url"')
         model.task = None
         value = data[key := "url"]
         model.url = value if type(value) is str else refuse(value, "a string")
@@ -3729,19 +3728,19 @@ def decode_elicit_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "elicitation/create" else refuse(value, '"elicitation/create"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "elicitation/create" else refuse(value, '"elicitation/create"')
         value = data[key := "params"]
         model.params = decode_elicit_request_params(value, notes)
     except (Fault, KeyError) as error:
@@ -3760,10 +3759,10 @@ def decode_elicit_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.id = None
-        model.jsonrpc = "2.0"
         value = data[key := "method"]
         model.method = value if value == "elicitation/create" else refuse(value, '"elicitation/create"')
+        model.id = None
+        model.jsonrpc = "2.0"
         value = data[key := "params"]
         model.params = decode_elicit_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -3928,14 +3927,14 @@ def decode_embedded_resource(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["EmbeddedResource"]()
-    given = {"resource", "type"}
+    given = {"type", "resource"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "resource" else refuse(value, '"resource"')
         model.meta = model.annotations = None
         value = data[key := "resource"]
         model.resource = decode_text_resource_contents_or_blob_resource_contents(value, notes)
-        value = data[key := "type"]
-        model.type = value if value == "resource" else refuse(value, '"resource"')
         if len(data) > len(given):
             if "annotations" in data and (value := data[key := "annotations"]) is not None:
                 model.annotations = decode_annotations(value, notes)
@@ -3953,14 +3952,14 @@ def decode_embedded_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["EmbeddedResource"]()
-    given = {"resource", "type"}
+    given = {"type", "resource"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "resource" else refuse(value, '"resource"')
         model.meta = model.annotations = None
         value = data[key := "resource"]
         model.resource = decode_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
-        value = data[key := "type"]
-        model.type = value if value == "resource" else refuse(value, '"resource"')
         if len(data) > len(given):
             if "_meta" in data and (value := data[key := "_meta"]) is not None:
                 model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
@@ -4050,9 +4049,9 @@ def decode_get_prompt_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.id = model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "prompts/get" else refuse(value, '"prompts/get"')
+        model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_get_prompt_request_params(value, notes)
     except (Fault, KeyError) as error:
@@ -4068,19 +4067,19 @@ def decode_get_prompt_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetPromptRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "prompts/get" else refuse(value, '"prompts/get"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "prompts/get" else refuse(value, '"prompts/get"')
         value = data[key := "params"]
         model.params = decode_get_prompt_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
@@ -4212,19 +4211,19 @@ def decode_get_prompt_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetPromptRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "prompts/get" else refuse(value, '"prompts/get"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "prompts/get" else refuse(value, '"prompts/get"')
         value = data[key := "params"]
         model.params = decode_get_prompt_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
@@ -4240,19 +4239,19 @@ def decode_get_prompt_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetPromptRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "prompts/get" else refuse(value, '"prompts/get"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "prompts/get" else refuse(value, '"prompts/get"')
         value = data[key := "params"]
         model.params = decode_get_prompt_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -4297,6 +4296,8 @@ def decode_get_prompt_result_or_input_required_result_frame(value: Any, notes: N
         return decode_get_prompt_result_v2026_07_28(value, notes)
     if tag == "input_required":
         return decode_input_required_result(value, notes)
+    if type(value) is dict and tag is None:
+        return decode_get_prompt_result_v2026_07_28(value, notes)
     if type(value) is dict:
         return refuse_tag(value, "resultType", '"complete" or "input_required"')
     return refuse(value, "an object")
@@ -4306,17 +4307,17 @@ def decode_get_prompt_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetPromptResultResponse"]()
-    given = {"id", "jsonrpc", "result"}
+    given = {"jsonrpc", "id", "result"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
         model.result = decode_input_required_result_or_get_prompt_result(value, notes)
     except (Fault, KeyError) as error:
@@ -4416,9 +4417,6 @@ def decode_get_prompt_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"messages"}
     value: Any
     try:
-        model.meta = model.description = None
-        value = data[key := "messages"]
-        model.messages = decode_list_of_prompt_message_v2025_11_25(value, notes)
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
@@ -4426,6 +4424,9 @@ def decode_get_prompt_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
+        model.meta = model.description = None
+        value = data[key := "messages"]
+        model.messages = decode_list_of_prompt_message_v2025_11_25(value, notes)
         if len(data) > len(given):
             if "_meta" in data and (value := data[key := "_meta"]) is not None:
                 model.meta = finite(mend_result_meta_object(value, notes))
@@ -4446,19 +4447,19 @@ def decode_get_task_payload_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetTaskPayloadRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "tasks/result" else refuse(value, '"tasks/result"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tasks/result" else refuse(value, '"tasks/result"')
         value = data[key := "params"]
         model.params = decode_get_task_payload_request_params(value, notes)
     except (Fault, KeyError) as error:
@@ -4513,19 +4514,19 @@ def decode_get_task_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetTaskRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "tasks/get" else refuse(value, '"tasks/get"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tasks/get" else refuse(value, '"tasks/get"')
         value = data[key := "params"]
         model.params = decode_get_task_request_params(value, notes)
     except (Fault, KeyError) as error:
@@ -4610,14 +4611,14 @@ def decode_header_mismatch_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["HeaderMismatchError"]()
-    given = {"error", "jsonrpc"}
+    given = {"jsonrpc", "error"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "error"]
         model.error = decode_header_mismatch_error_error(value, notes)
         model.id = None
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         if len(data) > len(given):
             if "id" in data and (value := data[key := "id"]) is not None:
                 model.id = (
@@ -4718,16 +4719,16 @@ def decode_image_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ImageContent"]()
-    given = {"data", "mime_type", "type"}
+    given = {"type", "data", "mime_type"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "image" else refuse(value, '"image"')
         model.meta = model.annotations = None
         value = data[key := "data"]
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        model.type = value if value == "image" else refuse(value, '"image"')
         if len(data) > len(given):
             if "annotations" in data and (value := data[key := "annotations"]) is not None:
                 model.annotations = decode_annotations(value, notes)
@@ -4745,16 +4746,16 @@ def decode_image_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ImageContent"]()
-    given = {"data", "mime_type", "type"}
+    given = {"type", "data", "mime_type"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "image" else refuse(value, '"image"')
         model.meta = model.annotations = None
         value = data[key := "data"]
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        model.type = value if value == "image" else refuse(value, '"image"')
         if len(data) > len(given):
             if "_meta" in data and (value := data[key := "_meta"]) is not None:
                 model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
@@ -4929,9 +4930,9 @@ def decode_initialize_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.id = model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "initialize" else refuse(value, '"initialize"')
+        model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_initialize_request_params__2(value, notes)
     except (Fault, KeyError) as error:
@@ -4947,19 +4948,19 @@ def decode_initialize_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "initialize" else refuse(value, '"initialize"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "initialize" else refuse(value, '"initialize"')
         value = data[key := "params"]
         model.params = decode_initialize_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
@@ -4975,19 +4976,19 @@ def decode_initialize_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "initialize" else refuse(value, '"initialize"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "initialize" else refuse(value, '"initialize"')
         value = data[key := "params"]
         model.params = decode_initialize_request_params_frame_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
@@ -5204,9 +5205,9 @@ def decode_initialize_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.id = model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "initialize" else refuse(value, '"initialize"')
+        model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_initialize_request_params_v2025_06_18__2(value, notes)
     except (Fault, KeyError) as error:
@@ -5222,19 +5223,19 @@ def decode_initialize_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "initialize" else refuse(value, '"initialize"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "initialize" else refuse(value, '"initialize"')
         value = data[key := "params"]
         model.params = decode_initialize_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
@@ -5377,10 +5378,9 @@ def decode_initialized_notification(data: Any, notes: Notes) -> Any:
     given = {"method"}
     value: Any
     try:
-        model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "notifications/initialized" else refuse(value, '"notifications/initialized"')
-        model.params = None
+        model.jsonrpc = model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
                 model.params = decode_notification_params(value, notes)
@@ -5445,9 +5445,9 @@ def decode_input_required_result(data: Any, notes: Notes) -> Any:
     given = {"result_type"}
     value: Any
     try:
-        model.meta = model.input_requests = model.request_state = None
         value = data[key := "resultType"]
         model.result_type = value if value == "input_required" else refuse(value, '"input_required"')
+        model.meta = model.input_requests = model.request_state = None
         if len(data) > len(given):
             if "_meta" in data and (value := data[key := "_meta"]) is not None:
                 model.meta = finite(mend_result_meta_object(value, notes))
@@ -5473,6 +5473,8 @@ def decode_input_required_result_or_call_tool_result(value: Any, notes: Notes) -
         return decode_input_required_result(value, notes)
     if tag == "complete":
         return decode_call_tool_result_v2026_07_28(value, notes)
+    if type(value) is dict and tag is None:
+        return decode_call_tool_result_v2026_07_28(value, notes)
     if type(value) is dict:
         return refuse_tag(value, "resultType", '"input_required" or "complete"')
     return refuse(value, "an object")
@@ -5484,6 +5486,8 @@ def decode_input_required_result_or_get_prompt_result(value: Any, notes: Notes) 
         return decode_input_required_result(value, notes)
     if tag == "complete":
         return decode_get_prompt_result_v2026_07_28(value, notes)
+    if type(value) is dict and tag is None:
+        return decode_get_prompt_result_v2026_07_28(value, notes)
     if type(value) is dict:
         return refuse_tag(value, "resultType", '"input_required" or "complete"')
     return refuse(value, "an object")
@@ -5494,6 +5498,8 @@ def decode_input_required_result_or_read_resource_result(value: Any, notes: Note
     if tag == "input_required":
         return decode_input_required_result(value, notes)
     if tag == "complete":
+        return decode_read_resource_result_v2026_07_28(value, notes)
+    if type(value) is dict and tag is None:
         return decode_read_resource_result_v2026_07_28(value, notes)
     if type(value) is dict:
         return refuse_tag(value, "resultType", '"input_required" or "complete"')
@@ -5656,9 +5662,11 @@ def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCErrorResponse"]()
-    given = {"error", "jsonrpc"}
+    given = {"jsonrpc", "error"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "error"]
         model.error = decode_error(value, notes)
         model.id = None
@@ -5671,8 +5679,6 @@ def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
             given.add("id")
         elif (key := "id") not in data:
             lack()
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCErrorResponse", key) from None
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
@@ -5686,14 +5692,14 @@ def decode_jsonrpc_error_response_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCErrorResponse"]()
-    given = {"error", "jsonrpc"}
+    given = {"jsonrpc", "error"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "error"]
         model.error = decode_error(value, notes)
         model.id = None
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         if len(data) > len(given):
             if "id" in data and (value := data[key := "id"]) is not None:
                 model.id = (
@@ -5719,7 +5725,7 @@ def decode_jsonrpc_message(value: Any, notes: Notes) -> Any:
             (decode_jsonrpc_request, ("id", "jsonrpc", "method"), ("params",)),
             (decode_jsonrpc_notification, ("jsonrpc", "method"), ("params",)),
             (decode_jsonrpc_result_response, ("id", "jsonrpc", "result"), ()),
-            (decode_jsonrpc_error_response, ("error", "id", "jsonrpc"), ()),
+            (decode_jsonrpc_error_response, ("error", "jsonrpc"), ("id",)),
         )
     return refuse(value, "an object")
 
@@ -5734,7 +5740,7 @@ def decode_jsonrpc_message_v2025_03_26(value: Any, notes: Notes) -> Any:
             (decode_jsonrpc_request, ("id", "jsonrpc", "method"), ("params",)),
             (decode_jsonrpc_notification, ("jsonrpc", "method"), ("params",)),
             (decode_jsonrpc_result_response, ("id", "jsonrpc", "result"), ()),
-            (decode_jsonrpc_error_response, ("error", "id", "jsonrpc"), ()),
+            (decode_jsonrpc_error_response, ("error", "jsonrpc"), ("id",)),
         )
     return refuse(value, "an object or an array")
 
@@ -5840,17 +5846,17 @@ def decode_jsonrpc_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCRequest"]()
-    given = {"id", "jsonrpc", "method"}
+    given = {"jsonrpc", "id", "method"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
@@ -5930,17 +5936,17 @@ def decode_jsonrpc_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCRequest"]()
-    given = {"id", "jsonrpc", "method"}
+    given = {"jsonrpc", "id", "method"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
@@ -5991,17 +5997,17 @@ def decode_jsonrpc_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCResultResponse"]()
-    given = {"id", "jsonrpc", "result"}
+    given = {"jsonrpc", "id", "result"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
         model.result = finite(check_result(value, notes))
     except (Fault, KeyError) as error:
@@ -6013,23 +6019,23 @@ def decode_jsonrpc_result_response(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_jsonrpc_result_response_frame(data: Any, notes: Notes) -> Any:
+def decode_jsonrpc_result_response_frame(data: Any, notes: Notes, result: Step = as_is) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCResultResponse"]()
-    given = {"id", "jsonrpc", "result"}
+    given = {"jsonrpc", "id", "result"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
-        model.result = value
+        model.result = result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
@@ -6042,14 +6048,14 @@ def decode_jsonrpc_result_response_frame(data: Any, notes: Notes) -> Any:
 def decode_jsonrpc_result_response_or_jsonrpc_error_response(value: Any, notes: Notes) -> Any:
     if type(value) is dict and "error" not in value:
         return decode_jsonrpc_result_response(value, notes)
-    if type(value) is dict and "result" not in value:
+    if type(value) is dict and "id" not in value:
         return decode_jsonrpc_error_response(value, notes)
     if type(value) is dict:
         return best_arm(
             value,
             notes,
             (decode_jsonrpc_result_response, ("id", "jsonrpc", "result"), ()),
-            (decode_jsonrpc_error_response, ("error", "id", "jsonrpc"), ()),
+            (decode_jsonrpc_error_response, ("error", "jsonrpc"), ("id",)),
         )
     return refuse(value, "an object")
 
@@ -6058,17 +6064,17 @@ def decode_jsonrpc_result_response_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCResultResponse"]()
-    given = {"id", "jsonrpc", "result"}
+    given = {"jsonrpc", "id", "result"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
         model.result = finite(mend_result(value, notes))
     except (Fault, KeyError) as error:
@@ -6084,15 +6090,15 @@ def decode_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["LegacyTitledEnumSchema"]()
-    given = {"enum", "type"}
+    given = {"type", "enum"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "string" else refuse(value, '"string"')
         model.default = model.description = None
         value = data[key := "enum"]
         model.enum = check_list_of_string(value, notes)
         model.enum_names = model.title = None
-        value = data[key := "type"]
-        model.type = value if value == "string" else refuse(value, '"string"')
         if len(data) > len(given):
             if "description" in data and (value := data[key := "description"]) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
@@ -6116,15 +6122,15 @@ def decode_legacy_titled_enum_schema_v2025_11_25(data: Any, notes: Notes) -> Any
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["LegacyTitledEnumSchema"]()
-    given = {"enum", "type"}
+    given = {"type", "enum"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "string" else refuse(value, '"string"')
         model.default = model.description = None
         value = data[key := "enum"]
         model.enum = check_list_of_string(value, notes)
         model.enum_names = model.title = None
-        value = data[key := "type"]
-        model.type = value if value == "string" else refuse(value, '"string"')
         if len(data) > len(given):
             if "default" in data and (value := data[key := "default"]) is not None:
                 model.default = value if type(value) is str else refuse(value, "a string")
@@ -6646,10 +6652,9 @@ def decode_list_prompts_request(data: Any, notes: Notes) -> Any:
     given = {"method"}
     value: Any
     try:
-        model.id = model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "prompts/list" else refuse(value, '"prompts/list"')
-        model.params = None
+        model.id = model.jsonrpc = model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
                 model.params = decode_paginated_request_params(value, notes)
@@ -6667,19 +6672,19 @@ def decode_list_prompts_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListPromptsRequest"]()
-    given = {"id", "jsonrpc", "method"}
+    given = {"jsonrpc", "method", "id"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "prompts/list" else refuse(value, '"prompts/list"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "prompts/list" else refuse(value, '"prompts/list"')
         model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
@@ -6698,19 +6703,19 @@ def decode_list_prompts_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListPromptsRequest"]()
-    given = {"id", "jsonrpc", "method"}
+    given = {"jsonrpc", "method", "id"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "prompts/list" else refuse(value, '"prompts/list"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "prompts/list" else refuse(value, '"prompts/list"')
         model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
@@ -6729,19 +6734,19 @@ def decode_list_prompts_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListPromptsRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "prompts/list" else refuse(value, '"prompts/list"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "prompts/list" else refuse(value, '"prompts/list"')
         value = data[key := "params"]
         model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -6787,17 +6792,17 @@ def decode_list_prompts_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListPromptsResultResponse"]()
-    given = {"id", "jsonrpc", "result"}
+    given = {"jsonrpc", "id", "result"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
         model.result = decode_list_prompts_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -6876,6 +6881,13 @@ def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"cache_scope", "prompts"}
     value: Any
     try:
+        model.result_type = "complete"
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            given.add("result_type")
+        elif (key := "resultType") not in data:
+            tolerate(data, key, notes, "this key is required")
         model.meta = None
         value = data[key := "cacheScope"]
         model.cache_scope = (
@@ -6884,13 +6896,6 @@ def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.next_cursor = None
         value = data[key := "prompts"]
         model.prompts = decode_list_of_prompt_v2025_11_25(value, notes)
-        model.result_type = "complete"
-        if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
-            given.add("result_type")
-        elif (key := "resultType") not in data:
-            tolerate(data, key, notes, "this key is required")
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
@@ -6926,10 +6931,9 @@ def decode_list_resource_templates_request(data: Any, notes: Notes) -> Any:
     given = {"method"}
     value: Any
     try:
-        model.id = model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
-        model.params = None
+        model.id = model.jsonrpc = model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
                 model.params = decode_paginated_request_params(value, notes)
@@ -6947,19 +6951,19 @@ def decode_list_resource_templates_request_frame(data: Any, notes: Notes) -> Any
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourceTemplatesRequest"]()
-    given = {"id", "jsonrpc", "method"}
+    given = {"jsonrpc", "method", "id"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
         model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
@@ -6978,19 +6982,19 @@ def decode_list_resource_templates_request_v2025_11_25(data: Any, notes: Notes) 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourceTemplatesRequest"]()
-    given = {"id", "jsonrpc", "method"}
+    given = {"jsonrpc", "method", "id"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
         model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
@@ -7009,19 +7013,19 @@ def decode_list_resource_templates_request_v2026_07_28(data: Any, notes: Notes) 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourceTemplatesRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
         value = data[key := "params"]
         model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -7067,17 +7071,17 @@ def decode_list_resource_templates_result_response(data: Any, notes: Notes) -> A
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourceTemplatesResultResponse"]()
-    given = {"id", "jsonrpc", "result"}
+    given = {"jsonrpc", "id", "result"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
         model.result = decode_list_resource_templates_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -7156,6 +7160,13 @@ def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -
     given = {"cache_scope", "resource_templates"}
     value: Any
     try:
+        model.result_type = "complete"
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            given.add("result_type")
+        elif (key := "resultType") not in data:
+            tolerate(data, key, notes, "this key is required")
         model.meta = None
         value = data[key := "cacheScope"]
         model.cache_scope = (
@@ -7164,13 +7175,6 @@ def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -
         model.next_cursor = None
         value = data[key := "resourceTemplates"]
         model.resource_templates = decode_list_of_resource_template_v2025_11_25(value, notes)
-        model.result_type = "complete"
-        if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
-            given.add("result_type")
-        elif (key := "resultType") not in data:
-            tolerate(data, key, notes, "this key is required")
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
@@ -7206,10 +7210,9 @@ def decode_list_resources_request(data: Any, notes: Notes) -> Any:
     given = {"method"}
     value: Any
     try:
-        model.id = model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "resources/list" else refuse(value, '"resources/list"')
-        model.params = None
+        model.id = model.jsonrpc = model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
                 model.params = decode_paginated_request_params(value, notes)
@@ -7227,19 +7230,19 @@ def decode_list_resources_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourcesRequest"]()
-    given = {"id", "jsonrpc", "method"}
+    given = {"jsonrpc", "method", "id"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "resources/list" else refuse(value, '"resources/list"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/list" else refuse(value, '"resources/list"')
         model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
@@ -7258,19 +7261,19 @@ def decode_list_resources_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourcesRequest"]()
-    given = {"id", "jsonrpc", "method"}
+    given = {"jsonrpc", "method", "id"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "resources/list" else refuse(value, '"resources/list"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/list" else refuse(value, '"resources/list"')
         model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
@@ -7289,19 +7292,19 @@ def decode_list_resources_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourcesRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "resources/list" else refuse(value, '"resources/list"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/list" else refuse(value, '"resources/list"')
         value = data[key := "params"]
         model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -7347,17 +7350,17 @@ def decode_list_resources_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourcesResultResponse"]()
-    given = {"id", "jsonrpc", "result"}
+    given = {"jsonrpc", "id", "result"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
         model.result = decode_list_resources_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -7436,6 +7439,13 @@ def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"cache_scope", "resources"}
     value: Any
     try:
+        model.result_type = "complete"
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            given.add("result_type")
+        elif (key := "resultType") not in data:
+            tolerate(data, key, notes, "this key is required")
         model.meta = None
         value = data[key := "cacheScope"]
         model.cache_scope = (
@@ -7444,13 +7454,6 @@ def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.next_cursor = None
         value = data[key := "resources"]
         model.resources = decode_list_of_resource_v2025_11_25(value, notes)
-        model.result_type = "complete"
-        if "resultType" in data:
-            value = data[key := "resultType"]
-            model.result_type = value if value == "complete" else refuse(value, '"complete"')
-            given.add("result_type")
-        elif (key := "resultType") not in data:
-            tolerate(data, key, notes, "this key is required")
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
@@ -7486,10 +7489,10 @@ def decode_list_roots_request(data: Any, notes: Notes) -> Any:
     given = {"method"}
     value: Any
     try:
-        model.id = None
-        model.jsonrpc = "2.0"
         value = data[key := "method"]
         model.method = value if value == "roots/list" else refuse(value, '"roots/list"')
+        model.id = None
+        model.jsonrpc = "2.0"
         model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
@@ -7508,19 +7511,19 @@ def decode_list_roots_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListRootsRequest"]()
-    given = {"id", "jsonrpc", "method"}
+    given = {"jsonrpc", "method", "id"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "roots/list" else refuse(value, '"roots/list"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "roots/list" else refuse(value, '"roots/list"')
         model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
@@ -7584,10 +7587,10 @@ def decode_list_roots_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"method"}
     value: Any
     try:
-        model.id = None
-        model.jsonrpc = "2.0"
         value = data[key := "method"]
         model.method = value if value == "roots/list" else refuse(value, '"roots/list"')
+        model.id = None
+        model.jsonrpc = "2.0"
         model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
@@ -7671,19 +7674,19 @@ def decode_list_tasks_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListTasksRequest"]()
-    given = {"id", "jsonrpc", "method"}
+    given = {"jsonrpc", "method", "id"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "tasks/list" else refuse(value, '"tasks/list"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tasks/list" else refuse(value, '"tasks/list"')
         model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
@@ -7731,10 +7734,9 @@ def decode_list_tools_request(data: Any, notes: Notes) -> Any:
     given = {"method"}
     value: Any
     try:
-        model.id = model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "tools/list" else refuse(value, '"tools/list"')
-        model.params = None
+        model.id = model.jsonrpc = model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
                 model.params = decode_paginated_request_params(value, notes)
@@ -7752,19 +7754,19 @@ def decode_list_tools_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListToolsRequest"]()
-    given = {"id", "jsonrpc", "method"}
+    given = {"jsonrpc", "method", "id"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "tools/list" else refuse(value, '"tools/list"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tools/list" else refuse(value, '"tools/list"')
         model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
@@ -7783,19 +7785,19 @@ def decode_list_tools_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListToolsRequest"]()
-    given = {"id", "jsonrpc", "method"}
+    given = {"jsonrpc", "method", "id"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "tools/list" else refuse(value, '"tools/list"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tools/list" else refuse(value, '"tools/list"')
         model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
@@ -7814,19 +7816,19 @@ def decode_list_tools_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListToolsRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "tools/list" else refuse(value, '"tools/list"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tools/list" else refuse(value, '"tools/list"')
         value = data[key := "params"]
         model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -7872,17 +7874,17 @@ def decode_list_tools_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListToolsResultResponse"]()
-    given = {"id", "jsonrpc", "result"}
+    given = {"jsonrpc", "id", "result"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
         model.result = decode_list_tools_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -7991,12 +7993,6 @@ def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"cache_scope", "tools"}
     value: Any
     try:
-        model.meta = None
-        value = data[key := "cacheScope"]
-        model.cache_scope = (
-            value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
-        )
-        model.next_cursor = None
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
@@ -8004,6 +8000,12 @@ def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
+        model.meta = None
+        value = data[key := "cacheScope"]
+        model.cache_scope = (
+            value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
+        )
+        model.next_cursor = None
         value = data[key := "tools"]
         model.tools = decode_list_of_tool_v2026_07_28(value, notes)
         model.ttl_ms = 0
@@ -8041,9 +8043,9 @@ def decode_logging_message_notification(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "notifications/message" else refuse(value, '"notifications/message"')
+        model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_logging_message_notification_params(value, notes)
     except (Fault, KeyError) as error:
@@ -8278,14 +8280,14 @@ def decode_missing_required_client_capability_error(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["MissingRequiredClientCapabilityError"]()
-    given = {"error", "jsonrpc"}
+    given = {"jsonrpc", "error"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "error"]
         model.error = decode_missing_required_client_capability_error_error(value, notes)
         model.id = None
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         if len(data) > len(given):
             if "id" in data and (value := data[key := "id"]) is not None:
                 model.id = (
@@ -8802,17 +8804,17 @@ def decode_paginated_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PaginatedRequest"]()
-    given = {"id", "jsonrpc", "method"}
+    given = {"jsonrpc", "id", "method"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
@@ -8833,17 +8835,17 @@ def decode_paginated_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PaginatedRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "id", "method", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         value = data[key := "params"]
@@ -8889,7 +8891,6 @@ def decode_paginated_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     value: Any
     try:
-        model.meta = model.next_cursor = None
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
@@ -8897,6 +8898,7 @@ def decode_paginated_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
+        model.meta = model.next_cursor = None
         if len(data) > len(given):
             if "_meta" in data and (value := data[key := "_meta"]) is not None:
                 model.meta = finite(mend_result_meta_object(value, notes))
@@ -8946,10 +8948,9 @@ def decode_ping_request(data: Any, notes: Notes) -> Any:
     given = {"method"}
     value: Any
     try:
-        model.id = model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "ping" else refuse(value, '"ping"')
-        model.params = None
+        model.id = model.jsonrpc = model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
                 model.params = decode_request_params(value, notes)
@@ -8967,19 +8968,19 @@ def decode_ping_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PingRequest"]()
-    given = {"id", "jsonrpc", "method"}
+    given = {"jsonrpc", "method", "id"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "ping" else refuse(value, '"ping"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "ping" else refuse(value, '"ping"')
         model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
@@ -9068,9 +9069,9 @@ def decode_progress_notification(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "notifications/progress" else refuse(value, '"notifications/progress"')
+        model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_progress_notification_params(value, notes)
     except (Fault, KeyError) as error:
@@ -9331,9 +9332,9 @@ def decode_progress_notification_v2025_03_26(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "notifications/progress" else refuse(value, '"notifications/progress"')
+        model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_progress_notification_params_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
@@ -9458,14 +9459,13 @@ def decode_prompt_list_changed_notification(data: Any, notes: Notes) -> Any:
     given = {"method"}
     value: Any
     try:
-        model.jsonrpc = None
         value = data[key := "method"]
         model.method = (
             value
             if value == "notifications/prompts/list_changed"
             else refuse(value, '"notifications/prompts/list_changed"')
         )
-        model.params = None
+        model.jsonrpc = model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
                 model.params = decode_notification_params(value, notes)
@@ -9629,14 +9629,14 @@ def decode_prompt_reference(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PromptReference"]()
-    given = {"name", "type"}
+    given = {"type", "name"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "ref/prompt" else refuse(value, '"ref/prompt"')
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        value = data[key := "type"]
-        model.type = value if value == "ref/prompt" else refuse(value, '"ref/prompt"')
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptReference", key) from None
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
@@ -9672,14 +9672,14 @@ def decode_prompt_reference_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PromptReference"]()
-    given = {"name", "type"}
+    given = {"type", "name"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "ref/prompt" else refuse(value, '"ref/prompt"')
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        value = data[key := "type"]
-        model.type = value if value == "ref/prompt" else refuse(value, '"ref/prompt"')
         if len(data) > len(given):
             if "title" in data and (value := data[key := "title"]) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
@@ -9769,9 +9769,9 @@ def decode_read_resource_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.id = model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "resources/read" else refuse(value, '"resources/read"')
+        model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_read_resource_request_params(value, notes)
     except (Fault, KeyError) as error:
@@ -9787,19 +9787,19 @@ def decode_read_resource_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ReadResourceRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "resources/read" else refuse(value, '"resources/read"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/read" else refuse(value, '"resources/read"')
         value = data[key := "params"]
         model.params = decode_read_resource_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
@@ -9914,19 +9914,19 @@ def decode_read_resource_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ReadResourceRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "resources/read" else refuse(value, '"resources/read"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/read" else refuse(value, '"resources/read"')
         value = data[key := "params"]
         model.params = decode_read_resource_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
@@ -9942,19 +9942,19 @@ def decode_read_resource_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ReadResourceRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "resources/read" else refuse(value, '"resources/read"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/read" else refuse(value, '"resources/read"')
         value = data[key := "params"]
         model.params = decode_read_resource_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -9998,6 +9998,8 @@ def decode_read_resource_result_or_input_required_result_frame(value: Any, notes
         return decode_read_resource_result_v2026_07_28(value, notes)
     if tag == "input_required":
         return decode_input_required_result(value, notes)
+    if type(value) is dict and tag is None:
+        return decode_read_resource_result_v2026_07_28(value, notes)
     if type(value) is dict:
         return refuse_tag(value, "resultType", '"complete" or "input_required"')
     return refuse(value, "an object")
@@ -10007,17 +10009,17 @@ def decode_read_resource_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ReadResourceResultResponse"]()
-    given = {"id", "jsonrpc", "result"}
+    given = {"jsonrpc", "id", "result"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
         model.result = decode_input_required_result_or_read_resource_result(value, notes)
     except (Fault, KeyError) as error:
@@ -10062,13 +10064,6 @@ def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"cache_scope", "contents"}
     value: Any
     try:
-        model.meta = None
-        value = data[key := "cacheScope"]
-        model.cache_scope = (
-            value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
-        )
-        value = data[key := "contents"]
-        model.contents = decode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
@@ -10076,6 +10071,13 @@ def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
+        model.meta = None
+        value = data[key := "cacheScope"]
+        model.cache_scope = (
+            value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
+        )
+        value = data[key := "contents"]
+        model.contents = decode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
@@ -10431,15 +10433,15 @@ def decode_resource_link(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceLink"]()
-    given = {"name", "type", "uri"}
+    given = {"type", "name", "uri"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "resource_link" else refuse(value, '"resource_link"')
         model.meta = model.annotations = model.description = model.icons = model.mime_type = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.size = model.title = None
-        value = data[key := "type"]
-        model.type = value if value == "resource_link" else refuse(value, '"resource_link"')
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
         if len(data) > len(given):
@@ -10478,15 +10480,15 @@ def decode_resource_link_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceLink"]()
-    given = {"name", "type", "uri"}
+    given = {"type", "name", "uri"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "resource_link" else refuse(value, '"resource_link"')
         model.meta = model.annotations = model.description = model.icons = model.mime_type = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.size = model.title = None
-        value = data[key := "type"]
-        model.type = value if value == "resource_link" else refuse(value, '"resource_link"')
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
         if len(data) > len(given):
@@ -10531,14 +10533,13 @@ def decode_resource_list_changed_notification(data: Any, notes: Notes) -> Any:
     given = {"method"}
     value: Any
     try:
-        model.jsonrpc = None
         value = data[key := "method"]
         model.method = (
             value
             if value == "notifications/resources/list_changed"
             else refuse(value, '"notifications/resources/list_changed"')
         )
-        model.params = None
+        model.jsonrpc = model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
                 model.params = decode_notification_params(value, notes)
@@ -10791,11 +10792,11 @@ def decode_resource_updated_notification(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.jsonrpc = None
         value = data[key := "method"]
         model.method = (
             value if value == "notifications/resources/updated" else refuse(value, '"notifications/resources/updated"')
         )
+        model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_resource_updated_notification_params(value, notes)
     except (Fault, KeyError) as error:
@@ -11148,14 +11149,13 @@ def decode_roots_list_changed_notification(data: Any, notes: Notes) -> Any:
     given = {"method"}
     value: Any
     try:
-        model.jsonrpc = None
         value = data[key := "method"]
         model.method = (
             value
             if value == "notifications/roots/list_changed"
             else refuse(value, '"notifications/roots/list_changed"')
         )
-        model.params = None
+        model.jsonrpc = model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
                 model.params = decode_notification_params(value, notes)
@@ -11937,44 +11937,90 @@ def decode_server_result_v2026_07_28(value: Any, notes: Notes) -> Any:
         return best_arm(
             value,
             notes,
-            (decode_result_v2026_07_28, ("resultType",), ("_meta",)),
+            (decode_result_v2026_07_28, (), ("_meta", "resultType")),
             (
                 decode_discover_result,
-                ("cacheScope", "capabilities", "resultType", "supportedVersions", "ttlMs"),
-                ("_meta", "instructions"),
+                ("cacheScope", "capabilities", "supportedVersions"),
+                ("_meta", "instructions", "resultType", "ttlMs"),
             ),
             (
                 decode_list_resources_result_v2026_07_28,
-                ("cacheScope", "resources", "resultType", "ttlMs"),
-                ("_meta", "nextCursor"),
+                ("cacheScope", "resources"),
+                ("_meta", "nextCursor", "resultType", "ttlMs"),
             ),
             (
                 decode_list_resource_templates_result_v2026_07_28,
-                ("cacheScope", "resourceTemplates", "resultType", "ttlMs"),
-                ("_meta", "nextCursor"),
+                ("cacheScope", "resourceTemplates"),
+                ("_meta", "nextCursor", "resultType", "ttlMs"),
             ),
-            (decode_read_resource_result_v2026_07_28, ("cacheScope", "contents", "resultType", "ttlMs"), ("_meta",)),
-            (decode_subscriptions_listen_result, ("_meta", "resultType"), ()),
+            (decode_read_resource_result_v2026_07_28, ("cacheScope", "contents"), ("_meta", "resultType", "ttlMs")),
+            (decode_subscriptions_listen_result, ("_meta",), ("resultType",)),
             (
                 decode_list_prompts_result_v2026_07_28,
-                ("cacheScope", "prompts", "resultType", "ttlMs"),
-                ("_meta", "nextCursor"),
+                ("cacheScope", "prompts"),
+                ("_meta", "nextCursor", "resultType", "ttlMs"),
             ),
-            (decode_get_prompt_result_v2026_07_28, ("messages", "resultType"), ("_meta", "description")),
+            (decode_get_prompt_result_v2026_07_28, ("messages",), ("_meta", "description", "resultType")),
             (
                 decode_list_tools_result_v2026_07_28,
-                ("cacheScope", "resultType", "tools", "ttlMs"),
-                ("_meta", "nextCursor"),
+                ("cacheScope", "tools"),
+                ("_meta", "nextCursor", "resultType", "ttlMs"),
             ),
-            (decode_call_tool_result_v2026_07_28, ("content", "resultType"), ("_meta", "isError", "structuredContent")),
-            (decode_complete_result_v2026_07_28, ("completion", "resultType"), ("_meta",)),
+            (
+                decode_call_tool_result_v2026_07_28,
+                ("content",),
+                ("_meta", "isError", "resultType", "structuredContent"),
+            ),
+            (decode_complete_result_v2026_07_28, ("completion",), ("_meta", "resultType")),
         )
+    if tag == "input_required" and "resultType" not in value:
+        return decode_result_v2026_07_28(value, notes)
     if tag == "input_required":
         return best_arm(
             value,
             notes,
-            (decode_result_v2026_07_28, ("resultType",), ("_meta",)),
+            (decode_result_v2026_07_28, (), ("_meta", "resultType")),
             (decode_input_required_result, ("resultType",), ("_meta", "inputRequests", "requestState")),
+        )
+    if type(value) is dict and tag is None:
+        return best_arm(
+            value,
+            notes,
+            (decode_result_v2026_07_28, (), ("_meta", "resultType")),
+            (
+                decode_discover_result,
+                ("cacheScope", "capabilities", "supportedVersions"),
+                ("_meta", "instructions", "resultType", "ttlMs"),
+            ),
+            (
+                decode_list_resources_result_v2026_07_28,
+                ("cacheScope", "resources"),
+                ("_meta", "nextCursor", "resultType", "ttlMs"),
+            ),
+            (
+                decode_list_resource_templates_result_v2026_07_28,
+                ("cacheScope", "resourceTemplates"),
+                ("_meta", "nextCursor", "resultType", "ttlMs"),
+            ),
+            (decode_read_resource_result_v2026_07_28, ("cacheScope", "contents"), ("_meta", "resultType", "ttlMs")),
+            (decode_subscriptions_listen_result, ("_meta",), ("resultType",)),
+            (
+                decode_list_prompts_result_v2026_07_28,
+                ("cacheScope", "prompts"),
+                ("_meta", "nextCursor", "resultType", "ttlMs"),
+            ),
+            (decode_get_prompt_result_v2026_07_28, ("messages",), ("_meta", "description", "resultType")),
+            (
+                decode_list_tools_result_v2026_07_28,
+                ("cacheScope", "tools"),
+                ("_meta", "nextCursor", "resultType", "ttlMs"),
+            ),
+            (
+                decode_call_tool_result_v2026_07_28,
+                ("content",),
+                ("_meta", "isError", "resultType", "structuredContent"),
+            ),
+            (decode_complete_result_v2026_07_28, ("completion",), ("_meta", "resultType")),
         )
     if type(value) is dict:
         return refuse_tag(value, "resultType", '"complete" or "input_required"')
@@ -11988,9 +12034,9 @@ def decode_set_level_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.id = model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "logging/setLevel" else refuse(value, '"logging/setLevel"')
+        model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_set_level_request_params(value, notes)
     except (Fault, KeyError) as error:
@@ -12006,19 +12052,19 @@ def decode_set_level_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SetLevelRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "logging/setLevel" else refuse(value, '"logging/setLevel"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "logging/setLevel" else refuse(value, '"logging/setLevel"')
         value = data[key := "params"]
         model.params = decode_set_level_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
@@ -12139,19 +12185,19 @@ def decode_set_level_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SetLevelRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "logging/setLevel" else refuse(value, '"logging/setLevel"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "logging/setLevel" else refuse(value, '"logging/setLevel"')
         value = data[key := "params"]
         model.params = decode_set_level_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
@@ -12185,9 +12231,9 @@ def decode_string_schema(data: Any, notes: Notes) -> Any:
     given = {"type"}
     value: Any
     try:
-        model.default = model.description = model.format = model.max_length = model.min_length = model.title = None
         value = data[key := "type"]
         model.type = value if value == "string" else refuse(value, '"string"')
+        model.default = model.description = model.format = model.max_length = model.min_length = model.title = None
         if len(data) > len(given):
             if "description" in data and (value := data[key := "description"]) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
@@ -12232,9 +12278,9 @@ def decode_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"type"}
     value: Any
     try:
-        model.default = model.description = model.format = model.max_length = model.min_length = model.title = None
         value = data[key := "type"]
         model.type = value if value == "string" else refuse(value, '"string"')
+        model.default = model.description = model.format = model.max_length = model.min_length = model.title = None
         if len(data) > len(given):
             if "default" in data and (value := data[key := "default"]) is not None:
                 model.default = value if type(value) is str else refuse(value, "a string")
@@ -12282,9 +12328,9 @@ def decode_subscribe_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.id = model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "resources/subscribe" else refuse(value, '"resources/subscribe"')
+        model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_subscribe_request_params(value, notes)
     except (Fault, KeyError) as error:
@@ -12300,19 +12346,19 @@ def decode_subscribe_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscribeRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "resources/subscribe" else refuse(value, '"resources/subscribe"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/subscribe" else refuse(value, '"resources/subscribe"')
         value = data[key := "params"]
         model.params = decode_subscribe_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
@@ -12418,19 +12464,19 @@ def decode_subscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscribeRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "resources/subscribe" else refuse(value, '"resources/subscribe"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/subscribe" else refuse(value, '"resources/subscribe"')
         value = data[key := "params"]
         model.params = decode_subscribe_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
@@ -12527,19 +12573,19 @@ def decode_subscriptions_listen_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscriptionsListenRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "subscriptions/listen" else refuse(value, '"subscriptions/listen"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "subscriptions/listen" else refuse(value, '"subscriptions/listen"')
         value = data[key := "params"]
         model.params = decode_subscriptions_listen_request_params(value, notes)
     except (Fault, KeyError) as error:
@@ -12578,8 +12624,6 @@ def decode_subscriptions_listen_result(data: Any, notes: Notes) -> Any:
     given = {"meta"}
     value: Any
     try:
-        value = data[key := "_meta"]
-        model.meta = finite(mend_subscriptions_listen_result_meta_object(value, notes))
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
@@ -12587,6 +12631,8 @@ def decode_subscriptions_listen_result(data: Any, notes: Notes) -> Any:
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
+        value = data[key := "_meta"]
+        model.meta = finite(mend_subscriptions_listen_result_meta_object(value, notes))
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResult", key) from None
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
@@ -12631,17 +12677,17 @@ def decode_subscriptions_listen_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscriptionsListenResultResponse"]()
-    given = {"id", "jsonrpc", "result"}
+    given = {"jsonrpc", "id", "result"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "result"]
         model.result = decode_subscriptions_listen_result(value, notes)
     except (Fault, KeyError) as error:
@@ -12851,14 +12897,14 @@ def decode_text_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["TextContent"]()
-    given = {"text", "type"}
+    given = {"type", "text"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "text" else refuse(value, '"text"')
         model.meta = model.annotations = None
         value = data[key := "text"]
         model.text = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        model.type = value if value == "text" else refuse(value, '"text"')
         if len(data) > len(given):
             if "annotations" in data and (value := data[key := "annotations"]) is not None:
                 model.annotations = decode_annotations(value, notes)
@@ -12979,14 +13025,14 @@ def decode_text_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["TextContent"]()
-    given = {"text", "type"}
+    given = {"type", "text"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "text" else refuse(value, '"text"')
         model.meta = model.annotations = None
         value = data[key := "text"]
         model.text = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        model.type = value if value == "text" else refuse(value, '"text"')
         if len(data) > len(given):
             if "_meta" in data and (value := data[key := "_meta"]) is not None:
                 model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
@@ -13090,15 +13136,15 @@ def decode_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["TitledMultiSelectEnumSchema"]()
-    given = {"items", "type"}
+    given = {"type", "items"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "array" else refuse(value, '"array"')
         model.default = model.description = None
         value = data[key := "items"]
         model.items = decode_titled_multi_select_enum_schema_items(value, notes)
         model.max_items = model.min_items = model.title = None
-        value = data[key := "type"]
-        model.type = value if value == "array" else refuse(value, '"array"')
         if len(data) > len(given):
             if "default" in data and (value := data[key := "default"]) is not None:
                 model.default = check_list_of_string(value, notes)
@@ -13174,15 +13220,15 @@ def decode_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["TitledSingleSelectEnumSchema"]()
-    given = {"one_of", "type"}
+    given = {"type", "one_of"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "string" else refuse(value, '"string"')
         model.default = model.description = None
         value = data[key := "oneOf"]
         model.one_of = decode_list_of_titled_single_select_enum_schema_one_of_item(value, notes)
         model.title = None
-        value = data[key := "type"]
-        model.type = value if value == "string" else refuse(value, '"string"')
         if len(data) > len(given):
             if "default" in data and (value := data[key := "default"]) is not None:
                 model.default = value if type(value) is str else refuse(value, "a string")
@@ -13346,9 +13392,9 @@ def decode_tool_input_schema(data: Any, notes: Notes) -> Any:
     given = {"type"}
     value: Any
     try:
-        model.schema_ = model.properties = model.required = None
         value = data[key := "type"]
         model.type = value if value == "object" else refuse(value, '"object"')
+        model.schema_ = model.properties = model.required = None
         if len(data) > len(given):
             if "properties" in data and (value := data[key := "properties"]) is not None:
                 model.properties = finite(check_map_of_object_or_boolean(value, notes))
@@ -13372,9 +13418,9 @@ def decode_tool_input_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"type"}
     value: Any
     try:
-        model.schema_ = model.properties = model.required = None
         value = data[key := "type"]
         model.type = value if value == "object" else refuse(value, '"object"')
+        model.schema_ = model.properties = model.required = None
         if len(data) > len(given):
             if "$schema" in data and (value := data[key := "$schema"]) is not None:
                 model.schema_ = value if type(value) is str else refuse(value, "a string")
@@ -13401,9 +13447,9 @@ def decode_tool_input_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"type"}
     value: Any
     try:
-        model.schema_ = model.properties = model.required = None
         value = data[key := "type"]
         model.type = value if value == "object" else refuse(value, '"object"')
+        model.schema_ = model.properties = model.required = None
         if len(data) > len(given):
             if "$schema" in data and (value := data[key := "$schema"]) is not None:
                 model.schema_ = value if type(value) is str else refuse(value, "a string")
@@ -13424,14 +13470,13 @@ def decode_tool_list_changed_notification(data: Any, notes: Notes) -> Any:
     given = {"method"}
     value: Any
     try:
-        model.jsonrpc = None
         value = data[key := "method"]
         model.method = (
             value
             if value == "notifications/tools/list_changed"
             else refuse(value, '"notifications/tools/list_changed"')
         )
-        model.params = None
+        model.jsonrpc = model.params = None
         if len(data) > len(given):
             if "params" in data and (value := data[key := "params"]) is not None:
                 model.params = decode_notification_params(value, notes)
@@ -13510,9 +13555,9 @@ def decode_tool_output_schema(data: Any, notes: Notes) -> Any:
     given = {"type"}
     value: Any
     try:
-        model.schema_ = model.properties = model.required = None
         value = data[key := "type"]
         model.type = value if value == "object" else refuse(value, '"object"')
+        model.schema_ = model.properties = model.required = None
         if len(data) > len(given):
             if "properties" in data and (value := data[key := "properties"]) is not None:
                 model.properties = finite(check_map_of_object_or_boolean(value, notes))
@@ -13536,9 +13581,9 @@ def decode_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"type"}
     value: Any
     try:
-        model.schema_ = model.properties = model.required = None
         value = data[key := "type"]
         model.type = value if value == "object" else refuse(value, '"object"')
+        model.schema_ = model.properties = model.required = None
         if len(data) > len(given):
             if "$schema" in data and (value := data[key := "$schema"]) is not None:
                 model.schema_ = value if type(value) is str else refuse(value, "a string")
@@ -13584,17 +13629,17 @@ def decode_tool_result_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ToolResultContent"]()
-    given = {"content", "tool_use_id", "type"}
+    given = {"type", "content", "tool_use_id"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "tool_result" else refuse(value, '"tool_result"')
         model.meta = None
         value = data[key := "content"]
         model.content = decode_list_of_content_block_v2025_11_25(value, notes)
         model.is_error = model.structured_content = None
         value = data[key := "toolUseId"]
         model.tool_use_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        model.type = value if value == "tool_result" else refuse(value, '"tool_result"')
         if len(data) > len(given):
             if "_meta" in data and (value := data[key := "_meta"]) is not None:
                 model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
@@ -13618,17 +13663,17 @@ def decode_tool_result_content_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ToolResultContent"]()
-    given = {"content", "tool_use_id", "type"}
+    given = {"type", "content", "tool_use_id"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "tool_result" else refuse(value, '"tool_result"')
         model.meta = None
         value = data[key := "content"]
         model.content = decode_list_of_content_block_v2025_11_25(value, notes)
         model.is_error = model.structured_content = None
         value = data[key := "toolUseId"]
         model.tool_use_id = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        model.type = value if value == "tool_result" else refuse(value, '"tool_result"')
         if len(data) > len(given):
             if "_meta" in data and (value := data[key := "_meta"]) is not None:
                 model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
@@ -13653,9 +13698,11 @@ def decode_tool_use_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ToolUseContent"]()
-    given = {"id", "input", "name", "type"}
+    given = {"type", "id", "input", "name"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "tool_use" else refuse(value, '"tool_use"')
         model.meta = None
         value = data[key := "id"]
         model.id = value if type(value) is str else refuse(value, "a string")
@@ -13663,8 +13710,6 @@ def decode_tool_use_content(data: Any, notes: Notes) -> Any:
         model.input = finite(value if type(value) is dict else refuse(value, "an object"))
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        model.type = value if value == "tool_use" else refuse(value, '"tool_use"')
         if len(data) > len(given):
             if "_meta" in data and (value := data[key := "_meta"]) is not None:
                 model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
@@ -13839,9 +13884,9 @@ def decode_unsubscribe_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     value: Any
     try:
-        model.id = model.jsonrpc = None
         value = data[key := "method"]
         model.method = value if value == "resources/unsubscribe" else refuse(value, '"resources/unsubscribe"')
+        model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_unsubscribe_request_params(value, notes)
     except (Fault, KeyError) as error:
@@ -13857,19 +13902,19 @@ def decode_unsubscribe_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UnsubscribeRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "resources/unsubscribe" else refuse(value, '"resources/unsubscribe"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/unsubscribe" else refuse(value, '"resources/unsubscribe"')
         value = data[key := "params"]
         model.params = decode_unsubscribe_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
@@ -13975,19 +14020,19 @@ def decode_unsubscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UnsubscribeRequest"]()
-    given = {"id", "jsonrpc", "method", "params"}
+    given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        value = data[key := "method"]
+        model.method = value if value == "resources/unsubscribe" else refuse(value, '"resources/unsubscribe"')
         value = data[key := "id"]
         model.id = (
             value
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/unsubscribe" else refuse(value, '"resources/unsubscribe"')
         value = data[key := "params"]
         model.params = decode_unsubscribe_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
@@ -14003,14 +14048,14 @@ def decode_unsupported_protocol_version_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UnsupportedProtocolVersionError"]()
-    given = {"error", "jsonrpc"}
+    given = {"jsonrpc", "error"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "error"]
         model.error = decode_unsupported_protocol_version_error_error(value, notes)
         model.id = None
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         if len(data) > len(given):
             if "id" in data and (value := data[key := "id"]) is not None:
                 model.id = (
@@ -14074,15 +14119,15 @@ def decode_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UntitledMultiSelectEnumSchema"]()
-    given = {"items", "type"}
+    given = {"type", "items"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "array" else refuse(value, '"array"')
         model.default = model.description = None
         value = data[key := "items"]
         model.items = decode_untitled_multi_select_enum_schema_items(value, notes)
         model.max_items = model.min_items = model.title = None
-        value = data[key := "type"]
-        model.type = value if value == "array" else refuse(value, '"array"')
         if len(data) > len(given):
             if "default" in data and (value := data[key := "default"]) is not None:
                 model.default = check_list_of_string(value, notes)
@@ -14120,13 +14165,13 @@ def decode_untitled_multi_select_enum_schema_items(data: Any, notes: Notes) -> A
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UntitledMultiSelectEnumSchemaItems"]()
-    given = {"enum", "type"}
+    given = {"type", "enum"}
     value: Any
     try:
-        value = data[key := "enum"]
-        model.enum = check_list_of_string(value, notes)
         value = data[key := "type"]
         model.type = value if value == "string" else refuse(value, '"string"')
+        value = data[key := "enum"]
+        model.enum = check_list_of_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchemaItems", key) from None
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
@@ -14140,15 +14185,15 @@ def decode_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UntitledSingleSelectEnumSchema"]()
-    given = {"enum", "type"}
+    given = {"type", "enum"}
     value: Any
     try:
+        value = data[key := "type"]
+        model.type = value if value == "string" else refuse(value, '"string"')
         model.default = model.description = None
         value = data[key := "enum"]
         model.enum = check_list_of_string(value, notes)
         model.title = None
-        value = data[key := "type"]
-        model.type = value if value == "string" else refuse(value, '"string"')
         if len(data) > len(given):
             if "default" in data and (value := data[key := "default"]) is not None:
                 model.default = value if type(value) is str else refuse(value, "a string")
@@ -14172,14 +14217,14 @@ def decode_url_elicitation_required_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["URLElicitationRequiredError"]()
-    given = {"error", "jsonrpc"}
+    given = {"jsonrpc", "error"}
     value: Any
     try:
+        value = data[key := "jsonrpc"]
+        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         value = data[key := "error"]
         model.error = decode_url_elicitation_required_error_error(value, notes)
         model.id = None
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
         if len(data) > len(given):
             if "id" in data and (value := data[key := "id"]) is not None:
                 model.id = (

@@ -1,16 +1,18 @@
 """The exact check behind the surface classes, for what annotations cannot say."""
 
-from functools import cache
 from typing import Any
 
-from .codec import Codec
-
-
-@cache
-def _codec(revision: str) -> Codec:
-    return Codec(revision, strict=True)
+from .._checks import SURFACE_CHECKS
+from .explain import protocol_error
+from .faults import Fault
+from .limits import Limits
+from .notes import Notes
+from .plain import vet_within
 
 
 def verify(revision: str, definition: str, value: Any) -> None:
-    """Raise a `ValueError` unless a plain value is of a definition."""
-    _codec(revision).load(definition, value)
+    """Raise a `ValueError` unless a plain value is of a definition, as the schema has it."""
+    try:
+        SURFACE_CHECKS[revision][definition](vet_within(value, Limits()), Notes())
+    except (Fault, RecursionError) as error:
+        raise protocol_error(error, revision) from None

@@ -29,5 +29,12 @@ def _first_draft(name: str) -> Any:
     return DRAFTS[name]()
 
 
-CLASSES: dict[str, type] = {}
+def is_a(model: Any, name: str) -> bool:
+    """Whether a value is of the named class or of a user's subclass: a message is not of its envelope's."""
+    CLASSES[name] = getattr(types, name)
+    return getattr(type(model), "__kind__", None) == name
+
+
+CLASSES: dict[str, Any] = dict.fromkeys(LAYOUTS)
+"""Each is None until it is first needed."""
 DRAFTS: dict[str, Callable[[], Any]] = {name: partial(_first_draft, name) for name in LAYOUTS}

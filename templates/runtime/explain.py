@@ -20,7 +20,8 @@ def exists(revisions: Sequence[str], revision: str) -> str:
     return f"exists from {later[0]}" if later else f"exists until {revisions[-1]}"
 
 
-def protocol_error(fault: Fault, revision: str) -> ProtocolError:
+def protocol_error(error: Fault | RecursionError, revision: str) -> ProtocolError:
+    fault = error if isinstance(error, Fault) else Fault("the nesting is too deep")
     text, path = _of_other_revisions(fault, revision) or (fault.text, fault.path)
     inside = [step for step in path[:2] if isinstance(step, str)]
     code = fault.code or _CODES.get(inside[0] if inside else "", INVALID_REQUEST)
@@ -37,14 +38,15 @@ def _of_other_revisions(fault: Fault, revision: str) -> tuple[str, tuple[str | i
     (what, thing), (owner, key) = fault.stranger, fault.place
     arms = tables.ARM_REVISIONS.get(f"{owner}.{key}", {})
     name, path = shown(thing), fault.path
+    noun = f"in {key}" if key.endswith("s") else key
     revisions: Sequence[str] = ()
     if what == "field":
         return f"{name} {exists(tables.FIELD_REVISIONS[owner][key], revision)}, and {fault.text}", path
     if what == "class":
-        name, revisions = f"{shown(tables.TAGS[thing])} {key}" if thing in tables.TAGS else thing, arms.get(thing, ())
+        name, revisions = f"{shown(tables.TAGS[thing])} {noun}" if thing in tables.TAGS else thing, arms.get(thing, ())
     elif what == "tag":
         revisions = next((found for arm, found in arms.items() if tables.TAGS.get(arm, ()) == thing), ())
-        name, path = f"{name} {key}", path[:-1]
+        name, path = f"{name} {noun}", path[:-1]
     elif isinstance(thing, str):
         revisions = tables.ENUM_REVISIONS.get(f"{owner}.{key}", {}).get(thing, ())
     elif isinstance(thing, list):

@@ -42,6 +42,8 @@ def shown(value: Any) -> str:
         return json.dumps(value)
     if isinstance(value, (dict, list)):
         return "an object" if isinstance(value, dict) else "an array"
+    if isinstance(value, type):
+        return f"the class {value.__name__[:_SHOWN]} itself"
     return f"a {type(value).__name__[:_SHOWN]}"
 
 
@@ -57,7 +59,7 @@ def pointer(path: Iterable[str | int]) -> str:
 
 
 def refuse(value: Any, expected: str) -> NoReturn:
-    kind = getattr(value, "__kind__", None)
+    kind = getattr(type(value), "__kind__", None)
     raise Fault(f"expected {expected}, got {shown(value)}", stranger=("class", kind) if kind else ("value", value))
 
 

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import partial
 from typing import Any
 
 from .. import tables
-from .containers import each_item
+from .containers import as_is, each_item
 from .errors import METHOD_NOT_FOUND
 from .explain import exists
 from .faults import Fault, refuse, shown
 from .framing import Framing, Pending
 from .notes import Notes, Step
 from .plain import finite, vet
+
+BySender = Mapping[str | None, Mapping[str, Step]]
 
 
 def role_of(frame: Mapping[str, Any]) -> str:
@@ -25,40 +27,68 @@ def role_of(frame: Mapping[str, Any]) -> str:
 
 
 class JsonRpc(Framing):
-    def decode(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
+    """`decode` and `encode` look the usual frames up in tables, which the first frame fills."""
+
+    def __init__(self, *settings: Any) -> None:
+        super().__init__(*settings)
+        self._requests: BySender = {}
+        self._notifications: BySender = {}
+        self._results: BySender = {}
+        self._read_response: Any = None
+        self._result_encoders: Mapping[Any, Step] = {}
+        self._write_response: Any = None
+        self._response_class = tables.ENVELOPES["response"]
+
+    def decode(self, frame: Any, sender: str | None, pending: Any, notes: Notes) -> Any:
+        try:
+            if "method" in frame:
+                step = (self._requests if "id" in frame else self._notifications)[sender][frame["method"]]
+            elif "error" in frame or "result" not in frame or self.extension_results:
+                return self._decode_unusual(frame, sender, pending, notes)
+            else:
+                step = self._results[sender][pending[frame["id"]]]
+                return self._read_response(frame, notes, step)
+        except (KeyError, TypeError):
+            return self._decode_unusual(frame, sender, pending, notes)
+        return step(frame, notes)
+
+    def _decode_unusual(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
+        decoders = self.decoders
+        if not self._requests:
+            self._read_response = decoders.envelope["bare_response"]
+            self._results = self.by_sender("response", decoders.results)
+            self._notifications = self.by_sender("notification", decoders.calls)
+            self._requests = self.by_sender("request", decoders.calls)
         if type(frame) is not dict:
             self.check_batch(frame)
             messages = each_item(lambda each, _: self.decode(_single(each), sender, pending, notes), frame, notes)
             _check_unmixed(frame)
             return messages
-        if "method" in frame:
-            try:
-                step = self._call_decoders["id" in frame][sender][frame["method"]]
-            except (KeyError, TypeError):
-                role = role_of(frame)
-                message = self.decoders.envelope[role](frame, notes)
-                self._check_generic(frame["method"], role, sender)
-                return message
-            return step(frame, notes)
-        if "result" not in frame or "error" in frame:
-            return self.decoders.envelope[role_of(frame)](frame, notes)
-        message = self._decode_bare_response(frame, notes)
-        if self.extension_results and self._is_extension(frame["result"]):
-            finite(frame)
+        role = role_of(frame)
+        if role == "error":
+            return decoders.envelope[role](frame, notes)
+        if role != "response":
+            method = frame["method"]
+            if isinstance(method, str) and method in self.methods[role][sender]:
+                return decoders.calls[method](frame, notes)
+            message = decoders.envelope[role](frame, notes)
+            self._check_generic(method, role, sender)
             return message
-        try:
-            step = self._result_decoders[sender][pending[frame["id"]]]  # type: ignore[index]
-        except (KeyError, TypeError):
-            self._check_generic(_asked(frame["id"], pending), "response", sender)
-            return self.decoders.envelope["response"](frame, notes)
-        try:
-            message.__dict__["result"] = step(frame["result"], notes)
-        except Fault as fault:
-            raise fault.under("result") from None
-        return message
+        self._read_response(frame, Notes(), as_is)  # so that the id is sound
+        if self._is_extension(frame["result"]):
+            return self._read_response(finite(frame), notes, as_is)
+        method = _asked(frame["id"], pending)
+        if method in self._results[sender]:
+            return self._read_response(frame, notes, self._results[sender][method])
+        self._check_generic(method, role, sender)
+        return decoders.envelope[role](frame, notes)
 
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         kind = getattr(message, "__kind__", None)
+        if kind == self._response_class and pending is None and not message.__pydantic_extra__:
+            step = self._result_encoders.get(getattr(message.result, "__kind__", None))
+            if step is not None:
+                return self._write_response(message, notes, step)
         role = tables.ROLES.get(kind or "")
         if role == "response":
             frame = self._encode_response(message, sender, pending, notes)
@@ -113,31 +143,26 @@ class JsonRpc(Framing):
         return self._retyped(self.decoders.calls[method], self.encoders.calls[method], frame, message, notes)
 
     def _encode_response(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
-        result = message.__dict__.get("result")
+        encoders, result = self.encoders, message.result
+        if not self._result_encoders:
+            self._write_response = encoders.envelope["bare_response"]
+            self._result_encoders = {kind: step for kind, step in encoders.framed.items() if kind not in tables.ROLES}
         kind = getattr(result, "__kind__", None)
         method = None if pending is None else _asked(message.__dict__.get("id"), pending)
-        known = method in self.methods["response"][sender]
-        if method is not None and not known:
+        step = encoders.results[method] if method and method in self.methods["response"][sender] else None
+        if method is not None and step is None:
             self._check_generic(method, "response", sender)
-        if kind is None and not known and not self._is_extension(result):
-            return self.encoders.envelope["response"](message, notes)
-        frame = self._encode_bare_response(message, notes)
-        try:
-            if kind is None and self._is_extension(result):
-                frame["result"] = vet(result, notes)
-            elif method is not None and known:
-                step = self.encoders.results[method]
-                decoder = self.decoders.results[method]
-                frame["result"] = (
-                    step(result, notes) if kind else self._retyped(decoder, step, vet(result, notes), result, notes)
-                )
-            elif kind and kind in self.encoders.framed and kind not in tables.ROLES:
-                frame["result"] = self.encoders.framed[kind](result, notes)
-            else:
-                raise self._no_result(str(kind))
-        except Fault as fault:
-            raise fault.under("result") from None
-        return frame
+        if kind is not None:
+            step = step or self._result_encoders.get(kind)
+            if step is None:
+                raise self._no_result(kind).under("result")
+            return self._write_response(message, notes, step)
+        if self._is_extension(result):
+            return self._write_response(message, notes, vet)
+        if step is None:
+            return encoders.envelope["response"](message, notes)
+        retype = partial(self._retyped, self.decoders.results[str(method)], step)
+        return self._write_response(message, notes, lambda value, notes: retype(vet(value, notes), value, notes))
 
     def _encode_named_frame(self, model: Any, notes: Notes) -> Any:
         """A schema may define whole frames of its own, such as the response to one method."""
@@ -172,23 +197,6 @@ class JsonRpc(Framing):
         else:
             text = f"is not {'answered' if role == 'response' else 'sent'} by the {sender}"
         return Fault(f"{shown(method)} {text}", METHOD_NOT_FOUND).under("result" if role == "response" else "method")
-
-    @cached_property
-    def _call_decoders(self) -> tuple[dict[str | None, dict[str, Step]], ...]:
-        """For frames without an id, and with one."""
-        return tuple(self.by_sender(role, self.decoders.calls) for role in ("notification", "request"))
-
-    @cached_property
-    def _result_decoders(self) -> dict[str | None, dict[str, Step]]:
-        return self.by_sender("response", self.decoders.results)
-
-    @cached_property
-    def _decode_bare_response(self) -> Step:
-        return self.decoders.envelope["bare_response"]
-
-    @cached_property
-    def _encode_bare_response(self) -> Step:
-        return self.encoders.envelope["bare_response"]
 
 
 def _asked(request_id: Any, pending: Pending | None) -> str:

@@ -4,10 +4,11 @@ import re
 
 from ...config import Config
 from ...lower.algebra import union
-from ...model.merged import Model
+from ...model.merged import Model, View
 from ...model.types import Ref
 from ...model.walk import arms
 from ..foreign import Foreign, records_by_name, shape_of
+from ..models.declarations import needs_check
 from ..text import render_template
 from .checks import Checks
 from .converters import Converters
@@ -20,10 +21,10 @@ _RUNTIME = {
     "not_allowed unevaluated",
     "containers": "as_is best_arm each_item each_position each_value",
     "decoding": "conform is_sound mend sort_rest tolerate",
-    "drafts": "CLASSES DRAFTS",
+    "drafts": "CLASSES DRAFTS is_a",
     "encoding": "SAFE add_rest note_null",
     "faults": "Fault in_field lack refuse refuse_tag",
-    "notes": "Notes fits",
+    "notes": "Notes Step fits",
     "plain": "finite vet",
     "routes": "Routes",
 }
@@ -40,10 +41,24 @@ def render(model: Model, config: Config) -> dict[str, str]:
         peers: dict[str, Converters] = {}
         peers.update({each.view.revision.name: kind(each, model, foreign, peers) for each in checks})
         routes[kind.module] = {revision: _routes(each) for revision, each in peers.items()}
+    # The surfaces follow the schemas alone, without what the config says of fields.
+    surface_checks = {
+        each.name: {
+            name: exact.step(Ref(name))
+            for name, found in each.definitions.items()
+            if not found.base and needs_check(found)
+        }
+        for each in model.revisions
+        for exact in [Checks(View(each, {}, {}), functions)]
+    }
     modules = functions.finish([each.name for each in model.revisions])
     files = {}
     for module, tables in routes.items():
-        body = functions.spell(render_template("codecs/body.py.jinja", functions=modules[module], routes=tables))
+        body = functions.spell(
+            render_template(
+                "codecs/body.py.jinja", functions=modules[module], routes=tables, surface_checks=surface_checks
+            )
+        )
         used = set(_STRING_OR_NAME.findall(body))
         imports = {f"._runtime.{name}": used.intersection(names.split()) for name, names in _RUNTIME.items()}
         imports["."] = used & {"conversions"}

@@ -50,9 +50,7 @@ class Checks:
 
     def ask(self, module: Module, verb: str, type_: Type, plan: Callable[[], Plan], variant: object = None) -> str:
         revision = self.view.revision.name
-        return self._functions.ask(
-            (revision, verb, type_, variant), module, f"{verb}_{self._noun(type_)}", revision, plan
-        )
+        return self._functions.ask((self, verb, type_, variant), module, f"{verb}_{self._noun(type_)}", revision, plan)
 
     def _noun(self, type_: Type) -> str:
         match type_:

@@ -3,8 +3,8 @@
 import json
 from dataclasses import replace
 
-from ...model.types import ANYTHING, Field, Type
-from ...model.walk import kinds
+from ...model.types import ANYTHING, Field, Object, Type
+from ...model.walk import constants, kinds
 from ..foreign import shape_of
 from ..text import literal
 from .converters import Converters
@@ -35,18 +35,30 @@ class Decoders(Converters):
         def is_plain(arm: Type) -> bool:
             return not self.holds_class(arm) and not self._is_loose(arm)
 
-        return dispatch(type_, self.resolve, lambda arm: self.step(arm, carrying), is_plain)
+        def resolve(arm: Type) -> Type:
+            """A key that may be missing cannot rule an arm out."""
+            shape, owner = self.resolve(arm), self.view.class_of(arm)
+            if owner is None or not isinstance(shape, Object):
+                return shape
+            fields = (
+                replace(f, required=False) if self.view.policy(owner, f.key).tolerate else f for f in shape.fields
+            )
+            return replace(shape, fields=tuple(fields))
+
+        return dispatch(type_, resolve, lambda arm: self.step(arm, carrying), is_plain)
 
     def record(self, name: str, carrying: bool) -> Plan:
         owner, shape = self.view.classes[name], shape_of(self.view, name)
         undeclared = self.foreign.undeclared(self.view, name, carrying)
         first: list[Read | Preset] = []
         then = []
-        for attribute in self.model.classes[owner].attributes:
+        # A wrong tag explains all else that is wrong, so tags come first.
+        tags = constants(shape, self.resolve)
+        for attribute in sorted(self.model.classes[owner].attributes, key=lambda each: each.key not in tags):
             field = shape.by_key.get(attribute.key)
             read = field and self._read(owner, field, attribute.name, carrying)
             if read and self.left_to_framing(name, read.key):
-                read = replace(read, outcome="value")
+                read = replace(read, outcome="result(value, notes)")
             if not read or read.presence != "required":
                 # A message that came without its envelope must not gain one.
                 blank = attribute.default is None or (attribute.tag and attribute.key in undeclared.carried)
@@ -64,6 +76,7 @@ class Decoders(Converters):
             tuple(first),
             tuple(then),
             builds=True,
+            wraps=self.left_to_framing(name, "result"),
             rest=self.rest(owner, undeclared),
             residue=self.record_residue(shape, owner),
             residue_always=bool(shape.rules or shape.min_keys or shape.max_keys is not None or shape.keys != ANYTHING),

@@ -78,8 +78,12 @@ class Encoders(Converters):
         conversions = tuple((attributes[key].name, each.convert) for key, each in policies.items() if each.convert)
         undeclared = self.foreign.undeclared(self.view, name, carrying)
         essential = tuple(key for key in (*undeclared.later, *undeclared.retired) if policies[key].essential)
-        fields = [each for each in shape.fields if not self.left_to_framing(name, each.key)]
-        writes = [self._write(owner, each, attributes[each.key], carrying, bool(conversions)) for each in fields]
+        writes = [
+            Write(each.key, 'fields["result"]', "result(value, notes)")
+            if self.left_to_framing(name, each.key)
+            else self._write(owner, each, attributes[each.key], carrying, bool(conversions))
+            for each in shape.fields
+        ]
         # A class that gets its tag from a union writes it when dumped alone too, unless it was loaded without.
         for key in undeclared.carried if owner in self._tagged_in_unions else ():
             if attributes[key].tag:
@@ -92,6 +96,7 @@ class Encoders(Converters):
             tuple(each.name for key, each in attributes.items() if key not in shape.by_key),
             self.rest(owner, undeclared) + (f", essential={literal(essential)}" if essential else ""),
             self.record_residue(shape, owner),
+            self.left_to_framing(name, "result"),
         )
 
     @cached_property
@@ -100,8 +105,8 @@ class Encoders(Converters):
 
     def _write(self, owner: str, field: Field, attribute: Attribute, carrying: bool, converted: bool) -> Write:
         name = literal(attribute.name)
-        # `model_construct` may leave out what has no default, and a conversion may remove anything.
-        fetch = f"fields.get({name})" if attribute.required or converted else f"fields[{name}]"
+        # A conversion may remove any field.
+        fetch = f"fields.get({name})" if converted else f"fields[{name}]"
         outcome = self.field_outcome(owner, field, carrying)
         takes_null = "null" in kinds(field.type, self.resolve)
         there = f"value is not None or {name} in given" if takes_null else "value is not None"

@@ -63,6 +63,8 @@ class Reading:
     """Done if the object has further keys."""
     builds: bool
     statements: tuple[str, ...] = ()
+    wraps: bool = False
+    """It takes the function for its result as a third argument."""
     rest: str = ""
     """Arguments that say what becomes of undeclared fields."""
     residue: str | None = None
@@ -99,6 +101,7 @@ class Writing:
     undeclared: tuple[str, ...]
     rest: str
     residue: str | None
+    wraps: bool
 
     @property
     def uses_given(self) -> bool:

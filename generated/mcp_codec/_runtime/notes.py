@@ -40,9 +40,12 @@ class Context(NamedTuple):
 
 
 class Notes(list[Note]):
+    __slots__ = ("context", "trials")
+
     context: Context
     """Set while encoding."""
-    trials: dict[tuple[Step, int], tuple[Any, Any, list[Note]]] | None = None
+    trials: dict[tuple[Step, int], tuple[Any, Any, list[Note]]]
+    """Set by the first trial."""
 
 
 Step = Callable[[Any, Notes], Any]
@@ -54,7 +57,7 @@ def attempt(step: Step, value: Any, notes: Notes) -> tuple[Any, list[Note]]:
 
     No step is tried twice on one value, so nested alternatives take polynomial time.
     """
-    if notes.trials is None:
+    if not hasattr(notes, "trials"):
         notes.trials = {}
     key = step, id(value)
     if key not in notes.trials:

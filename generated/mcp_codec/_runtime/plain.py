@@ -18,6 +18,7 @@ from .notes import Notes, members
 MAX_DIGITS = 4300
 """Of an integer, with its sign. The parser refuses longer ones, so they are not written either."""
 _HIGHEST, _LOWEST = 10**MAX_DIGITS, -(10 ** (MAX_DIGITS - 1))
+_QUICK_MEMBERS, _QUICK_DEPTH = 10_000, range(32)
 _to_json = SchemaSerializer({"type": "any"}).to_json
 
 
@@ -73,59 +74,85 @@ def serialize(frame: Any, limits: Limits) -> bytes:
         data = _to_json(vet_within(frame, limits))
     if len(data) > limits.max_bytes:
         raise _too_large(limits)
+    if limits.max_depth < PARSER_DEPTH:
+        vet_within(frame, limits)
     return data
 
 
 def vet(value: Any, notes: Notes) -> Any:
-    """A value of the caller's, for an encoder to write as it is."""
+    """A value of the caller's, for an encoder to write as it is. `serialize` sees to its text and its size."""
     context = notes.context
-    return value if context.trusted else vet_within(value, context.limits)
+    if context.trusted:
+        return value
+    # One level at a time, which is quicker than recursion. All that is unusual or large gets the thorough look.
+    level, budget = [value if type(value) is dict else [value]], _QUICK_MEMBERS
+    for _ in _QUICK_DEPTH:
+        deeper = []
+        for node in level:
+            budget -= len(node)
+            if budget < 0:
+                return vet_within(value, context.limits)
+            if type(node) is dict:
+                for key in node:
+                    if type(key) is not str:
+                        return vet_within(value, context.limits)
+                node = node.values()
+            for item in node:
+                if type(item) is str:
+                    continue
+                kind = type(item)
+                if kind is dict or kind is list:
+                    deeper.append(item)
+                elif not (kind is bool or item is None or ((kind is int or kind is float) and abs(item) < 1e300)):
+                    return vet_within(value, context.limits)
+        if not deeper:
+            return value
+        level = deeper
+    return vet_within(value, context.limits)
 
 
 def vet_within(value: Any, limits: Limits) -> Any:
     """The value itself; or a plain copy, if it holds tuples or subclasses of the JSON types."""
-    node = value if type(value) is dict else [value]
-    room = limits.max_depth if node is value else limits.max_depth + 1
     try:
-        size = _weigh(node, room, {})
+        _weigh([value], limits.max_depth + 1, limits, {})
     except (TypeError, ValueError):
         value = _plain_copy(value, limits.max_depth, limits, {})
-        size = _weigh([value], limits.max_depth + 1, {})
-    if size > limits.max_bytes:
-        raise _too_large(limits)
+        _weigh([value], limits.max_depth + 1, limits, {})
     return value
 
 
-def _weigh(node: Any, room: int, sizes: dict[tuple[int, int], int]) -> int:
+def _weigh(node: Any, room: int, limits: Limits, sizes: dict[tuple[int, int], int]) -> int:
     """A lower bound on a container's size as JSON. It raises at anything unusual, and leaves that to `_plain_copy`.
 
-    `sizes` remembers large containers, as one may be shared many times over.
+    `sizes` remembers the larger containers, as one may be shared many times over.
     """
     if sizes and (id(node), room) in sizes:
         return sizes[id(node), room]
-    size = len(node)
+    size, most = len(node), limits.max_bytes
     if not room and size:
         raise ValueError
+    items = node
     if type(node) is dict:
         keys = "".join(node)
         size += len(keys) if keys.isascii() else len(keys.encode())
-        items: Any = node.values()
-    else:
-        items = node
-        if size > 64 and type(node[0]) in (int, float) and {*map(type, node)} <= {int, float} and _sum_is_finite(node):
-            items = ()
+        items = node.values()
+    elif size > 64 and type(node[0]) in (int, float) and {*map(type, node)} <= {int, float} and _sum_is_finite(node):
+        items = ()
     for item in items:
         kind = type(item)
         if kind is str:
             size += len(item) if item.isascii() else len(item.encode())
         elif kind is dict or kind is list:
-            size += _weigh(item, room - 1, sizes)
-        elif kind is int:
-            if not _LOWEST < item < _HIGHEST:
-                raise ValueError
+            size += _weigh(item, room - 1, limits, sizes)
+        elif kind is int and _LOWEST < item < _HIGHEST:
+            size += item.bit_length() // 4
         elif not (kind is bool or item is None or (kind is float and isfinite(item))):
             raise ValueError
-    if size > 1024:
+        if size > most:
+            break
+    if size > most:
+        raise _too_large(limits)
+    if size > 128:
         sizes[id(node), room] = size
     return size
 
@@ -141,10 +168,12 @@ def _plain_copy(value: Any, room: int, limits: Limits, copies: dict[tuple[int, i
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, str):
-        try:
-            return str.encode(value).decode()
-        except UnicodeEncodeError:
-            raise Fault("a string holds a lone surrogate") from None
+        if (id(value), -1) not in copies:
+            try:
+                copies[id(value), -1] = str.encode(value).decode()
+            except UnicodeEncodeError:
+                raise Fault("a string holds a lone surrogate") from None
+        return copies[id(value), -1]
     if isinstance(value, int):
         if not _LOWEST < value < _HIGHEST:
             raise Fault(f"an integer has more than {MAX_DIGITS} digits")

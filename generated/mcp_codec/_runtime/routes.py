@@ -15,7 +15,7 @@ class Routes(NamedTuple):
     named: Mapping[str, Step]
     """By the name of a definition, or of a version-free class."""
     envelope: Mapping[str, Step] = {}
-    """For the frames of unknown methods, by role. "bare_response" leaves the result alone."""
+    """For the frames of unknown methods, by role. "bare_response" takes the step for its result as a third argument."""
     calls: Mapping[str, Step] = {}
     """By method."""
     results: Mapping[str, Step] = {}
