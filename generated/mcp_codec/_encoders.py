@@ -137,23 +137,24 @@ from ._checks import (
     fill_result,
 )
 from ._runtime.containers import best_arm, each_value
+from ._runtime.drafts import CLASSES, is_a
 from ._runtime.encoding import SAFE, add_rest, note_null
 from ._runtime.faults import Fault, in_field, lack, refuse
-from ._runtime.notes import Notes
+from ._runtime.notes import Notes, Step
 from ._runtime.plain import vet
 from ._runtime.routes import Routes
 
 
 def encode_annotated(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Annotated":
+    if type(model) is not CLASSES["Annotated"] and not is_a(model, "Annotated"):
         refuse(model, "a Annotated")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_annotated_annotations(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Annotated", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -161,22 +162,22 @@ def encode_annotated(model: Any, notes: Notes) -> Any:
 
 
 def encode_annotated_annotations(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "AnnotatedAnnotations":
+    if type(model) is not CLASSES["AnnotatedAnnotations"] and not is_a(model, "AnnotatedAnnotations"):
         refuse(model, "a AnnotatedAnnotations")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "audience", fields["audience"]
-        if value is not None:
+        if (value := fields["audience"]) is not None:
+            key = "audience"
             data[key] = check_list_of_role(vet(value, notes), notes)
-        key, value = "priority", fields["priority"]
-        if value is not None:
+        if (value := fields["priority"]) is not None:
+            key = "priority"
             data[key] = (
                 value
                 if type(value) is int and value >= 0 and value <= 1 and abs(value) < SAFE
                 else check_number(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "AnnotatedAnnotations", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -184,22 +185,22 @@ def encode_annotated_annotations(model: Any, notes: Notes) -> Any:
 
 
 def encode_annotations(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Annotations":
+    if type(model) is not CLASSES["Annotations"] and not is_a(model, "Annotations"):
         refuse(model, "a Annotations")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "audience", fields["audience"]
-        if value is not None:
+        if (value := fields["audience"]) is not None:
+            key = "audience"
             data[key] = check_list_of_role(vet(value, notes), notes)
-        key, value = "priority", fields["priority"]
-        if value is not None:
+        if (value := fields["priority"]) is not None:
+            key = "priority"
             data[key] = (
                 value
                 if type(value) is int and value >= 0 and value <= 1 and abs(value) < SAFE
                 else check_number(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("last_modified",)):
         add_rest(model, fields, data, notes, later=("lastModified",))
@@ -207,25 +208,25 @@ def encode_annotations(model: Any, notes: Notes) -> Any:
 
 
 def encode_annotations_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Annotations":
+    if type(model) is not CLASSES["Annotations"] and not is_a(model, "Annotations"):
         refuse(model, "a Annotations")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "audience", fields["audience"]
-        if value is not None:
+        if (value := fields["audience"]) is not None:
+            key = "audience"
             data[key] = check_list_of_role(vet(value, notes), notes)
-        key, value = "lastModified", fields["last_modified"]
-        if value is not None:
+        if (value := fields["last_modified"]) is not None:
+            key = "lastModified"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "priority", fields["priority"]
-        if value is not None:
+        if (value := fields["priority"]) is not None:
+            key = "priority"
             data[key] = (
                 value
                 if type(value) is int and value >= 0 and value <= 1 and abs(value) < SAFE
                 else check_number(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -233,25 +234,28 @@ def encode_annotations_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_audio_content(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "AudioContent":
+    if type(model) is not CLASSES["AudioContent"] and not is_a(model, "AudioContent"):
         refuse(model, "a AudioContent")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_annotations(value, notes)
-        key, value = "data", fields.get("data")
+        key = "data"
+        value = fields["data"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "mimeType", fields.get("mime_type")
+        key = "mimeType"
+        value = fields["mime_type"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "audio" else check_enum_audio(vet(value, notes), notes))
             if value is not None
             else "audio"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "AudioContent", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
@@ -259,28 +263,31 @@ def encode_audio_content(model: Any, notes: Notes) -> Any:
 
 
 def encode_audio_content_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "AudioContent":
+    if type(model) is not CLASSES["AudioContent"] and not is_a(model, "AudioContent"):
         refuse(model, "a AudioContent")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_annotations_v2025_06_18(value, notes)
-        key, value = "data", fields.get("data")
+        key = "data"
+        value = fields["data"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "mimeType", fields.get("mime_type")
+        key = "mimeType"
+        value = fields["mime_type"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "audio" else check_enum_audio(vet(value, notes), notes))
             if value is not None
             else "audio"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "AudioContent", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -288,17 +295,18 @@ def encode_audio_content_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_base_metadata(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "BaseMetadata":
+    if type(model) is not CLASSES["BaseMetadata"] and not is_a(model, "BaseMetadata"):
         refuse(model, "a BaseMetadata")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "BaseMetadata", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -306,19 +314,21 @@ def encode_base_metadata(model: Any, notes: Notes) -> Any:
 
 
 def encode_blob_resource_contents(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "BlobResourceContents":
+    if type(model) is not CLASSES["BlobResourceContents"] and not is_a(model, "BlobResourceContents"):
         refuse(model, "a BlobResourceContents")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "blob", fields.get("blob")
+        key = "blob"
+        value = fields["blob"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "mimeType", fields["mime_type"]
-        if value is not None:
+        if (value := fields["mime_type"]) is not None:
+            key = "mimeType"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
@@ -326,22 +336,24 @@ def encode_blob_resource_contents(model: Any, notes: Notes) -> Any:
 
 
 def encode_blob_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "BlobResourceContents":
+    if type(model) is not CLASSES["BlobResourceContents"] and not is_a(model, "BlobResourceContents"):
         refuse(model, "a BlobResourceContents")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "blob", fields.get("blob")
+        key = "blob"
+        value = fields["blob"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "mimeType", fields["mime_type"]
-        if value is not None:
+        if (value := fields["mime_type"]) is not None:
+            key = "mimeType"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -349,27 +361,28 @@ def encode_blob_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_boolean_schema(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "BooleanSchema":
+    if type(model) is not CLASSES["BooleanSchema"] and not is_a(model, "BooleanSchema"):
         refuse(model, "a BooleanSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "default", fields["default"]
-        if value is not None:
+        if (value := fields["default"]) is not None:
+            key = "default"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "boolean" else check_enum_boolean(vet(value, notes), notes))
             if value is not None
             else "boolean"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "BooleanSchema", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -377,15 +390,16 @@ def encode_boolean_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_cacheable_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CacheableResult":
+    if type(model) is not CLASSES["CacheableResult"] and not is_a(model, "CacheableResult"):
         refuse(model, "a CacheableResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_result_meta_object(vet(value, notes), notes)
-        key, value = "cacheScope", fields["cache_scope"]
+        key = "cacheScope"
+        value = fields["cache_scope"]
         data[key] = (
             (
                 value
@@ -395,13 +409,15 @@ def encode_cacheable_result(model: Any, notes: Notes) -> Any:
             if value is not None
             else "private"
         )
-        key, value = "resultType", fields["result_type"]
+        key = "resultType"
+        value = fields["result_type"]
         data[key] = (
             (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
             if value is not None
             else "complete"
         )
-        key, value = "ttlMs", fields["ttl_ms"]
+        key = "ttlMs"
+        value = fields["ttl_ms"]
         data[key] = (
             (
                 value
@@ -411,7 +427,7 @@ def encode_cacheable_result(model: Any, notes: Notes) -> Any:
             if value is not None
             else check_integer_v2026_07_28(0, notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CacheableResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -419,20 +435,22 @@ def encode_cacheable_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CallToolRequest":
+    if type(model) is not CLASSES["CallToolRequest"] and not is_a(model, "CallToolRequest"):
         refuse(model, "a CallToolRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "tools/call" else check_enum_tools_call(vet(value, notes), notes))
             if value is not None
             else "tools/call"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_call_tool_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -440,32 +458,36 @@ def encode_call_tool_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CallToolRequest":
+    if type(model) is not CLASSES["CallToolRequest"] and not is_a(model, "CallToolRequest"):
         refuse(model, "a CallToolRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "tools/call" else check_enum_tools_call(vet(value, notes), notes))
             if value is not None
             else "tools/call"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_call_tool_request_params_frame(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -473,17 +495,18 @@ def encode_call_tool_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CallToolRequestParams":
+    if type(model) is not CLASSES["CallToolRequestParams"] and not is_a(model, "CallToolRequestParams"):
         refuse(model, "a CallToolRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "arguments", fields["arguments"]
-        if value is not None:
+        if (value := fields["arguments"]) is not None:
+            key = "arguments"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta", "input_responses", "request_state", "task")):
         add_rest(
@@ -499,20 +522,21 @@ def encode_call_tool_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CallToolRequestParams":
+    if type(model) is not CLASSES["CallToolRequestParams"] and not is_a(model, "CallToolRequestParams"):
         refuse(model, "a CallToolRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        key, value = "arguments", fields["arguments"]
-        if value is not None:
+        if (value := fields["arguments"]) is not None:
+            key = "arguments"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("input_responses", "request_state", "task")):
         add_rest(
@@ -527,23 +551,24 @@ def encode_call_tool_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CallToolRequestParams":
+    if type(model) is not CLASSES["CallToolRequestParams"] and not is_a(model, "CallToolRequestParams"):
         refuse(model, "a CallToolRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_request_meta_object(vet(value, notes), notes)
-        key, value = "arguments", fields["arguments"]
-        if value is not None:
+        if (value := fields["arguments"]) is not None:
+            key = "arguments"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "task", fields["task"]
-        if value is not None:
+        if (value := fields["task"]) is not None:
+            key = "task"
             data[key] = encode_task_metadata(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("input_responses", "request_state")):
         add_rest(
@@ -558,12 +583,13 @@ def encode_call_tool_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
 
 
 def encode_call_tool_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CallToolRequestParams":
+    if type(model) is not CLASSES["CallToolRequestParams"] and not is_a(model, "CallToolRequestParams"):
         refuse(model, "a CallToolRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
+        key = "_meta"
+        value = fields["meta"]
         data[key] = (
             (fill_request_meta_object(vet(value, notes), notes))
             if value is not None
@@ -575,18 +601,19 @@ def encode_call_tool_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
                 notes,
             )
         )
-        key, value = "arguments", fields["arguments"]
-        if value is not None:
+        if (value := fields["arguments"]) is not None:
+            key = "arguments"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "inputResponses", fields["input_responses"]
-        if value is not None:
+        if (value := fields["input_responses"]) is not None:
+            key = "inputResponses"
             data[key] = encode_input_responses(value, notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "requestState", fields["request_state"]
-        if value is not None:
+        if (value := fields["request_state"]) is not None:
+            key = "requestState"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("task",)):
         add_rest(model, fields, data, notes, retired=("task",), essential=("task",))
@@ -594,32 +621,36 @@ def encode_call_tool_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
 
 
 def encode_call_tool_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CallToolRequest":
+    if type(model) is not CLASSES["CallToolRequest"] and not is_a(model, "CallToolRequest"):
         refuse(model, "a CallToolRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "tools/call" else check_enum_tools_call(vet(value, notes), notes))
             if value is not None
             else "tools/call"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_call_tool_request_params_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -627,32 +658,36 @@ def encode_call_tool_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CallToolRequest":
+    if type(model) is not CLASSES["CallToolRequest"] and not is_a(model, "CallToolRequest"):
         refuse(model, "a CallToolRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "tools/call" else check_enum_tools_call(vet(value, notes), notes))
             if value is not None
             else "tools/call"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_call_tool_request_params_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -660,7 +695,7 @@ def encode_call_tool_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CallToolResult":
+    if type(model) is not CLASSES["CallToolResult"] and not is_a(model, "CallToolResult"):
         refuse(model, "a CallToolResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -671,15 +706,16 @@ def encode_call_tool_result(model: Any, notes: Notes) -> Any:
         fields = conversions.omit_structured_content(model, fields, notes)
         given = given & fields.keys()
     try:
-        key, value = "_meta", fields.get("meta")
-        if value is not None:
+        if (value := fields.get("meta")) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields.get("content")
         data[key] = encode_list_of_text_content_or_image_content_or_more(value, notes)
-        key, value = "isError", fields.get("is_error")
-        if value is not None:
+        if (value := fields.get("is_error")) is not None:
+            key = "isError"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("result_type", "structured_content")):
         add_rest(model, fields, data, notes, later=("resultType", "structuredContent"))
@@ -705,26 +741,29 @@ def encode_call_tool_result_or_input_required_result_frame(value: Any, notes: No
 
 
 def encode_call_tool_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CallToolResultResponse":
+    if type(model) is not CLASSES["CallToolResultResponse"] and not is_a(model, "CallToolResultResponse"):
         refuse(model, "a CallToolResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "result", fields.get("result")
+        key = "result"
+        value = fields["result"]
         data[key] = encode_input_required_result_or_call_tool_result(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResultResponse", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -732,7 +771,7 @@ def encode_call_tool_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CallToolResult":
+    if type(model) is not CLASSES["CallToolResult"] and not is_a(model, "CallToolResult"):
         refuse(model, "a CallToolResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -743,15 +782,16 @@ def encode_call_tool_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         fields = conversions.omit_structured_content(model, fields, notes)
         given = given & fields.keys()
     try:
-        key, value = "_meta", fields.get("meta")
-        if value is not None:
+        if (value := fields.get("meta")) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields.get("content")
         data[key] = encode_list_of_text_content_or_image_content_or_more_v2025_03_26(value, notes)
-        key, value = "isError", fields.get("is_error")
-        if value is not None:
+        if (value := fields.get("is_error")) is not None:
+            key = "isError"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("result_type", "structured_content")):
         add_rest(model, fields, data, notes, later=("resultType", "structuredContent"))
@@ -759,7 +799,7 @@ def encode_call_tool_result_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CallToolResult":
+    if type(model) is not CLASSES["CallToolResult"] and not is_a(model, "CallToolResult"):
         refuse(model, "a CallToolResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -767,20 +807,21 @@ def encode_call_tool_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         fields = conversions.omit_structured_content(model, fields, notes)
         given = given & fields.keys()
     try:
-        key, value = "_meta", fields.get("meta")
-        if value is not None:
+        if (value := fields.get("meta")) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields.get("content")
         data[key] = encode_list_of_content_block(value, notes)
-        key, value = "isError", fields.get("is_error")
-        if value is not None:
+        if (value := fields.get("is_error")) is not None:
+            key = "isError"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
         key, value = "structuredContent", fields.get("structured_content")
         if value is not None:
             data[key] = check_object(vet(value, notes), notes)
         elif "structured_content" in given:
             note_null(model, key, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("result_type",)):
         add_rest(model, fields, data, notes, later=("resultType",))
@@ -788,7 +829,7 @@ def encode_call_tool_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CallToolResult":
+    if type(model) is not CLASSES["CallToolResult"] and not is_a(model, "CallToolResult"):
         refuse(model, "a CallToolResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -796,20 +837,21 @@ def encode_call_tool_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         fields = conversions.omit_structured_content(model, fields, notes)
         given = given & fields.keys()
     try:
-        key, value = "_meta", fields.get("meta")
-        if value is not None:
+        if (value := fields.get("meta")) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields.get("content")
         data[key] = encode_list_of_content_block_v2025_11_25(value, notes)
-        key, value = "isError", fields.get("is_error")
-        if value is not None:
+        if (value := fields.get("is_error")) is not None:
+            key = "isError"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
         key, value = "structuredContent", fields.get("structured_content")
         if value is not None:
             data[key] = check_object(vet(value, notes), notes)
         elif "structured_content" in given:
             note_null(model, key, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("result_type",)):
         add_rest(model, fields, data, notes, later=("resultType",))
@@ -817,20 +859,22 @@ def encode_call_tool_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CallToolResult":
+    if type(model) is not CLASSES["CallToolResult"] and not is_a(model, "CallToolResult"):
         refuse(model, "a CallToolResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_result_meta_object(vet(value, notes), notes)
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields["content"]
         data[key] = encode_list_of_content_block_v2025_11_25(value, notes)
-        key, value = "isError", fields["is_error"]
-        if value is not None:
+        if (value := fields["is_error"]) is not None:
+            key = "isError"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "resultType", fields["result_type"]
+        key = "resultType"
+        value = fields["result_type"]
         data[key] = (
             (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
             if value is not None
@@ -839,7 +883,7 @@ def encode_call_tool_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         key, value = "structuredContent", fields["structured_content"]
         if value is not None or "structured_content" in given:
             data[key] = vet(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -847,24 +891,27 @@ def encode_call_tool_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancel_task_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CancelTaskRequest":
+    if type(model) is not CLASSES["CancelTaskRequest"] and not is_a(model, "CancelTaskRequest"):
         refuse(model, "a CancelTaskRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -874,9 +921,10 @@ def encode_cancel_task_request(model: Any, notes: Notes) -> Any:
             if value is not None
             else "tasks/cancel"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_cancel_task_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -884,14 +932,15 @@ def encode_cancel_task_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancel_task_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CancelTaskRequestParams":
+    if type(model) is not CLASSES["CancelTaskRequestParams"] and not is_a(model, "CancelTaskRequestParams"):
         refuse(model, "a CancelTaskRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "taskId", fields.get("task_id")
+        key = "taskId"
+        value = fields["task_id"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -899,33 +948,38 @@ def encode_cancel_task_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancel_task_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CancelTaskResult":
+    if type(model) is not CLASSES["CancelTaskResult"] and not is_a(model, "CancelTaskResult"):
         refuse(model, "a CancelTaskResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "createdAt", fields.get("created_at")
+        key = "createdAt"
+        value = fields["created_at"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "lastUpdatedAt", fields.get("last_updated_at")
+        key = "lastUpdatedAt"
+        value = fields["last_updated_at"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "pollInterval", fields["poll_interval"]
-        if value is not None:
+        if (value := fields["poll_interval"]) is not None:
+            key = "pollInterval"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "status", fields.get("status")
+        key = "status"
+        value = fields["status"]
         data[key] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
             else check_task_status(vet(value, notes), notes)
         )
-        key, value = "statusMessage", fields["status_message"]
-        if value is not None:
+        if (value := fields["status_message"]) is not None:
+            key = "statusMessage"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "taskId", fields.get("task_id")
+        key = "taskId"
+        value = fields["task_id"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "ttl", fields.get("ttl")
+        key = "ttl"
+        value = fields["ttl"]
         data[key] = (
             (
                 value
@@ -935,7 +989,7 @@ def encode_cancel_task_result(model: Any, notes: Notes) -> Any:
             if value is not None or "ttl" in given
             else lack()
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -943,12 +997,13 @@ def encode_cancel_task_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancelled_notification(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CancelledNotification":
+    if type(model) is not CLASSES["CancelledNotification"] and not is_a(model, "CancelledNotification"):
         refuse(model, "a CancelledNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -958,9 +1013,10 @@ def encode_cancelled_notification(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/cancelled"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_cancelled_notification_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
@@ -968,18 +1024,20 @@ def encode_cancelled_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancelled_notification_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CancelledNotification":
+    if type(model) is not CLASSES["CancelledNotification"] and not is_a(model, "CancelledNotification"):
         refuse(model, "a CancelledNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -989,9 +1047,10 @@ def encode_cancelled_notification_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/cancelled"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_cancelled_notification_params_frame(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -999,15 +1058,16 @@ def encode_cancelled_notification_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancelled_notification_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CancelledNotificationParams":
+    if type(model) is not CLASSES["CancelledNotificationParams"] and not is_a(model, "CancelledNotificationParams"):
         refuse(model, "a CancelledNotificationParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "reason", fields["reason"]
-        if value is not None:
+        if (value := fields["reason"]) is not None:
+            key = "reason"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "requestId", fields["request_id"]
+        key = "requestId"
+        value = fields["request_id"]
         data[key] = (
             (
                 value
@@ -1017,7 +1077,7 @@ def encode_cancelled_notification_params(model: Any, notes: Notes) -> Any:
             if value is not None
             else lack()
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
@@ -1025,18 +1085,19 @@ def encode_cancelled_notification_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancelled_notification_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CancelledNotificationParams":
+    if type(model) is not CLASSES["CancelledNotificationParams"] and not is_a(model, "CancelledNotificationParams"):
         refuse(model, "a CancelledNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "reason", fields["reason"]
-        if value is not None:
+        if (value := fields["reason"]) is not None:
+            key = "reason"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "requestId", fields["request_id"]
+        key = "requestId"
+        value = fields["request_id"]
         data[key] = (
             (
                 value
@@ -1046,7 +1107,7 @@ def encode_cancelled_notification_params_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else lack()
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1054,25 +1115,25 @@ def encode_cancelled_notification_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancelled_notification_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CancelledNotificationParams":
+    if type(model) is not CLASSES["CancelledNotificationParams"] and not is_a(model, "CancelledNotificationParams"):
         refuse(model, "a CancelledNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "reason", fields["reason"]
-        if value is not None:
+        if (value := fields["reason"]) is not None:
+            key = "reason"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "requestId", fields["request_id"]
-        if value is not None:
+        if (value := fields["request_id"]) is not None:
+            key = "requestId"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1080,18 +1141,19 @@ def encode_cancelled_notification_params_v2025_11_25(model: Any, notes: Notes) -
 
 
 def encode_cancelled_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CancelledNotificationParams":
+    if type(model) is not CLASSES["CancelledNotificationParams"] and not is_a(model, "CancelledNotificationParams"):
         refuse(model, "a CancelledNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_notification_meta_object(vet(value, notes), notes)
-        key, value = "reason", fields["reason"]
-        if value is not None:
+        if (value := fields["reason"]) is not None:
+            key = "reason"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "requestId", fields["request_id"]
+        key = "requestId"
+        value = fields["request_id"]
         data[key] = (
             (
                 value
@@ -1101,7 +1163,7 @@ def encode_cancelled_notification_params_v2026_07_28(model: Any, notes: Notes) -
             if value is not None
             else lack()
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1109,18 +1171,20 @@ def encode_cancelled_notification_params_v2026_07_28(model: Any, notes: Notes) -
 
 
 def encode_cancelled_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CancelledNotification":
+    if type(model) is not CLASSES["CancelledNotification"] and not is_a(model, "CancelledNotification"):
         refuse(model, "a CancelledNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -1130,9 +1194,10 @@ def encode_cancelled_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/cancelled"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_cancelled_notification_params_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1140,18 +1205,20 @@ def encode_cancelled_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancelled_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CancelledNotification":
+    if type(model) is not CLASSES["CancelledNotification"] and not is_a(model, "CancelledNotification"):
         refuse(model, "a CancelledNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -1161,9 +1228,10 @@ def encode_cancelled_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/cancelled"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_cancelled_notification_params_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1171,21 +1239,21 @@ def encode_cancelled_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilities":
+    if type(model) is not CLASSES["ClientCapabilities"] and not is_a(model, "ClientCapabilities"):
         refuse(model, "a ClientCapabilities")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "experimental", fields["experimental"]
-        if value is not None:
+        if (value := fields["experimental"]) is not None:
+            key = "experimental"
             data[key] = check_map_of_object(vet(value, notes), notes)
-        key, value = "roots", fields["roots"]
-        if value is not None:
+        if (value := fields["roots"]) is not None:
+            key = "roots"
             data[key] = encode_client_capabilities_roots(value, notes)
-        key, value = "sampling", fields["sampling"]
-        if value is not None:
+        if (value := fields["sampling"]) is not None:
+            key = "sampling"
             data[key] = encode_client_capabilities_sampling__2(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("elicitation", "extensions", "tasks")):
         add_rest(
@@ -1203,7 +1271,7 @@ def encode_client_capabilities(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_elicitation(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilitiesElicitation":
+    if type(model) is not CLASSES["ClientCapabilitiesElicitation"] and not is_a(model, "ClientCapabilitiesElicitation"):
         refuse(model, "a ClientCapabilitiesElicitation")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -1213,7 +1281,7 @@ def encode_client_capabilities_elicitation(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_elicitation__2(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilitiesElicitation":
+    if type(model) is not CLASSES["ClientCapabilitiesElicitation"] and not is_a(model, "ClientCapabilitiesElicitation"):
         refuse(model, "a ClientCapabilitiesElicitation")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -1223,18 +1291,18 @@ def encode_client_capabilities_elicitation__2(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_elicitation_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilitiesElicitation":
+    if type(model) is not CLASSES["ClientCapabilitiesElicitation"] and not is_a(model, "ClientCapabilitiesElicitation"):
         refuse(model, "a ClientCapabilitiesElicitation")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "form", fields["form"]
-        if value is not None:
+        if (value := fields["form"]) is not None:
+            key = "form"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "url", fields["url"]
-        if value is not None:
+        if (value := fields["url"]) is not None:
+            key = "url"
             data[key] = check_object(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesElicitation", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1242,18 +1310,18 @@ def encode_client_capabilities_elicitation_v2025_11_25(model: Any, notes: Notes)
 
 
 def encode_client_capabilities_elicitation_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilitiesElicitation":
+    if type(model) is not CLASSES["ClientCapabilitiesElicitation"] and not is_a(model, "ClientCapabilitiesElicitation"):
         refuse(model, "a ClientCapabilitiesElicitation")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "form", fields["form"]
-        if value is not None:
+        if (value := fields["form"]) is not None:
+            key = "form"
             data[key] = check_json_object(vet(value, notes), notes)
-        key, value = "url", fields["url"]
-        if value is not None:
+        if (value := fields["url"]) is not None:
+            key = "url"
             data[key] = check_json_object(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesElicitation", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1261,15 +1329,15 @@ def encode_client_capabilities_elicitation_v2026_07_28(model: Any, notes: Notes)
 
 
 def encode_client_capabilities_roots(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilitiesRoots":
+    if type(model) is not CLASSES["ClientCapabilitiesRoots"] and not is_a(model, "ClientCapabilitiesRoots"):
         refuse(model, "a ClientCapabilitiesRoots")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "listChanged", fields["list_changed"]
-        if value is not None:
+        if (value := fields["list_changed"]) is not None:
+            key = "listChanged"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesRoots", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1277,7 +1345,7 @@ def encode_client_capabilities_roots(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_roots_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilitiesRoots":
+    if type(model) is not CLASSES["ClientCapabilitiesRoots"] and not is_a(model, "ClientCapabilitiesRoots"):
         refuse(model, "a ClientCapabilitiesRoots")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -1287,7 +1355,7 @@ def encode_client_capabilities_roots_v2026_07_28(model: Any, notes: Notes) -> An
 
 
 def encode_client_capabilities_roots_v2026_07_28__2(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilitiesRoots":
+    if type(model) is not CLASSES["ClientCapabilitiesRoots"] and not is_a(model, "ClientCapabilitiesRoots"):
         refuse(model, "a ClientCapabilitiesRoots")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -1297,7 +1365,7 @@ def encode_client_capabilities_roots_v2026_07_28__2(model: Any, notes: Notes) ->
 
 
 def encode_client_capabilities_sampling(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilitiesSampling":
+    if type(model) is not CLASSES["ClientCapabilitiesSampling"] and not is_a(model, "ClientCapabilitiesSampling"):
         refuse(model, "a ClientCapabilitiesSampling")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -1307,7 +1375,7 @@ def encode_client_capabilities_sampling(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_sampling__2(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilitiesSampling":
+    if type(model) is not CLASSES["ClientCapabilitiesSampling"] and not is_a(model, "ClientCapabilitiesSampling"):
         refuse(model, "a ClientCapabilitiesSampling")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -1317,18 +1385,18 @@ def encode_client_capabilities_sampling__2(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_sampling_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilitiesSampling":
+    if type(model) is not CLASSES["ClientCapabilitiesSampling"] and not is_a(model, "ClientCapabilitiesSampling"):
         refuse(model, "a ClientCapabilitiesSampling")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "context", fields["context"]
-        if value is not None:
+        if (value := fields["context"]) is not None:
+            key = "context"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "tools", fields["tools"]
-        if value is not None:
+        if (value := fields["tools"]) is not None:
+            key = "tools"
             data[key] = check_object(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesSampling", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1336,18 +1404,18 @@ def encode_client_capabilities_sampling_v2025_11_25(model: Any, notes: Notes) ->
 
 
 def encode_client_capabilities_sampling_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilitiesSampling":
+    if type(model) is not CLASSES["ClientCapabilitiesSampling"] and not is_a(model, "ClientCapabilitiesSampling"):
         refuse(model, "a ClientCapabilitiesSampling")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "context", fields["context"]
-        if value is not None:
+        if (value := fields["context"]) is not None:
+            key = "context"
             data[key] = check_json_object(vet(value, notes), notes)
-        key, value = "tools", fields["tools"]
-        if value is not None:
+        if (value := fields["tools"]) is not None:
+            key = "tools"
             data[key] = check_json_object(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesSampling", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1355,21 +1423,21 @@ def encode_client_capabilities_sampling_v2026_07_28(model: Any, notes: Notes) ->
 
 
 def encode_client_capabilities_tasks(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilitiesTasks":
+    if type(model) is not CLASSES["ClientCapabilitiesTasks"] and not is_a(model, "ClientCapabilitiesTasks"):
         refuse(model, "a ClientCapabilitiesTasks")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "cancel", fields["cancel"]
-        if value is not None:
+        if (value := fields["cancel"]) is not None:
+            key = "cancel"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "list", fields["list_"]
-        if value is not None:
+        if (value := fields["list_"]) is not None:
+            key = "list"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "requests", fields["requests"]
-        if value is not None:
+        if (value := fields["requests"]) is not None:
+            key = "requests"
             data[key] = encode_client_capabilities_tasks_requests(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasks", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1377,18 +1445,20 @@ def encode_client_capabilities_tasks(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_tasks_requests(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilitiesTasksRequests":
+    if type(model) is not CLASSES["ClientCapabilitiesTasksRequests"] and not is_a(
+        model, "ClientCapabilitiesTasksRequests"
+    ):
         refuse(model, "a ClientCapabilitiesTasksRequests")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "elicitation", fields["elicitation"]
-        if value is not None:
+        if (value := fields["elicitation"]) is not None:
+            key = "elicitation"
             data[key] = encode_client_capabilities_tasks_requests_elicitation(value, notes)
-        key, value = "sampling", fields["sampling"]
-        if value is not None:
+        if (value := fields["sampling"]) is not None:
+            key = "sampling"
             data[key] = encode_client_capabilities_tasks_requests_sampling(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequests", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1396,15 +1466,17 @@ def encode_client_capabilities_tasks_requests(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_tasks_requests_elicitation(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilitiesTasksRequestsElicitation":
+    if type(model) is not CLASSES["ClientCapabilitiesTasksRequestsElicitation"] and not is_a(
+        model, "ClientCapabilitiesTasksRequestsElicitation"
+    ):
         refuse(model, "a ClientCapabilitiesTasksRequestsElicitation")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "create", fields["create"]
-        if value is not None:
+        if (value := fields["create"]) is not None:
+            key = "create"
             data[key] = check_object(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequestsElicitation", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1412,15 +1484,17 @@ def encode_client_capabilities_tasks_requests_elicitation(model: Any, notes: Not
 
 
 def encode_client_capabilities_tasks_requests_sampling(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilitiesTasksRequestsSampling":
+    if type(model) is not CLASSES["ClientCapabilitiesTasksRequestsSampling"] and not is_a(
+        model, "ClientCapabilitiesTasksRequestsSampling"
+    ):
         refuse(model, "a ClientCapabilitiesTasksRequestsSampling")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "createMessage", fields["create_message"]
-        if value is not None:
+        if (value := fields["create_message"]) is not None:
+            key = "createMessage"
             data[key] = check_object(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequestsSampling", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1428,24 +1502,24 @@ def encode_client_capabilities_tasks_requests_sampling(model: Any, notes: Notes)
 
 
 def encode_client_capabilities_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilities":
+    if type(model) is not CLASSES["ClientCapabilities"] and not is_a(model, "ClientCapabilities"):
         refuse(model, "a ClientCapabilities")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "elicitation", fields["elicitation"]
-        if value is not None:
+        if (value := fields["elicitation"]) is not None:
+            key = "elicitation"
             data[key] = encode_client_capabilities_elicitation__2(value, notes)
-        key, value = "experimental", fields["experimental"]
-        if value is not None:
+        if (value := fields["experimental"]) is not None:
+            key = "experimental"
             data[key] = check_map_of_object(vet(value, notes), notes)
-        key, value = "roots", fields["roots"]
-        if value is not None:
+        if (value := fields["roots"]) is not None:
+            key = "roots"
             data[key] = encode_client_capabilities_roots(value, notes)
-        key, value = "sampling", fields["sampling"]
-        if value is not None:
+        if (value := fields["sampling"]) is not None:
+            key = "sampling"
             data[key] = encode_client_capabilities_sampling__2(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("extensions", "tasks")):
         add_rest(
@@ -1459,27 +1533,27 @@ def encode_client_capabilities_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilities":
+    if type(model) is not CLASSES["ClientCapabilities"] and not is_a(model, "ClientCapabilities"):
         refuse(model, "a ClientCapabilities")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "elicitation", fields["elicitation"]
-        if value is not None:
+        if (value := fields["elicitation"]) is not None:
+            key = "elicitation"
             data[key] = encode_client_capabilities_elicitation_v2025_11_25(value, notes)
-        key, value = "experimental", fields["experimental"]
-        if value is not None:
+        if (value := fields["experimental"]) is not None:
+            key = "experimental"
             data[key] = check_map_of_object(vet(value, notes), notes)
-        key, value = "roots", fields["roots"]
-        if value is not None:
+        if (value := fields["roots"]) is not None:
+            key = "roots"
             data[key] = encode_client_capabilities_roots(value, notes)
-        key, value = "sampling", fields["sampling"]
-        if value is not None:
+        if (value := fields["sampling"]) is not None:
+            key = "sampling"
             data[key] = encode_client_capabilities_sampling_v2025_11_25(value, notes)
-        key, value = "tasks", fields["tasks"]
-        if value is not None:
+        if (value := fields["tasks"]) is not None:
+            key = "tasks"
             data[key] = encode_client_capabilities_tasks(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("extensions",)):
         add_rest(model, fields, data, notes, carried={"extensions": write_map_of_json_object})
@@ -1487,27 +1561,27 @@ def encode_client_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ClientCapabilities":
+    if type(model) is not CLASSES["ClientCapabilities"] and not is_a(model, "ClientCapabilities"):
         refuse(model, "a ClientCapabilities")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "elicitation", fields["elicitation"]
-        if value is not None:
+        if (value := fields["elicitation"]) is not None:
+            key = "elicitation"
             data[key] = encode_client_capabilities_elicitation_v2026_07_28(value, notes)
-        key, value = "experimental", fields["experimental"]
-        if value is not None:
+        if (value := fields["experimental"]) is not None:
+            key = "experimental"
             data[key] = check_map_of_json_object(vet(value, notes), notes)
-        key, value = "extensions", fields["extensions"]
-        if value is not None:
+        if (value := fields["extensions"]) is not None:
+            key = "extensions"
             data[key] = check_map_of_json_object(vet(value, notes), notes)
-        key, value = "roots", fields["roots"]
-        if value is not None:
+        if (value := fields["roots"]) is not None:
+            key = "roots"
             data[key] = encode_client_capabilities_roots_v2026_07_28__2(value, notes)
-        key, value = "sampling", fields["sampling"]
-        if value is not None:
+        if (value := fields["sampling"]) is not None:
+            key = "sampling"
             data[key] = encode_client_capabilities_sampling_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("tasks",)):
         add_rest(model, fields, data, notes, carried={"tasks": encode_client_capabilities_tasks})
@@ -1761,12 +1835,13 @@ def encode_client_result_v2025_11_25(value: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteRequest":
+    if type(model) is not CLASSES["CompleteRequest"] and not is_a(model, "CompleteRequest"):
         refuse(model, "a CompleteRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -1776,9 +1851,10 @@ def encode_complete_request(model: Any, notes: Notes) -> Any:
             if value is not None
             else "completion/complete"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_complete_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -1786,24 +1862,27 @@ def encode_complete_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteRequest":
+    if type(model) is not CLASSES["CompleteRequest"] and not is_a(model, "CompleteRequest"):
         refuse(model, "a CompleteRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -1813,9 +1892,10 @@ def encode_complete_request_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else "completion/complete"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_complete_request_params_frame(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1823,24 +1903,27 @@ def encode_complete_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteRequest":
+    if type(model) is not CLASSES["CompleteRequest"] and not is_a(model, "CompleteRequest"):
         refuse(model, "a CompleteRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -1850,9 +1933,10 @@ def encode_complete_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
             if value is not None
             else "completion/complete"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_complete_request_params_frame_v2025_06_18(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1860,16 +1944,18 @@ def encode_complete_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteRequestParams":
+    if type(model) is not CLASSES["CompleteRequestParams"] and not is_a(model, "CompleteRequestParams"):
         refuse(model, "a CompleteRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "argument", fields.get("argument")
+        key = "argument"
+        value = fields["argument"]
         data[key] = encode_complete_request_params_argument(value, notes)
-        key, value = "ref", fields.get("ref")
+        key = "ref"
+        value = fields["ref"]
         data[key] = encode_prompt_reference_or_resource_template_reference(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta", "context")):
         add_rest(model, fields, data, notes, later=("context",), carried={"_meta": write_jsonrpc_request_params_meta})
@@ -1877,16 +1963,18 @@ def encode_complete_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_argument(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteRequestParamsArgument":
+    if type(model) is not CLASSES["CompleteRequestParamsArgument"] and not is_a(model, "CompleteRequestParamsArgument"):
         refuse(model, "a CompleteRequestParamsArgument")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "value", fields.get("value")
+        key = "value"
+        value = fields["value"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsArgument", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1894,15 +1982,15 @@ def encode_complete_request_params_argument(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_context(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteRequestParamsContext":
+    if type(model) is not CLASSES["CompleteRequestParamsContext"] and not is_a(model, "CompleteRequestParamsContext"):
         refuse(model, "a CompleteRequestParamsContext")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "arguments", fields["arguments"]
-        if value is not None:
+        if (value := fields["arguments"]) is not None:
+            key = "arguments"
             data[key] = check_map_of_string(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsContext", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1910,19 +1998,21 @@ def encode_complete_request_params_context(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteRequestParams":
+    if type(model) is not CLASSES["CompleteRequestParams"] and not is_a(model, "CompleteRequestParams"):
         refuse(model, "a CompleteRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        key, value = "argument", fields.get("argument")
+        key = "argument"
+        value = fields["argument"]
         data[key] = encode_complete_request_params_argument(value, notes)
-        key, value = "ref", fields.get("ref")
+        key = "ref"
+        value = fields["ref"]
         data[key] = encode_prompt_reference_or_resource_template_reference(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("context",)):
         add_rest(model, fields, data, notes, later=("context",))
@@ -1930,22 +2020,24 @@ def encode_complete_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteRequestParams":
+    if type(model) is not CLASSES["CompleteRequestParams"] and not is_a(model, "CompleteRequestParams"):
         refuse(model, "a CompleteRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        key, value = "argument", fields.get("argument")
+        key = "argument"
+        value = fields["argument"]
         data[key] = encode_complete_request_params_argument(value, notes)
-        key, value = "context", fields["context"]
-        if value is not None:
+        if (value := fields["context"]) is not None:
+            key = "context"
             data[key] = encode_complete_request_params_context(value, notes)
-        key, value = "ref", fields.get("ref")
+        key = "ref"
+        value = fields["ref"]
         data[key] = encode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1953,19 +2045,21 @@ def encode_complete_request_params_frame_v2025_06_18(model: Any, notes: Notes) -
 
 
 def encode_complete_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteRequestParams":
+    if type(model) is not CLASSES["CompleteRequestParams"] and not is_a(model, "CompleteRequestParams"):
         refuse(model, "a CompleteRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "argument", fields.get("argument")
+        key = "argument"
+        value = fields["argument"]
         data[key] = encode_complete_request_params_argument(value, notes)
-        key, value = "context", fields["context"]
-        if value is not None:
+        if (value := fields["context"]) is not None:
+            key = "context"
             data[key] = encode_complete_request_params_context(value, notes)
-        key, value = "ref", fields.get("ref")
+        key = "ref"
+        value = fields["ref"]
         data[key] = encode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
@@ -1973,22 +2067,24 @@ def encode_complete_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteRequestParams":
+    if type(model) is not CLASSES["CompleteRequestParams"] and not is_a(model, "CompleteRequestParams"):
         refuse(model, "a CompleteRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_request_meta_object(vet(value, notes), notes)
-        key, value = "argument", fields.get("argument")
+        key = "argument"
+        value = fields["argument"]
         data[key] = encode_complete_request_params_argument(value, notes)
-        key, value = "context", fields["context"]
-        if value is not None:
+        if (value := fields["context"]) is not None:
+            key = "context"
             data[key] = encode_complete_request_params_context(value, notes)
-        key, value = "ref", fields.get("ref")
+        key = "ref"
+        value = fields["ref"]
         data[key] = encode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -1996,12 +2092,13 @@ def encode_complete_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteRequestParams":
+    if type(model) is not CLASSES["CompleteRequestParams"] and not is_a(model, "CompleteRequestParams"):
         refuse(model, "a CompleteRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
+        key = "_meta"
+        value = fields["meta"]
         data[key] = (
             (fill_request_meta_object(vet(value, notes), notes))
             if value is not None
@@ -2013,14 +2110,16 @@ def encode_complete_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
                 notes,
             )
         )
-        key, value = "argument", fields.get("argument")
+        key = "argument"
+        value = fields["argument"]
         data[key] = encode_complete_request_params_argument(value, notes)
-        key, value = "context", fields["context"]
-        if value is not None:
+        if (value := fields["context"]) is not None:
+            key = "context"
             data[key] = encode_complete_request_params_context(value, notes)
-        key, value = "ref", fields.get("ref")
+        key = "ref"
+        value = fields["ref"]
         data[key] = encode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -2028,12 +2127,13 @@ def encode_complete_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteRequest":
+    if type(model) is not CLASSES["CompleteRequest"] and not is_a(model, "CompleteRequest"):
         refuse(model, "a CompleteRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -2043,9 +2143,10 @@ def encode_complete_request_v2025_06_18(model: Any, notes: Notes) -> Any:
             if value is not None
             else "completion/complete"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_complete_request_params_v2025_06_18(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -2053,24 +2154,27 @@ def encode_complete_request_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteRequest":
+    if type(model) is not CLASSES["CompleteRequest"] and not is_a(model, "CompleteRequest"):
         refuse(model, "a CompleteRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -2080,9 +2184,10 @@ def encode_complete_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             if value is not None
             else "completion/complete"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_complete_request_params_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -2090,24 +2195,27 @@ def encode_complete_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteRequest":
+    if type(model) is not CLASSES["CompleteRequest"] and not is_a(model, "CompleteRequest"):
         refuse(model, "a CompleteRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -2117,9 +2225,10 @@ def encode_complete_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else "completion/complete"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_complete_request_params_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -2127,17 +2236,18 @@ def encode_complete_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteResult":
+    if type(model) is not CLASSES["CompleteResult"] and not is_a(model, "CompleteResult"):
         refuse(model, "a CompleteResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "completion", fields.get("completion")
+        key = "completion"
+        value = fields["completion"]
         data[key] = encode_complete_result_completion(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("result_type",)):
         add_rest(model, fields, data, notes, later=("resultType",))
@@ -2145,20 +2255,21 @@ def encode_complete_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_result_completion(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteResultCompletion":
+    if type(model) is not CLASSES["CompleteResultCompletion"] and not is_a(model, "CompleteResultCompletion"):
         refuse(model, "a CompleteResultCompletion")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "hasMore", fields["has_more"]
-        if value is not None:
+        if (value := fields["has_more"]) is not None:
+            key = "hasMore"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "total", fields["total"]
-        if value is not None:
+        if (value := fields["total"]) is not None:
+            key = "total"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "values", fields.get("values")
+        key = "values"
+        value = fields["values"]
         data[key] = check_list_of_string(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultCompletion", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -2166,20 +2277,21 @@ def encode_complete_result_completion(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_result_completion_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteResultCompletion":
+    if type(model) is not CLASSES["CompleteResultCompletion"] and not is_a(model, "CompleteResultCompletion"):
         refuse(model, "a CompleteResultCompletion")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "hasMore", fields["has_more"]
-        if value is not None:
+        if (value := fields["has_more"]) is not None:
+            key = "hasMore"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "total", fields["total"]
-        if value is not None:
+        if (value := fields["total"]) is not None:
+            key = "total"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "values", fields.get("values")
+        key = "values"
+        value = fields["values"]
         data[key] = check_list_of_string_v2026_07_28(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultCompletion", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -2187,26 +2299,29 @@ def encode_complete_result_completion_v2026_07_28(model: Any, notes: Notes) -> A
 
 
 def encode_complete_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteResultResponse":
+    if type(model) is not CLASSES["CompleteResultResponse"] and not is_a(model, "CompleteResultResponse"):
         refuse(model, "a CompleteResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "result", fields.get("result")
+        key = "result"
+        value = fields["result"]
         data[key] = encode_complete_result_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultResponse", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -2214,23 +2329,25 @@ def encode_complete_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CompleteResult":
+    if type(model) is not CLASSES["CompleteResult"] and not is_a(model, "CompleteResult"):
         refuse(model, "a CompleteResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_result_meta_object(vet(value, notes), notes)
-        key, value = "completion", fields.get("completion")
+        key = "completion"
+        value = fields["completion"]
         data[key] = encode_complete_result_completion_v2026_07_28(value, notes)
-        key, value = "resultType", fields["result_type"]
+        key = "resultType"
+        value = fields["result_type"]
         data[key] = (
             (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
             if value is not None
             else "complete"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -2268,12 +2385,13 @@ def encode_content_block_v2025_11_25(value: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageRequest":
+    if type(model) is not CLASSES["CreateMessageRequest"] and not is_a(model, "CreateMessageRequest"):
         refuse(model, "a CreateMessageRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -2283,9 +2401,10 @@ def encode_create_message_request(model: Any, notes: Notes) -> Any:
             if value is not None
             else "sampling/createMessage"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_create_message_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -2293,12 +2412,13 @@ def encode_create_message_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageRequest":
+    if type(model) is not CLASSES["CreateMessageRequest"] and not is_a(model, "CreateMessageRequest"):
         refuse(model, "a CreateMessageRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields["id"]
+        key = "id"
+        value = fields["id"]
         data[key] = (
             (
                 value
@@ -2308,13 +2428,15 @@ def encode_create_message_request_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else lack()
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -2324,9 +2446,10 @@ def encode_create_message_request_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else "sampling/createMessage"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_create_message_request_params_frame(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -2334,12 +2457,13 @@ def encode_create_message_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_frame_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageRequest":
+    if type(model) is not CLASSES["CreateMessageRequest"] and not is_a(model, "CreateMessageRequest"):
         refuse(model, "a CreateMessageRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields["id"]
+        key = "id"
+        value = fields["id"]
         data[key] = (
             (
                 value
@@ -2349,13 +2473,15 @@ def encode_create_message_request_frame_v2025_03_26(model: Any, notes: Notes) ->
             if value is not None
             else lack()
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -2365,9 +2491,10 @@ def encode_create_message_request_frame_v2025_03_26(model: Any, notes: Notes) ->
             if value is not None
             else "sampling/createMessage"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_create_message_request_params_frame_v2025_03_26(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -2375,12 +2502,13 @@ def encode_create_message_request_frame_v2025_03_26(model: Any, notes: Notes) ->
 
 
 def encode_create_message_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageRequest":
+    if type(model) is not CLASSES["CreateMessageRequest"] and not is_a(model, "CreateMessageRequest"):
         refuse(model, "a CreateMessageRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields["id"]
+        key = "id"
+        value = fields["id"]
         data[key] = (
             (
                 value
@@ -2390,13 +2518,15 @@ def encode_create_message_request_frame_v2025_06_18(model: Any, notes: Notes) ->
             if value is not None
             else lack()
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -2406,9 +2536,10 @@ def encode_create_message_request_frame_v2025_06_18(model: Any, notes: Notes) ->
             if value is not None
             else "sampling/createMessage"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_create_message_request_params_frame_v2025_06_18(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -2416,38 +2547,40 @@ def encode_create_message_request_frame_v2025_06_18(model: Any, notes: Notes) ->
 
 
 def encode_create_message_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageRequestParams":
+    if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
         refuse(model, "a CreateMessageRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "includeContext", fields["include_context"]
-        if value is not None:
+        if (value := fields["include_context"]) is not None:
+            key = "includeContext"
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
                 else check_enum_all_servers(vet(value, notes), notes)
             )
-        key, value = "maxTokens", fields.get("max_tokens")
+        key = "maxTokens"
+        value = fields["max_tokens"]
         data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "messages", fields.get("messages")
+        key = "messages"
+        value = fields["messages"]
         data[key] = encode_list_of_sampling_message(value, notes)
-        key, value = "metadata", fields["metadata"]
-        if value is not None:
+        if (value := fields["metadata"]) is not None:
+            key = "metadata"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "modelPreferences", fields["model_preferences"]
-        if value is not None:
+        if (value := fields["model_preferences"]) is not None:
+            key = "modelPreferences"
             data[key] = encode_model_preferences(value, notes)
-        key, value = "stopSequences", fields["stop_sequences"]
-        if value is not None:
+        if (value := fields["stop_sequences"]) is not None:
+            key = "stopSequences"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "systemPrompt", fields["system_prompt"]
-        if value is not None:
+        if (value := fields["system_prompt"]) is not None:
+            key = "systemPrompt"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "temperature", fields["temperature"]
-        if value is not None:
+        if (value := fields["temperature"]) is not None:
+            key = "temperature"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta", "task", "tool_choice", "tools")):
         add_rest(
@@ -2463,41 +2596,43 @@ def encode_create_message_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageRequestParams":
+    if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
         refuse(model, "a CreateMessageRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        key, value = "includeContext", fields["include_context"]
-        if value is not None:
+        if (value := fields["include_context"]) is not None:
+            key = "includeContext"
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
                 else check_enum_all_servers(vet(value, notes), notes)
             )
-        key, value = "maxTokens", fields.get("max_tokens")
+        key = "maxTokens"
+        value = fields["max_tokens"]
         data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "messages", fields.get("messages")
+        key = "messages"
+        value = fields["messages"]
         data[key] = encode_list_of_sampling_message(value, notes)
-        key, value = "metadata", fields["metadata"]
-        if value is not None:
+        if (value := fields["metadata"]) is not None:
+            key = "metadata"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "modelPreferences", fields["model_preferences"]
-        if value is not None:
+        if (value := fields["model_preferences"]) is not None:
+            key = "modelPreferences"
             data[key] = encode_model_preferences(value, notes)
-        key, value = "stopSequences", fields["stop_sequences"]
-        if value is not None:
+        if (value := fields["stop_sequences"]) is not None:
+            key = "stopSequences"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "systemPrompt", fields["system_prompt"]
-        if value is not None:
+        if (value := fields["system_prompt"]) is not None:
+            key = "systemPrompt"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "temperature", fields["temperature"]
-        if value is not None:
+        if (value := fields["temperature"]) is not None:
+            key = "temperature"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("task", "tool_choice", "tools")):
         add_rest(
@@ -2507,41 +2642,43 @@ def encode_create_message_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_params_frame_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageRequestParams":
+    if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
         refuse(model, "a CreateMessageRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        key, value = "includeContext", fields["include_context"]
-        if value is not None:
+        if (value := fields["include_context"]) is not None:
+            key = "includeContext"
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
                 else check_enum_all_servers(vet(value, notes), notes)
             )
-        key, value = "maxTokens", fields.get("max_tokens")
+        key = "maxTokens"
+        value = fields["max_tokens"]
         data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "messages", fields.get("messages")
+        key = "messages"
+        value = fields["messages"]
         data[key] = encode_list_of_sampling_message_v2025_03_26(value, notes)
-        key, value = "metadata", fields["metadata"]
-        if value is not None:
+        if (value := fields["metadata"]) is not None:
+            key = "metadata"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "modelPreferences", fields["model_preferences"]
-        if value is not None:
+        if (value := fields["model_preferences"]) is not None:
+            key = "modelPreferences"
             data[key] = encode_model_preferences(value, notes)
-        key, value = "stopSequences", fields["stop_sequences"]
-        if value is not None:
+        if (value := fields["stop_sequences"]) is not None:
+            key = "stopSequences"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "systemPrompt", fields["system_prompt"]
-        if value is not None:
+        if (value := fields["system_prompt"]) is not None:
+            key = "systemPrompt"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "temperature", fields["temperature"]
-        if value is not None:
+        if (value := fields["temperature"]) is not None:
+            key = "temperature"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("task", "tool_choice", "tools")):
         add_rest(
@@ -2551,41 +2688,43 @@ def encode_create_message_request_params_frame_v2025_03_26(model: Any, notes: No
 
 
 def encode_create_message_request_params_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageRequestParams":
+    if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
         refuse(model, "a CreateMessageRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        key, value = "includeContext", fields["include_context"]
-        if value is not None:
+        if (value := fields["include_context"]) is not None:
+            key = "includeContext"
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
                 else check_enum_all_servers(vet(value, notes), notes)
             )
-        key, value = "maxTokens", fields.get("max_tokens")
+        key = "maxTokens"
+        value = fields["max_tokens"]
         data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "messages", fields.get("messages")
+        key = "messages"
+        value = fields["messages"]
         data[key] = encode_list_of_sampling_message_v2025_06_18(value, notes)
-        key, value = "metadata", fields["metadata"]
-        if value is not None:
+        if (value := fields["metadata"]) is not None:
+            key = "metadata"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "modelPreferences", fields["model_preferences"]
-        if value is not None:
+        if (value := fields["model_preferences"]) is not None:
+            key = "modelPreferences"
             data[key] = encode_model_preferences(value, notes)
-        key, value = "stopSequences", fields["stop_sequences"]
-        if value is not None:
+        if (value := fields["stop_sequences"]) is not None:
+            key = "stopSequences"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "systemPrompt", fields["system_prompt"]
-        if value is not None:
+        if (value := fields["system_prompt"]) is not None:
+            key = "systemPrompt"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "temperature", fields["temperature"]
-        if value is not None:
+        if (value := fields["temperature"]) is not None:
+            key = "temperature"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("task", "tool_choice", "tools")):
         add_rest(
@@ -2595,19 +2734,21 @@ def encode_create_message_request_params_frame_v2025_06_18(model: Any, notes: No
 
 
 def encode_create_message_request_params_meta(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageRequestParamsMeta":
+    if type(model) is not CLASSES["CreateMessageRequestParamsMeta"] and not is_a(
+        model, "CreateMessageRequestParamsMeta"
+    ):
         refuse(model, "a CreateMessageRequestParamsMeta")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "progressToken", fields["progress_token"]
-        if value is not None:
+        if (value := fields["progress_token"]) is not None:
+            key = "progressToken"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParamsMeta", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -2615,38 +2756,40 @@ def encode_create_message_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_params_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageRequestParams":
+    if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
         refuse(model, "a CreateMessageRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "includeContext", fields["include_context"]
-        if value is not None:
+        if (value := fields["include_context"]) is not None:
+            key = "includeContext"
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
                 else check_enum_all_servers(vet(value, notes), notes)
             )
-        key, value = "maxTokens", fields.get("max_tokens")
+        key = "maxTokens"
+        value = fields["max_tokens"]
         data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "messages", fields.get("messages")
+        key = "messages"
+        value = fields["messages"]
         data[key] = encode_list_of_sampling_message_v2025_03_26(value, notes)
-        key, value = "metadata", fields["metadata"]
-        if value is not None:
+        if (value := fields["metadata"]) is not None:
+            key = "metadata"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "modelPreferences", fields["model_preferences"]
-        if value is not None:
+        if (value := fields["model_preferences"]) is not None:
+            key = "modelPreferences"
             data[key] = encode_model_preferences(value, notes)
-        key, value = "stopSequences", fields["stop_sequences"]
-        if value is not None:
+        if (value := fields["stop_sequences"]) is not None:
+            key = "stopSequences"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "systemPrompt", fields["system_prompt"]
-        if value is not None:
+        if (value := fields["system_prompt"]) is not None:
+            key = "systemPrompt"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "temperature", fields["temperature"]
-        if value is not None:
+        if (value := fields["temperature"]) is not None:
+            key = "temperature"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta", "task", "tool_choice", "tools")):
         add_rest(
@@ -2662,38 +2805,40 @@ def encode_create_message_request_params_v2025_03_26(model: Any, notes: Notes) -
 
 
 def encode_create_message_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageRequestParams":
+    if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
         refuse(model, "a CreateMessageRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "includeContext", fields["include_context"]
-        if value is not None:
+        if (value := fields["include_context"]) is not None:
+            key = "includeContext"
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
                 else check_enum_all_servers(vet(value, notes), notes)
             )
-        key, value = "maxTokens", fields.get("max_tokens")
+        key = "maxTokens"
+        value = fields["max_tokens"]
         data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "messages", fields.get("messages")
+        key = "messages"
+        value = fields["messages"]
         data[key] = encode_list_of_sampling_message_v2025_06_18(value, notes)
-        key, value = "metadata", fields["metadata"]
-        if value is not None:
+        if (value := fields["metadata"]) is not None:
+            key = "metadata"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "modelPreferences", fields["model_preferences"]
-        if value is not None:
+        if (value := fields["model_preferences"]) is not None:
+            key = "modelPreferences"
             data[key] = encode_model_preferences(value, notes)
-        key, value = "stopSequences", fields["stop_sequences"]
-        if value is not None:
+        if (value := fields["stop_sequences"]) is not None:
+            key = "stopSequences"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "systemPrompt", fields["system_prompt"]
-        if value is not None:
+        if (value := fields["system_prompt"]) is not None:
+            key = "systemPrompt"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "temperature", fields["temperature"]
-        if value is not None:
+        if (value := fields["temperature"]) is not None:
+            key = "temperature"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta", "task", "tool_choice", "tools")):
         add_rest(
@@ -2709,50 +2854,52 @@ def encode_create_message_request_params_v2025_06_18(model: Any, notes: Notes) -
 
 
 def encode_create_message_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageRequestParams":
+    if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
         refuse(model, "a CreateMessageRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_create_message_request_params_meta(vet(value, notes), notes)
-        key, value = "includeContext", fields["include_context"]
-        if value is not None:
+        if (value := fields["include_context"]) is not None:
+            key = "includeContext"
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
                 else check_enum_all_servers(vet(value, notes), notes)
             )
-        key, value = "maxTokens", fields.get("max_tokens")
+        key = "maxTokens"
+        value = fields["max_tokens"]
         data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "messages", fields.get("messages")
+        key = "messages"
+        value = fields["messages"]
         data[key] = encode_list_of_sampling_message_v2025_11_25(value, notes)
-        key, value = "metadata", fields["metadata"]
-        if value is not None:
+        if (value := fields["metadata"]) is not None:
+            key = "metadata"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "modelPreferences", fields["model_preferences"]
-        if value is not None:
+        if (value := fields["model_preferences"]) is not None:
+            key = "modelPreferences"
             data[key] = encode_model_preferences(value, notes)
-        key, value = "stopSequences", fields["stop_sequences"]
-        if value is not None:
+        if (value := fields["stop_sequences"]) is not None:
+            key = "stopSequences"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "systemPrompt", fields["system_prompt"]
-        if value is not None:
+        if (value := fields["system_prompt"]) is not None:
+            key = "systemPrompt"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "task", fields["task"]
-        if value is not None:
+        if (value := fields["task"]) is not None:
+            key = "task"
             data[key] = encode_task_metadata(value, notes)
-        key, value = "temperature", fields["temperature"]
-        if value is not None:
+        if (value := fields["temperature"]) is not None:
+            key = "temperature"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        key, value = "toolChoice", fields["tool_choice"]
-        if value is not None:
+        if (value := fields["tool_choice"]) is not None:
+            key = "toolChoice"
             data[key] = encode_tool_choice(value, notes)
-        key, value = "tools", fields["tools"]
-        if value is not None:
+        if (value := fields["tools"]) is not None:
+            key = "tools"
             data[key] = encode_list_of_tool_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -2760,44 +2907,46 @@ def encode_create_message_request_params_v2025_11_25(model: Any, notes: Notes) -
 
 
 def encode_create_message_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageRequestParams":
+    if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
         refuse(model, "a CreateMessageRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "includeContext", fields["include_context"]
-        if value is not None:
+        if (value := fields["include_context"]) is not None:
+            key = "includeContext"
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
                 else check_enum_all_servers(vet(value, notes), notes)
             )
-        key, value = "maxTokens", fields.get("max_tokens")
+        key = "maxTokens"
+        value = fields["max_tokens"]
         data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "messages", fields.get("messages")
+        key = "messages"
+        value = fields["messages"]
         data[key] = encode_list_of_sampling_message_v2026_07_28(value, notes)
-        key, value = "metadata", fields["metadata"]
-        if value is not None:
+        if (value := fields["metadata"]) is not None:
+            key = "metadata"
             data[key] = check_json_object(vet(value, notes), notes)
-        key, value = "modelPreferences", fields["model_preferences"]
-        if value is not None:
+        if (value := fields["model_preferences"]) is not None:
+            key = "modelPreferences"
             data[key] = encode_model_preferences(value, notes)
-        key, value = "stopSequences", fields["stop_sequences"]
-        if value is not None:
+        if (value := fields["stop_sequences"]) is not None:
+            key = "stopSequences"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "systemPrompt", fields["system_prompt"]
-        if value is not None:
+        if (value := fields["system_prompt"]) is not None:
+            key = "systemPrompt"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "temperature", fields["temperature"]
-        if value is not None:
+        if (value := fields["temperature"]) is not None:
+            key = "temperature"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        key, value = "toolChoice", fields["tool_choice"]
-        if value is not None:
+        if (value := fields["tool_choice"]) is not None:
+            key = "toolChoice"
             data[key] = encode_tool_choice(value, notes)
-        key, value = "tools", fields["tools"]
-        if value is not None:
+        if (value := fields["tools"]) is not None:
+            key = "tools"
             data[key] = encode_list_of_tool_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta", "task")):
         add_rest(
@@ -2813,12 +2962,13 @@ def encode_create_message_request_params_v2026_07_28(model: Any, notes: Notes) -
 
 
 def encode_create_message_request_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageRequest":
+    if type(model) is not CLASSES["CreateMessageRequest"] and not is_a(model, "CreateMessageRequest"):
         refuse(model, "a CreateMessageRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -2828,9 +2978,10 @@ def encode_create_message_request_v2025_03_26(model: Any, notes: Notes) -> Any:
             if value is not None
             else "sampling/createMessage"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_create_message_request_params_v2025_03_26(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -2838,12 +2989,13 @@ def encode_create_message_request_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageRequest":
+    if type(model) is not CLASSES["CreateMessageRequest"] and not is_a(model, "CreateMessageRequest"):
         refuse(model, "a CreateMessageRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -2853,9 +3005,10 @@ def encode_create_message_request_v2025_06_18(model: Any, notes: Notes) -> Any:
             if value is not None
             else "sampling/createMessage"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_create_message_request_params_v2025_06_18(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -2863,12 +3016,13 @@ def encode_create_message_request_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageRequest":
+    if type(model) is not CLASSES["CreateMessageRequest"] and not is_a(model, "CreateMessageRequest"):
         refuse(model, "a CreateMessageRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields["id"]
+        key = "id"
+        value = fields["id"]
         data[key] = (
             (
                 value
@@ -2878,13 +3032,15 @@ def encode_create_message_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             if value is not None
             else lack()
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -2894,9 +3050,10 @@ def encode_create_message_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             if value is not None
             else "sampling/createMessage"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_create_message_request_params_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -2904,12 +3061,13 @@ def encode_create_message_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageRequest":
+    if type(model) is not CLASSES["CreateMessageRequest"] and not is_a(model, "CreateMessageRequest"):
         refuse(model, "a CreateMessageRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -2919,9 +3077,10 @@ def encode_create_message_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else "sampling/createMessage"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_create_message_request_params_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, retired=("id", "jsonrpc"))
@@ -2929,7 +3088,7 @@ def encode_create_message_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageResult":
+    if type(model) is not CLASSES["CreateMessageResult"] and not is_a(model, "CreateMessageResult"):
         refuse(model, "a CreateMessageResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -2937,21 +3096,24 @@ def encode_create_message_result(model: Any, notes: Notes) -> Any:
         fields = conversions.unwrap_single_block(model, fields, notes)
         given = given & fields.keys()
     try:
-        key, value = "_meta", fields.get("meta")
-        if value is not None:
+        if (value := fields.get("meta")) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields.get("content")
         data[key] = encode_text_content_or_image_content(value, notes)
-        key, value = "model", fields.get("model")
+        key = "model"
+        value = fields.get("model")
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "role", fields.get("role")
+        key = "role"
+        value = fields.get("role")
         data[key] = (
             value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
         )
-        key, value = "stopReason", fields.get("stop_reason")
-        if value is not None:
+        if (value := fields.get("stop_reason")) is not None:
+            key = "stopReason"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -2968,7 +3130,7 @@ def encode_create_message_result_or_create_task_result(value: Any, notes: Notes)
 
 
 def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageResult":
+    if type(model) is not CLASSES["CreateMessageResult"] and not is_a(model, "CreateMessageResult"):
         refuse(model, "a CreateMessageResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -2976,21 +3138,24 @@ def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         fields = conversions.unwrap_single_block(model, fields, notes)
         given = given & fields.keys()
     try:
-        key, value = "_meta", fields.get("meta")
-        if value is not None:
+        if (value := fields.get("meta")) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields.get("content")
         data[key] = encode_text_content_or_image_content_or_more_v2025_03_26(value, notes)
-        key, value = "model", fields.get("model")
+        key = "model"
+        value = fields.get("model")
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "role", fields.get("role")
+        key = "role"
+        value = fields.get("role")
         data[key] = (
             value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
         )
-        key, value = "stopReason", fields.get("stop_reason")
-        if value is not None:
+        if (value := fields.get("stop_reason")) is not None:
+            key = "stopReason"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -2998,7 +3163,7 @@ def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageResult":
+    if type(model) is not CLASSES["CreateMessageResult"] and not is_a(model, "CreateMessageResult"):
         refuse(model, "a CreateMessageResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -3006,21 +3171,24 @@ def encode_create_message_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         fields = conversions.unwrap_single_block(model, fields, notes)
         given = given & fields.keys()
     try:
-        key, value = "_meta", fields.get("meta")
-        if value is not None:
+        if (value := fields.get("meta")) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields.get("content")
         data[key] = encode_text_content_or_image_content_or_more_v2025_06_18(value, notes)
-        key, value = "model", fields.get("model")
+        key = "model"
+        value = fields.get("model")
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "role", fields.get("role")
+        key = "role"
+        value = fields.get("role")
         data[key] = (
             value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
         )
-        key, value = "stopReason", fields.get("stop_reason")
-        if value is not None:
+        if (value := fields.get("stop_reason")) is not None:
+            key = "stopReason"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3028,26 +3196,29 @@ def encode_create_message_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageResult":
+    if type(model) is not CLASSES["CreateMessageResult"] and not is_a(model, "CreateMessageResult"):
         refuse(model, "a CreateMessageResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields["content"]
         data[key] = encode_text_content_or_image_content_or_more_v2025_11_25(value, notes)
-        key, value = "model", fields.get("model")
+        key = "model"
+        value = fields["model"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "role", fields.get("role")
+        key = "role"
+        value = fields["role"]
         data[key] = (
             value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
         )
-        key, value = "stopReason", fields["stop_reason"]
-        if value is not None:
+        if (value := fields["stop_reason"]) is not None:
+            key = "stopReason"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3055,26 +3226,29 @@ def encode_create_message_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateMessageResult":
+    if type(model) is not CLASSES["CreateMessageResult"] and not is_a(model, "CreateMessageResult"):
         refuse(model, "a CreateMessageResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields["content"]
         data[key] = encode_text_content_or_image_content_or_more_v2026_07_28(value, notes)
-        key, value = "model", fields.get("model")
+        key = "model"
+        value = fields["model"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "role", fields.get("role")
+        key = "role"
+        value = fields["role"]
         data[key] = (
             value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
         )
-        key, value = "stopReason", fields["stop_reason"]
-        if value is not None:
+        if (value := fields["stop_reason"]) is not None:
+            key = "stopReason"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3082,17 +3256,18 @@ def encode_create_message_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_task_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "CreateTaskResult":
+    if type(model) is not CLASSES["CreateTaskResult"] and not is_a(model, "CreateTaskResult"):
         refuse(model, "a CreateTaskResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "task", fields.get("task")
+        key = "task"
+        value = fields["task"]
         data[key] = encode_task(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "CreateTaskResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3100,24 +3275,27 @@ def encode_create_task_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_discover_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "DiscoverRequest":
+    if type(model) is not CLASSES["DiscoverRequest"] and not is_a(model, "DiscoverRequest"):
         refuse(model, "a DiscoverRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -3127,7 +3305,8 @@ def encode_discover_request(model: Any, notes: Notes) -> Any:
             if value is not None
             else "server/discover"
         )
-        key, value = "params", fields["params"]
+        key = "params"
+        value = fields["params"]
         data[key] = (
             (encode_request_params_v2026_07_28(value, notes))
             if value is not None
@@ -3141,7 +3320,7 @@ def encode_discover_request(model: Any, notes: Notes) -> Any:
                 notes,
             )
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3149,15 +3328,16 @@ def encode_discover_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_discover_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "DiscoverResult":
+    if type(model) is not CLASSES["DiscoverResult"] and not is_a(model, "DiscoverResult"):
         refuse(model, "a DiscoverResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_result_meta_object(vet(value, notes), notes)
-        key, value = "cacheScope", fields["cache_scope"]
+        key = "cacheScope"
+        value = fields["cache_scope"]
         data[key] = (
             (
                 value
@@ -3167,20 +3347,24 @@ def encode_discover_result(model: Any, notes: Notes) -> Any:
             if value is not None
             else "private"
         )
-        key, value = "capabilities", fields.get("capabilities")
+        key = "capabilities"
+        value = fields["capabilities"]
         data[key] = encode_server_capabilities_v2026_07_28(value, notes)
-        key, value = "instructions", fields["instructions"]
-        if value is not None:
+        if (value := fields["instructions"]) is not None:
+            key = "instructions"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "resultType", fields["result_type"]
+        key = "resultType"
+        value = fields["result_type"]
         data[key] = (
             (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
             if value is not None
             else "complete"
         )
-        key, value = "supportedVersions", fields.get("supported_versions")
+        key = "supportedVersions"
+        value = fields["supported_versions"]
         data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "ttlMs", fields["ttl_ms"]
+        key = "ttlMs"
+        value = fields["ttl_ms"]
         data[key] = (
             (
                 value
@@ -3190,7 +3374,7 @@ def encode_discover_result(model: Any, notes: Notes) -> Any:
             if value is not None
             else check_integer_v2026_07_28(0, notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3198,26 +3382,29 @@ def encode_discover_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_discover_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "DiscoverResultResponse":
+    if type(model) is not CLASSES["DiscoverResultResponse"] and not is_a(model, "DiscoverResultResponse"):
         refuse(model, "a DiscoverResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "result", fields.get("result")
+        key = "result"
+        value = fields["result"]
         data[key] = encode_discover_result(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverResultResponse", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3225,12 +3412,13 @@ def encode_discover_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitRequest":
+    if type(model) is not CLASSES["ElicitRequest"] and not is_a(model, "ElicitRequest"):
         refuse(model, "a ElicitRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -3240,9 +3428,10 @@ def encode_elicit_request(model: Any, notes: Notes) -> Any:
             if value is not None
             else "elicitation/create"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_elicit_request_form_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -3250,16 +3439,18 @@ def encode_elicit_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_form_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitRequestFormParams":
+    if type(model) is not CLASSES["ElicitRequestFormParams"] and not is_a(model, "ElicitRequestFormParams"):
         refuse(model, "a ElicitRequestFormParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "message", fields.get("message")
+        key = "message"
+        value = fields["message"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "requestedSchema", fields.get("requested_schema")
+        key = "requestedSchema"
+        value = fields["requested_schema"]
         data[key] = check_elicit_request_form_params_requested_schema(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta", "mode", "task")):
         add_rest(
@@ -3275,19 +3466,21 @@ def encode_elicit_request_form_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_form_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitRequestFormParams":
+    if type(model) is not CLASSES["ElicitRequestFormParams"] and not is_a(model, "ElicitRequestFormParams"):
         refuse(model, "a ElicitRequestFormParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        key, value = "message", fields.get("message")
+        key = "message"
+        value = fields["message"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "requestedSchema", fields.get("requested_schema")
+        key = "requestedSchema"
+        value = fields["requested_schema"]
         data[key] = check_elicit_request_form_params_requested_schema(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("mode", "task")):
         add_rest(model, fields, data, notes, later=("mode", "task"), essential=("task",))
@@ -3295,19 +3488,19 @@ def encode_elicit_request_form_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_form_params_meta(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitRequestFormParamsMeta":
+    if type(model) is not CLASSES["ElicitRequestFormParamsMeta"] and not is_a(model, "ElicitRequestFormParamsMeta"):
         refuse(model, "a ElicitRequestFormParamsMeta")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "progressToken", fields["progress_token"]
-        if value is not None:
+        if (value := fields["progress_token"]) is not None:
+            key = "progressToken"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsMeta", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3315,23 +3508,27 @@ def encode_elicit_request_form_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_form_params_requested_schema(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitRequestFormParamsRequestedSchema":
+    if type(model) is not CLASSES["ElicitRequestFormParamsRequestedSchema"] and not is_a(
+        model, "ElicitRequestFormParamsRequestedSchema"
+    ):
         refuse(model, "a ElicitRequestFormParamsRequestedSchema")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "properties", fields.get("properties")
+        key = "properties"
+        value = fields["properties"]
         data[key] = encode_map_of_primitive_schema_definition(value, notes)
-        key, value = "required", fields["required"]
-        if value is not None:
+        if (value := fields["required"]) is not None:
+            key = "required"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "object" else check_enum_object(vet(value, notes), notes))
             if value is not None
             else "object"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("schema_",)):
         add_rest(model, fields, data, notes, later=("$schema",))
@@ -3339,26 +3536,30 @@ def encode_elicit_request_form_params_requested_schema(model: Any, notes: Notes)
 
 
 def encode_elicit_request_form_params_requested_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitRequestFormParamsRequestedSchema":
+    if type(model) is not CLASSES["ElicitRequestFormParamsRequestedSchema"] and not is_a(
+        model, "ElicitRequestFormParamsRequestedSchema"
+    ):
         refuse(model, "a ElicitRequestFormParamsRequestedSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "$schema", fields["schema_"]
-        if value is not None:
+        if (value := fields["schema_"]) is not None:
+            key = "$schema"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "properties", fields.get("properties")
+        key = "properties"
+        value = fields["properties"]
         data[key] = encode_map_of_primitive_schema_definition_v2025_11_25(value, notes)
-        key, value = "required", fields["required"]
-        if value is not None:
+        if (value := fields["required"]) is not None:
+            key = "required"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "object" else check_enum_object(vet(value, notes), notes))
             if value is not None
             else "object"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3366,25 +3567,27 @@ def encode_elicit_request_form_params_requested_schema_v2025_11_25(model: Any, n
 
 
 def encode_elicit_request_form_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitRequestFormParams":
+    if type(model) is not CLASSES["ElicitRequestFormParams"] and not is_a(model, "ElicitRequestFormParams"):
         refuse(model, "a ElicitRequestFormParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_elicit_request_form_params_meta(vet(value, notes), notes)
-        key, value = "message", fields.get("message")
+        key = "message"
+        value = fields["message"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "mode", fields["mode"]
-        if value is not None:
+        if (value := fields["mode"]) is not None:
+            key = "mode"
             data[key] = value if type(value) is str and value == "form" else check_enum_form(vet(value, notes), notes)
-        key, value = "requestedSchema", fields.get("requested_schema")
+        key = "requestedSchema"
+        value = fields["requested_schema"]
         data[key] = check_elicit_request_form_params_requested_schema_v2025_11_25(vet(value, notes), notes)
-        key, value = "task", fields["task"]
-        if value is not None:
+        if (value := fields["task"]) is not None:
+            key = "task"
             data[key] = encode_task_metadata(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3392,19 +3595,21 @@ def encode_elicit_request_form_params_v2025_11_25(model: Any, notes: Notes) -> A
 
 
 def encode_elicit_request_form_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitRequestFormParams":
+    if type(model) is not CLASSES["ElicitRequestFormParams"] and not is_a(model, "ElicitRequestFormParams"):
         refuse(model, "a ElicitRequestFormParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "message", fields.get("message")
+        key = "message"
+        value = fields["message"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "mode", fields["mode"]
-        if value is not None:
+        if (value := fields["mode"]) is not None:
+            key = "mode"
             data[key] = value if type(value) is str and value == "form" else check_enum_form(vet(value, notes), notes)
-        key, value = "requestedSchema", fields.get("requested_schema")
+        key = "requestedSchema"
+        value = fields["requested_schema"]
         data[key] = check_elicit_request_form_params_requested_schema_v2025_11_25(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta", "task")):
         add_rest(
@@ -3420,12 +3625,13 @@ def encode_elicit_request_form_params_v2026_07_28(model: Any, notes: Notes) -> A
 
 
 def encode_elicit_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitRequest":
+    if type(model) is not CLASSES["ElicitRequest"] and not is_a(model, "ElicitRequest"):
         refuse(model, "a ElicitRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields["id"]
+        key = "id"
+        value = fields["id"]
         data[key] = (
             (
                 value
@@ -3435,13 +3641,15 @@ def encode_elicit_request_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else lack()
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -3451,9 +3659,10 @@ def encode_elicit_request_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else "elicitation/create"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_elicit_request_form_params_frame(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3479,32 +3688,36 @@ def encode_elicit_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_url_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitRequestURLParams":
+    if type(model) is not CLASSES["ElicitRequestURLParams"] and not is_a(model, "ElicitRequestURLParams"):
         refuse(model, "a ElicitRequestURLParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_elicit_request_url_params_meta(vet(value, notes), notes)
-        key, value = "elicitationId", fields["elicitation_id"]
+        key = "elicitationId"
+        value = fields["elicitation_id"]
         data[key] = (
             (value if type(value) is str else check_cursor(vet(value, notes), notes)) if value is not None else lack()
         )
-        key, value = "message", fields.get("message")
+        key = "message"
+        value = fields["message"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "mode", fields["mode"]
+        key = "mode"
+        value = fields["mode"]
         data[key] = (
             (value if type(value) is str and value == "url" else check_enum_url(vet(value, notes), notes))
             if value is not None
             else "url"
         )
-        key, value = "task", fields["task"]
-        if value is not None:
+        if (value := fields["task"]) is not None:
+            key = "task"
             data[key] = encode_task_metadata(value, notes)
-        key, value = "url", fields.get("url")
+        key = "url"
+        value = fields["url"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3512,19 +3725,19 @@ def encode_elicit_request_url_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_url_params_meta(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitRequestURLParamsMeta":
+    if type(model) is not CLASSES["ElicitRequestURLParamsMeta"] and not is_a(model, "ElicitRequestURLParamsMeta"):
         refuse(model, "a ElicitRequestURLParamsMeta")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "progressToken", fields["progress_token"]
-        if value is not None:
+        if (value := fields["progress_token"]) is not None:
+            key = "progressToken"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParamsMeta", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3532,22 +3745,25 @@ def encode_elicit_request_url_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_url_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitRequestURLParams":
+    if type(model) is not CLASSES["ElicitRequestURLParams"] and not is_a(model, "ElicitRequestURLParams"):
         refuse(model, "a ElicitRequestURLParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "message", fields.get("message")
+        key = "message"
+        value = fields["message"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "mode", fields["mode"]
+        key = "mode"
+        value = fields["mode"]
         data[key] = (
             (value if type(value) is str and value == "url" else check_enum_url(vet(value, notes), notes))
             if value is not None
             else "url"
         )
-        key, value = "url", fields.get("url")
+        key = "url"
+        value = fields["url"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta", "elicitation_id", "task")):
         add_rest(
@@ -3563,12 +3779,13 @@ def encode_elicit_request_url_params_v2026_07_28(model: Any, notes: Notes) -> An
 
 
 def encode_elicit_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitRequest":
+    if type(model) is not CLASSES["ElicitRequest"] and not is_a(model, "ElicitRequest"):
         refuse(model, "a ElicitRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields["id"]
+        key = "id"
+        value = fields["id"]
         data[key] = (
             (
                 value
@@ -3578,13 +3795,15 @@ def encode_elicit_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             if value is not None
             else lack()
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -3594,9 +3813,10 @@ def encode_elicit_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             if value is not None
             else "elicitation/create"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_elicit_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3604,12 +3824,13 @@ def encode_elicit_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitRequest":
+    if type(model) is not CLASSES["ElicitRequest"] and not is_a(model, "ElicitRequest"):
         refuse(model, "a ElicitRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -3619,9 +3840,10 @@ def encode_elicit_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else "elicitation/create"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_elicit_request_params_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, retired=("id", "jsonrpc"))
@@ -3629,24 +3851,25 @@ def encode_elicit_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitResult":
+    if type(model) is not CLASSES["ElicitResult"] and not is_a(model, "ElicitResult"):
         refuse(model, "a ElicitResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "action", fields.get("action")
+        key = "action"
+        value = fields["action"]
         data[key] = (
             value
             if type(value) is str and value in {"accept", "cancel", "decline"}
             else check_enum_accept(vet(value, notes), notes)
         )
-        key, value = "content", fields["content"]
-        if value is not None:
+        if (value := fields["content"]) is not None:
+            key = "content"
             data[key] = check_map_of_string_or_number_or_more(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3663,24 +3886,25 @@ def encode_elicit_result_or_create_task_result(value: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitResult":
+    if type(model) is not CLASSES["ElicitResult"] and not is_a(model, "ElicitResult"):
         refuse(model, "a ElicitResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "action", fields.get("action")
+        key = "action"
+        value = fields["action"]
         data[key] = (
             value
             if type(value) is str and value in {"accept", "cancel", "decline"}
             else check_enum_accept(vet(value, notes), notes)
         )
-        key, value = "content", fields["content"]
-        if value is not None:
+        if (value := fields["content"]) is not None:
+            key = "content"
             data[key] = check_map_of_list_of_string_or_string_or_more(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3688,21 +3912,22 @@ def encode_elicit_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitResult":
+    if type(model) is not CLASSES["ElicitResult"] and not is_a(model, "ElicitResult"):
         refuse(model, "a ElicitResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "action", fields.get("action")
+        key = "action"
+        value = fields["action"]
         data[key] = (
             value
             if type(value) is str and value in {"accept", "cancel", "decline"}
             else check_enum_accept(vet(value, notes), notes)
         )
-        key, value = "content", fields["content"]
-        if value is not None:
+        if (value := fields["content"]) is not None:
+            key = "content"
             data[key] = check_map_of_list_of_string_or_string_or_more(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
@@ -3710,18 +3935,22 @@ def encode_elicit_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicitation_complete_notification(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitationCompleteNotification":
+    if type(model) is not CLASSES["ElicitationCompleteNotification"] and not is_a(
+        model, "ElicitationCompleteNotification"
+    ):
         refuse(model, "a ElicitationCompleteNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -3731,9 +3960,10 @@ def encode_elicitation_complete_notification(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/elicitation/complete"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_elicitation_complete_notification_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitationCompleteNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3741,14 +3971,17 @@ def encode_elicitation_complete_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicitation_complete_notification_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ElicitationCompleteNotificationParams":
+    if type(model) is not CLASSES["ElicitationCompleteNotificationParams"] and not is_a(
+        model, "ElicitationCompleteNotificationParams"
+    ):
         refuse(model, "a ElicitationCompleteNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "elicitationId", fields.get("elicitation_id")
+        key = "elicitationId"
+        value = fields["elicitation_id"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ElicitationCompleteNotificationParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3756,23 +3989,25 @@ def encode_elicitation_complete_notification_params(model: Any, notes: Notes) ->
 
 
 def encode_embedded_resource(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "EmbeddedResource":
+    if type(model) is not CLASSES["EmbeddedResource"] and not is_a(model, "EmbeddedResource"):
         refuse(model, "a EmbeddedResource")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_annotations(value, notes)
-        key, value = "resource", fields.get("resource")
+        key = "resource"
+        value = fields["resource"]
         data[key] = encode_text_resource_contents_or_blob_resource_contents(value, notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "resource" else check_enum_resource(vet(value, notes), notes))
             if value is not None
             else "resource"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "EmbeddedResource", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
@@ -3780,26 +4015,28 @@ def encode_embedded_resource(model: Any, notes: Notes) -> Any:
 
 
 def encode_embedded_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "EmbeddedResource":
+    if type(model) is not CLASSES["EmbeddedResource"] and not is_a(model, "EmbeddedResource"):
         refuse(model, "a EmbeddedResource")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_annotations_v2025_06_18(value, notes)
-        key, value = "resource", fields.get("resource")
+        key = "resource"
+        value = fields["resource"]
         data[key] = encode_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "resource" else check_enum_resource(vet(value, notes), notes))
             if value is not None
             else "resource"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "EmbeddedResource", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3825,19 +4062,21 @@ def encode_enum_schema(value: Any, notes: Notes) -> Any:
 
 
 def encode_error(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Error":
+    if type(model) is not CLASSES["Error"] and not is_a(model, "Error"):
         refuse(model, "a Error")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "code", fields.get("code")
+        key = "code"
+        value = fields["code"]
         data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
         key, value = "data", fields["data"]
         if value is not None or "data" in given:
             data[key] = vet(value, notes)
-        key, value = "message", fields.get("message")
+        key = "message"
+        value = fields["message"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Error", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3845,7 +4084,7 @@ def encode_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_error_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Error":
+    if type(model) is not CLASSES["Error"] and not is_a(model, "Error"):
         refuse(model, "a Error")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -3853,14 +4092,16 @@ def encode_error_v2026_07_28(model: Any, notes: Notes) -> Any:
         fields = conversions.renumber_not_found(model, fields, notes)
         given = given & fields.keys()
     try:
-        key, value = "code", fields.get("code")
+        key = "code"
+        value = fields.get("code")
         data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
         key, value = "data", fields.get("data")
         if value is not None or "data" in given:
             data[key] = vet(value, notes)
-        key, value = "message", fields.get("message")
+        key = "message"
+        value = fields.get("message")
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Error", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3868,12 +4109,13 @@ def encode_error_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetPromptRequest":
+    if type(model) is not CLASSES["GetPromptRequest"] and not is_a(model, "GetPromptRequest"):
         refuse(model, "a GetPromptRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -3883,9 +4125,10 @@ def encode_get_prompt_request(model: Any, notes: Notes) -> Any:
             if value is not None
             else "prompts/get"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_get_prompt_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -3893,24 +4136,27 @@ def encode_get_prompt_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetPromptRequest":
+    if type(model) is not CLASSES["GetPromptRequest"] and not is_a(model, "GetPromptRequest"):
         refuse(model, "a GetPromptRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -3920,9 +4166,10 @@ def encode_get_prompt_request_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else "prompts/get"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_get_prompt_request_params_frame(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -3930,17 +4177,18 @@ def encode_get_prompt_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetPromptRequestParams":
+    if type(model) is not CLASSES["GetPromptRequestParams"] and not is_a(model, "GetPromptRequestParams"):
         refuse(model, "a GetPromptRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "arguments", fields["arguments"]
-        if value is not None:
+        if (value := fields["arguments"]) is not None:
+            key = "arguments"
             data[key] = check_map_of_string(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta", "input_responses", "request_state")):
         add_rest(
@@ -3956,20 +4204,21 @@ def encode_get_prompt_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetPromptRequestParams":
+    if type(model) is not CLASSES["GetPromptRequestParams"] and not is_a(model, "GetPromptRequestParams"):
         refuse(model, "a GetPromptRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        key, value = "arguments", fields["arguments"]
-        if value is not None:
+        if (value := fields["arguments"]) is not None:
+            key = "arguments"
             data[key] = check_map_of_string(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("input_responses", "request_state")):
         add_rest(
@@ -3984,20 +4233,21 @@ def encode_get_prompt_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetPromptRequestParams":
+    if type(model) is not CLASSES["GetPromptRequestParams"] and not is_a(model, "GetPromptRequestParams"):
         refuse(model, "a GetPromptRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_request_meta_object(vet(value, notes), notes)
-        key, value = "arguments", fields["arguments"]
-        if value is not None:
+        if (value := fields["arguments"]) is not None:
+            key = "arguments"
             data[key] = check_map_of_string(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("input_responses", "request_state")):
         add_rest(
@@ -4012,12 +4262,13 @@ def encode_get_prompt_request_params_v2025_11_25(model: Any, notes: Notes) -> An
 
 
 def encode_get_prompt_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetPromptRequestParams":
+    if type(model) is not CLASSES["GetPromptRequestParams"] and not is_a(model, "GetPromptRequestParams"):
         refuse(model, "a GetPromptRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
+        key = "_meta"
+        value = fields["meta"]
         data[key] = (
             (fill_request_meta_object(vet(value, notes), notes))
             if value is not None
@@ -4029,18 +4280,19 @@ def encode_get_prompt_request_params_v2026_07_28(model: Any, notes: Notes) -> An
                 notes,
             )
         )
-        key, value = "arguments", fields["arguments"]
-        if value is not None:
+        if (value := fields["arguments"]) is not None:
+            key = "arguments"
             data[key] = check_map_of_string(vet(value, notes), notes)
-        key, value = "inputResponses", fields["input_responses"]
-        if value is not None:
+        if (value := fields["input_responses"]) is not None:
+            key = "inputResponses"
             data[key] = encode_input_responses(value, notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "requestState", fields["request_state"]
-        if value is not None:
+        if (value := fields["request_state"]) is not None:
+            key = "requestState"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4048,24 +4300,27 @@ def encode_get_prompt_request_params_v2026_07_28(model: Any, notes: Notes) -> An
 
 
 def encode_get_prompt_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetPromptRequest":
+    if type(model) is not CLASSES["GetPromptRequest"] and not is_a(model, "GetPromptRequest"):
         refuse(model, "a GetPromptRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -4075,9 +4330,10 @@ def encode_get_prompt_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             if value is not None
             else "prompts/get"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_get_prompt_request_params_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4085,24 +4341,27 @@ def encode_get_prompt_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetPromptRequest":
+    if type(model) is not CLASSES["GetPromptRequest"] and not is_a(model, "GetPromptRequest"):
         refuse(model, "a GetPromptRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -4112,9 +4371,10 @@ def encode_get_prompt_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else "prompts/get"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_get_prompt_request_params_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4122,20 +4382,21 @@ def encode_get_prompt_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetPromptResult":
+    if type(model) is not CLASSES["GetPromptResult"] and not is_a(model, "GetPromptResult"):
         refuse(model, "a GetPromptResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "messages", fields.get("messages")
+        key = "messages"
+        value = fields["messages"]
         data[key] = encode_list_of_prompt_message(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("result_type",)):
         add_rest(model, fields, data, notes, later=("resultType",))
@@ -4152,26 +4413,29 @@ def encode_get_prompt_result_or_input_required_result_frame(value: Any, notes: N
 
 
 def encode_get_prompt_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetPromptResultResponse":
+    if type(model) is not CLASSES["GetPromptResultResponse"] and not is_a(model, "GetPromptResultResponse"):
         refuse(model, "a GetPromptResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "result", fields.get("result")
+        key = "result"
+        value = fields["result"]
         data[key] = encode_input_required_result_or_get_prompt_result(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResultResponse", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4179,20 +4443,21 @@ def encode_get_prompt_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetPromptResult":
+    if type(model) is not CLASSES["GetPromptResult"] and not is_a(model, "GetPromptResult"):
         refuse(model, "a GetPromptResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "messages", fields.get("messages")
+        key = "messages"
+        value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_03_26(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("result_type",)):
         add_rest(model, fields, data, notes, later=("resultType",))
@@ -4200,20 +4465,21 @@ def encode_get_prompt_result_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetPromptResult":
+    if type(model) is not CLASSES["GetPromptResult"] and not is_a(model, "GetPromptResult"):
         refuse(model, "a GetPromptResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "messages", fields.get("messages")
+        key = "messages"
+        value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_06_18(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("result_type",)):
         add_rest(model, fields, data, notes, later=("resultType",))
@@ -4221,20 +4487,21 @@ def encode_get_prompt_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetPromptResult":
+    if type(model) is not CLASSES["GetPromptResult"] and not is_a(model, "GetPromptResult"):
         refuse(model, "a GetPromptResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "messages", fields.get("messages")
+        key = "messages"
+        value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("result_type",)):
         add_rest(model, fields, data, notes, later=("resultType",))
@@ -4242,26 +4509,28 @@ def encode_get_prompt_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetPromptResult":
+    if type(model) is not CLASSES["GetPromptResult"] and not is_a(model, "GetPromptResult"):
         refuse(model, "a GetPromptResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_result_meta_object(vet(value, notes), notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "messages", fields.get("messages")
+        key = "messages"
+        value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_11_25(value, notes)
-        key, value = "resultType", fields["result_type"]
+        key = "resultType"
+        value = fields["result_type"]
         data[key] = (
             (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
             if value is not None
             else "complete"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4269,24 +4538,27 @@ def encode_get_prompt_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_task_payload_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetTaskPayloadRequest":
+    if type(model) is not CLASSES["GetTaskPayloadRequest"] and not is_a(model, "GetTaskPayloadRequest"):
         refuse(model, "a GetTaskPayloadRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -4296,9 +4568,10 @@ def encode_get_task_payload_request(model: Any, notes: Notes) -> Any:
             if value is not None
             else "tasks/result"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_get_task_payload_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4306,14 +4579,15 @@ def encode_get_task_payload_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_task_payload_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetTaskPayloadRequestParams":
+    if type(model) is not CLASSES["GetTaskPayloadRequestParams"] and not is_a(model, "GetTaskPayloadRequestParams"):
         refuse(model, "a GetTaskPayloadRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "taskId", fields.get("task_id")
+        key = "taskId"
+        value = fields["task_id"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4321,15 +4595,15 @@ def encode_get_task_payload_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_task_payload_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetTaskPayloadResult":
+    if type(model) is not CLASSES["GetTaskPayloadResult"] and not is_a(model, "GetTaskPayloadResult"):
         refuse(model, "a GetTaskPayloadResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4337,32 +4611,36 @@ def encode_get_task_payload_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_task_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetTaskRequest":
+    if type(model) is not CLASSES["GetTaskRequest"] and not is_a(model, "GetTaskRequest"):
         refuse(model, "a GetTaskRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "tasks/get" else check_enum_tasks_get(vet(value, notes), notes))
             if value is not None
             else "tasks/get"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_get_task_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4370,14 +4648,15 @@ def encode_get_task_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_task_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetTaskRequestParams":
+    if type(model) is not CLASSES["GetTaskRequestParams"] and not is_a(model, "GetTaskRequestParams"):
         refuse(model, "a GetTaskRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "taskId", fields.get("task_id")
+        key = "taskId"
+        value = fields["task_id"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4385,33 +4664,38 @@ def encode_get_task_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_task_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "GetTaskResult":
+    if type(model) is not CLASSES["GetTaskResult"] and not is_a(model, "GetTaskResult"):
         refuse(model, "a GetTaskResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "createdAt", fields.get("created_at")
+        key = "createdAt"
+        value = fields["created_at"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "lastUpdatedAt", fields.get("last_updated_at")
+        key = "lastUpdatedAt"
+        value = fields["last_updated_at"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "pollInterval", fields["poll_interval"]
-        if value is not None:
+        if (value := fields["poll_interval"]) is not None:
+            key = "pollInterval"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "status", fields.get("status")
+        key = "status"
+        value = fields["status"]
         data[key] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
             else check_task_status(vet(value, notes), notes)
         )
-        key, value = "statusMessage", fields["status_message"]
-        if value is not None:
+        if (value := fields["status_message"]) is not None:
+            key = "statusMessage"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "taskId", fields.get("task_id")
+        key = "taskId"
+        value = fields["task_id"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "ttl", fields.get("ttl")
+        key = "ttl"
+        value = fields["ttl"]
         data[key] = (
             (
                 value
@@ -4421,7 +4705,7 @@ def encode_get_task_result(model: Any, notes: Notes) -> Any:
             if value is not None or "ttl" in given
             else lack()
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4429,27 +4713,29 @@ def encode_get_task_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_header_mismatch_error(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "HeaderMismatchError":
+    if type(model) is not CLASSES["HeaderMismatchError"] and not is_a(model, "HeaderMismatchError"):
         refuse(model, "a HeaderMismatchError")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "error", fields.get("error")
+        key = "error"
+        value = fields["error"]
         data[key] = encode_header_mismatch_error_error(value, notes)
-        key, value = "id", fields["id"]
-        if value is not None:
+        if (value := fields["id"]) is not None:
+            key = "id"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "HeaderMismatchError", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4457,19 +4743,21 @@ def encode_header_mismatch_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_header_mismatch_error_error(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "HeaderMismatchErrorError":
+    if type(model) is not CLASSES["HeaderMismatchErrorError"] and not is_a(model, "HeaderMismatchErrorError"):
         refuse(model, "a HeaderMismatchErrorError")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "code", fields["code"]
+        key = "code"
+        value = fields["code"]
         data[key] = (check_enum_32020(vet(value, notes), notes)) if value is not None else -32020
         key, value = "data", fields["data"]
         if value is not None or "data" in given:
             data[key] = vet(value, notes)
-        key, value = "message", fields.get("message")
+        key = "message"
+        value = fields["message"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "HeaderMismatchErrorError", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4477,27 +4765,28 @@ def encode_header_mismatch_error_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_icon(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Icon":
+    if type(model) is not CLASSES["Icon"] and not is_a(model, "Icon"):
         refuse(model, "a Icon")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "mimeType", fields["mime_type"]
-        if value is not None:
+        if (value := fields["mime_type"]) is not None:
+            key = "mimeType"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "sizes", fields["sizes"]
-        if value is not None:
+        if (value := fields["sizes"]) is not None:
+            key = "sizes"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "src", fields.get("src")
+        key = "src"
+        value = fields["src"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "theme", fields["theme"]
-        if value is not None:
+        if (value := fields["theme"]) is not None:
+            key = "theme"
             data[key] = (
                 value
                 if type(value) is str and value in {"dark", "light"}
                 else check_enum_dark(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Icon", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4505,15 +4794,15 @@ def encode_icon(model: Any, notes: Notes) -> Any:
 
 
 def encode_icons(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Icons":
+    if type(model) is not CLASSES["Icons"] and not is_a(model, "Icons"):
         refuse(model, "a Icons")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "icons", fields["icons"]
-        if value is not None:
+        if (value := fields["icons"]) is not None:
+            key = "icons"
             data[key] = encode_list_of_icon(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Icons", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4521,25 +4810,28 @@ def encode_icons(model: Any, notes: Notes) -> Any:
 
 
 def encode_image_content(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ImageContent":
+    if type(model) is not CLASSES["ImageContent"] and not is_a(model, "ImageContent"):
         refuse(model, "a ImageContent")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_annotations(value, notes)
-        key, value = "data", fields.get("data")
+        key = "data"
+        value = fields["data"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "mimeType", fields.get("mime_type")
+        key = "mimeType"
+        value = fields["mime_type"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "image" else check_enum_image(vet(value, notes), notes))
             if value is not None
             else "image"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ImageContent", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
@@ -4547,28 +4839,31 @@ def encode_image_content(model: Any, notes: Notes) -> Any:
 
 
 def encode_image_content_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ImageContent":
+    if type(model) is not CLASSES["ImageContent"] and not is_a(model, "ImageContent"):
         refuse(model, "a ImageContent")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_annotations_v2025_06_18(value, notes)
-        key, value = "data", fields.get("data")
+        key = "data"
+        value = fields["data"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "mimeType", fields.get("mime_type")
+        key = "mimeType"
+        value = fields["mime_type"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "image" else check_enum_image(vet(value, notes), notes))
             if value is not None
             else "image"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ImageContent", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4576,16 +4871,18 @@ def encode_image_content_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_implementation(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Implementation":
+    if type(model) is not CLASSES["Implementation"] and not is_a(model, "Implementation"):
         refuse(model, "a Implementation")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "version", fields.get("version")
+        key = "version"
+        value = fields["version"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("description", "icons", "title", "website_url")):
         add_rest(model, fields, data, notes, later=("description", "icons", "title", "websiteUrl"))
@@ -4593,16 +4890,18 @@ def encode_implementation(model: Any, notes: Notes) -> Any:
 
 
 def encode_implementation__2(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Implementation":
+    if type(model) is not CLASSES["Implementation"] and not is_a(model, "Implementation"):
         refuse(model, "a Implementation")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "version", fields.get("version")
+        key = "version"
+        value = fields["version"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("description", "icons", "title", "website_url")):
         add_rest(
@@ -4621,19 +4920,21 @@ def encode_implementation__2(model: Any, notes: Notes) -> Any:
 
 
 def encode_implementation_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Implementation":
+    if type(model) is not CLASSES["Implementation"] and not is_a(model, "Implementation"):
         refuse(model, "a Implementation")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "version", fields.get("version")
+        key = "version"
+        value = fields["version"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("description", "icons", "website_url")):
         add_rest(model, fields, data, notes, later=("description", "icons", "websiteUrl"))
@@ -4641,19 +4942,21 @@ def encode_implementation_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_implementation_v2025_06_18__2(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Implementation":
+    if type(model) is not CLASSES["Implementation"] and not is_a(model, "Implementation"):
         refuse(model, "a Implementation")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "version", fields.get("version")
+        key = "version"
+        value = fields["version"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("description", "icons", "website_url")):
         add_rest(
@@ -4667,28 +4970,30 @@ def encode_implementation_v2025_06_18__2(model: Any, notes: Notes) -> Any:
 
 
 def encode_implementation_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Implementation":
+    if type(model) is not CLASSES["Implementation"] and not is_a(model, "Implementation"):
         refuse(model, "a Implementation")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "icons", fields["icons"]
-        if value is not None:
+        if (value := fields["icons"]) is not None:
+            key = "icons"
             data[key] = encode_list_of_icon(value, notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "version", fields.get("version")
+        key = "version"
+        value = fields["version"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "websiteUrl", fields["website_url"]
-        if value is not None:
+        if (value := fields["website_url"]) is not None:
+            key = "websiteUrl"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4696,20 +5001,22 @@ def encode_implementation_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializeRequest":
+    if type(model) is not CLASSES["InitializeRequest"] and not is_a(model, "InitializeRequest"):
         refuse(model, "a InitializeRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "initialize" else check_enum_initialize(vet(value, notes), notes))
             if value is not None
             else "initialize"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_initialize_request_params__2(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -4717,32 +5024,36 @@ def encode_initialize_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializeRequest":
+    if type(model) is not CLASSES["InitializeRequest"] and not is_a(model, "InitializeRequest"):
         refuse(model, "a InitializeRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "initialize" else check_enum_initialize(vet(value, notes), notes))
             if value is not None
             else "initialize"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_initialize_request_params_frame(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4750,32 +5061,36 @@ def encode_initialize_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializeRequest":
+    if type(model) is not CLASSES["InitializeRequest"] and not is_a(model, "InitializeRequest"):
         refuse(model, "a InitializeRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "initialize" else check_enum_initialize(vet(value, notes), notes))
             if value is not None
             else "initialize"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_initialize_request_params_frame_v2025_06_18(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4783,18 +5098,21 @@ def encode_initialize_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any
 
 
 def encode_initialize_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializeRequestParams":
+    if type(model) is not CLASSES["InitializeRequestParams"] and not is_a(model, "InitializeRequestParams"):
         refuse(model, "a InitializeRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "capabilities", fields.get("capabilities")
+        key = "capabilities"
+        value = fields["capabilities"]
         data[key] = encode_client_capabilities(value, notes)
-        key, value = "clientInfo", fields.get("client_info")
+        key = "clientInfo"
+        value = fields["client_info"]
         data[key] = encode_implementation(value, notes)
-        key, value = "protocolVersion", fields.get("protocol_version")
+        key = "protocolVersion"
+        value = fields["protocol_version"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
@@ -4802,18 +5120,21 @@ def encode_initialize_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_params__2(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializeRequestParams":
+    if type(model) is not CLASSES["InitializeRequestParams"] and not is_a(model, "InitializeRequestParams"):
         refuse(model, "a InitializeRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "capabilities", fields.get("capabilities")
+        key = "capabilities"
+        value = fields["capabilities"]
         data[key] = encode_client_capabilities(value, notes)
-        key, value = "clientInfo", fields.get("client_info")
+        key = "clientInfo"
+        value = fields["client_info"]
         data[key] = encode_implementation__2(value, notes)
-        key, value = "protocolVersion", fields.get("protocol_version")
+        key = "protocolVersion"
+        value = fields["protocol_version"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
@@ -4821,21 +5142,24 @@ def encode_initialize_request_params__2(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializeRequestParams":
+    if type(model) is not CLASSES["InitializeRequestParams"] and not is_a(model, "InitializeRequestParams"):
         refuse(model, "a InitializeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        key, value = "capabilities", fields.get("capabilities")
+        key = "capabilities"
+        value = fields["capabilities"]
         data[key] = encode_client_capabilities(value, notes)
-        key, value = "clientInfo", fields.get("client_info")
+        key = "clientInfo"
+        value = fields["client_info"]
         data[key] = encode_implementation__2(value, notes)
-        key, value = "protocolVersion", fields.get("protocol_version")
+        key = "protocolVersion"
+        value = fields["protocol_version"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4843,21 +5167,24 @@ def encode_initialize_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_params_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializeRequestParams":
+    if type(model) is not CLASSES["InitializeRequestParams"] and not is_a(model, "InitializeRequestParams"):
         refuse(model, "a InitializeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        key, value = "capabilities", fields.get("capabilities")
+        key = "capabilities"
+        value = fields["capabilities"]
         data[key] = encode_client_capabilities_v2025_06_18(value, notes)
-        key, value = "clientInfo", fields.get("client_info")
+        key = "clientInfo"
+        value = fields["client_info"]
         data[key] = encode_implementation_v2025_06_18__2(value, notes)
-        key, value = "protocolVersion", fields.get("protocol_version")
+        key = "protocolVersion"
+        value = fields["protocol_version"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4865,19 +5192,19 @@ def encode_initialize_request_params_frame_v2025_06_18(model: Any, notes: Notes)
 
 
 def encode_initialize_request_params_meta(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializeRequestParamsMeta":
+    if type(model) is not CLASSES["InitializeRequestParamsMeta"] and not is_a(model, "InitializeRequestParamsMeta"):
         refuse(model, "a InitializeRequestParamsMeta")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "progressToken", fields["progress_token"]
-        if value is not None:
+        if (value := fields["progress_token"]) is not None:
+            key = "progressToken"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParamsMeta", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4885,18 +5212,21 @@ def encode_initialize_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializeRequestParams":
+    if type(model) is not CLASSES["InitializeRequestParams"] and not is_a(model, "InitializeRequestParams"):
         refuse(model, "a InitializeRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "capabilities", fields.get("capabilities")
+        key = "capabilities"
+        value = fields["capabilities"]
         data[key] = encode_client_capabilities_v2025_06_18(value, notes)
-        key, value = "clientInfo", fields.get("client_info")
+        key = "clientInfo"
+        value = fields["client_info"]
         data[key] = encode_implementation_v2025_06_18(value, notes)
-        key, value = "protocolVersion", fields.get("protocol_version")
+        key = "protocolVersion"
+        value = fields["protocol_version"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
@@ -4904,18 +5234,21 @@ def encode_initialize_request_params_v2025_06_18(model: Any, notes: Notes) -> An
 
 
 def encode_initialize_request_params_v2025_06_18__2(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializeRequestParams":
+    if type(model) is not CLASSES["InitializeRequestParams"] and not is_a(model, "InitializeRequestParams"):
         refuse(model, "a InitializeRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "capabilities", fields.get("capabilities")
+        key = "capabilities"
+        value = fields["capabilities"]
         data[key] = encode_client_capabilities_v2025_06_18(value, notes)
-        key, value = "clientInfo", fields.get("client_info")
+        key = "clientInfo"
+        value = fields["client_info"]
         data[key] = encode_implementation_v2025_06_18__2(value, notes)
-        key, value = "protocolVersion", fields.get("protocol_version")
+        key = "protocolVersion"
+        value = fields["protocol_version"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
@@ -4923,21 +5256,24 @@ def encode_initialize_request_params_v2025_06_18__2(model: Any, notes: Notes) ->
 
 
 def encode_initialize_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializeRequestParams":
+    if type(model) is not CLASSES["InitializeRequestParams"] and not is_a(model, "InitializeRequestParams"):
         refuse(model, "a InitializeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_initialize_request_params_meta(vet(value, notes), notes)
-        key, value = "capabilities", fields.get("capabilities")
+        key = "capabilities"
+        value = fields["capabilities"]
         data[key] = encode_client_capabilities_v2025_11_25(value, notes)
-        key, value = "clientInfo", fields.get("client_info")
+        key = "clientInfo"
+        value = fields["client_info"]
         data[key] = encode_implementation_v2025_11_25(value, notes)
-        key, value = "protocolVersion", fields.get("protocol_version")
+        key = "protocolVersion"
+        value = fields["protocol_version"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4945,20 +5281,22 @@ def encode_initialize_request_params_v2025_11_25(model: Any, notes: Notes) -> An
 
 
 def encode_initialize_request_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializeRequest":
+    if type(model) is not CLASSES["InitializeRequest"] and not is_a(model, "InitializeRequest"):
         refuse(model, "a InitializeRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "initialize" else check_enum_initialize(vet(value, notes), notes))
             if value is not None
             else "initialize"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_initialize_request_params_v2025_06_18__2(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -4966,32 +5304,36 @@ def encode_initialize_request_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializeRequest":
+    if type(model) is not CLASSES["InitializeRequest"] and not is_a(model, "InitializeRequest"):
         refuse(model, "a InitializeRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "initialize" else check_enum_initialize(vet(value, notes), notes))
             if value is not None
             else "initialize"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_initialize_request_params_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -4999,24 +5341,27 @@ def encode_initialize_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializeResult":
+    if type(model) is not CLASSES["InitializeResult"] and not is_a(model, "InitializeResult"):
         refuse(model, "a InitializeResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "capabilities", fields.get("capabilities")
+        key = "capabilities"
+        value = fields["capabilities"]
         data[key] = encode_server_capabilities(value, notes)
-        key, value = "instructions", fields["instructions"]
-        if value is not None:
+        if (value := fields["instructions"]) is not None:
+            key = "instructions"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "protocolVersion", fields.get("protocol_version")
+        key = "protocolVersion"
+        value = fields["protocol_version"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "serverInfo", fields.get("server_info")
+        key = "serverInfo"
+        value = fields["server_info"]
         data[key] = encode_implementation(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5024,24 +5369,27 @@ def encode_initialize_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializeResult":
+    if type(model) is not CLASSES["InitializeResult"] and not is_a(model, "InitializeResult"):
         refuse(model, "a InitializeResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "capabilities", fields.get("capabilities")
+        key = "capabilities"
+        value = fields["capabilities"]
         data[key] = encode_server_capabilities_v2025_03_26(value, notes)
-        key, value = "instructions", fields["instructions"]
-        if value is not None:
+        if (value := fields["instructions"]) is not None:
+            key = "instructions"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "protocolVersion", fields.get("protocol_version")
+        key = "protocolVersion"
+        value = fields["protocol_version"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "serverInfo", fields.get("server_info")
+        key = "serverInfo"
+        value = fields["server_info"]
         data[key] = encode_implementation(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5049,24 +5397,27 @@ def encode_initialize_result_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializeResult":
+    if type(model) is not CLASSES["InitializeResult"] and not is_a(model, "InitializeResult"):
         refuse(model, "a InitializeResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "capabilities", fields.get("capabilities")
+        key = "capabilities"
+        value = fields["capabilities"]
         data[key] = encode_server_capabilities_v2025_03_26(value, notes)
-        key, value = "instructions", fields["instructions"]
-        if value is not None:
+        if (value := fields["instructions"]) is not None:
+            key = "instructions"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "protocolVersion", fields.get("protocol_version")
+        key = "protocolVersion"
+        value = fields["protocol_version"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "serverInfo", fields.get("server_info")
+        key = "serverInfo"
+        value = fields["server_info"]
         data[key] = encode_implementation_v2025_06_18(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5074,24 +5425,27 @@ def encode_initialize_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializeResult":
+    if type(model) is not CLASSES["InitializeResult"] and not is_a(model, "InitializeResult"):
         refuse(model, "a InitializeResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "capabilities", fields.get("capabilities")
+        key = "capabilities"
+        value = fields["capabilities"]
         data[key] = encode_server_capabilities_v2025_11_25(value, notes)
-        key, value = "instructions", fields["instructions"]
-        if value is not None:
+        if (value := fields["instructions"]) is not None:
+            key = "instructions"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "protocolVersion", fields.get("protocol_version")
+        key = "protocolVersion"
+        value = fields["protocol_version"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "serverInfo", fields.get("server_info")
+        key = "serverInfo"
+        value = fields["server_info"]
         data[key] = encode_implementation_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5099,12 +5453,13 @@ def encode_initialize_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialized_notification(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializedNotification":
+    if type(model) is not CLASSES["InitializedNotification"] and not is_a(model, "InitializedNotification"):
         refuse(model, "a InitializedNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -5114,10 +5469,10 @@ def encode_initialized_notification(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/initialized"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_notification_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializedNotification", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
@@ -5125,18 +5480,20 @@ def encode_initialized_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialized_notification_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InitializedNotification":
+    if type(model) is not CLASSES["InitializedNotification"] and not is_a(model, "InitializedNotification"):
         refuse(model, "a InitializedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -5146,10 +5503,10 @@ def encode_initialized_notification_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/initialized"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_notification_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InitializedNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5174,21 +5531,22 @@ def encode_input_requests(value: Any, notes: Notes) -> Any:
 
 
 def encode_input_required_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InputRequiredResult":
+    if type(model) is not CLASSES["InputRequiredResult"] and not is_a(model, "InputRequiredResult"):
         refuse(model, "a InputRequiredResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_result_meta_object(vet(value, notes), notes)
-        key, value = "inputRequests", fields["input_requests"]
-        if value is not None:
+        if (value := fields["input_requests"]) is not None:
+            key = "inputRequests"
             data[key] = encode_input_requests(value, notes)
-        key, value = "requestState", fields["request_state"]
-        if value is not None:
+        if (value := fields["request_state"]) is not None:
+            key = "requestState"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "resultType", fields["result_type"]
+        key = "resultType"
+        value = fields["result_type"]
         data[key] = (
             (
                 value
@@ -5198,7 +5556,7 @@ def encode_input_required_result(model: Any, notes: Notes) -> Any:
             if value is not None
             else "input_required"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InputRequiredResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5206,21 +5564,22 @@ def encode_input_required_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_input_required_result_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InputRequiredResult":
+    if type(model) is not CLASSES["InputRequiredResult"] and not is_a(model, "InputRequiredResult"):
         refuse(model, "a InputRequiredResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_result_meta_object(vet(value, notes), notes)
-        key, value = "inputRequests", fields["input_requests"]
-        if value is not None:
+        if (value := fields["input_requests"]) is not None:
+            key = "inputRequests"
             data[key] = encode_input_requests(value, notes)
-        key, value = "requestState", fields["request_state"]
-        if value is not None:
+        if (value := fields["request_state"]) is not None:
+            key = "requestState"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "resultType", fields["result_type"]
+        key = "resultType"
+        value = fields["result_type"]
         data[key] = (
             (
                 value
@@ -5230,7 +5589,7 @@ def encode_input_required_result_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else check_enum_input_required("complete", notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InputRequiredResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5276,12 +5635,13 @@ def encode_input_response(value: Any, notes: Notes) -> Any:
 
 
 def encode_input_response_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InputResponseRequestParams":
+    if type(model) is not CLASSES["InputResponseRequestParams"] and not is_a(model, "InputResponseRequestParams"):
         refuse(model, "a InputResponseRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
+        key = "_meta"
+        value = fields["meta"]
         data[key] = (
             (fill_request_meta_object(vet(value, notes), notes))
             if value is not None
@@ -5293,13 +5653,13 @@ def encode_input_response_request_params(model: Any, notes: Notes) -> Any:
                 notes,
             )
         )
-        key, value = "inputResponses", fields["input_responses"]
-        if value is not None:
+        if (value := fields["input_responses"]) is not None:
+            key = "inputResponses"
             data[key] = encode_input_responses(value, notes)
-        key, value = "requestState", fields["request_state"]
-        if value is not None:
+        if (value := fields["request_state"]) is not None:
+            key = "requestState"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InputResponseRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5313,19 +5673,21 @@ def encode_input_responses(value: Any, notes: Notes) -> Any:
 
 
 def encode_internal_error(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InternalError":
+    if type(model) is not CLASSES["InternalError"] and not is_a(model, "InternalError"):
         refuse(model, "a InternalError")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "code", fields["code"]
+        key = "code"
+        value = fields["code"]
         data[key] = (check_enum_32603(vet(value, notes), notes)) if value is not None else -32603
         key, value = "data", fields["data"]
         if value is not None or "data" in given:
             data[key] = vet(value, notes)
-        key, value = "message", fields.get("message")
+        key = "message"
+        value = fields["message"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InternalError", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5333,19 +5695,21 @@ def encode_internal_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_invalid_params_error(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InvalidParamsError":
+    if type(model) is not CLASSES["InvalidParamsError"] and not is_a(model, "InvalidParamsError"):
         refuse(model, "a InvalidParamsError")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "code", fields["code"]
+        key = "code"
+        value = fields["code"]
         data[key] = (check_enum_32602(vet(value, notes), notes)) if value is not None else -32602
         key, value = "data", fields["data"]
         if value is not None or "data" in given:
             data[key] = vet(value, notes)
-        key, value = "message", fields.get("message")
+        key = "message"
+        value = fields["message"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InvalidParamsError", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5353,19 +5717,21 @@ def encode_invalid_params_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_invalid_request_error(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "InvalidRequestError":
+    if type(model) is not CLASSES["InvalidRequestError"] and not is_a(model, "InvalidRequestError"):
         refuse(model, "a InvalidRequestError")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "code", fields["code"]
+        key = "code"
+        value = fields["code"]
         data[key] = (check_enum_32600(vet(value, notes), notes)) if value is not None else -32600
         key, value = "data", fields["data"]
         if value is not None or "data" in given:
             data[key] = vet(value, notes)
-        key, value = "message", fields.get("message")
+        key = "message"
+        value = fields["message"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "InvalidRequestError", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5397,14 +5763,16 @@ def encode_jsonrpc_batch_response(value: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_error_response(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "JSONRPCErrorResponse":
+    if type(model) is not CLASSES["JSONRPCErrorResponse"] and not is_a(model, "JSONRPCErrorResponse"):
         refuse(model, "a JSONRPCErrorResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "error", fields.get("error")
+        key = "error"
+        value = fields["error"]
         data[key] = encode_error(value, notes)
-        key, value = "id", fields["id"]
+        key = "id"
+        value = fields["id"]
         data[key] = (
             (
                 value
@@ -5414,13 +5782,14 @@ def encode_jsonrpc_error_response(model: Any, notes: Notes) -> Any:
             if value is not None
             else None
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCErrorResponse", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5428,27 +5797,29 @@ def encode_jsonrpc_error_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_error_response_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "JSONRPCErrorResponse":
+    if type(model) is not CLASSES["JSONRPCErrorResponse"] and not is_a(model, "JSONRPCErrorResponse"):
         refuse(model, "a JSONRPCErrorResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "error", fields.get("error")
+        key = "error"
+        value = fields["error"]
         data[key] = encode_error(value, notes)
-        key, value = "id", fields["id"]
-        if value is not None:
+        if (value := fields["id"]) is not None:
+            key = "id"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCErrorResponse", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5456,27 +5827,29 @@ def encode_jsonrpc_error_response_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_error_response_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "JSONRPCErrorResponse":
+    if type(model) is not CLASSES["JSONRPCErrorResponse"] and not is_a(model, "JSONRPCErrorResponse"):
         refuse(model, "a JSONRPCErrorResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "error", fields.get("error")
+        key = "error"
+        value = fields["error"]
         data[key] = encode_error_v2026_07_28(value, notes)
-        key, value = "id", fields["id"]
-        if value is not None:
+        if (value := fields["id"]) is not None:
+            key = "id"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCErrorResponse", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5540,23 +5913,25 @@ def encode_jsonrpc_message_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_notification(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "JSONRPCNotification":
+    if type(model) is not CLASSES["JSONRPCNotification"] and not is_a(model, "JSONRPCNotification"):
         refuse(model, "a JSONRPCNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields.get("method")
+        key = "method"
+        value = fields["method"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = check_jsonrpc_notification_params(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5564,15 +5939,15 @@ def encode_jsonrpc_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_notification_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "JSONRPCNotificationParams":
+    if type(model) is not CLASSES["JSONRPCNotificationParams"] and not is_a(model, "JSONRPCNotificationParams"):
         refuse(model, "a JSONRPCNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotificationParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5580,23 +5955,25 @@ def encode_jsonrpc_notification_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "JSONRPCNotification":
+    if type(model) is not CLASSES["JSONRPCNotification"] and not is_a(model, "JSONRPCNotification"):
         refuse(model, "a JSONRPCNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields.get("method")
+        key = "method"
+        value = fields["method"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = check_object(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5604,29 +5981,32 @@ def encode_jsonrpc_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "JSONRPCRequest":
+    if type(model) is not CLASSES["JSONRPCRequest"] and not is_a(model, "JSONRPCRequest"):
         refuse(model, "a JSONRPCRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields.get("method")
+        key = "method"
+        value = fields["method"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = check_jsonrpc_request_params(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5643,15 +6023,15 @@ def encode_jsonrpc_request_or_jsonrpc_notification(value: Any, notes: Notes) -> 
 
 
 def encode_jsonrpc_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "JSONRPCRequestParams":
+    if type(model) is not CLASSES["JSONRPCRequestParams"] and not is_a(model, "JSONRPCRequestParams"):
         refuse(model, "a JSONRPCRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5659,19 +6039,19 @@ def encode_jsonrpc_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_request_params_meta(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "JSONRPCRequestParamsMeta":
+    if type(model) is not CLASSES["JSONRPCRequestParamsMeta"] and not is_a(model, "JSONRPCRequestParamsMeta"):
         refuse(model, "a JSONRPCRequestParamsMeta")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "progressToken", fields["progress_token"]
-        if value is not None:
+        if (value := fields["progress_token"]) is not None:
+            key = "progressToken"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParamsMeta", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5679,29 +6059,32 @@ def encode_jsonrpc_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "JSONRPCRequest":
+    if type(model) is not CLASSES["JSONRPCRequest"] and not is_a(model, "JSONRPCRequest"):
         refuse(model, "a JSONRPCRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields.get("method")
+        key = "method"
+        value = fields["method"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = check_object(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5727,51 +6110,59 @@ def encode_jsonrpc_response_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "JSONRPCResultResponse":
+    if type(model) is not CLASSES["JSONRPCResultResponse"] and not is_a(model, "JSONRPCResultResponse"):
         refuse(model, "a JSONRPCResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "result", fields["result"]
+        key = "result"
+        value = fields["result"]
         data[key] = (check_result(vet(value, notes), notes)) if value is not None else lack()
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
     return data
 
 
-def encode_jsonrpc_result_response_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "JSONRPCResultResponse":
+def encode_jsonrpc_result_response_frame(model: Any, notes: Notes, result: Step = vet) -> Any:
+    if type(model) is not CLASSES["JSONRPCResultResponse"] and not is_a(model, "JSONRPCResultResponse"):
         refuse(model, "a JSONRPCResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-    except Fault as error:
+        key = "result"
+        value = fields["result"]
+        data[key] = result(value, notes)
+    except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5788,30 +6179,33 @@ def encode_jsonrpc_result_response_or_jsonrpc_error_response(value: Any, notes: 
 
 
 def encode_jsonrpc_result_response_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "JSONRPCResultResponse":
+    if type(model) is not CLASSES["JSONRPCResultResponse"] and not is_a(model, "JSONRPCResultResponse"):
         refuse(model, "a JSONRPCResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "result", fields["result"]
+        key = "result"
+        value = fields["result"]
         data[key] = (
             (fill_result(vet(value, notes), notes))
             if value is not None
             else check_result_v2026_07_28({"resultType": "complete"}, notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -5819,29 +6213,31 @@ def encode_jsonrpc_result_response_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_legacy_titled_enum_schema(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "LegacyTitledEnumSchema":
+    if type(model) is not CLASSES["LegacyTitledEnumSchema"] and not is_a(model, "LegacyTitledEnumSchema"):
         refuse(model, "a LegacyTitledEnumSchema")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "enum", fields.get("enum")
+        key = "enum"
+        value = fields["enum"]
         data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "enumNames", fields["enum_names"]
-        if value is not None:
+        if (value := fields["enum_names"]) is not None:
+            key = "enumNames"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "string" else check_enum_string(vet(value, notes), notes))
             if value is not None
             else "string"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("default",)):
         add_rest(model, fields, data, notes, later=("default",))
@@ -5849,32 +6245,34 @@ def encode_legacy_titled_enum_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_legacy_titled_enum_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "LegacyTitledEnumSchema":
+    if type(model) is not CLASSES["LegacyTitledEnumSchema"] and not is_a(model, "LegacyTitledEnumSchema"):
         refuse(model, "a LegacyTitledEnumSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "default", fields["default"]
-        if value is not None:
+        if (value := fields["default"]) is not None:
+            key = "default"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "enum", fields.get("enum")
+        key = "enum"
+        value = fields["enum"]
         data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "enumNames", fields["enum_names"]
-        if value is not None:
+        if (value := fields["enum_names"]) is not None:
+            key = "enumNames"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "string" else check_enum_string(vet(value, notes), notes))
             if value is not None
             else "string"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -6374,12 +6772,13 @@ def encode_list_of_tool_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListPromptsRequest":
+    if type(model) is not CLASSES["ListPromptsRequest"] and not is_a(model, "ListPromptsRequest"):
         refuse(model, "a ListPromptsRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -6389,10 +6788,10 @@ def encode_list_prompts_request(model: Any, notes: Notes) -> Any:
             if value is not None
             else "prompts/list"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_paginated_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -6400,24 +6799,27 @@ def encode_list_prompts_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListPromptsRequest":
+    if type(model) is not CLASSES["ListPromptsRequest"] and not is_a(model, "ListPromptsRequest"):
         refuse(model, "a ListPromptsRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -6427,10 +6829,10 @@ def encode_list_prompts_request_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else "prompts/list"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_paginated_request_params_frame(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -6438,24 +6840,27 @@ def encode_list_prompts_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListPromptsRequest":
+    if type(model) is not CLASSES["ListPromptsRequest"] and not is_a(model, "ListPromptsRequest"):
         refuse(model, "a ListPromptsRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -6465,10 +6870,10 @@ def encode_list_prompts_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             if value is not None
             else "prompts/list"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_paginated_request_params_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -6476,24 +6881,27 @@ def encode_list_prompts_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListPromptsRequest":
+    if type(model) is not CLASSES["ListPromptsRequest"] and not is_a(model, "ListPromptsRequest"):
         refuse(model, "a ListPromptsRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -6503,7 +6911,8 @@ def encode_list_prompts_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else "prompts/list"
         )
-        key, value = "params", fields["params"]
+        key = "params"
+        value = fields["params"]
         data[key] = (
             (encode_paginated_request_params_v2026_07_28(value, notes))
             if value is not None
@@ -6517,7 +6926,7 @@ def encode_list_prompts_request_v2026_07_28(model: Any, notes: Notes) -> Any:
                 notes,
             )
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -6525,20 +6934,21 @@ def encode_list_prompts_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListPromptsResult":
+    if type(model) is not CLASSES["ListPromptsResult"] and not is_a(model, "ListPromptsResult"):
         refuse(model, "a ListPromptsResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "prompts", fields.get("prompts")
+        key = "prompts"
+        value = fields["prompts"]
         data[key] = encode_list_of_prompt(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
@@ -6546,26 +6956,29 @@ def encode_list_prompts_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListPromptsResultResponse":
+    if type(model) is not CLASSES["ListPromptsResultResponse"] and not is_a(model, "ListPromptsResultResponse"):
         refuse(model, "a ListPromptsResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "result", fields.get("result")
+        key = "result"
+        value = fields["result"]
         data[key] = encode_list_prompts_result_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResultResponse", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -6573,20 +6986,21 @@ def encode_list_prompts_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListPromptsResult":
+    if type(model) is not CLASSES["ListPromptsResult"] and not is_a(model, "ListPromptsResult"):
         refuse(model, "a ListPromptsResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "prompts", fields.get("prompts")
+        key = "prompts"
+        value = fields["prompts"]
         data[key] = encode_list_of_prompt_v2025_06_18(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
@@ -6594,20 +7008,21 @@ def encode_list_prompts_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListPromptsResult":
+    if type(model) is not CLASSES["ListPromptsResult"] and not is_a(model, "ListPromptsResult"):
         refuse(model, "a ListPromptsResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "prompts", fields.get("prompts")
+        key = "prompts"
+        value = fields["prompts"]
         data[key] = encode_list_of_prompt_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
@@ -6615,15 +7030,16 @@ def encode_list_prompts_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListPromptsResult":
+    if type(model) is not CLASSES["ListPromptsResult"] and not is_a(model, "ListPromptsResult"):
         refuse(model, "a ListPromptsResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_result_meta_object(vet(value, notes), notes)
-        key, value = "cacheScope", fields["cache_scope"]
+        key = "cacheScope"
+        value = fields["cache_scope"]
         data[key] = (
             (
                 value
@@ -6633,18 +7049,21 @@ def encode_list_prompts_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else "private"
         )
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "prompts", fields.get("prompts")
+        key = "prompts"
+        value = fields["prompts"]
         data[key] = encode_list_of_prompt_v2025_11_25(value, notes)
-        key, value = "resultType", fields["result_type"]
+        key = "resultType"
+        value = fields["result_type"]
         data[key] = (
             (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
             if value is not None
             else "complete"
         )
-        key, value = "ttlMs", fields["ttl_ms"]
+        key = "ttlMs"
+        value = fields["ttl_ms"]
         data[key] = (
             (
                 value
@@ -6654,7 +7073,7 @@ def encode_list_prompts_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else check_integer_v2026_07_28(0, notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -6662,12 +7081,13 @@ def encode_list_prompts_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resource_templates_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListResourceTemplatesRequest":
+    if type(model) is not CLASSES["ListResourceTemplatesRequest"] and not is_a(model, "ListResourceTemplatesRequest"):
         refuse(model, "a ListResourceTemplatesRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -6677,10 +7097,10 @@ def encode_list_resource_templates_request(model: Any, notes: Notes) -> Any:
             if value is not None
             else "resources/templates/list"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_paginated_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -6688,24 +7108,27 @@ def encode_list_resource_templates_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resource_templates_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListResourceTemplatesRequest":
+    if type(model) is not CLASSES["ListResourceTemplatesRequest"] and not is_a(model, "ListResourceTemplatesRequest"):
         refuse(model, "a ListResourceTemplatesRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -6715,10 +7138,10 @@ def encode_list_resource_templates_request_frame(model: Any, notes: Notes) -> An
             if value is not None
             else "resources/templates/list"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_paginated_request_params_frame(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -6726,24 +7149,27 @@ def encode_list_resource_templates_request_frame(model: Any, notes: Notes) -> An
 
 
 def encode_list_resource_templates_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListResourceTemplatesRequest":
+    if type(model) is not CLASSES["ListResourceTemplatesRequest"] and not is_a(model, "ListResourceTemplatesRequest"):
         refuse(model, "a ListResourceTemplatesRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -6753,10 +7179,10 @@ def encode_list_resource_templates_request_v2025_11_25(model: Any, notes: Notes)
             if value is not None
             else "resources/templates/list"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_paginated_request_params_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -6764,24 +7190,27 @@ def encode_list_resource_templates_request_v2025_11_25(model: Any, notes: Notes)
 
 
 def encode_list_resource_templates_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListResourceTemplatesRequest":
+    if type(model) is not CLASSES["ListResourceTemplatesRequest"] and not is_a(model, "ListResourceTemplatesRequest"):
         refuse(model, "a ListResourceTemplatesRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -6791,7 +7220,8 @@ def encode_list_resource_templates_request_v2026_07_28(model: Any, notes: Notes)
             if value is not None
             else "resources/templates/list"
         )
-        key, value = "params", fields["params"]
+        key = "params"
+        value = fields["params"]
         data[key] = (
             (encode_paginated_request_params_v2026_07_28(value, notes))
             if value is not None
@@ -6805,7 +7235,7 @@ def encode_list_resource_templates_request_v2026_07_28(model: Any, notes: Notes)
                 notes,
             )
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -6813,20 +7243,21 @@ def encode_list_resource_templates_request_v2026_07_28(model: Any, notes: Notes)
 
 
 def encode_list_resource_templates_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListResourceTemplatesResult":
+    if type(model) is not CLASSES["ListResourceTemplatesResult"] and not is_a(model, "ListResourceTemplatesResult"):
         refuse(model, "a ListResourceTemplatesResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "resourceTemplates", fields.get("resource_templates")
+        key = "resourceTemplates"
+        value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
@@ -6834,26 +7265,31 @@ def encode_list_resource_templates_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resource_templates_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListResourceTemplatesResultResponse":
+    if type(model) is not CLASSES["ListResourceTemplatesResultResponse"] and not is_a(
+        model, "ListResourceTemplatesResultResponse"
+    ):
         refuse(model, "a ListResourceTemplatesResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "result", fields.get("result")
+        key = "result"
+        value = fields["result"]
         data[key] = encode_list_resource_templates_result_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResultResponse", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -6861,20 +7297,21 @@ def encode_list_resource_templates_result_response(model: Any, notes: Notes) -> 
 
 
 def encode_list_resource_templates_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListResourceTemplatesResult":
+    if type(model) is not CLASSES["ListResourceTemplatesResult"] and not is_a(model, "ListResourceTemplatesResult"):
         refuse(model, "a ListResourceTemplatesResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "resourceTemplates", fields.get("resource_templates")
+        key = "resourceTemplates"
+        value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template_v2025_06_18(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
@@ -6882,20 +7319,21 @@ def encode_list_resource_templates_result_v2025_06_18(model: Any, notes: Notes) 
 
 
 def encode_list_resource_templates_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListResourceTemplatesResult":
+    if type(model) is not CLASSES["ListResourceTemplatesResult"] and not is_a(model, "ListResourceTemplatesResult"):
         refuse(model, "a ListResourceTemplatesResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "resourceTemplates", fields.get("resource_templates")
+        key = "resourceTemplates"
+        value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
@@ -6903,15 +7341,16 @@ def encode_list_resource_templates_result_v2025_11_25(model: Any, notes: Notes) 
 
 
 def encode_list_resource_templates_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListResourceTemplatesResult":
+    if type(model) is not CLASSES["ListResourceTemplatesResult"] and not is_a(model, "ListResourceTemplatesResult"):
         refuse(model, "a ListResourceTemplatesResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_result_meta_object(vet(value, notes), notes)
-        key, value = "cacheScope", fields["cache_scope"]
+        key = "cacheScope"
+        value = fields["cache_scope"]
         data[key] = (
             (
                 value
@@ -6921,18 +7360,21 @@ def encode_list_resource_templates_result_v2026_07_28(model: Any, notes: Notes) 
             if value is not None
             else "private"
         )
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "resourceTemplates", fields.get("resource_templates")
+        key = "resourceTemplates"
+        value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template_v2025_11_25(value, notes)
-        key, value = "resultType", fields["result_type"]
+        key = "resultType"
+        value = fields["result_type"]
         data[key] = (
             (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
             if value is not None
             else "complete"
         )
-        key, value = "ttlMs", fields["ttl_ms"]
+        key = "ttlMs"
+        value = fields["ttl_ms"]
         data[key] = (
             (
                 value
@@ -6942,7 +7384,7 @@ def encode_list_resource_templates_result_v2026_07_28(model: Any, notes: Notes) 
             if value is not None
             else check_integer_v2026_07_28(0, notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -6950,12 +7392,13 @@ def encode_list_resource_templates_result_v2026_07_28(model: Any, notes: Notes) 
 
 
 def encode_list_resources_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListResourcesRequest":
+    if type(model) is not CLASSES["ListResourcesRequest"] and not is_a(model, "ListResourcesRequest"):
         refuse(model, "a ListResourcesRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -6965,10 +7408,10 @@ def encode_list_resources_request(model: Any, notes: Notes) -> Any:
             if value is not None
             else "resources/list"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_paginated_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -6976,24 +7419,27 @@ def encode_list_resources_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListResourcesRequest":
+    if type(model) is not CLASSES["ListResourcesRequest"] and not is_a(model, "ListResourcesRequest"):
         refuse(model, "a ListResourcesRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -7003,10 +7449,10 @@ def encode_list_resources_request_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else "resources/list"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_paginated_request_params_frame(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7014,24 +7460,27 @@ def encode_list_resources_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListResourcesRequest":
+    if type(model) is not CLASSES["ListResourcesRequest"] and not is_a(model, "ListResourcesRequest"):
         refuse(model, "a ListResourcesRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -7041,10 +7490,10 @@ def encode_list_resources_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             if value is not None
             else "resources/list"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_paginated_request_params_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7052,24 +7501,27 @@ def encode_list_resources_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListResourcesRequest":
+    if type(model) is not CLASSES["ListResourcesRequest"] and not is_a(model, "ListResourcesRequest"):
         refuse(model, "a ListResourcesRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -7079,7 +7531,8 @@ def encode_list_resources_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else "resources/list"
         )
-        key, value = "params", fields["params"]
+        key = "params"
+        value = fields["params"]
         data[key] = (
             (encode_paginated_request_params_v2026_07_28(value, notes))
             if value is not None
@@ -7093,7 +7546,7 @@ def encode_list_resources_request_v2026_07_28(model: Any, notes: Notes) -> Any:
                 notes,
             )
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7101,20 +7554,21 @@ def encode_list_resources_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListResourcesResult":
+    if type(model) is not CLASSES["ListResourcesResult"] and not is_a(model, "ListResourcesResult"):
         refuse(model, "a ListResourcesResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "resources", fields.get("resources")
+        key = "resources"
+        value = fields["resources"]
         data[key] = encode_list_of_resource(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
@@ -7122,26 +7576,29 @@ def encode_list_resources_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListResourcesResultResponse":
+    if type(model) is not CLASSES["ListResourcesResultResponse"] and not is_a(model, "ListResourcesResultResponse"):
         refuse(model, "a ListResourcesResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "result", fields.get("result")
+        key = "result"
+        value = fields["result"]
         data[key] = encode_list_resources_result_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResultResponse", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7149,20 +7606,21 @@ def encode_list_resources_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListResourcesResult":
+    if type(model) is not CLASSES["ListResourcesResult"] and not is_a(model, "ListResourcesResult"):
         refuse(model, "a ListResourcesResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "resources", fields.get("resources")
+        key = "resources"
+        value = fields["resources"]
         data[key] = encode_list_of_resource_v2025_06_18(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
@@ -7170,20 +7628,21 @@ def encode_list_resources_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListResourcesResult":
+    if type(model) is not CLASSES["ListResourcesResult"] and not is_a(model, "ListResourcesResult"):
         refuse(model, "a ListResourcesResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "resources", fields.get("resources")
+        key = "resources"
+        value = fields["resources"]
         data[key] = encode_list_of_resource_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
@@ -7191,15 +7650,16 @@ def encode_list_resources_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListResourcesResult":
+    if type(model) is not CLASSES["ListResourcesResult"] and not is_a(model, "ListResourcesResult"):
         refuse(model, "a ListResourcesResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_result_meta_object(vet(value, notes), notes)
-        key, value = "cacheScope", fields["cache_scope"]
+        key = "cacheScope"
+        value = fields["cache_scope"]
         data[key] = (
             (
                 value
@@ -7209,18 +7669,21 @@ def encode_list_resources_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else "private"
         )
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "resources", fields.get("resources")
+        key = "resources"
+        value = fields["resources"]
         data[key] = encode_list_of_resource_v2025_11_25(value, notes)
-        key, value = "resultType", fields["result_type"]
+        key = "resultType"
+        value = fields["result_type"]
         data[key] = (
             (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
             if value is not None
             else "complete"
         )
-        key, value = "ttlMs", fields["ttl_ms"]
+        key = "ttlMs"
+        value = fields["ttl_ms"]
         data[key] = (
             (
                 value
@@ -7230,7 +7693,7 @@ def encode_list_resources_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else check_integer_v2026_07_28(0, notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7238,21 +7701,22 @@ def encode_list_resources_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListRootsRequest":
+    if type(model) is not CLASSES["ListRootsRequest"] and not is_a(model, "ListRootsRequest"):
         refuse(model, "a ListRootsRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "roots/list" else check_enum_roots_list(vet(value, notes), notes))
             if value is not None
             else "roots/list"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_list_roots_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -7260,12 +7724,13 @@ def encode_list_roots_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListRootsRequest":
+    if type(model) is not CLASSES["ListRootsRequest"] and not is_a(model, "ListRootsRequest"):
         refuse(model, "a ListRootsRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields["id"]
+        key = "id"
+        value = fields["id"]
         data[key] = (
             (
                 value
@@ -7275,22 +7740,24 @@ def encode_list_roots_request_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else lack()
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "roots/list" else check_enum_roots_list(vet(value, notes), notes))
             if value is not None
             else "roots/list"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_list_roots_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7298,15 +7765,15 @@ def encode_list_roots_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListRootsRequestParams":
+    if type(model) is not CLASSES["ListRootsRequestParams"] and not is_a(model, "ListRootsRequestParams"):
         refuse(model, "a ListRootsRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_meta_object(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7314,15 +7781,15 @@ def encode_list_roots_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListRootsRequestParams":
+    if type(model) is not CLASSES["ListRootsRequestParams"] and not is_a(model, "ListRootsRequestParams"):
         refuse(model, "a ListRootsRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7330,21 +7797,22 @@ def encode_list_roots_request_params_v2026_07_28(model: Any, notes: Notes) -> An
 
 
 def encode_list_roots_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListRootsRequest":
+    if type(model) is not CLASSES["ListRootsRequest"] and not is_a(model, "ListRootsRequest"):
         refuse(model, "a ListRootsRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "roots/list" else check_enum_roots_list(vet(value, notes), notes))
             if value is not None
             else "roots/list"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_list_roots_request_params_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, retired=("id", "jsonrpc"))
@@ -7352,17 +7820,18 @@ def encode_list_roots_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListRootsResult":
+    if type(model) is not CLASSES["ListRootsResult"] and not is_a(model, "ListRootsResult"):
         refuse(model, "a ListRootsResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "roots", fields.get("roots")
+        key = "roots"
+        value = fields["roots"]
         data[key] = encode_list_of_root(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7370,17 +7839,18 @@ def encode_list_roots_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListRootsResult":
+    if type(model) is not CLASSES["ListRootsResult"] and not is_a(model, "ListRootsResult"):
         refuse(model, "a ListRootsResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "roots", fields.get("roots")
+        key = "roots"
+        value = fields["roots"]
         data[key] = encode_list_of_root_v2025_06_18(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7388,14 +7858,15 @@ def encode_list_roots_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListRootsResult":
+    if type(model) is not CLASSES["ListRootsResult"] and not is_a(model, "ListRootsResult"):
         refuse(model, "a ListRootsResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "roots", fields.get("roots")
+        key = "roots"
+        value = fields["roots"]
         data[key] = encode_list_of_root_v2025_06_18(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
@@ -7403,33 +7874,36 @@ def encode_list_roots_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tasks_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListTasksRequest":
+    if type(model) is not CLASSES["ListTasksRequest"] and not is_a(model, "ListTasksRequest"):
         refuse(model, "a ListTasksRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "tasks/list" else check_enum_tasks_list(vet(value, notes), notes))
             if value is not None
             else "tasks/list"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_paginated_request_params_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListTasksRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7437,20 +7911,21 @@ def encode_list_tasks_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tasks_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListTasksResult":
+    if type(model) is not CLASSES["ListTasksResult"] and not is_a(model, "ListTasksResult"):
         refuse(model, "a ListTasksResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "tasks", fields.get("tasks")
+        key = "tasks"
+        value = fields["tasks"]
         data[key] = encode_list_of_task(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListTasksResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7458,21 +7933,22 @@ def encode_list_tasks_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListToolsRequest":
+    if type(model) is not CLASSES["ListToolsRequest"] and not is_a(model, "ListToolsRequest"):
         refuse(model, "a ListToolsRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "tools/list" else check_enum_tools_list(vet(value, notes), notes))
             if value is not None
             else "tools/list"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_paginated_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -7480,33 +7956,36 @@ def encode_list_tools_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListToolsRequest":
+    if type(model) is not CLASSES["ListToolsRequest"] and not is_a(model, "ListToolsRequest"):
         refuse(model, "a ListToolsRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "tools/list" else check_enum_tools_list(vet(value, notes), notes))
             if value is not None
             else "tools/list"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_paginated_request_params_frame(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7514,33 +7993,36 @@ def encode_list_tools_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListToolsRequest":
+    if type(model) is not CLASSES["ListToolsRequest"] and not is_a(model, "ListToolsRequest"):
         refuse(model, "a ListToolsRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "tools/list" else check_enum_tools_list(vet(value, notes), notes))
             if value is not None
             else "tools/list"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_paginated_request_params_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7548,30 +8030,34 @@ def encode_list_tools_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListToolsRequest":
+    if type(model) is not CLASSES["ListToolsRequest"] and not is_a(model, "ListToolsRequest"):
         refuse(model, "a ListToolsRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "tools/list" else check_enum_tools_list(vet(value, notes), notes))
             if value is not None
             else "tools/list"
         )
-        key, value = "params", fields["params"]
+        key = "params"
+        value = fields["params"]
         data[key] = (
             (encode_paginated_request_params_v2026_07_28(value, notes))
             if value is not None
@@ -7585,7 +8071,7 @@ def encode_list_tools_request_v2026_07_28(model: Any, notes: Notes) -> Any:
                 notes,
             )
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7593,20 +8079,21 @@ def encode_list_tools_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListToolsResult":
+    if type(model) is not CLASSES["ListToolsResult"] and not is_a(model, "ListToolsResult"):
         refuse(model, "a ListToolsResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "tools", fields.get("tools")
+        key = "tools"
+        value = fields["tools"]
         data[key] = encode_list_of_tool(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
@@ -7614,26 +8101,29 @@ def encode_list_tools_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListToolsResultResponse":
+    if type(model) is not CLASSES["ListToolsResultResponse"] and not is_a(model, "ListToolsResultResponse"):
         refuse(model, "a ListToolsResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "result", fields.get("result")
+        key = "result"
+        value = fields["result"]
         data[key] = encode_list_tools_result_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResultResponse", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7641,20 +8131,21 @@ def encode_list_tools_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListToolsResult":
+    if type(model) is not CLASSES["ListToolsResult"] and not is_a(model, "ListToolsResult"):
         refuse(model, "a ListToolsResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "tools", fields.get("tools")
+        key = "tools"
+        value = fields["tools"]
         data[key] = encode_list_of_tool_v2025_03_26(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
@@ -7662,20 +8153,21 @@ def encode_list_tools_result_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListToolsResult":
+    if type(model) is not CLASSES["ListToolsResult"] and not is_a(model, "ListToolsResult"):
         refuse(model, "a ListToolsResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "tools", fields.get("tools")
+        key = "tools"
+        value = fields["tools"]
         data[key] = encode_list_of_tool_v2025_06_18(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
@@ -7683,20 +8175,21 @@ def encode_list_tools_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListToolsResult":
+    if type(model) is not CLASSES["ListToolsResult"] and not is_a(model, "ListToolsResult"):
         refuse(model, "a ListToolsResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "tools", fields.get("tools")
+        key = "tools"
+        value = fields["tools"]
         data[key] = encode_list_of_tool_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
@@ -7704,15 +8197,16 @@ def encode_list_tools_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ListToolsResult":
+    if type(model) is not CLASSES["ListToolsResult"] and not is_a(model, "ListToolsResult"):
         refuse(model, "a ListToolsResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_result_meta_object(vet(value, notes), notes)
-        key, value = "cacheScope", fields["cache_scope"]
+        key = "cacheScope"
+        value = fields["cache_scope"]
         data[key] = (
             (
                 value
@@ -7722,18 +8216,21 @@ def encode_list_tools_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else "private"
         )
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "resultType", fields["result_type"]
+        key = "resultType"
+        value = fields["result_type"]
         data[key] = (
             (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
             if value is not None
             else "complete"
         )
-        key, value = "tools", fields.get("tools")
+        key = "tools"
+        value = fields["tools"]
         data[key] = encode_list_of_tool_v2026_07_28(value, notes)
-        key, value = "ttlMs", fields["ttl_ms"]
+        key = "ttlMs"
+        value = fields["ttl_ms"]
         data[key] = (
             (
                 value
@@ -7743,7 +8240,7 @@ def encode_list_tools_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else check_integer_v2026_07_28(0, notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7751,12 +8248,13 @@ def encode_list_tools_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_logging_message_notification(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "LoggingMessageNotification":
+    if type(model) is not CLASSES["LoggingMessageNotification"] and not is_a(model, "LoggingMessageNotification"):
         refuse(model, "a LoggingMessageNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -7766,9 +8264,10 @@ def encode_logging_message_notification(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/message"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_logging_message_notification_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
@@ -7776,18 +8275,20 @@ def encode_logging_message_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_logging_message_notification_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "LoggingMessageNotification":
+    if type(model) is not CLASSES["LoggingMessageNotification"] and not is_a(model, "LoggingMessageNotification"):
         refuse(model, "a LoggingMessageNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -7797,9 +8298,10 @@ def encode_logging_message_notification_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/message"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_logging_message_notification_params_frame(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7807,24 +8309,28 @@ def encode_logging_message_notification_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_logging_message_notification_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "LoggingMessageNotificationParams":
+    if type(model) is not CLASSES["LoggingMessageNotificationParams"] and not is_a(
+        model, "LoggingMessageNotificationParams"
+    ):
         refuse(model, "a LoggingMessageNotificationParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "data", fields.get("data")
+        key = "data"
+        value = fields["data"]
         data[key] = (vet(value, notes)) if value is not None or "data" in given else lack()
-        key, value = "level", fields.get("level")
+        key = "level"
+        value = fields["level"]
         data[key] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else check_logging_level(vet(value, notes), notes)
         )
-        key, value = "logger", fields["logger"]
-        if value is not None:
+        if (value := fields["logger"]) is not None:
+            key = "logger"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
@@ -7832,27 +8338,31 @@ def encode_logging_message_notification_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_logging_message_notification_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "LoggingMessageNotificationParams":
+    if type(model) is not CLASSES["LoggingMessageNotificationParams"] and not is_a(
+        model, "LoggingMessageNotificationParams"
+    ):
         refuse(model, "a LoggingMessageNotificationParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "data", fields.get("data")
+        key = "data"
+        value = fields["data"]
         data[key] = (vet(value, notes)) if value is not None or "data" in given else lack()
-        key, value = "level", fields.get("level")
+        key = "level"
+        value = fields["level"]
         data[key] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else check_logging_level(vet(value, notes), notes)
         )
-        key, value = "logger", fields["logger"]
-        if value is not None:
+        if (value := fields["logger"]) is not None:
+            key = "logger"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7860,27 +8370,31 @@ def encode_logging_message_notification_params_frame(model: Any, notes: Notes) -
 
 
 def encode_logging_message_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "LoggingMessageNotificationParams":
+    if type(model) is not CLASSES["LoggingMessageNotificationParams"] and not is_a(
+        model, "LoggingMessageNotificationParams"
+    ):
         refuse(model, "a LoggingMessageNotificationParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_notification_meta_object(vet(value, notes), notes)
-        key, value = "data", fields.get("data")
+        key = "data"
+        value = fields["data"]
         data[key] = (vet(value, notes)) if value is not None or "data" in given else lack()
-        key, value = "level", fields.get("level")
+        key = "level"
+        value = fields["level"]
         data[key] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else check_logging_level(vet(value, notes), notes)
         )
-        key, value = "logger", fields["logger"]
-        if value is not None:
+        if (value := fields["logger"]) is not None:
+            key = "logger"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7888,18 +8402,20 @@ def encode_logging_message_notification_params_v2026_07_28(model: Any, notes: No
 
 
 def encode_logging_message_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "LoggingMessageNotification":
+    if type(model) is not CLASSES["LoggingMessageNotification"] and not is_a(model, "LoggingMessageNotification"):
         refuse(model, "a LoggingMessageNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -7909,9 +8425,10 @@ def encode_logging_message_notification_v2026_07_28(model: Any, notes: Notes) ->
             if value is not None
             else "notifications/message"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_logging_message_notification_params_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7931,19 +8448,19 @@ def encode_map_of_primitive_schema_definition_v2025_11_25(value: Any, notes: Not
 
 
 def encode_meta_object(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "MetaObject":
+    if type(model) is not CLASSES["MetaObject"] and not is_a(model, "MetaObject"):
         refuse(model, "a MetaObject")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "progressToken", fields["progress_token"]
-        if value is not None:
+        if (value := fields["progress_token"]) is not None:
+            key = "progressToken"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "MetaObject", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7951,7 +8468,7 @@ def encode_meta_object(model: Any, notes: Notes) -> Any:
 
 
 def encode_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "MetaObject":
+    if type(model) is not CLASSES["MetaObject"] and not is_a(model, "MetaObject"):
         refuse(model, "a MetaObject")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -7961,19 +8478,21 @@ def encode_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_method_not_found_error(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "MethodNotFoundError":
+    if type(model) is not CLASSES["MethodNotFoundError"] and not is_a(model, "MethodNotFoundError"):
         refuse(model, "a MethodNotFoundError")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "code", fields["code"]
+        key = "code"
+        value = fields["code"]
         data[key] = (check_enum_32601(vet(value, notes), notes)) if value is not None else -32601
         key, value = "data", fields["data"]
         if value is not None or "data" in given:
             data[key] = vet(value, notes)
-        key, value = "message", fields.get("message")
+        key = "message"
+        value = fields["message"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "MethodNotFoundError", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -7981,27 +8500,31 @@ def encode_method_not_found_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_missing_required_client_capability_error(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "MissingRequiredClientCapabilityError":
+    if type(model) is not CLASSES["MissingRequiredClientCapabilityError"] and not is_a(
+        model, "MissingRequiredClientCapabilityError"
+    ):
         refuse(model, "a MissingRequiredClientCapabilityError")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "error", fields.get("error")
+        key = "error"
+        value = fields["error"]
         data[key] = encode_missing_required_client_capability_error_error(value, notes)
-        key, value = "id", fields["id"]
-        if value is not None:
+        if (value := fields["id"]) is not None:
+            key = "id"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityError", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8009,18 +8532,23 @@ def encode_missing_required_client_capability_error(model: Any, notes: Notes) ->
 
 
 def encode_missing_required_client_capability_error_error(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "MissingRequiredClientCapabilityErrorError":
+    if type(model) is not CLASSES["MissingRequiredClientCapabilityErrorError"] and not is_a(
+        model, "MissingRequiredClientCapabilityErrorError"
+    ):
         refuse(model, "a MissingRequiredClientCapabilityErrorError")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "code", fields["code"]
+        key = "code"
+        value = fields["code"]
         data[key] = (check_enum_32021(vet(value, notes), notes)) if value is not None else -32021
-        key, value = "data", fields.get("data")
+        key = "data"
+        value = fields["data"]
         data[key] = encode_missing_required_client_capability_error_error_data(value, notes)
-        key, value = "message", fields.get("message")
+        key = "message"
+        value = fields["message"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityErrorError", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8028,14 +8556,17 @@ def encode_missing_required_client_capability_error_error(model: Any, notes: Not
 
 
 def encode_missing_required_client_capability_error_error_data(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "MissingRequiredClientCapabilityErrorErrorData":
+    if type(model) is not CLASSES["MissingRequiredClientCapabilityErrorErrorData"] and not is_a(
+        model, "MissingRequiredClientCapabilityErrorErrorData"
+    ):
         refuse(model, "a MissingRequiredClientCapabilityErrorErrorData")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "requiredCapabilities", fields.get("required_capabilities")
+        key = "requiredCapabilities"
+        value = fields["required_capabilities"]
         data[key] = encode_client_capabilities_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityErrorErrorData", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8043,15 +8574,15 @@ def encode_missing_required_client_capability_error_error_data(model: Any, notes
 
 
 def encode_model_hint(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ModelHint":
+    if type(model) is not CLASSES["ModelHint"] and not is_a(model, "ModelHint"):
         refuse(model, "a ModelHint")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "name", fields["name"]
-        if value is not None:
+        if (value := fields["name"]) is not None:
+            key = "name"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ModelHint", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8059,36 +8590,36 @@ def encode_model_hint(model: Any, notes: Notes) -> Any:
 
 
 def encode_model_preferences(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ModelPreferences":
+    if type(model) is not CLASSES["ModelPreferences"] and not is_a(model, "ModelPreferences"):
         refuse(model, "a ModelPreferences")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "costPriority", fields["cost_priority"]
-        if value is not None:
+        if (value := fields["cost_priority"]) is not None:
+            key = "costPriority"
             data[key] = (
                 value
                 if type(value) is int and value >= 0 and value <= 1 and abs(value) < SAFE
                 else check_number(vet(value, notes), notes)
             )
-        key, value = "hints", fields["hints"]
-        if value is not None:
+        if (value := fields["hints"]) is not None:
+            key = "hints"
             data[key] = encode_list_of_model_hint(value, notes)
-        key, value = "intelligencePriority", fields["intelligence_priority"]
-        if value is not None:
+        if (value := fields["intelligence_priority"]) is not None:
+            key = "intelligencePriority"
             data[key] = (
                 value
                 if type(value) is int and value >= 0 and value <= 1 and abs(value) < SAFE
                 else check_number(vet(value, notes), notes)
             )
-        key, value = "speedPriority", fields["speed_priority"]
-        if value is not None:
+        if (value := fields["speed_priority"]) is not None:
+            key = "speedPriority"
             data[key] = (
                 value
                 if type(value) is int and value >= 0 and value <= 1 and abs(value) < SAFE
                 else check_number(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ModelPreferences", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8105,17 +8636,18 @@ def encode_multi_select_enum_schema(value: Any, notes: Notes) -> Any:
 
 
 def encode_notification(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Notification":
+    if type(model) is not CLASSES["Notification"] and not is_a(model, "Notification"):
         refuse(model, "a Notification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields.get("method")
+        key = "method"
+        value = fields["method"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_notification_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8123,19 +8655,19 @@ def encode_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_meta_object(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "NotificationMetaObject":
+    if type(model) is not CLASSES["NotificationMetaObject"] and not is_a(model, "NotificationMetaObject"):
         refuse(model, "a NotificationMetaObject")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "io.modelcontextprotocol/subscriptionId", fields["io_modelcontextprotocol_subscription_id"]
-        if value is not None:
+        if (value := fields["io_modelcontextprotocol_subscription_id"]) is not None:
+            key = "io.modelcontextprotocol/subscriptionId"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "NotificationMetaObject", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8143,15 +8675,15 @@ def encode_notification_meta_object(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "NotificationParams":
+    if type(model) is not CLASSES["NotificationParams"] and not is_a(model, "NotificationParams"):
         refuse(model, "a NotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "NotificationParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8159,7 +8691,7 @@ def encode_notification_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "NotificationParams":
+    if type(model) is not CLASSES["NotificationParams"] and not is_a(model, "NotificationParams"):
         refuse(model, "a NotificationParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -8169,15 +8701,15 @@ def encode_notification_params_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "NotificationParams":
+    if type(model) is not CLASSES["NotificationParams"] and not is_a(model, "NotificationParams"):
         refuse(model, "a NotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_notification_meta_object(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "NotificationParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8185,7 +8717,7 @@ def encode_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_params_v2026_07_28__2(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "NotificationParams":
+    if type(model) is not CLASSES["NotificationParams"] and not is_a(model, "NotificationParams"):
         refuse(model, "a NotificationParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -8195,17 +8727,18 @@ def encode_notification_params_v2026_07_28__2(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Notification":
+    if type(model) is not CLASSES["Notification"] and not is_a(model, "Notification"):
         refuse(model, "a Notification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields.get("method")
+        key = "method"
+        value = fields["method"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_notification_params_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8213,17 +8746,18 @@ def encode_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Notification":
+    if type(model) is not CLASSES["Notification"] and not is_a(model, "Notification"):
         refuse(model, "a Notification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields.get("method")
+        key = "method"
+        value = fields["method"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_notification_params_v2026_07_28__2(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8231,30 +8765,31 @@ def encode_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_number_schema(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "NumberSchema":
+    if type(model) is not CLASSES["NumberSchema"] and not is_a(model, "NumberSchema"):
         refuse(model, "a NumberSchema")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "maximum", fields["maximum"]
-        if value is not None:
+        if (value := fields["maximum"]) is not None:
+            key = "maximum"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        key, value = "minimum", fields["minimum"]
-        if value is not None:
+        if (value := fields["minimum"]) is not None:
+            key = "minimum"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields.get("type")
+        key = "type"
+        value = fields["type"]
         data[key] = (
             value
             if type(value) is str and value in {"integer", "number"}
             else check_enum_integer(vet(value, notes), notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("default",)):
         add_rest(model, fields, data, notes, later=("default",))
@@ -8262,33 +8797,34 @@ def encode_number_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_number_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "NumberSchema":
+    if type(model) is not CLASSES["NumberSchema"] and not is_a(model, "NumberSchema"):
         refuse(model, "a NumberSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "default", fields["default"]
-        if value is not None:
+        if (value := fields["default"]) is not None:
+            key = "default"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "maximum", fields["maximum"]
-        if value is not None:
+        if (value := fields["maximum"]) is not None:
+            key = "maximum"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        key, value = "minimum", fields["minimum"]
-        if value is not None:
+        if (value := fields["minimum"]) is not None:
+            key = "minimum"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields.get("type")
+        key = "type"
+        value = fields["type"]
         data[key] = (
             value
             if type(value) is str and value in {"integer", "number"}
             else check_enum_integer(vet(value, notes), notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8296,17 +8832,18 @@ def encode_number_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PaginatedRequest":
+    if type(model) is not CLASSES["PaginatedRequest"] and not is_a(model, "PaginatedRequest"):
         refuse(model, "a PaginatedRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields.get("method")
+        key = "method"
+        value = fields["method"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_paginated_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, later=("id", "jsonrpc"))
@@ -8314,15 +8851,15 @@ def encode_paginated_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PaginatedRequestParams":
+    if type(model) is not CLASSES["PaginatedRequestParams"] and not is_a(model, "PaginatedRequestParams"):
         refuse(model, "a PaginatedRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "cursor", fields["cursor"]
-        if value is not None:
+        if (value := fields["cursor"]) is not None:
+            key = "cursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
@@ -8330,18 +8867,18 @@ def encode_paginated_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PaginatedRequestParams":
+    if type(model) is not CLASSES["PaginatedRequestParams"] and not is_a(model, "PaginatedRequestParams"):
         refuse(model, "a PaginatedRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        key, value = "cursor", fields["cursor"]
-        if value is not None:
+        if (value := fields["cursor"]) is not None:
+            key = "cursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8349,18 +8886,18 @@ def encode_paginated_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PaginatedRequestParams":
+    if type(model) is not CLASSES["PaginatedRequestParams"] and not is_a(model, "PaginatedRequestParams"):
         refuse(model, "a PaginatedRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_request_meta_object(vet(value, notes), notes)
-        key, value = "cursor", fields["cursor"]
-        if value is not None:
+        if (value := fields["cursor"]) is not None:
+            key = "cursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8368,12 +8905,13 @@ def encode_paginated_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
 
 
 def encode_paginated_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PaginatedRequestParams":
+    if type(model) is not CLASSES["PaginatedRequestParams"] and not is_a(model, "PaginatedRequestParams"):
         refuse(model, "a PaginatedRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
+        key = "_meta"
+        value = fields["meta"]
         data[key] = (
             (fill_request_meta_object(vet(value, notes), notes))
             if value is not None
@@ -8385,10 +8923,10 @@ def encode_paginated_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
                 notes,
             )
         )
-        key, value = "cursor", fields["cursor"]
-        if value is not None:
+        if (value := fields["cursor"]) is not None:
+            key = "cursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8396,12 +8934,13 @@ def encode_paginated_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
 
 
 def encode_paginated_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PaginatedRequest":
+    if type(model) is not CLASSES["PaginatedRequest"] and not is_a(model, "PaginatedRequest"):
         refuse(model, "a PaginatedRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields["id"]
+        key = "id"
+        value = fields["id"]
         data[key] = (
             (
                 value
@@ -8411,18 +8950,20 @@ def encode_paginated_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             if value is not None
             else lack()
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields.get("method")
+        key = "method"
+        value = fields["method"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_paginated_request_params_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8430,12 +8971,13 @@ def encode_paginated_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PaginatedRequest":
+    if type(model) is not CLASSES["PaginatedRequest"] and not is_a(model, "PaginatedRequest"):
         refuse(model, "a PaginatedRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields["id"]
+        key = "id"
+        value = fields["id"]
         data[key] = (
             (
                 value
@@ -8445,15 +8987,18 @@ def encode_paginated_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else lack()
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields.get("method")
+        key = "method"
+        value = fields["method"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "params", fields["params"]
+        key = "params"
+        value = fields["params"]
         data[key] = (
             (encode_paginated_request_params_v2026_07_28(value, notes))
             if value is not None
@@ -8467,7 +9012,7 @@ def encode_paginated_request_v2026_07_28(model: Any, notes: Notes) -> Any:
                 notes,
             )
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8475,18 +9020,18 @@ def encode_paginated_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PaginatedResult":
+    if type(model) is not CLASSES["PaginatedResult"] and not is_a(model, "PaginatedResult"):
         refuse(model, "a PaginatedResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("result_type",)):
         add_rest(model, fields, data, notes, later=("resultType",))
@@ -8494,24 +9039,25 @@ def encode_paginated_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PaginatedResult":
+    if type(model) is not CLASSES["PaginatedResult"] and not is_a(model, "PaginatedResult"):
         refuse(model, "a PaginatedResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_result_meta_object(vet(value, notes), notes)
-        key, value = "nextCursor", fields["next_cursor"]
-        if value is not None:
+        if (value := fields["next_cursor"]) is not None:
+            key = "nextCursor"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "resultType", fields["result_type"]
+        key = "resultType"
+        value = fields["result_type"]
         data[key] = (
             (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
             if value is not None
             else "complete"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8519,19 +9065,21 @@ def encode_paginated_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_parse_error(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ParseError":
+    if type(model) is not CLASSES["ParseError"] and not is_a(model, "ParseError"):
         refuse(model, "a ParseError")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "code", fields["code"]
+        key = "code"
+        value = fields["code"]
         data[key] = (check_enum_32700(vet(value, notes), notes)) if value is not None else -32700
         key, value = "data", fields["data"]
         if value is not None or "data" in given:
             data[key] = vet(value, notes)
-        key, value = "message", fields.get("message")
+        key = "message"
+        value = fields["message"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ParseError", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8539,21 +9087,22 @@ def encode_parse_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_ping_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PingRequest":
+    if type(model) is not CLASSES["PingRequest"] and not is_a(model, "PingRequest"):
         refuse(model, "a PingRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "ping" else check_enum_ping(vet(value, notes), notes))
             if value is not None
             else "ping"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PingRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -8561,33 +9110,36 @@ def encode_ping_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_ping_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PingRequest":
+    if type(model) is not CLASSES["PingRequest"] and not is_a(model, "PingRequest"):
         refuse(model, "a PingRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (value if type(value) is str and value == "ping" else check_enum_ping(vet(value, notes), notes))
             if value is not None
             else "ping"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PingRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8632,12 +9184,13 @@ def encode_primitive_schema_definition_v2025_11_25(value: Any, notes: Notes) -> 
 
 
 def encode_progress_notification(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ProgressNotification":
+    if type(model) is not CLASSES["ProgressNotification"] and not is_a(model, "ProgressNotification"):
         refuse(model, "a ProgressNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -8647,9 +9200,10 @@ def encode_progress_notification(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/progress"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_progress_notification_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
@@ -8657,18 +9211,20 @@ def encode_progress_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_progress_notification_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ProgressNotification":
+    if type(model) is not CLASSES["ProgressNotification"] and not is_a(model, "ProgressNotification"):
         refuse(model, "a ProgressNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -8678,9 +9234,10 @@ def encode_progress_notification_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/progress"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_progress_notification_params_frame(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8688,18 +9245,20 @@ def encode_progress_notification_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_progress_notification_frame_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ProgressNotification":
+    if type(model) is not CLASSES["ProgressNotification"] and not is_a(model, "ProgressNotification"):
         refuse(model, "a ProgressNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -8709,9 +9268,10 @@ def encode_progress_notification_frame_v2025_03_26(model: Any, notes: Notes) -> 
             if value is not None
             else "notifications/progress"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_progress_notification_params_frame_v2025_03_26(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8719,23 +9279,25 @@ def encode_progress_notification_frame_v2025_03_26(model: Any, notes: Notes) -> 
 
 
 def encode_progress_notification_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ProgressNotificationParams":
+    if type(model) is not CLASSES["ProgressNotificationParams"] and not is_a(model, "ProgressNotificationParams"):
         refuse(model, "a ProgressNotificationParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "progress", fields.get("progress")
+        key = "progress"
+        value = fields["progress"]
         data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        key, value = "progressToken", fields.get("progress_token")
+        key = "progressToken"
+        value = fields["progress_token"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "total", fields["total"]
-        if value is not None:
+        if (value := fields["total"]) is not None:
+            key = "total"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta", "message")):
         add_rest(model, fields, data, notes, later=("message",), carried={"_meta": write_object})
@@ -8743,26 +9305,28 @@ def encode_progress_notification_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_progress_notification_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ProgressNotificationParams":
+    if type(model) is not CLASSES["ProgressNotificationParams"] and not is_a(model, "ProgressNotificationParams"):
         refuse(model, "a ProgressNotificationParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "progress", fields.get("progress")
+        key = "progress"
+        value = fields["progress"]
         data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        key, value = "progressToken", fields.get("progress_token")
+        key = "progressToken"
+        value = fields["progress_token"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "total", fields["total"]
-        if value is not None:
+        if (value := fields["total"]) is not None:
+            key = "total"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("message",)):
         add_rest(model, fields, data, notes, later=("message",))
@@ -8770,29 +9334,31 @@ def encode_progress_notification_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_progress_notification_params_frame_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ProgressNotificationParams":
+    if type(model) is not CLASSES["ProgressNotificationParams"] and not is_a(model, "ProgressNotificationParams"):
         refuse(model, "a ProgressNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "message", fields["message"]
-        if value is not None:
+        if (value := fields["message"]) is not None:
+            key = "message"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "progress", fields.get("progress")
+        key = "progress"
+        value = fields["progress"]
         data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        key, value = "progressToken", fields.get("progress_token")
+        key = "progressToken"
+        value = fields["progress_token"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "total", fields["total"]
-        if value is not None:
+        if (value := fields["total"]) is not None:
+            key = "total"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8800,26 +9366,28 @@ def encode_progress_notification_params_frame_v2025_03_26(model: Any, notes: Not
 
 
 def encode_progress_notification_params_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ProgressNotificationParams":
+    if type(model) is not CLASSES["ProgressNotificationParams"] and not is_a(model, "ProgressNotificationParams"):
         refuse(model, "a ProgressNotificationParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "message", fields["message"]
-        if value is not None:
+        if (value := fields["message"]) is not None:
+            key = "message"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "progress", fields.get("progress")
+        key = "progress"
+        value = fields["progress"]
         data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        key, value = "progressToken", fields.get("progress_token")
+        key = "progressToken"
+        value = fields["progress_token"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "total", fields["total"]
-        if value is not None:
+        if (value := fields["total"]) is not None:
+            key = "total"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
@@ -8827,29 +9395,31 @@ def encode_progress_notification_params_v2025_03_26(model: Any, notes: Notes) ->
 
 
 def encode_progress_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ProgressNotificationParams":
+    if type(model) is not CLASSES["ProgressNotificationParams"] and not is_a(model, "ProgressNotificationParams"):
         refuse(model, "a ProgressNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_notification_meta_object(vet(value, notes), notes)
-        key, value = "message", fields["message"]
-        if value is not None:
+        if (value := fields["message"]) is not None:
+            key = "message"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "progress", fields.get("progress")
+        key = "progress"
+        value = fields["progress"]
         data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        key, value = "progressToken", fields.get("progress_token")
+        key = "progressToken"
+        value = fields["progress_token"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "total", fields["total"]
-        if value is not None:
+        if (value := fields["total"]) is not None:
+            key = "total"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8857,12 +9427,13 @@ def encode_progress_notification_params_v2026_07_28(model: Any, notes: Notes) ->
 
 
 def encode_progress_notification_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ProgressNotification":
+    if type(model) is not CLASSES["ProgressNotification"] and not is_a(model, "ProgressNotification"):
         refuse(model, "a ProgressNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -8872,9 +9443,10 @@ def encode_progress_notification_v2025_03_26(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/progress"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_progress_notification_params_v2025_03_26(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
@@ -8882,18 +9454,20 @@ def encode_progress_notification_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_progress_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ProgressNotification":
+    if type(model) is not CLASSES["ProgressNotification"] and not is_a(model, "ProgressNotification"):
         refuse(model, "a ProgressNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -8903,9 +9477,10 @@ def encode_progress_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/progress"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_progress_notification_params_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8913,20 +9488,21 @@ def encode_progress_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Prompt":
+    if type(model) is not CLASSES["Prompt"] and not is_a(model, "Prompt"):
         refuse(model, "a Prompt")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "arguments", fields["arguments"]
-        if value is not None:
+        if (value := fields["arguments"]) is not None:
+            key = "arguments"
             data[key] = encode_list_of_prompt_argument(value, notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta", "icons", "title")):
         add_rest(model, fields, data, notes, later=("icons", "title"), carried={"_meta": write_object})
@@ -8934,20 +9510,21 @@ def encode_prompt(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_argument(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PromptArgument":
+    if type(model) is not CLASSES["PromptArgument"] and not is_a(model, "PromptArgument"):
         refuse(model, "a PromptArgument")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "required", fields["required"]
-        if value is not None:
+        if (value := fields["required"]) is not None:
+            key = "required"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("title",)):
         add_rest(model, fields, data, notes, later=("title",))
@@ -8955,23 +9532,24 @@ def encode_prompt_argument(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_argument_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PromptArgument":
+    if type(model) is not CLASSES["PromptArgument"] and not is_a(model, "PromptArgument"):
         refuse(model, "a PromptArgument")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "required", fields["required"]
-        if value is not None:
+        if (value := fields["required"]) is not None:
+            key = "required"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -8979,12 +9557,13 @@ def encode_prompt_argument_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_list_changed_notification(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PromptListChangedNotification":
+    if type(model) is not CLASSES["PromptListChangedNotification"] and not is_a(model, "PromptListChangedNotification"):
         refuse(model, "a PromptListChangedNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -8994,10 +9573,10 @@ def encode_prompt_list_changed_notification(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/prompts/list_changed"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_notification_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
@@ -9005,18 +9584,20 @@ def encode_prompt_list_changed_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_list_changed_notification_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PromptListChangedNotification":
+    if type(model) is not CLASSES["PromptListChangedNotification"] and not is_a(model, "PromptListChangedNotification"):
         refuse(model, "a PromptListChangedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -9026,10 +9607,10 @@ def encode_prompt_list_changed_notification_frame(model: Any, notes: Notes) -> A
             if value is not None
             else "notifications/prompts/list_changed"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_notification_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9037,18 +9618,20 @@ def encode_prompt_list_changed_notification_frame(model: Any, notes: Notes) -> A
 
 
 def encode_prompt_list_changed_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PromptListChangedNotification":
+    if type(model) is not CLASSES["PromptListChangedNotification"] and not is_a(model, "PromptListChangedNotification"):
         refuse(model, "a PromptListChangedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -9058,10 +9641,10 @@ def encode_prompt_list_changed_notification_v2026_07_28(model: Any, notes: Notes
             if value is not None
             else "notifications/prompts/list_changed"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_notification_params_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9069,7 +9652,7 @@ def encode_prompt_list_changed_notification_v2026_07_28(model: Any, notes: Notes
 
 
 def encode_prompt_message(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PromptMessage":
+    if type(model) is not CLASSES["PromptMessage"] and not is_a(model, "PromptMessage"):
         refuse(model, "a PromptMessage")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -9077,13 +9660,15 @@ def encode_prompt_message(model: Any, notes: Notes) -> Any:
         fields = conversions.substitute_content(model, fields, notes)
         given = given & fields.keys()
     try:
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields.get("content")
         data[key] = encode_text_content_or_image_content_or_more(value, notes)
-        key, value = "role", fields.get("role")
+        key = "role"
+        value = fields.get("role")
         data[key] = (
             value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9091,7 +9676,7 @@ def encode_prompt_message(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_message_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PromptMessage":
+    if type(model) is not CLASSES["PromptMessage"] and not is_a(model, "PromptMessage"):
         refuse(model, "a PromptMessage")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -9099,13 +9684,15 @@ def encode_prompt_message_v2025_03_26(model: Any, notes: Notes) -> Any:
         fields = conversions.substitute_content(model, fields, notes)
         given = given & fields.keys()
     try:
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields.get("content")
         data[key] = encode_text_content_or_image_content_or_more_v2025_03_26__2(value, notes)
-        key, value = "role", fields.get("role")
+        key = "role"
+        value = fields.get("role")
         data[key] = (
             value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9113,18 +9700,20 @@ def encode_prompt_message_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_message_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PromptMessage":
+    if type(model) is not CLASSES["PromptMessage"] and not is_a(model, "PromptMessage"):
         refuse(model, "a PromptMessage")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields["content"]
         data[key] = encode_content_block(value, notes)
-        key, value = "role", fields.get("role")
+        key = "role"
+        value = fields["role"]
         data[key] = (
             value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9132,18 +9721,20 @@ def encode_prompt_message_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_message_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PromptMessage":
+    if type(model) is not CLASSES["PromptMessage"] and not is_a(model, "PromptMessage"):
         refuse(model, "a PromptMessage")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields["content"]
         data[key] = encode_content_block_v2025_11_25(value, notes)
-        key, value = "role", fields.get("role")
+        key = "role"
+        value = fields["role"]
         data[key] = (
             value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9151,20 +9742,22 @@ def encode_prompt_message_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_reference(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PromptReference":
+    if type(model) is not CLASSES["PromptReference"] and not is_a(model, "PromptReference"):
         refuse(model, "a PromptReference")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "ref/prompt" else check_enum_ref_prompt(vet(value, notes), notes))
             if value is not None
             else "ref/prompt"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PromptReference", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("title",)):
         add_rest(model, fields, data, notes, later=("title",))
@@ -9190,23 +9783,25 @@ def encode_prompt_reference_or_resource_template_reference_v2025_06_18(value: An
 
 
 def encode_prompt_reference_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "PromptReference":
+    if type(model) is not CLASSES["PromptReference"] and not is_a(model, "PromptReference"):
         refuse(model, "a PromptReference")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "ref/prompt" else check_enum_ref_prompt(vet(value, notes), notes))
             if value is not None
             else "ref/prompt"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "PromptReference", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9214,26 +9809,27 @@ def encode_prompt_reference_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Prompt":
+    if type(model) is not CLASSES["Prompt"] and not is_a(model, "Prompt"):
         refuse(model, "a Prompt")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "arguments", fields["arguments"]
-        if value is not None:
+        if (value := fields["arguments"]) is not None:
+            key = "arguments"
             data[key] = encode_list_of_prompt_argument_v2025_06_18(value, notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("icons",)):
         add_rest(model, fields, data, notes, later=("icons",))
@@ -9241,29 +9837,30 @@ def encode_prompt_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Prompt":
+    if type(model) is not CLASSES["Prompt"] and not is_a(model, "Prompt"):
         refuse(model, "a Prompt")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "arguments", fields["arguments"]
-        if value is not None:
+        if (value := fields["arguments"]) is not None:
+            key = "arguments"
             data[key] = encode_list_of_prompt_argument_v2025_06_18(value, notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "icons", fields["icons"]
-        if value is not None:
+        if (value := fields["icons"]) is not None:
+            key = "icons"
             data[key] = encode_list_of_icon(value, notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9271,12 +9868,13 @@ def encode_prompt_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ReadResourceRequest":
+    if type(model) is not CLASSES["ReadResourceRequest"] and not is_a(model, "ReadResourceRequest"):
         refuse(model, "a ReadResourceRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -9286,9 +9884,10 @@ def encode_read_resource_request(model: Any, notes: Notes) -> Any:
             if value is not None
             else "resources/read"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_read_resource_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -9296,24 +9895,27 @@ def encode_read_resource_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ReadResourceRequest":
+    if type(model) is not CLASSES["ReadResourceRequest"] and not is_a(model, "ReadResourceRequest"):
         refuse(model, "a ReadResourceRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -9323,9 +9925,10 @@ def encode_read_resource_request_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else "resources/read"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_read_resource_request_params_frame(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9333,14 +9936,15 @@ def encode_read_resource_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ReadResourceRequestParams":
+    if type(model) is not CLASSES["ReadResourceRequestParams"] and not is_a(model, "ReadResourceRequestParams"):
         refuse(model, "a ReadResourceRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta", "input_responses", "request_state")):
         add_rest(
@@ -9356,17 +9960,18 @@ def encode_read_resource_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ReadResourceRequestParams":
+    if type(model) is not CLASSES["ReadResourceRequestParams"] and not is_a(model, "ReadResourceRequestParams"):
         refuse(model, "a ReadResourceRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("input_responses", "request_state")):
         add_rest(
@@ -9381,17 +9986,18 @@ def encode_read_resource_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ReadResourceRequestParams":
+    if type(model) is not CLASSES["ReadResourceRequestParams"] and not is_a(model, "ReadResourceRequestParams"):
         refuse(model, "a ReadResourceRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_request_meta_object(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("input_responses", "request_state")):
         add_rest(
@@ -9406,12 +10012,13 @@ def encode_read_resource_request_params_v2025_11_25(model: Any, notes: Notes) ->
 
 
 def encode_read_resource_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ReadResourceRequestParams":
+    if type(model) is not CLASSES["ReadResourceRequestParams"] and not is_a(model, "ReadResourceRequestParams"):
         refuse(model, "a ReadResourceRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
+        key = "_meta"
+        value = fields["meta"]
         data[key] = (
             (fill_request_meta_object(vet(value, notes), notes))
             if value is not None
@@ -9423,15 +10030,16 @@ def encode_read_resource_request_params_v2026_07_28(model: Any, notes: Notes) ->
                 notes,
             )
         )
-        key, value = "inputResponses", fields["input_responses"]
-        if value is not None:
+        if (value := fields["input_responses"]) is not None:
+            key = "inputResponses"
             data[key] = encode_input_responses(value, notes)
-        key, value = "requestState", fields["request_state"]
-        if value is not None:
+        if (value := fields["request_state"]) is not None:
+            key = "requestState"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9439,24 +10047,27 @@ def encode_read_resource_request_params_v2026_07_28(model: Any, notes: Notes) ->
 
 
 def encode_read_resource_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ReadResourceRequest":
+    if type(model) is not CLASSES["ReadResourceRequest"] and not is_a(model, "ReadResourceRequest"):
         refuse(model, "a ReadResourceRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -9466,9 +10077,10 @@ def encode_read_resource_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             if value is not None
             else "resources/read"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_read_resource_request_params_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9476,24 +10088,27 @@ def encode_read_resource_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ReadResourceRequest":
+    if type(model) is not CLASSES["ReadResourceRequest"] and not is_a(model, "ReadResourceRequest"):
         refuse(model, "a ReadResourceRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -9503,9 +10118,10 @@ def encode_read_resource_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else "resources/read"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_read_resource_request_params_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9513,17 +10129,18 @@ def encode_read_resource_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ReadResourceResult":
+    if type(model) is not CLASSES["ReadResourceResult"] and not is_a(model, "ReadResourceResult"):
         refuse(model, "a ReadResourceResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "contents", fields.get("contents")
+        key = "contents"
+        value = fields["contents"]
         data[key] = encode_list_of_text_resource_contents_or_blob_resource_contents(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
@@ -9540,26 +10157,29 @@ def encode_read_resource_result_or_input_required_result_frame(value: Any, notes
 
 
 def encode_read_resource_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ReadResourceResultResponse":
+    if type(model) is not CLASSES["ReadResourceResultResponse"] and not is_a(model, "ReadResourceResultResponse"):
         refuse(model, "a ReadResourceResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "result", fields.get("result")
+        key = "result"
+        value = fields["result"]
         data[key] = encode_input_required_result_or_read_resource_result(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResultResponse", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9567,17 +10187,18 @@ def encode_read_resource_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ReadResourceResult":
+    if type(model) is not CLASSES["ReadResourceResult"] and not is_a(model, "ReadResourceResult"):
         refuse(model, "a ReadResourceResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "contents", fields.get("contents")
+        key = "contents"
+        value = fields["contents"]
         data[key] = encode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
@@ -9585,15 +10206,16 @@ def encode_read_resource_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ReadResourceResult":
+    if type(model) is not CLASSES["ReadResourceResult"] and not is_a(model, "ReadResourceResult"):
         refuse(model, "a ReadResourceResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_result_meta_object(vet(value, notes), notes)
-        key, value = "cacheScope", fields["cache_scope"]
+        key = "cacheScope"
+        value = fields["cache_scope"]
         data[key] = (
             (
                 value
@@ -9603,15 +10225,18 @@ def encode_read_resource_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else "private"
         )
-        key, value = "contents", fields.get("contents")
+        key = "contents"
+        value = fields["contents"]
         data[key] = encode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
-        key, value = "resultType", fields["result_type"]
+        key = "resultType"
+        value = fields["result_type"]
         data[key] = (
             (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
             if value is not None
             else "complete"
         )
-        key, value = "ttlMs", fields["ttl_ms"]
+        key = "ttlMs"
+        value = fields["ttl_ms"]
         data[key] = (
             (
                 value
@@ -9621,7 +10246,7 @@ def encode_read_resource_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else check_integer_v2026_07_28(0, notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9629,14 +10254,15 @@ def encode_read_resource_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_related_task_metadata(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "RelatedTaskMetadata":
+    if type(model) is not CLASSES["RelatedTaskMetadata"] and not is_a(model, "RelatedTaskMetadata"):
         refuse(model, "a RelatedTaskMetadata")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "taskId", fields.get("task_id")
+        key = "taskId"
+        value = fields["task_id"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "RelatedTaskMetadata", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9644,17 +10270,18 @@ def encode_related_task_metadata(model: Any, notes: Notes) -> Any:
 
 
 def encode_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Request":
+    if type(model) is not CLASSES["Request"] and not is_a(model, "Request"):
         refuse(model, "a Request")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields.get("method")
+        key = "method"
+        value = fields["method"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9662,19 +10289,19 @@ def encode_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_meta_object(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "RequestMetaObject":
+    if type(model) is not CLASSES["RequestMetaObject"] and not is_a(model, "RequestMetaObject"):
         refuse(model, "a RequestMetaObject")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "progressToken", fields["progress_token"]
-        if value is not None:
+        if (value := fields["progress_token"]) is not None:
+            key = "progressToken"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "RequestMetaObject", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(
         (
@@ -9700,42 +10327,44 @@ def encode_request_meta_object(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "RequestMetaObject":
+    if type(model) is not CLASSES["RequestMetaObject"] and not is_a(model, "RequestMetaObject"):
         refuse(model, "a RequestMetaObject")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "io.modelcontextprotocol/clientCapabilities", fields["io_modelcontextprotocol_client_capabilities"]
+        key = "io.modelcontextprotocol/clientCapabilities"
+        value = fields["io_modelcontextprotocol_client_capabilities"]
         data[key] = (
             (encode_client_capabilities_v2026_07_28(value, notes))
             if value is not None
             else check_client_capabilities({}, notes)
         )
-        key, value = "io.modelcontextprotocol/clientInfo", fields["io_modelcontextprotocol_client_info"]
-        if value is not None:
+        if (value := fields["io_modelcontextprotocol_client_info"]) is not None:
+            key = "io.modelcontextprotocol/clientInfo"
             data[key] = encode_implementation_v2025_11_25(value, notes)
-        key, value = "io.modelcontextprotocol/logLevel", fields["io_modelcontextprotocol_log_level"]
-        if value is not None:
+        if (value := fields["io_modelcontextprotocol_log_level"]) is not None:
+            key = "io.modelcontextprotocol/logLevel"
             data[key] = (
                 value
                 if type(value) is str
                 and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
                 else check_logging_level(vet(value, notes), notes)
             )
-        key, value = "io.modelcontextprotocol/protocolVersion", fields["io_modelcontextprotocol_protocol_version"]
+        key = "io.modelcontextprotocol/protocolVersion"
+        value = fields["io_modelcontextprotocol_protocol_version"]
         data[key] = (
             (value if type(value) is str else check_cursor(vet(value, notes), notes))
             if value is not None
             else "2026-07-28"
         )
-        key, value = "progressToken", fields["progress_token"]
-        if value is not None:
+        if (value := fields["progress_token"]) is not None:
+            key = "progressToken"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "RequestMetaObject", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9743,15 +10372,15 @@ def encode_request_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "RequestParams":
+    if type(model) is not CLASSES["RequestParams"] and not is_a(model, "RequestParams"):
         refuse(model, "a RequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_request_meta_object(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9759,7 +10388,7 @@ def encode_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "RequestParams":
+    if type(model) is not CLASSES["RequestParams"] and not is_a(model, "RequestParams"):
         refuse(model, "a RequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -9769,12 +10398,13 @@ def encode_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "RequestParams":
+    if type(model) is not CLASSES["RequestParams"] and not is_a(model, "RequestParams"):
         refuse(model, "a RequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
+        key = "_meta"
+        value = fields["meta"]
         data[key] = (
             (fill_request_meta_object(vet(value, notes), notes))
             if value is not None
@@ -9786,7 +10416,7 @@ def encode_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
                 notes,
             )
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9794,7 +10424,7 @@ def encode_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_params_v2026_07_28__2(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "RequestParams":
+    if type(model) is not CLASSES["RequestParams"] and not is_a(model, "RequestParams"):
         refuse(model, "a RequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -9804,17 +10434,18 @@ def encode_request_params_v2026_07_28__2(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Request":
+    if type(model) is not CLASSES["Request"] and not is_a(model, "Request"):
         refuse(model, "a Request")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields.get("method")
+        key = "method"
+        value = fields["method"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_request_params_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9822,17 +10453,18 @@ def encode_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Request":
+    if type(model) is not CLASSES["Request"] and not is_a(model, "Request"):
         refuse(model, "a Request")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields.get("method")
+        key = "method"
+        value = fields["method"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_request_params_v2026_07_28__2(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9840,28 +10472,30 @@ def encode_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Resource":
+    if type(model) is not CLASSES["Resource"] and not is_a(model, "Resource"):
         refuse(model, "a Resource")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_annotations(value, notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "mimeType", fields["mime_type"]
-        if value is not None:
+        if (value := fields["mime_type"]) is not None:
+            key = "mimeType"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "size", fields["size"]
-        if value is not None:
+        if (value := fields["size"]) is not None:
+            key = "size"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta", "icons", "title")):
         add_rest(model, fields, data, notes, later=("icons", "title"), carried={"_meta": write_object})
@@ -9869,17 +10503,18 @@ def encode_resource(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_contents(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceContents":
+    if type(model) is not CLASSES["ResourceContents"] and not is_a(model, "ResourceContents"):
         refuse(model, "a ResourceContents")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "mimeType", fields["mime_type"]
-        if value is not None:
+        if (value := fields["mime_type"]) is not None:
+            key = "mimeType"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
@@ -9887,20 +10522,21 @@ def encode_resource_contents(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceContents":
+    if type(model) is not CLASSES["ResourceContents"] and not is_a(model, "ResourceContents"):
         refuse(model, "a ResourceContents")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "mimeType", fields["mime_type"]
-        if value is not None:
+        if (value := fields["mime_type"]) is not None:
+            key = "mimeType"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -9908,32 +10544,34 @@ def encode_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_link(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceLink":
+    if type(model) is not CLASSES["ResourceLink"] and not is_a(model, "ResourceLink"):
         refuse(model, "a ResourceLink")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_annotations_v2025_06_18(value, notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "mimeType", fields["mime_type"]
-        if value is not None:
+        if (value := fields["mime_type"]) is not None:
+            key = "mimeType"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "size", fields["size"]
-        if value is not None:
+        if (value := fields["size"]) is not None:
+            key = "size"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (
                 value
@@ -9943,9 +10581,10 @@ def encode_resource_link(model: Any, notes: Notes) -> Any:
             if value is not None
             else "resource_link"
         )
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("icons",)):
         add_rest(model, fields, data, notes, later=("icons",))
@@ -9953,35 +10592,37 @@ def encode_resource_link(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_link_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceLink":
+    if type(model) is not CLASSES["ResourceLink"] and not is_a(model, "ResourceLink"):
         refuse(model, "a ResourceLink")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_annotations_v2025_06_18(value, notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "icons", fields["icons"]
-        if value is not None:
+        if (value := fields["icons"]) is not None:
+            key = "icons"
             data[key] = encode_list_of_icon(value, notes)
-        key, value = "mimeType", fields["mime_type"]
-        if value is not None:
+        if (value := fields["mime_type"]) is not None:
+            key = "mimeType"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "size", fields["size"]
-        if value is not None:
+        if (value := fields["size"]) is not None:
+            key = "size"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (
                 value
@@ -9991,9 +10632,10 @@ def encode_resource_link_v2025_11_25(model: Any, notes: Notes) -> Any:
             if value is not None
             else "resource_link"
         )
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10001,12 +10643,15 @@ def encode_resource_link_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_list_changed_notification(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceListChangedNotification":
+    if type(model) is not CLASSES["ResourceListChangedNotification"] and not is_a(
+        model, "ResourceListChangedNotification"
+    ):
         refuse(model, "a ResourceListChangedNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -10016,10 +10661,10 @@ def encode_resource_list_changed_notification(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/resources/list_changed"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_notification_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
@@ -10027,18 +10672,22 @@ def encode_resource_list_changed_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_list_changed_notification_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceListChangedNotification":
+    if type(model) is not CLASSES["ResourceListChangedNotification"] and not is_a(
+        model, "ResourceListChangedNotification"
+    ):
         refuse(model, "a ResourceListChangedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -10048,10 +10697,10 @@ def encode_resource_list_changed_notification_frame(model: Any, notes: Notes) ->
             if value is not None
             else "notifications/resources/list_changed"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_notification_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10059,18 +10708,22 @@ def encode_resource_list_changed_notification_frame(model: Any, notes: Notes) ->
 
 
 def encode_resource_list_changed_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceListChangedNotification":
+    if type(model) is not CLASSES["ResourceListChangedNotification"] and not is_a(
+        model, "ResourceListChangedNotification"
+    ):
         refuse(model, "a ResourceListChangedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -10080,10 +10733,10 @@ def encode_resource_list_changed_notification_v2026_07_28(model: Any, notes: Not
             if value is not None
             else "notifications/resources/list_changed"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_notification_params_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10091,17 +10744,18 @@ def encode_resource_list_changed_notification_v2026_07_28(model: Any, notes: Not
 
 
 def encode_resource_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceRequestParams":
+    if type(model) is not CLASSES["ResourceRequestParams"] and not is_a(model, "ResourceRequestParams"):
         refuse(model, "a ResourceRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_request_meta_object(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10109,12 +10763,13 @@ def encode_resource_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceRequestParams":
+    if type(model) is not CLASSES["ResourceRequestParams"] and not is_a(model, "ResourceRequestParams"):
         refuse(model, "a ResourceRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
+        key = "_meta"
+        value = fields["meta"]
         data[key] = (
             (fill_request_meta_object(vet(value, notes), notes))
             if value is not None
@@ -10126,9 +10781,10 @@ def encode_resource_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
                 notes,
             )
         )
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10136,25 +10792,27 @@ def encode_resource_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_template(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceTemplate":
+    if type(model) is not CLASSES["ResourceTemplate"] and not is_a(model, "ResourceTemplate"):
         refuse(model, "a ResourceTemplate")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_annotations(value, notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "mimeType", fields["mime_type"]
-        if value is not None:
+        if (value := fields["mime_type"]) is not None:
+            key = "mimeType"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "uriTemplate", fields.get("uri_template")
+        key = "uriTemplate"
+        value = fields["uri_template"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta", "icons", "title")):
         add_rest(model, fields, data, notes, later=("icons", "title"), carried={"_meta": write_object})
@@ -10162,12 +10820,13 @@ def encode_resource_template(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_template_reference(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceTemplateReference":
+    if type(model) is not CLASSES["ResourceTemplateReference"] and not is_a(model, "ResourceTemplateReference"):
         refuse(model, "a ResourceTemplateReference")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (
                 value
@@ -10177,9 +10836,10 @@ def encode_resource_template_reference(model: Any, notes: Notes) -> Any:
             if value is not None
             else "ref/resource"
         )
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplateReference", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10187,31 +10847,33 @@ def encode_resource_template_reference(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_template_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceTemplate":
+    if type(model) is not CLASSES["ResourceTemplate"] and not is_a(model, "ResourceTemplate"):
         refuse(model, "a ResourceTemplate")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_annotations_v2025_06_18(value, notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "mimeType", fields["mime_type"]
-        if value is not None:
+        if (value := fields["mime_type"]) is not None:
+            key = "mimeType"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "uriTemplate", fields.get("uri_template")
+        key = "uriTemplate"
+        value = fields["uri_template"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("icons",)):
         add_rest(model, fields, data, notes, later=("icons",))
@@ -10219,34 +10881,36 @@ def encode_resource_template_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_template_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceTemplate":
+    if type(model) is not CLASSES["ResourceTemplate"] and not is_a(model, "ResourceTemplate"):
         refuse(model, "a ResourceTemplate")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_annotations_v2025_06_18(value, notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "icons", fields["icons"]
-        if value is not None:
+        if (value := fields["icons"]) is not None:
+            key = "icons"
             data[key] = encode_list_of_icon(value, notes)
-        key, value = "mimeType", fields["mime_type"]
-        if value is not None:
+        if (value := fields["mime_type"]) is not None:
+            key = "mimeType"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "uriTemplate", fields.get("uri_template")
+        key = "uriTemplate"
+        value = fields["uri_template"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10254,12 +10918,13 @@ def encode_resource_template_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_updated_notification(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceUpdatedNotification":
+    if type(model) is not CLASSES["ResourceUpdatedNotification"] and not is_a(model, "ResourceUpdatedNotification"):
         refuse(model, "a ResourceUpdatedNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -10269,9 +10934,10 @@ def encode_resource_updated_notification(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/resources/updated"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_resource_updated_notification_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
@@ -10279,18 +10945,20 @@ def encode_resource_updated_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_updated_notification_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceUpdatedNotification":
+    if type(model) is not CLASSES["ResourceUpdatedNotification"] and not is_a(model, "ResourceUpdatedNotification"):
         refuse(model, "a ResourceUpdatedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -10300,9 +10968,10 @@ def encode_resource_updated_notification_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/resources/updated"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_resource_updated_notification_params_frame(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10310,14 +10979,17 @@ def encode_resource_updated_notification_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_updated_notification_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceUpdatedNotificationParams":
+    if type(model) is not CLASSES["ResourceUpdatedNotificationParams"] and not is_a(
+        model, "ResourceUpdatedNotificationParams"
+    ):
         refuse(model, "a ResourceUpdatedNotificationParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
@@ -10325,17 +10997,20 @@ def encode_resource_updated_notification_params(model: Any, notes: Notes) -> Any
 
 
 def encode_resource_updated_notification_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceUpdatedNotificationParams":
+    if type(model) is not CLASSES["ResourceUpdatedNotificationParams"] and not is_a(
+        model, "ResourceUpdatedNotificationParams"
+    ):
         refuse(model, "a ResourceUpdatedNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10343,17 +11018,20 @@ def encode_resource_updated_notification_params_frame(model: Any, notes: Notes) 
 
 
 def encode_resource_updated_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceUpdatedNotificationParams":
+    if type(model) is not CLASSES["ResourceUpdatedNotificationParams"] and not is_a(
+        model, "ResourceUpdatedNotificationParams"
+    ):
         refuse(model, "a ResourceUpdatedNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_notification_meta_object(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10361,18 +11039,20 @@ def encode_resource_updated_notification_params_v2026_07_28(model: Any, notes: N
 
 
 def encode_resource_updated_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResourceUpdatedNotification":
+    if type(model) is not CLASSES["ResourceUpdatedNotification"] and not is_a(model, "ResourceUpdatedNotification"):
         refuse(model, "a ResourceUpdatedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -10382,9 +11062,10 @@ def encode_resource_updated_notification_v2026_07_28(model: Any, notes: Notes) -
             if value is not None
             else "notifications/resources/updated"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_resource_updated_notification_params_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10392,34 +11073,36 @@ def encode_resource_updated_notification_v2026_07_28(model: Any, notes: Notes) -
 
 
 def encode_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Resource":
+    if type(model) is not CLASSES["Resource"] and not is_a(model, "Resource"):
         refuse(model, "a Resource")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_annotations_v2025_06_18(value, notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "mimeType", fields["mime_type"]
-        if value is not None:
+        if (value := fields["mime_type"]) is not None:
+            key = "mimeType"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "size", fields["size"]
-        if value is not None:
+        if (value := fields["size"]) is not None:
+            key = "size"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("icons",)):
         add_rest(model, fields, data, notes, later=("icons",))
@@ -10427,37 +11110,39 @@ def encode_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Resource":
+    if type(model) is not CLASSES["Resource"] and not is_a(model, "Resource"):
         refuse(model, "a Resource")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_annotations_v2025_06_18(value, notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "icons", fields["icons"]
-        if value is not None:
+        if (value := fields["icons"]) is not None:
+            key = "icons"
             data[key] = encode_list_of_icon(value, notes)
-        key, value = "mimeType", fields["mime_type"]
-        if value is not None:
+        if (value := fields["mime_type"]) is not None:
+            key = "mimeType"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "size", fields["size"]
-        if value is not None:
+        if (value := fields["size"]) is not None:
+            key = "size"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10465,15 +11150,15 @@ def encode_resource_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Result":
+    if type(model) is not CLASSES["Result"] and not is_a(model, "Result"):
         refuse(model, "a Result")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("result_type",)):
         add_rest(model, fields, data, notes, later=("resultType",))
@@ -10481,15 +11166,15 @@ def encode_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_result_meta_object(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ResultMetaObject":
+    if type(model) is not CLASSES["ResultMetaObject"] and not is_a(model, "ResultMetaObject"):
         refuse(model, "a ResultMetaObject")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "io.modelcontextprotocol/serverInfo", fields["io_modelcontextprotocol_server_info"]
-        if value is not None:
+        if (value := fields["io_modelcontextprotocol_server_info"]) is not None:
+            key = "io.modelcontextprotocol/serverInfo"
             data[key] = encode_implementation_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ResultMetaObject", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10497,15 +11182,16 @@ def encode_result_meta_object(model: Any, notes: Notes) -> Any:
 
 
 def encode_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Result":
+    if type(model) is not CLASSES["Result"] and not is_a(model, "Result"):
         refuse(model, "a Result")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_result_meta_object(vet(value, notes), notes)
-        key, value = "resultType", fields["result_type"]
+        key = "resultType"
+        value = fields["result_type"]
         data[key] = (
             (
                 value
@@ -10515,7 +11201,7 @@ def encode_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else "complete"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10523,17 +11209,18 @@ def encode_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_root(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Root":
+    if type(model) is not CLASSES["Root"] and not is_a(model, "Root"):
         refuse(model, "a Root")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "name", fields["name"]
-        if value is not None:
+        if (value := fields["name"]) is not None:
+            key = "name"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
@@ -10541,20 +11228,21 @@ def encode_root(model: Any, notes: Notes) -> Any:
 
 
 def encode_root_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Root":
+    if type(model) is not CLASSES["Root"] and not is_a(model, "Root"):
         refuse(model, "a Root")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "name", fields["name"]
-        if value is not None:
+        if (value := fields["name"]) is not None:
+            key = "name"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10562,12 +11250,13 @@ def encode_root_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_roots_list_changed_notification(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "RootsListChangedNotification":
+    if type(model) is not CLASSES["RootsListChangedNotification"] and not is_a(model, "RootsListChangedNotification"):
         refuse(model, "a RootsListChangedNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -10577,10 +11266,10 @@ def encode_roots_list_changed_notification(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/roots/list_changed"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_notification_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "RootsListChangedNotification", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
@@ -10588,18 +11277,20 @@ def encode_roots_list_changed_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_roots_list_changed_notification_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "RootsListChangedNotification":
+    if type(model) is not CLASSES["RootsListChangedNotification"] and not is_a(model, "RootsListChangedNotification"):
         refuse(model, "a RootsListChangedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -10609,10 +11300,10 @@ def encode_roots_list_changed_notification_frame(model: Any, notes: Notes) -> An
             if value is not None
             else "notifications/roots/list_changed"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_notification_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "RootsListChangedNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10620,7 +11311,7 @@ def encode_roots_list_changed_notification_frame(model: Any, notes: Notes) -> An
 
 
 def encode_sampling_message(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SamplingMessage":
+    if type(model) is not CLASSES["SamplingMessage"] and not is_a(model, "SamplingMessage"):
         refuse(model, "a SamplingMessage")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -10628,13 +11319,15 @@ def encode_sampling_message(model: Any, notes: Notes) -> Any:
         fields = conversions.unwrap_single_block(model, fields, notes)
         given = given & fields.keys()
     try:
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields.get("content")
         data[key] = encode_text_content_or_image_content(value, notes)
-        key, value = "role", fields.get("role")
+        key = "role"
+        value = fields.get("role")
         data[key] = (
             value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
@@ -10672,7 +11365,7 @@ def encode_sampling_message_content_block_v2026_07_28(value: Any, notes: Notes) 
 
 
 def encode_sampling_message_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SamplingMessage":
+    if type(model) is not CLASSES["SamplingMessage"] and not is_a(model, "SamplingMessage"):
         refuse(model, "a SamplingMessage")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -10680,13 +11373,15 @@ def encode_sampling_message_v2025_03_26(model: Any, notes: Notes) -> Any:
         fields = conversions.unwrap_single_block(model, fields, notes)
         given = given & fields.keys()
     try:
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields.get("content")
         data[key] = encode_text_content_or_image_content_or_more_v2025_03_26(value, notes)
-        key, value = "role", fields.get("role")
+        key = "role"
+        value = fields.get("role")
         data[key] = (
             value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
@@ -10694,7 +11389,7 @@ def encode_sampling_message_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_sampling_message_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SamplingMessage":
+    if type(model) is not CLASSES["SamplingMessage"] and not is_a(model, "SamplingMessage"):
         refuse(model, "a SamplingMessage")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -10702,13 +11397,15 @@ def encode_sampling_message_v2025_06_18(model: Any, notes: Notes) -> Any:
         fields = conversions.unwrap_single_block(model, fields, notes)
         given = given & fields.keys()
     try:
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields.get("content")
         data[key] = encode_text_content_or_image_content_or_more_v2025_06_18(value, notes)
-        key, value = "role", fields.get("role")
+        key = "role"
+        value = fields.get("role")
         data[key] = (
             value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
@@ -10716,21 +11413,23 @@ def encode_sampling_message_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_sampling_message_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SamplingMessage":
+    if type(model) is not CLASSES["SamplingMessage"] and not is_a(model, "SamplingMessage"):
         refuse(model, "a SamplingMessage")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields["content"]
         data[key] = encode_text_content_or_image_content_or_more_v2025_11_25(value, notes)
-        key, value = "role", fields.get("role")
+        key = "role"
+        value = fields["role"]
         data[key] = (
             value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10738,21 +11437,23 @@ def encode_sampling_message_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_sampling_message_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SamplingMessage":
+    if type(model) is not CLASSES["SamplingMessage"] and not is_a(model, "SamplingMessage"):
         refuse(model, "a SamplingMessage")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields["content"]
         data[key] = encode_text_content_or_image_content_or_more_v2026_07_28(value, notes)
-        key, value = "role", fields.get("role")
+        key = "role"
+        value = fields["role"]
         data[key] = (
             value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10760,27 +11461,27 @@ def encode_sampling_message_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ServerCapabilities":
+    if type(model) is not CLASSES["ServerCapabilities"] and not is_a(model, "ServerCapabilities"):
         refuse(model, "a ServerCapabilities")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "experimental", fields["experimental"]
-        if value is not None:
+        if (value := fields["experimental"]) is not None:
+            key = "experimental"
             data[key] = check_map_of_object(vet(value, notes), notes)
-        key, value = "logging", fields["logging"]
-        if value is not None:
+        if (value := fields["logging"]) is not None:
+            key = "logging"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "prompts", fields["prompts"]
-        if value is not None:
+        if (value := fields["prompts"]) is not None:
+            key = "prompts"
             data[key] = encode_server_capabilities_prompts(value, notes)
-        key, value = "resources", fields["resources"]
-        if value is not None:
+        if (value := fields["resources"]) is not None:
+            key = "resources"
             data[key] = encode_server_capabilities_resources(value, notes)
-        key, value = "tools", fields["tools"]
-        if value is not None:
+        if (value := fields["tools"]) is not None:
+            key = "tools"
             data[key] = encode_server_capabilities_tools(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("completions", "extensions", "tasks")):
         add_rest(
@@ -10798,15 +11499,15 @@ def encode_server_capabilities(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_prompts(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ServerCapabilitiesPrompts":
+    if type(model) is not CLASSES["ServerCapabilitiesPrompts"] and not is_a(model, "ServerCapabilitiesPrompts"):
         refuse(model, "a ServerCapabilitiesPrompts")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "listChanged", fields["list_changed"]
-        if value is not None:
+        if (value := fields["list_changed"]) is not None:
+            key = "listChanged"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesPrompts", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10814,18 +11515,18 @@ def encode_server_capabilities_prompts(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_resources(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ServerCapabilitiesResources":
+    if type(model) is not CLASSES["ServerCapabilitiesResources"] and not is_a(model, "ServerCapabilitiesResources"):
         refuse(model, "a ServerCapabilitiesResources")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "listChanged", fields["list_changed"]
-        if value is not None:
+        if (value := fields["list_changed"]) is not None:
+            key = "listChanged"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "subscribe", fields["subscribe"]
-        if value is not None:
+        if (value := fields["subscribe"]) is not None:
+            key = "subscribe"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesResources", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10833,21 +11534,21 @@ def encode_server_capabilities_resources(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_tasks(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ServerCapabilitiesTasks":
+    if type(model) is not CLASSES["ServerCapabilitiesTasks"] and not is_a(model, "ServerCapabilitiesTasks"):
         refuse(model, "a ServerCapabilitiesTasks")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "cancel", fields["cancel"]
-        if value is not None:
+        if (value := fields["cancel"]) is not None:
+            key = "cancel"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "list", fields["list_"]
-        if value is not None:
+        if (value := fields["list_"]) is not None:
+            key = "list"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "requests", fields["requests"]
-        if value is not None:
+        if (value := fields["requests"]) is not None:
+            key = "requests"
             data[key] = encode_server_capabilities_tasks_requests(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasks", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10855,15 +11556,17 @@ def encode_server_capabilities_tasks(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_tasks_requests(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ServerCapabilitiesTasksRequests":
+    if type(model) is not CLASSES["ServerCapabilitiesTasksRequests"] and not is_a(
+        model, "ServerCapabilitiesTasksRequests"
+    ):
         refuse(model, "a ServerCapabilitiesTasksRequests")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "tools", fields["tools"]
-        if value is not None:
+        if (value := fields["tools"]) is not None:
+            key = "tools"
             data[key] = encode_server_capabilities_tasks_requests_tools(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasksRequests", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10871,15 +11574,17 @@ def encode_server_capabilities_tasks_requests(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_tasks_requests_tools(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ServerCapabilitiesTasksRequestsTools":
+    if type(model) is not CLASSES["ServerCapabilitiesTasksRequestsTools"] and not is_a(
+        model, "ServerCapabilitiesTasksRequestsTools"
+    ):
         refuse(model, "a ServerCapabilitiesTasksRequestsTools")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "call", fields["call"]
-        if value is not None:
+        if (value := fields["call"]) is not None:
+            key = "call"
             data[key] = check_object(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasksRequestsTools", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10887,15 +11592,15 @@ def encode_server_capabilities_tasks_requests_tools(model: Any, notes: Notes) ->
 
 
 def encode_server_capabilities_tools(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ServerCapabilitiesTools":
+    if type(model) is not CLASSES["ServerCapabilitiesTools"] and not is_a(model, "ServerCapabilitiesTools"):
         refuse(model, "a ServerCapabilitiesTools")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "listChanged", fields["list_changed"]
-        if value is not None:
+        if (value := fields["list_changed"]) is not None:
+            key = "listChanged"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTools", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -10903,30 +11608,30 @@ def encode_server_capabilities_tools(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ServerCapabilities":
+    if type(model) is not CLASSES["ServerCapabilities"] and not is_a(model, "ServerCapabilities"):
         refuse(model, "a ServerCapabilities")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "completions", fields["completions"]
-        if value is not None:
+        if (value := fields["completions"]) is not None:
+            key = "completions"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "experimental", fields["experimental"]
-        if value is not None:
+        if (value := fields["experimental"]) is not None:
+            key = "experimental"
             data[key] = check_map_of_object(vet(value, notes), notes)
-        key, value = "logging", fields["logging"]
-        if value is not None:
+        if (value := fields["logging"]) is not None:
+            key = "logging"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "prompts", fields["prompts"]
-        if value is not None:
+        if (value := fields["prompts"]) is not None:
+            key = "prompts"
             data[key] = encode_server_capabilities_prompts(value, notes)
-        key, value = "resources", fields["resources"]
-        if value is not None:
+        if (value := fields["resources"]) is not None:
+            key = "resources"
             data[key] = encode_server_capabilities_resources(value, notes)
-        key, value = "tools", fields["tools"]
-        if value is not None:
+        if (value := fields["tools"]) is not None:
+            key = "tools"
             data[key] = encode_server_capabilities_tools(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("extensions", "tasks")):
         add_rest(
@@ -10940,33 +11645,33 @@ def encode_server_capabilities_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ServerCapabilities":
+    if type(model) is not CLASSES["ServerCapabilities"] and not is_a(model, "ServerCapabilities"):
         refuse(model, "a ServerCapabilities")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "completions", fields["completions"]
-        if value is not None:
+        if (value := fields["completions"]) is not None:
+            key = "completions"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "experimental", fields["experimental"]
-        if value is not None:
+        if (value := fields["experimental"]) is not None:
+            key = "experimental"
             data[key] = check_map_of_object(vet(value, notes), notes)
-        key, value = "logging", fields["logging"]
-        if value is not None:
+        if (value := fields["logging"]) is not None:
+            key = "logging"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "prompts", fields["prompts"]
-        if value is not None:
+        if (value := fields["prompts"]) is not None:
+            key = "prompts"
             data[key] = encode_server_capabilities_prompts(value, notes)
-        key, value = "resources", fields["resources"]
-        if value is not None:
+        if (value := fields["resources"]) is not None:
+            key = "resources"
             data[key] = encode_server_capabilities_resources(value, notes)
-        key, value = "tasks", fields["tasks"]
-        if value is not None:
+        if (value := fields["tasks"]) is not None:
+            key = "tasks"
             data[key] = encode_server_capabilities_tasks(value, notes)
-        key, value = "tools", fields["tools"]
-        if value is not None:
+        if (value := fields["tools"]) is not None:
+            key = "tools"
             data[key] = encode_server_capabilities_tools(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("extensions",)):
         add_rest(model, fields, data, notes, carried={"extensions": write_map_of_json_object})
@@ -10974,33 +11679,33 @@ def encode_server_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ServerCapabilities":
+    if type(model) is not CLASSES["ServerCapabilities"] and not is_a(model, "ServerCapabilities"):
         refuse(model, "a ServerCapabilities")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "completions", fields["completions"]
-        if value is not None:
+        if (value := fields["completions"]) is not None:
+            key = "completions"
             data[key] = check_json_object(vet(value, notes), notes)
-        key, value = "experimental", fields["experimental"]
-        if value is not None:
+        if (value := fields["experimental"]) is not None:
+            key = "experimental"
             data[key] = check_map_of_json_object(vet(value, notes), notes)
-        key, value = "extensions", fields["extensions"]
-        if value is not None:
+        if (value := fields["extensions"]) is not None:
+            key = "extensions"
             data[key] = check_map_of_json_object(vet(value, notes), notes)
-        key, value = "logging", fields["logging"]
-        if value is not None:
+        if (value := fields["logging"]) is not None:
+            key = "logging"
             data[key] = check_json_object(vet(value, notes), notes)
-        key, value = "prompts", fields["prompts"]
-        if value is not None:
+        if (value := fields["prompts"]) is not None:
+            key = "prompts"
             data[key] = encode_server_capabilities_prompts(value, notes)
-        key, value = "resources", fields["resources"]
-        if value is not None:
+        if (value := fields["resources"]) is not None:
+            key = "resources"
             data[key] = encode_server_capabilities_resources(value, notes)
-        key, value = "tools", fields["tools"]
-        if value is not None:
+        if (value := fields["tools"]) is not None:
+            key = "tools"
             data[key] = encode_server_capabilities_tools(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("tasks",)):
         add_rest(model, fields, data, notes, carried={"tasks": encode_server_capabilities_tasks})
@@ -11313,12 +12018,13 @@ def encode_server_result_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_set_level_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SetLevelRequest":
+    if type(model) is not CLASSES["SetLevelRequest"] and not is_a(model, "SetLevelRequest"):
         refuse(model, "a SetLevelRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -11328,9 +12034,10 @@ def encode_set_level_request(model: Any, notes: Notes) -> Any:
             if value is not None
             else "logging/setLevel"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_set_level_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -11338,24 +12045,27 @@ def encode_set_level_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_set_level_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SetLevelRequest":
+    if type(model) is not CLASSES["SetLevelRequest"] and not is_a(model, "SetLevelRequest"):
         refuse(model, "a SetLevelRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -11365,9 +12075,10 @@ def encode_set_level_request_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else "logging/setLevel"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_set_level_request_params_frame(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11375,19 +12086,20 @@ def encode_set_level_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_set_level_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SetLevelRequestParams":
+    if type(model) is not CLASSES["SetLevelRequestParams"] and not is_a(model, "SetLevelRequestParams"):
         refuse(model, "a SetLevelRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "level", fields.get("level")
+        key = "level"
+        value = fields["level"]
         data[key] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else check_logging_level(vet(value, notes), notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
@@ -11395,22 +12107,23 @@ def encode_set_level_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_set_level_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SetLevelRequestParams":
+    if type(model) is not CLASSES["SetLevelRequestParams"] and not is_a(model, "SetLevelRequestParams"):
         refuse(model, "a SetLevelRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        key, value = "level", fields.get("level")
+        key = "level"
+        value = fields["level"]
         data[key] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else check_logging_level(vet(value, notes), notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11418,19 +12131,19 @@ def encode_set_level_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_set_level_request_params_meta(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SetLevelRequestParamsMeta":
+    if type(model) is not CLASSES["SetLevelRequestParamsMeta"] and not is_a(model, "SetLevelRequestParamsMeta"):
         refuse(model, "a SetLevelRequestParamsMeta")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "progressToken", fields["progress_token"]
-        if value is not None:
+        if (value := fields["progress_token"]) is not None:
+            key = "progressToken"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParamsMeta", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11438,22 +12151,23 @@ def encode_set_level_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_set_level_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SetLevelRequestParams":
+    if type(model) is not CLASSES["SetLevelRequestParams"] and not is_a(model, "SetLevelRequestParams"):
         refuse(model, "a SetLevelRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_set_level_request_params_meta(vet(value, notes), notes)
-        key, value = "level", fields.get("level")
+        key = "level"
+        value = fields["level"]
         data[key] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else check_logging_level(vet(value, notes), notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11461,24 +12175,27 @@ def encode_set_level_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
 
 
 def encode_set_level_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SetLevelRequest":
+    if type(model) is not CLASSES["SetLevelRequest"] and not is_a(model, "SetLevelRequest"):
         refuse(model, "a SetLevelRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -11488,9 +12205,10 @@ def encode_set_level_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             if value is not None
             else "logging/setLevel"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_set_level_request_params_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11507,37 +12225,38 @@ def encode_single_select_enum_schema(value: Any, notes: Notes) -> Any:
 
 
 def encode_string_schema(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "StringSchema":
+    if type(model) is not CLASSES["StringSchema"] and not is_a(model, "StringSchema"):
         refuse(model, "a StringSchema")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "format", fields["format"]
-        if value is not None:
+        if (value := fields["format"]) is not None:
+            key = "format"
             data[key] = (
                 value
                 if type(value) is str and value in {"date", "date-time", "email", "uri"}
                 else check_enum_date(vet(value, notes), notes)
             )
-        key, value = "maxLength", fields["max_length"]
-        if value is not None:
+        if (value := fields["max_length"]) is not None:
+            key = "maxLength"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "minLength", fields["min_length"]
-        if value is not None:
+        if (value := fields["min_length"]) is not None:
+            key = "minLength"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "string" else check_enum_string(vet(value, notes), notes))
             if value is not None
             else "string"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("default",)):
         add_rest(model, fields, data, notes, later=("default",))
@@ -11545,40 +12264,41 @@ def encode_string_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_string_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "StringSchema":
+    if type(model) is not CLASSES["StringSchema"] and not is_a(model, "StringSchema"):
         refuse(model, "a StringSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "default", fields["default"]
-        if value is not None:
+        if (value := fields["default"]) is not None:
+            key = "default"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "format", fields["format"]
-        if value is not None:
+        if (value := fields["format"]) is not None:
+            key = "format"
             data[key] = (
                 value
                 if type(value) is str and value in {"date", "date-time", "email", "uri"}
                 else check_enum_date(vet(value, notes), notes)
             )
-        key, value = "maxLength", fields["max_length"]
-        if value is not None:
+        if (value := fields["max_length"]) is not None:
+            key = "maxLength"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "minLength", fields["min_length"]
-        if value is not None:
+        if (value := fields["min_length"]) is not None:
+            key = "minLength"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "string" else check_enum_string(vet(value, notes), notes))
             if value is not None
             else "string"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11586,12 +12306,13 @@ def encode_string_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscribe_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SubscribeRequest":
+    if type(model) is not CLASSES["SubscribeRequest"] and not is_a(model, "SubscribeRequest"):
         refuse(model, "a SubscribeRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -11601,9 +12322,10 @@ def encode_subscribe_request(model: Any, notes: Notes) -> Any:
             if value is not None
             else "resources/subscribe"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_subscribe_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -11611,24 +12333,27 @@ def encode_subscribe_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscribe_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SubscribeRequest":
+    if type(model) is not CLASSES["SubscribeRequest"] and not is_a(model, "SubscribeRequest"):
         refuse(model, "a SubscribeRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -11638,9 +12363,10 @@ def encode_subscribe_request_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else "resources/subscribe"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_subscribe_request_params_frame(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11648,14 +12374,15 @@ def encode_subscribe_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscribe_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SubscribeRequestParams":
+    if type(model) is not CLASSES["SubscribeRequestParams"] and not is_a(model, "SubscribeRequestParams"):
         refuse(model, "a SubscribeRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
@@ -11663,17 +12390,18 @@ def encode_subscribe_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscribe_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SubscribeRequestParams":
+    if type(model) is not CLASSES["SubscribeRequestParams"] and not is_a(model, "SubscribeRequestParams"):
         refuse(model, "a SubscribeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11681,19 +12409,19 @@ def encode_subscribe_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscribe_request_params_meta(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SubscribeRequestParamsMeta":
+    if type(model) is not CLASSES["SubscribeRequestParamsMeta"] and not is_a(model, "SubscribeRequestParamsMeta"):
         refuse(model, "a SubscribeRequestParamsMeta")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "progressToken", fields["progress_token"]
-        if value is not None:
+        if (value := fields["progress_token"]) is not None:
+            key = "progressToken"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParamsMeta", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11701,17 +12429,18 @@ def encode_subscribe_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SubscribeRequestParams":
+    if type(model) is not CLASSES["SubscribeRequestParams"] and not is_a(model, "SubscribeRequestParams"):
         refuse(model, "a SubscribeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_subscribe_request_params_meta(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11719,24 +12448,27 @@ def encode_subscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
 
 
 def encode_subscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SubscribeRequest":
+    if type(model) is not CLASSES["SubscribeRequest"] and not is_a(model, "SubscribeRequest"):
         refuse(model, "a SubscribeRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -11746,9 +12478,10 @@ def encode_subscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             if value is not None
             else "resources/subscribe"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_subscribe_request_params_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11756,24 +12489,24 @@ def encode_subscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscription_filter(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SubscriptionFilter":
+    if type(model) is not CLASSES["SubscriptionFilter"] and not is_a(model, "SubscriptionFilter"):
         refuse(model, "a SubscriptionFilter")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "promptsListChanged", fields["prompts_list_changed"]
-        if value is not None:
+        if (value := fields["prompts_list_changed"]) is not None:
+            key = "promptsListChanged"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "resourceSubscriptions", fields["resource_subscriptions"]
-        if value is not None:
+        if (value := fields["resource_subscriptions"]) is not None:
+            key = "resourceSubscriptions"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "resourcesListChanged", fields["resources_list_changed"]
-        if value is not None:
+        if (value := fields["resources_list_changed"]) is not None:
+            key = "resourcesListChanged"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "toolsListChanged", fields["tools_list_changed"]
-        if value is not None:
+        if (value := fields["tools_list_changed"]) is not None:
+            key = "toolsListChanged"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionFilter", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11781,18 +12514,22 @@ def encode_subscription_filter(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscriptions_acknowledged_notification(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SubscriptionsAcknowledgedNotification":
+    if type(model) is not CLASSES["SubscriptionsAcknowledgedNotification"] and not is_a(
+        model, "SubscriptionsAcknowledgedNotification"
+    ):
         refuse(model, "a SubscriptionsAcknowledgedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -11802,9 +12539,10 @@ def encode_subscriptions_acknowledged_notification(model: Any, notes: Notes) -> 
             if value is not None
             else "notifications/subscriptions/acknowledged"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_subscriptions_acknowledged_notification_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsAcknowledgedNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11812,17 +12550,20 @@ def encode_subscriptions_acknowledged_notification(model: Any, notes: Notes) -> 
 
 
 def encode_subscriptions_acknowledged_notification_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SubscriptionsAcknowledgedNotificationParams":
+    if type(model) is not CLASSES["SubscriptionsAcknowledgedNotificationParams"] and not is_a(
+        model, "SubscriptionsAcknowledgedNotificationParams"
+    ):
         refuse(model, "a SubscriptionsAcknowledgedNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_notification_meta_object(vet(value, notes), notes)
-        key, value = "notifications", fields.get("notifications")
+        key = "notifications"
+        value = fields["notifications"]
         data[key] = encode_subscription_filter(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsAcknowledgedNotificationParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11830,24 +12571,27 @@ def encode_subscriptions_acknowledged_notification_params(model: Any, notes: Not
 
 
 def encode_subscriptions_listen_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SubscriptionsListenRequest":
+    if type(model) is not CLASSES["SubscriptionsListenRequest"] and not is_a(model, "SubscriptionsListenRequest"):
         refuse(model, "a SubscriptionsListenRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -11857,9 +12601,10 @@ def encode_subscriptions_listen_request(model: Any, notes: Notes) -> Any:
             if value is not None
             else "subscriptions/listen"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_subscriptions_listen_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11867,12 +12612,15 @@ def encode_subscriptions_listen_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscriptions_listen_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SubscriptionsListenRequestParams":
+    if type(model) is not CLASSES["SubscriptionsListenRequestParams"] and not is_a(
+        model, "SubscriptionsListenRequestParams"
+    ):
         refuse(model, "a SubscriptionsListenRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
+        key = "_meta"
+        value = fields["meta"]
         data[key] = (
             (fill_request_meta_object(vet(value, notes), notes))
             if value is not None
@@ -11884,9 +12632,10 @@ def encode_subscriptions_listen_request_params(model: Any, notes: Notes) -> Any:
                 notes,
             )
         )
-        key, value = "notifications", fields.get("notifications")
+        key = "notifications"
+        value = fields["notifications"]
         data[key] = encode_subscription_filter(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11894,20 +12643,22 @@ def encode_subscriptions_listen_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscriptions_listen_result(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SubscriptionsListenResult":
+    if type(model) is not CLASSES["SubscriptionsListenResult"] and not is_a(model, "SubscriptionsListenResult"):
         refuse(model, "a SubscriptionsListenResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields.get("meta")
+        key = "_meta"
+        value = fields["meta"]
         data[key] = check_subscriptions_listen_result_meta_object(vet(value, notes), notes)
-        key, value = "resultType", fields["result_type"]
+        key = "resultType"
+        value = fields["result_type"]
         data[key] = (
             (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
             if value is not None
             else "complete"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResult", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11915,21 +12666,24 @@ def encode_subscriptions_listen_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscriptions_listen_result_meta_object(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SubscriptionsListenResultMetaObject":
+    if type(model) is not CLASSES["SubscriptionsListenResultMetaObject"] and not is_a(
+        model, "SubscriptionsListenResultMetaObject"
+    ):
         refuse(model, "a SubscriptionsListenResultMetaObject")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "io.modelcontextprotocol/serverInfo", fields["io_modelcontextprotocol_server_info"]
-        if value is not None:
+        if (value := fields["io_modelcontextprotocol_server_info"]) is not None:
+            key = "io.modelcontextprotocol/serverInfo"
             data[key] = encode_implementation_v2025_11_25(value, notes)
-        key, value = "io.modelcontextprotocol/subscriptionId", fields.get("io_modelcontextprotocol_subscription_id")
+        key = "io.modelcontextprotocol/subscriptionId"
+        value = fields["io_modelcontextprotocol_subscription_id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResultMetaObject", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11937,26 +12691,31 @@ def encode_subscriptions_listen_result_meta_object(model: Any, notes: Notes) -> 
 
 
 def encode_subscriptions_listen_result_response(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "SubscriptionsListenResultResponse":
+    if type(model) is not CLASSES["SubscriptionsListenResultResponse"] and not is_a(
+        model, "SubscriptionsListenResultResponse"
+    ):
         refuse(model, "a SubscriptionsListenResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "result", fields.get("result")
+        key = "result"
+        value = fields["result"]
         data[key] = encode_subscriptions_listen_result(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResultResponse", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -11964,30 +12723,35 @@ def encode_subscriptions_listen_result_response(model: Any, notes: Notes) -> Any
 
 
 def encode_task(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Task":
+    if type(model) is not CLASSES["Task"] and not is_a(model, "Task"):
         refuse(model, "a Task")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "createdAt", fields.get("created_at")
+        key = "createdAt"
+        value = fields["created_at"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "lastUpdatedAt", fields.get("last_updated_at")
+        key = "lastUpdatedAt"
+        value = fields["last_updated_at"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "pollInterval", fields["poll_interval"]
-        if value is not None:
+        if (value := fields["poll_interval"]) is not None:
+            key = "pollInterval"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "status", fields.get("status")
+        key = "status"
+        value = fields["status"]
         data[key] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
             else check_task_status(vet(value, notes), notes)
         )
-        key, value = "statusMessage", fields["status_message"]
-        if value is not None:
+        if (value := fields["status_message"]) is not None:
+            key = "statusMessage"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "taskId", fields.get("task_id")
+        key = "taskId"
+        value = fields["task_id"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "ttl", fields.get("ttl")
+        key = "ttl"
+        value = fields["ttl"]
         data[key] = (
             (
                 value
@@ -11997,7 +12761,7 @@ def encode_task(model: Any, notes: Notes) -> Any:
             if value is not None or "ttl" in given
             else lack()
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Task", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12005,18 +12769,18 @@ def encode_task(model: Any, notes: Notes) -> Any:
 
 
 def encode_task_augmented_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "TaskAugmentedRequestParams":
+    if type(model) is not CLASSES["TaskAugmentedRequestParams"] and not is_a(model, "TaskAugmentedRequestParams"):
         refuse(model, "a TaskAugmentedRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_task_augmented_request_params_meta(vet(value, notes), notes)
-        key, value = "task", fields["task"]
-        if value is not None:
+        if (value := fields["task"]) is not None:
+            key = "task"
             data[key] = encode_task_metadata(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "TaskAugmentedRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12024,19 +12788,21 @@ def encode_task_augmented_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_task_augmented_request_params_meta(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "TaskAugmentedRequestParamsMeta":
+    if type(model) is not CLASSES["TaskAugmentedRequestParamsMeta"] and not is_a(
+        model, "TaskAugmentedRequestParamsMeta"
+    ):
         refuse(model, "a TaskAugmentedRequestParamsMeta")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "progressToken", fields["progress_token"]
-        if value is not None:
+        if (value := fields["progress_token"]) is not None:
+            key = "progressToken"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "TaskAugmentedRequestParamsMeta", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12044,15 +12810,15 @@ def encode_task_augmented_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_task_metadata(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "TaskMetadata":
+    if type(model) is not CLASSES["TaskMetadata"] and not is_a(model, "TaskMetadata"):
         refuse(model, "a TaskMetadata")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "ttl", fields["ttl"]
-        if value is not None:
+        if (value := fields["ttl"]) is not None:
+            key = "ttl"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "TaskMetadata", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12060,18 +12826,20 @@ def encode_task_metadata(model: Any, notes: Notes) -> Any:
 
 
 def encode_task_status_notification(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "TaskStatusNotification":
+    if type(model) is not CLASSES["TaskStatusNotification"] and not is_a(model, "TaskStatusNotification"):
         refuse(model, "a TaskStatusNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -12081,9 +12849,10 @@ def encode_task_status_notification(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/tasks/status"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_task_status_notification_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "TaskStatusNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12091,33 +12860,38 @@ def encode_task_status_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_task_status_notification_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "TaskStatusNotificationParams":
+    if type(model) is not CLASSES["TaskStatusNotificationParams"] and not is_a(model, "TaskStatusNotificationParams"):
         refuse(model, "a TaskStatusNotificationParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "createdAt", fields.get("created_at")
+        key = "createdAt"
+        value = fields["created_at"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "lastUpdatedAt", fields.get("last_updated_at")
+        key = "lastUpdatedAt"
+        value = fields["last_updated_at"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "pollInterval", fields["poll_interval"]
-        if value is not None:
+        if (value := fields["poll_interval"]) is not None:
+            key = "pollInterval"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "status", fields.get("status")
+        key = "status"
+        value = fields["status"]
         data[key] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
             else check_task_status(vet(value, notes), notes)
         )
-        key, value = "statusMessage", fields["status_message"]
-        if value is not None:
+        if (value := fields["status_message"]) is not None:
+            key = "statusMessage"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "taskId", fields.get("task_id")
+        key = "taskId"
+        value = fields["task_id"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "ttl", fields.get("ttl")
+        key = "ttl"
+        value = fields["ttl"]
         data[key] = (
             (
                 value
@@ -12127,7 +12901,7 @@ def encode_task_status_notification_params(model: Any, notes: Notes) -> Any:
             if value is not None or "ttl" in given
             else lack()
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "TaskStatusNotificationParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12135,23 +12909,25 @@ def encode_task_status_notification_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_text_content(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "TextContent":
+    if type(model) is not CLASSES["TextContent"] and not is_a(model, "TextContent"):
         refuse(model, "a TextContent")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_annotations(value, notes)
-        key, value = "text", fields.get("text")
+        key = "text"
+        value = fields["text"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "text" else check_enum_text(vet(value, notes), notes))
             if value is not None
             else "text"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "TextContent", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
@@ -12252,26 +13028,28 @@ def encode_text_content_or_image_content_or_more_v2026_07_28(value: Any, notes: 
 
 
 def encode_text_content_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "TextContent":
+    if type(model) is not CLASSES["TextContent"] and not is_a(model, "TextContent"):
         refuse(model, "a TextContent")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_annotations_v2025_06_18(value, notes)
-        key, value = "text", fields.get("text")
+        key = "text"
+        value = fields["text"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "text" else check_enum_text(vet(value, notes), notes))
             if value is not None
             else "text"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "TextContent", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12279,19 +13057,21 @@ def encode_text_content_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_text_resource_contents(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "TextResourceContents":
+    if type(model) is not CLASSES["TextResourceContents"] and not is_a(model, "TextResourceContents"):
         refuse(model, "a TextResourceContents")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "mimeType", fields["mime_type"]
-        if value is not None:
+        if (value := fields["mime_type"]) is not None:
+            key = "mimeType"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "text", fields.get("text")
+        key = "text"
+        value = fields["text"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
@@ -12317,22 +13097,24 @@ def encode_text_resource_contents_or_blob_resource_contents_v2025_06_18(value: A
 
 
 def encode_text_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "TextResourceContents":
+    if type(model) is not CLASSES["TextResourceContents"] and not is_a(model, "TextResourceContents"):
         refuse(model, "a TextResourceContents")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "mimeType", fields["mime_type"]
-        if value is not None:
+        if (value := fields["mime_type"]) is not None:
+            key = "mimeType"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "text", fields.get("text")
+        key = "text"
+        value = fields["text"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12340,35 +13122,37 @@ def encode_text_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_titled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "TitledMultiSelectEnumSchema":
+    if type(model) is not CLASSES["TitledMultiSelectEnumSchema"] and not is_a(model, "TitledMultiSelectEnumSchema"):
         refuse(model, "a TitledMultiSelectEnumSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "default", fields["default"]
-        if value is not None:
+        if (value := fields["default"]) is not None:
+            key = "default"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "items", fields.get("items")
+        key = "items"
+        value = fields["items"]
         data[key] = encode_titled_multi_select_enum_schema_items(value, notes)
-        key, value = "maxItems", fields["max_items"]
-        if value is not None:
+        if (value := fields["max_items"]) is not None:
+            key = "maxItems"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "minItems", fields["min_items"]
-        if value is not None:
+        if (value := fields["min_items"]) is not None:
+            key = "minItems"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "array" else check_enum_array(vet(value, notes), notes))
             if value is not None
             else "array"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchema", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12376,14 +13160,17 @@ def encode_titled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_titled_multi_select_enum_schema_items(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "TitledMultiSelectEnumSchemaItems":
+    if type(model) is not CLASSES["TitledMultiSelectEnumSchemaItems"] and not is_a(
+        model, "TitledMultiSelectEnumSchemaItems"
+    ):
         refuse(model, "a TitledMultiSelectEnumSchemaItems")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "anyOf", fields.get("any_of")
+        key = "anyOf"
+        value = fields["any_of"]
         data[key] = encode_list_of_titled_multi_select_enum_schema_items_any_of_item(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItems", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12391,16 +13178,20 @@ def encode_titled_multi_select_enum_schema_items(model: Any, notes: Notes) -> An
 
 
 def encode_titled_multi_select_enum_schema_items_any_of_item(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "TitledMultiSelectEnumSchemaItemsAnyOfItem":
+    if type(model) is not CLASSES["TitledMultiSelectEnumSchemaItemsAnyOfItem"] and not is_a(
+        model, "TitledMultiSelectEnumSchemaItemsAnyOfItem"
+    ):
         refuse(model, "a TitledMultiSelectEnumSchemaItemsAnyOfItem")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "const", fields.get("const")
+        key = "const"
+        value = fields["const"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "title", fields.get("title")
+        key = "title"
+        value = fields["title"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItemsAnyOfItem", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12408,29 +13199,31 @@ def encode_titled_multi_select_enum_schema_items_any_of_item(model: Any, notes: 
 
 
 def encode_titled_single_select_enum_schema(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "TitledSingleSelectEnumSchema":
+    if type(model) is not CLASSES["TitledSingleSelectEnumSchema"] and not is_a(model, "TitledSingleSelectEnumSchema"):
         refuse(model, "a TitledSingleSelectEnumSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "default", fields["default"]
-        if value is not None:
+        if (value := fields["default"]) is not None:
+            key = "default"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "oneOf", fields.get("one_of")
+        key = "oneOf"
+        value = fields["one_of"]
         data[key] = encode_list_of_titled_single_select_enum_schema_one_of_item(value, notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "string" else check_enum_string(vet(value, notes), notes))
             if value is not None
             else "string"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchema", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12438,16 +13231,20 @@ def encode_titled_single_select_enum_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_titled_single_select_enum_schema_one_of_item(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "TitledSingleSelectEnumSchemaOneOfItem":
+    if type(model) is not CLASSES["TitledSingleSelectEnumSchemaOneOfItem"] and not is_a(
+        model, "TitledSingleSelectEnumSchemaOneOfItem"
+    ):
         refuse(model, "a TitledSingleSelectEnumSchemaOneOfItem")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "const", fields.get("const")
+        key = "const"
+        value = fields["const"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "title", fields.get("title")
+        key = "title"
+        value = fields["title"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchemaOneOfItem", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12455,19 +13252,21 @@ def encode_titled_single_select_enum_schema_one_of_item(model: Any, notes: Notes
 
 
 def encode_tool(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Tool":
+    if type(model) is not CLASSES["Tool"] and not is_a(model, "Tool"):
         refuse(model, "a Tool")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "inputSchema", fields.get("input_schema")
+        key = "inputSchema"
+        value = fields["input_schema"]
         data[key] = check_tool_input_schema(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(
         ("meta", "annotations", "execution", "icons", "output_schema", "title")
@@ -12484,27 +13283,27 @@ def encode_tool(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_annotations(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ToolAnnotations":
+    if type(model) is not CLASSES["ToolAnnotations"] and not is_a(model, "ToolAnnotations"):
         refuse(model, "a ToolAnnotations")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "destructiveHint", fields["destructive_hint"]
-        if value is not None:
+        if (value := fields["destructive_hint"]) is not None:
+            key = "destructiveHint"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "idempotentHint", fields["idempotent_hint"]
-        if value is not None:
+        if (value := fields["idempotent_hint"]) is not None:
+            key = "idempotentHint"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "openWorldHint", fields["open_world_hint"]
-        if value is not None:
+        if (value := fields["open_world_hint"]) is not None:
+            key = "openWorldHint"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "readOnlyHint", fields["read_only_hint"]
-        if value is not None:
+        if (value := fields["read_only_hint"]) is not None:
+            key = "readOnlyHint"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ToolAnnotations", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12512,19 +13311,19 @@ def encode_tool_annotations(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_choice(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ToolChoice":
+    if type(model) is not CLASSES["ToolChoice"] and not is_a(model, "ToolChoice"):
         refuse(model, "a ToolChoice")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "mode", fields["mode"]
-        if value is not None:
+        if (value := fields["mode"]) is not None:
+            key = "mode"
             data[key] = (
                 value
                 if type(value) is str and value in {"auto", "none", "required"}
                 else check_enum_auto(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ToolChoice", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12532,19 +13331,19 @@ def encode_tool_choice(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_execution(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ToolExecution":
+    if type(model) is not CLASSES["ToolExecution"] and not is_a(model, "ToolExecution"):
         refuse(model, "a ToolExecution")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "taskSupport", fields["task_support"]
-        if value is not None:
+        if (value := fields["task_support"]) is not None:
+            key = "taskSupport"
             data[key] = (
                 value
                 if type(value) is str and value in {"forbidden", "optional", "required"}
                 else check_enum_forbidden(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ToolExecution", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12552,24 +13351,25 @@ def encode_tool_execution(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_input_schema(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ToolInputSchema":
+    if type(model) is not CLASSES["ToolInputSchema"] and not is_a(model, "ToolInputSchema"):
         refuse(model, "a ToolInputSchema")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "properties", fields["properties"]
-        if value is not None:
+        if (value := fields["properties"]) is not None:
+            key = "properties"
             data[key] = check_map_of_object_or_boolean(vet(value, notes), notes)
-        key, value = "required", fields["required"]
-        if value is not None:
+        if (value := fields["required"]) is not None:
+            key = "required"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "object" else check_enum_object(vet(value, notes), notes))
             if value is not None
             else "object"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("schema_",)):
         add_rest(model, fields, data, notes, later=("$schema",))
@@ -12577,27 +13377,28 @@ def encode_tool_input_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_input_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ToolInputSchema":
+    if type(model) is not CLASSES["ToolInputSchema"] and not is_a(model, "ToolInputSchema"):
         refuse(model, "a ToolInputSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "$schema", fields["schema_"]
-        if value is not None:
+        if (value := fields["schema_"]) is not None:
+            key = "$schema"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "properties", fields["properties"]
-        if value is not None:
+        if (value := fields["properties"]) is not None:
+            key = "properties"
             data[key] = check_map_of_object_or_boolean(vet(value, notes), notes)
-        key, value = "required", fields["required"]
-        if value is not None:
+        if (value := fields["required"]) is not None:
+            key = "required"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "object" else check_enum_object(vet(value, notes), notes))
             if value is not None
             else "object"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12605,21 +13406,22 @@ def encode_tool_input_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_input_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ToolInputSchema":
+    if type(model) is not CLASSES["ToolInputSchema"] and not is_a(model, "ToolInputSchema"):
         refuse(model, "a ToolInputSchema")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "$schema", fields["schema_"]
-        if value is not None:
+        if (value := fields["schema_"]) is not None:
+            key = "$schema"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "object" else check_enum_object(vet(value, notes), notes))
             if value is not None
             else "object"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("properties", "required")):
         add_rest(model, fields, data, notes, retired=("properties", "required"))
@@ -12627,12 +13429,13 @@ def encode_tool_input_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_list_changed_notification(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ToolListChangedNotification":
+    if type(model) is not CLASSES["ToolListChangedNotification"] and not is_a(model, "ToolListChangedNotification"):
         refuse(model, "a ToolListChangedNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -12642,10 +13445,10 @@ def encode_tool_list_changed_notification(model: Any, notes: Notes) -> Any:
             if value is not None
             else "notifications/tools/list_changed"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_notification_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
@@ -12653,18 +13456,20 @@ def encode_tool_list_changed_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_list_changed_notification_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ToolListChangedNotification":
+    if type(model) is not CLASSES["ToolListChangedNotification"] and not is_a(model, "ToolListChangedNotification"):
         refuse(model, "a ToolListChangedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -12674,10 +13479,10 @@ def encode_tool_list_changed_notification_frame(model: Any, notes: Notes) -> Any
             if value is not None
             else "notifications/tools/list_changed"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_notification_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12685,18 +13490,20 @@ def encode_tool_list_changed_notification_frame(model: Any, notes: Notes) -> Any
 
 
 def encode_tool_list_changed_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ToolListChangedNotification":
+    if type(model) is not CLASSES["ToolListChangedNotification"] and not is_a(model, "ToolListChangedNotification"):
         refuse(model, "a ToolListChangedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -12706,10 +13513,10 @@ def encode_tool_list_changed_notification_v2026_07_28(model: Any, notes: Notes) 
             if value is not None
             else "notifications/tools/list_changed"
         )
-        key, value = "params", fields["params"]
-        if value is not None:
+        if (value := fields["params"]) is not None:
+            key = "params"
             data[key] = encode_notification_params_v2026_07_28(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12717,24 +13524,25 @@ def encode_tool_list_changed_notification_v2026_07_28(model: Any, notes: Notes) 
 
 
 def encode_tool_output_schema(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ToolOutputSchema":
+    if type(model) is not CLASSES["ToolOutputSchema"] and not is_a(model, "ToolOutputSchema"):
         refuse(model, "a ToolOutputSchema")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "properties", fields["properties"]
-        if value is not None:
+        if (value := fields["properties"]) is not None:
+            key = "properties"
             data[key] = check_map_of_object_or_boolean(vet(value, notes), notes)
-        key, value = "required", fields["required"]
-        if value is not None:
+        if (value := fields["required"]) is not None:
+            key = "required"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "object" else check_enum_object(vet(value, notes), notes))
             if value is not None
             else "object"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("schema_",)):
         add_rest(model, fields, data, notes, later=("$schema",))
@@ -12742,27 +13550,28 @@ def encode_tool_output_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_output_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ToolOutputSchema":
+    if type(model) is not CLASSES["ToolOutputSchema"] and not is_a(model, "ToolOutputSchema"):
         refuse(model, "a ToolOutputSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "$schema", fields["schema_"]
-        if value is not None:
+        if (value := fields["schema_"]) is not None:
+            key = "$schema"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "properties", fields["properties"]
-        if value is not None:
+        if (value := fields["properties"]) is not None:
+            key = "properties"
             data[key] = check_map_of_object_or_boolean(vet(value, notes), notes)
-        key, value = "required", fields["required"]
-        if value is not None:
+        if (value := fields["required"]) is not None:
+            key = "required"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "object" else check_enum_object(vet(value, notes), notes))
             if value is not None
             else "object"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12770,15 +13579,15 @@ def encode_tool_output_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_output_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ToolOutputSchema":
+    if type(model) is not CLASSES["ToolOutputSchema"] and not is_a(model, "ToolOutputSchema"):
         refuse(model, "a ToolOutputSchema")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "$schema", fields["schema_"]
-        if value is not None:
+        if (value := fields["schema_"]) is not None:
+            key = "$schema"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("properties", "required", "type")):
         add_rest(model, fields, data, notes, retired=("properties", "required", "type"))
@@ -12786,7 +13595,7 @@ def encode_tool_output_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_result_content(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ToolResultContent":
+    if type(model) is not CLASSES["ToolResultContent"] and not is_a(model, "ToolResultContent"):
         refuse(model, "a ToolResultContent")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -12794,22 +13603,25 @@ def encode_tool_result_content(model: Any, notes: Notes) -> Any:
         fields = conversions.omit_structured_content(model, fields, notes)
         given = given & fields.keys()
     try:
-        key, value = "_meta", fields.get("meta")
-        if value is not None:
+        if (value := fields.get("meta")) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields.get("content")
         data[key] = encode_list_of_content_block_v2025_11_25(value, notes)
-        key, value = "isError", fields.get("is_error")
-        if value is not None:
+        if (value := fields.get("is_error")) is not None:
+            key = "isError"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
         key, value = "structuredContent", fields.get("structured_content")
         if value is not None:
             data[key] = check_object(vet(value, notes), notes)
         elif "structured_content" in given:
             note_null(model, key, notes)
-        key, value = "toolUseId", fields.get("tool_use_id")
+        key = "toolUseId"
+        value = fields.get("tool_use_id")
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields.get("type")
+        key = "type"
+        value = fields.get("type")
         data[key] = (
             (
                 value
@@ -12819,7 +13631,7 @@ def encode_tool_result_content(model: Any, notes: Notes) -> Any:
             if value is not None
             else "tool_result"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ToolResultContent", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12827,25 +13639,28 @@ def encode_tool_result_content(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_result_content_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ToolResultContent":
+    if type(model) is not CLASSES["ToolResultContent"] and not is_a(model, "ToolResultContent"):
         refuse(model, "a ToolResultContent")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "content", fields.get("content")
+        key = "content"
+        value = fields["content"]
         data[key] = encode_list_of_content_block_v2025_11_25(value, notes)
-        key, value = "isError", fields["is_error"]
-        if value is not None:
+        if (value := fields["is_error"]) is not None:
+            key = "isError"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
         key, value = "structuredContent", fields["structured_content"]
         if value is not None or "structured_content" in given:
             data[key] = vet(value, notes)
-        key, value = "toolUseId", fields.get("tool_use_id")
+        key = "toolUseId"
+        value = fields["tool_use_id"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (
                 value
@@ -12855,7 +13670,7 @@ def encode_tool_result_content_v2026_07_28(model: Any, notes: Notes) -> Any:
             if value is not None
             else "tool_result"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ToolResultContent", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12863,27 +13678,31 @@ def encode_tool_result_content_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_use_content(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "ToolUseContent":
+    if type(model) is not CLASSES["ToolUseContent"] and not is_a(model, "ToolUseContent"):
         refuse(model, "a ToolUseContent")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "input", fields.get("input")
+        key = "input"
+        value = fields["input"]
         data[key] = check_object(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "tool_use" else check_enum_tool_use(vet(value, notes), notes))
             if value is not None
             else "tool_use"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "ToolUseContent", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12891,22 +13710,24 @@ def encode_tool_use_content(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Tool":
+    if type(model) is not CLASSES["Tool"] and not is_a(model, "Tool"):
         refuse(model, "a Tool")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_tool_annotations(value, notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "inputSchema", fields.get("input_schema")
+        key = "inputSchema"
+        value = fields["input_schema"]
         data[key] = check_tool_input_schema(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta", "execution", "icons", "output_schema", "title")):
         add_rest(
@@ -12921,7 +13742,7 @@ def encode_tool_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Tool":
+    if type(model) is not CLASSES["Tool"] and not is_a(model, "Tool"):
         refuse(model, "a Tool")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -12929,26 +13750,28 @@ def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
         fields = conversions.omit_output_schema(model, fields, notes)
         given = given & fields.keys()
     try:
-        key, value = "_meta", fields.get("meta")
-        if value is not None:
+        if (value := fields.get("meta")) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "annotations", fields.get("annotations")
-        if value is not None:
+        if (value := fields.get("annotations")) is not None:
+            key = "annotations"
             data[key] = encode_tool_annotations(value, notes)
-        key, value = "description", fields.get("description")
-        if value is not None:
+        if (value := fields.get("description")) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "inputSchema", fields.get("input_schema")
+        key = "inputSchema"
+        value = fields.get("input_schema")
         data[key] = check_tool_input_schema(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields.get("name")
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "outputSchema", fields.get("output_schema")
-        if value is not None:
+        if (value := fields.get("output_schema")) is not None:
+            key = "outputSchema"
             data[key] = check_tool_output_schema(vet(value, notes), notes)
-        key, value = "title", fields.get("title")
-        if value is not None:
+        if (value := fields.get("title")) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("execution", "icons")):
         add_rest(model, fields, data, notes, later=("execution", "icons"))
@@ -12956,7 +13779,7 @@ def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Tool":
+    if type(model) is not CLASSES["Tool"] and not is_a(model, "Tool"):
         refuse(model, "a Tool")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
@@ -12964,32 +13787,34 @@ def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
         fields = conversions.omit_output_schema(model, fields, notes)
         given = given & fields.keys()
     try:
-        key, value = "_meta", fields.get("meta")
-        if value is not None:
+        if (value := fields.get("meta")) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "annotations", fields.get("annotations")
-        if value is not None:
+        if (value := fields.get("annotations")) is not None:
+            key = "annotations"
             data[key] = encode_tool_annotations(value, notes)
-        key, value = "description", fields.get("description")
-        if value is not None:
+        if (value := fields.get("description")) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "execution", fields.get("execution")
-        if value is not None:
+        if (value := fields.get("execution")) is not None:
+            key = "execution"
             data[key] = encode_tool_execution(value, notes)
-        key, value = "icons", fields.get("icons")
-        if value is not None:
+        if (value := fields.get("icons")) is not None:
+            key = "icons"
             data[key] = encode_list_of_icon(value, notes)
-        key, value = "inputSchema", fields.get("input_schema")
+        key = "inputSchema"
+        value = fields.get("input_schema")
         data[key] = check_tool_input_schema_v2025_11_25(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields.get("name")
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "outputSchema", fields.get("output_schema")
-        if value is not None:
+        if (value := fields.get("output_schema")) is not None:
+            key = "outputSchema"
             data[key] = check_tool_output_schema_v2025_11_25(vet(value, notes), notes)
-        key, value = "title", fields.get("title")
-        if value is not None:
+        if (value := fields.get("title")) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -12997,34 +13822,36 @@ def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "Tool":
+    if type(model) is not CLASSES["Tool"] and not is_a(model, "Tool"):
         refuse(model, "a Tool")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_object(vet(value, notes), notes)
-        key, value = "annotations", fields["annotations"]
-        if value is not None:
+        if (value := fields["annotations"]) is not None:
+            key = "annotations"
             data[key] = encode_tool_annotations(value, notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "icons", fields["icons"]
-        if value is not None:
+        if (value := fields["icons"]) is not None:
+            key = "icons"
             data[key] = encode_list_of_icon(value, notes)
-        key, value = "inputSchema", fields.get("input_schema")
+        key = "inputSchema"
+        value = fields["input_schema"]
         data[key] = check_tool_input_schema_v2026_07_28(vet(value, notes), notes)
-        key, value = "name", fields.get("name")
+        key = "name"
+        value = fields["name"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "outputSchema", fields["output_schema"]
-        if value is not None:
+        if (value := fields["output_schema"]) is not None:
+            key = "outputSchema"
             data[key] = check_tool_output_schema_v2026_07_28(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("execution",)):
         add_rest(model, fields, data, notes, retired=("execution",))
@@ -13032,12 +13859,13 @@ def encode_tool_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsubscribe_request(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "UnsubscribeRequest":
+    if type(model) is not CLASSES["UnsubscribeRequest"] and not is_a(model, "UnsubscribeRequest"):
         refuse(model, "a UnsubscribeRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -13047,9 +13875,10 @@ def encode_unsubscribe_request(model: Any, notes: Notes) -> Any:
             if value is not None
             else "resources/unsubscribe"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_unsubscribe_request_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
@@ -13057,24 +13886,27 @@ def encode_unsubscribe_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsubscribe_request_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "UnsubscribeRequest":
+    if type(model) is not CLASSES["UnsubscribeRequest"] and not is_a(model, "UnsubscribeRequest"):
         refuse(model, "a UnsubscribeRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -13084,9 +13916,10 @@ def encode_unsubscribe_request_frame(model: Any, notes: Notes) -> Any:
             if value is not None
             else "resources/unsubscribe"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_unsubscribe_request_params_frame(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -13094,14 +13927,15 @@ def encode_unsubscribe_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsubscribe_request_params(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "UnsubscribeRequestParams":
+    if type(model) is not CLASSES["UnsubscribeRequestParams"] and not is_a(model, "UnsubscribeRequestParams"):
         refuse(model, "a UnsubscribeRequestParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
         add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
@@ -13109,17 +13943,18 @@ def encode_unsubscribe_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsubscribe_request_params_frame(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "UnsubscribeRequestParams":
+    if type(model) is not CLASSES["UnsubscribeRequestParams"] and not is_a(model, "UnsubscribeRequestParams"):
         refuse(model, "a UnsubscribeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -13127,19 +13962,19 @@ def encode_unsubscribe_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsubscribe_request_params_meta(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "UnsubscribeRequestParamsMeta":
+    if type(model) is not CLASSES["UnsubscribeRequestParamsMeta"] and not is_a(model, "UnsubscribeRequestParamsMeta"):
         refuse(model, "a UnsubscribeRequestParamsMeta")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "progressToken", fields["progress_token"]
-        if value is not None:
+        if (value := fields["progress_token"]) is not None:
+            key = "progressToken"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParamsMeta", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -13147,17 +13982,18 @@ def encode_unsubscribe_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsubscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "UnsubscribeRequestParams":
+    if type(model) is not CLASSES["UnsubscribeRequestParams"] and not is_a(model, "UnsubscribeRequestParams"):
         refuse(model, "a UnsubscribeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "_meta", fields["meta"]
-        if value is not None:
+        if (value := fields["meta"]) is not None:
+            key = "_meta"
             data[key] = check_unsubscribe_request_params_meta(vet(value, notes), notes)
-        key, value = "uri", fields.get("uri")
+        key = "uri"
+        value = fields["uri"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -13165,24 +14001,27 @@ def encode_unsubscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> A
 
 
 def encode_unsubscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "UnsubscribeRequest":
+    if type(model) is not CLASSES["UnsubscribeRequest"] and not is_a(model, "UnsubscribeRequest"):
         refuse(model, "a UnsubscribeRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "id", fields.get("id")
+        key = "id"
+        value = fields["id"]
         data[key] = (
             value
             if type(value) is str or (type(value) is int and abs(value) < SAFE)
             else check_progress_token(vet(value, notes), notes)
         )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-        key, value = "method", fields["method"]
+        key = "method"
+        value = fields["method"]
         data[key] = (
             (
                 value
@@ -13192,9 +14031,10 @@ def encode_unsubscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             if value is not None
             else "resources/unsubscribe"
         )
-        key, value = "params", fields.get("params")
+        key = "params"
+        value = fields["params"]
         data[key] = encode_unsubscribe_request_params_v2025_11_25(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -13202,27 +14042,31 @@ def encode_unsubscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsupported_protocol_version_error(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "UnsupportedProtocolVersionError":
+    if type(model) is not CLASSES["UnsupportedProtocolVersionError"] and not is_a(
+        model, "UnsupportedProtocolVersionError"
+    ):
         refuse(model, "a UnsupportedProtocolVersionError")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "error", fields.get("error")
+        key = "error"
+        value = fields["error"]
         data[key] = encode_unsupported_protocol_version_error_error(value, notes)
-        key, value = "id", fields["id"]
-        if value is not None:
+        if (value := fields["id"]) is not None:
+            key = "id"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionError", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -13230,18 +14074,23 @@ def encode_unsupported_protocol_version_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsupported_protocol_version_error_error(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "UnsupportedProtocolVersionErrorError":
+    if type(model) is not CLASSES["UnsupportedProtocolVersionErrorError"] and not is_a(
+        model, "UnsupportedProtocolVersionErrorError"
+    ):
         refuse(model, "a UnsupportedProtocolVersionErrorError")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "code", fields["code"]
+        key = "code"
+        value = fields["code"]
         data[key] = (check_enum_32022(vet(value, notes), notes)) if value is not None else -32022
-        key, value = "data", fields.get("data")
+        key = "data"
+        value = fields["data"]
         data[key] = encode_unsupported_protocol_version_error_error_data(value, notes)
-        key, value = "message", fields.get("message")
+        key = "message"
+        value = fields["message"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionErrorError", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -13249,16 +14098,20 @@ def encode_unsupported_protocol_version_error_error(model: Any, notes: Notes) ->
 
 
 def encode_unsupported_protocol_version_error_error_data(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "UnsupportedProtocolVersionErrorErrorData":
+    if type(model) is not CLASSES["UnsupportedProtocolVersionErrorErrorData"] and not is_a(
+        model, "UnsupportedProtocolVersionErrorErrorData"
+    ):
         refuse(model, "a UnsupportedProtocolVersionErrorErrorData")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "requested", fields.get("requested")
+        key = "requested"
+        value = fields["requested"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "supported", fields.get("supported")
+        key = "supported"
+        value = fields["supported"]
         data[key] = check_list_of_string(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionErrorErrorData", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -13266,35 +14119,37 @@ def encode_unsupported_protocol_version_error_error_data(model: Any, notes: Note
 
 
 def encode_untitled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "UntitledMultiSelectEnumSchema":
+    if type(model) is not CLASSES["UntitledMultiSelectEnumSchema"] and not is_a(model, "UntitledMultiSelectEnumSchema"):
         refuse(model, "a UntitledMultiSelectEnumSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "default", fields["default"]
-        if value is not None:
+        if (value := fields["default"]) is not None:
+            key = "default"
             data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "items", fields.get("items")
+        key = "items"
+        value = fields["items"]
         data[key] = encode_untitled_multi_select_enum_schema_items(value, notes)
-        key, value = "maxItems", fields["max_items"]
-        if value is not None:
+        if (value := fields["max_items"]) is not None:
+            key = "maxItems"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "minItems", fields["min_items"]
-        if value is not None:
+        if (value := fields["min_items"]) is not None:
+            key = "minItems"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "array" else check_enum_array(vet(value, notes), notes))
             if value is not None
             else "array"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchema", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -13302,20 +14157,24 @@ def encode_untitled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_untitled_multi_select_enum_schema_items(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "UntitledMultiSelectEnumSchemaItems":
+    if type(model) is not CLASSES["UntitledMultiSelectEnumSchemaItems"] and not is_a(
+        model, "UntitledMultiSelectEnumSchemaItems"
+    ):
         refuse(model, "a UntitledMultiSelectEnumSchemaItems")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "enum", fields.get("enum")
+        key = "enum"
+        value = fields["enum"]
         data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "string" else check_enum_string(vet(value, notes), notes))
             if value is not None
             else "string"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchemaItems", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -13323,29 +14182,33 @@ def encode_untitled_multi_select_enum_schema_items(model: Any, notes: Notes) -> 
 
 
 def encode_untitled_single_select_enum_schema(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "UntitledSingleSelectEnumSchema":
+    if type(model) is not CLASSES["UntitledSingleSelectEnumSchema"] and not is_a(
+        model, "UntitledSingleSelectEnumSchema"
+    ):
         refuse(model, "a UntitledSingleSelectEnumSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "default", fields["default"]
-        if value is not None:
+        if (value := fields["default"]) is not None:
+            key = "default"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "description", fields["description"]
-        if value is not None:
+        if (value := fields["description"]) is not None:
+            key = "description"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "enum", fields.get("enum")
+        key = "enum"
+        value = fields["enum"]
         data[key] = check_list_of_string(vet(value, notes), notes)
-        key, value = "title", fields["title"]
-        if value is not None:
+        if (value := fields["title"]) is not None:
+            key = "title"
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-        key, value = "type", fields["type"]
+        key = "type"
+        value = fields["type"]
         data[key] = (
             (value if type(value) is str and value == "string" else check_enum_string(vet(value, notes), notes))
             if value is not None
             else "string"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "UntitledSingleSelectEnumSchema", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -13353,27 +14216,29 @@ def encode_untitled_single_select_enum_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_url_elicitation_required_error(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "URLElicitationRequiredError":
+    if type(model) is not CLASSES["URLElicitationRequiredError"] and not is_a(model, "URLElicitationRequiredError"):
         refuse(model, "a URLElicitationRequiredError")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "error", fields.get("error")
+        key = "error"
+        value = fields["error"]
         data[key] = encode_url_elicitation_required_error_error(value, notes)
-        key, value = "id", fields["id"]
-        if value is not None:
+        if (value := fields["id"]) is not None:
+            key = "id"
             data[key] = (
                 value
                 if type(value) is str or (type(value) is int and abs(value) < SAFE)
                 else check_progress_token(vet(value, notes), notes)
             )
-        key, value = "jsonrpc", fields["jsonrpc"]
+        key = "jsonrpc"
+        value = fields["jsonrpc"]
         data[key] = (
             (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
             if value is not None
             else "2.0"
         )
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredError", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -13381,18 +14246,23 @@ def encode_url_elicitation_required_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_url_elicitation_required_error_error(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "URLElicitationRequiredErrorError":
+    if type(model) is not CLASSES["URLElicitationRequiredErrorError"] and not is_a(
+        model, "URLElicitationRequiredErrorError"
+    ):
         refuse(model, "a URLElicitationRequiredErrorError")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "code", fields["code"]
+        key = "code"
+        value = fields["code"]
         data[key] = (check_enum_32042(vet(value, notes), notes)) if value is not None else -32042
-        key, value = "data", fields.get("data")
+        key = "data"
+        value = fields["data"]
         data[key] = encode_url_elicitation_required_error_error_data(value, notes)
-        key, value = "message", fields.get("message")
+        key = "message"
+        value = fields["message"]
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredErrorError", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)
@@ -13400,14 +14270,17 @@ def encode_url_elicitation_required_error_error(model: Any, notes: Notes) -> Any
 
 
 def encode_url_elicitation_required_error_error_data(model: Any, notes: Notes) -> Any:
-    if getattr(model, "__kind__", None) != "URLElicitationRequiredErrorErrorData":
+    if type(model) is not CLASSES["URLElicitationRequiredErrorErrorData"] and not is_a(
+        model, "URLElicitationRequiredErrorErrorData"
+    ):
         refuse(model, "a URLElicitationRequiredErrorErrorData")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        key, value = "elicitations", fields.get("elicitations")
+        key = "elicitations"
+        value = fields["elicitations"]
         data[key] = encode_list_of_elicit_request_url_params(value, notes)
-    except Fault as error:
+    except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredErrorErrorData", key) from None
     if model.__pydantic_extra__:
         add_rest(model, fields, data, notes)

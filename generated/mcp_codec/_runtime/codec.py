@@ -137,7 +137,7 @@ class Codec:
         return vet(value, notes)
 
     def _error(self, error: Fault | RecursionError) -> ProtocolError:
-        return protocol_error(error if isinstance(error, Fault) else Fault("the nesting is too deep"), self.revision)
+        return protocol_error(error, self.revision)
 
     def _report(self, notes: Notes, root: Any, strict: bool) -> None:
         for note in notes if strict else ():

@@ -85,19 +85,21 @@ def vet(value: Any, notes: Notes) -> Any:
     if context.trusted:
         return value
     # One level at a time, which is quicker than recursion. All that is unusual or large gets the thorough look.
-    level, budget = [value if type(value) is dict else [value]], _QUICK_MEMBERS
+    level: list[Any] = [value if type(value) is dict else [value]]
+    budget = _QUICK_MEMBERS
     for _ in _QUICK_DEPTH:
         deeper = []
         for node in level:
             budget -= len(node)
             if budget < 0:
                 return vet_within(value, context.limits)
+            items = node
             if type(node) is dict:
                 for key in node:
                     if type(key) is not str:
                         return vet_within(value, context.limits)
-                node = node.values()
-            for item in node:
+                items = node.values()
+            for item in items:
                 if type(item) is str:
                     continue
                 kind = type(item)
