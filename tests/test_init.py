@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from revgen.cli import COMMANDS
+from revgen.cli import COMMANDS, run
 from revgen.load import read_config
 from support.packages import import_generated, revgen
 
@@ -78,3 +78,10 @@ def test_help_lists_every_command_and_imports_none():
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_takes_a_config(name):
     assert "-c, --config" in revgen(name, "--help").stdout
+
+
+def test_a_bug_of_ours_exits_2_so_that_it_is_no_finding(monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["revgen", "generate"])
+    monkeypatch.setattr("revgen.generate.generate", lambda *_, **__: 1 / 0)
+    with pytest.raises(SystemExit, match="2"):
+        run()

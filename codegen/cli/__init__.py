@@ -46,3 +46,12 @@ def main() -> None:
 
     Exit 0 is clean, 1 is a finding, 2 is an error.
     """
+
+
+def run() -> None:
+    """The program. Python would exit 1 on a bug of ours, which a script would take for a finding."""
+    try:
+        main(prog_name="revgen")
+    except Exception as error:
+        sys.excepthook(type(error), error, error.__traceback__)
+        sys.exit(2)
