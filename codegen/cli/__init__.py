@@ -13,6 +13,7 @@ COMMANDS = {
     "init": "Write a revgen.toml for some schema files.",
     "generate": "Generate the package and the lock.",
     "diff": "Show what changed between two revisions, and whom it breaks.",
+    "report": "Write an HTML page of methods and fields against revisions.",
 }
 
 

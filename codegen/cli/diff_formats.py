@@ -57,24 +57,17 @@ def _stale(entry: Entry) -> str:
     return f"{entry.rule} {entry.type}{entry.path} {entry.subject or ''}".strip()
 
 
-def _heading(group: Group) -> str:
-    if len(group.changes) == 1:
-        return place(group.first)
-    return f"{place(group.first).removeprefix(group.first.type)} in {len(group.changes)} types".lstrip()
-
-
 def text(outcome: Outcome) -> Iterator[str]:
     """No line starts with a schema's text, which a CI runner could take for a command."""
     comparison = outcome.comparison
     yield click.style(printable(f"From {comparison.old} to {comparison.new}"), bold=True)
-    if comparison.note:
-        yield printable(f"Note: {comparison.note}")
+    yield from map(printable, comparison.notes)
     for name, groups in sections(comparison.changes).items():
         count = sum(len(group.changes) for group in groups)
         yield "\n" + click.style(f"{TITLES[name]} ({count})", fg=_COLOURS[name], bold=True)
         for group in groups:
             first = group.first
-            rule, where = click.style(first.rule, fg=_COLOURS[name]), click.style(printable(_heading(group)), bold=True)
+            rule, where = click.style(first.rule, fg=_COLOURS[name]), click.style(printable(group.heading), bold=True)
             if first.breaks:
                 yield ""
             yield f"  {rule} {where}: {printable(first.message)}"
@@ -118,7 +111,7 @@ def as_json(outcome: Outcome) -> Iterator[str]:
         "format": 1,
         "old": comparison.old,
         "new": comparison.new,
-        "note": comparison.note,
+        "notes": comparison.notes,
         "changes": [record(change) for change in comparison.changes],
         "stale": [asdict(entry) for entry in outcome.stale],
     }
@@ -141,8 +134,7 @@ def _prose(words: str) -> str:
 def markdown(outcome: Outcome) -> Iterator[str]:
     comparison = outcome.comparison
     yield f"## Changes from {_prose(comparison.old)} to {_prose(comparison.new)}\n\n{outcome.conclusion}"
-    if comparison.note:
-        yield f"\nNote: {_prose(comparison.note)}"
+    yield from (f"\n{_prose(note)}" for note in comparison.notes)
     if outcome.stale:
         yield f"\n### Stale entries in {_code(outcome.baseline)}\n"
         yield from (f"- {_code(_stale(entry))}" for entry in outcome.stale)
@@ -191,8 +183,7 @@ def github(outcome: Outcome) -> Iterator[str]:
             f"reaches {', '.join(change.methods)}" if change.methods else "",
             _shown(change.witness),
         )
-    if comparison.note:
-        yield _annotation("notice", comparison.file, "revgen diff", comparison.note)
+    yield from (_annotation("notice", comparison.file, "revgen diff", note) for note in comparison.notes)
     yield outcome.conclusion
 
 

@@ -43,5 +43,5 @@ def compare_against(config: Config, ref: str) -> Comparison:
         from ..align import align  # Most runs find nothing changed.
 
         changes += package_changes(align(before, past), align(after, config))
-    note = "" if before else f"{commit.label(lock)} does not exist, so every revision is new and none can have changed."
-    return Comparison(ref, "the working tree", tuple(changes), os.path.relpath(lock), note)
+    note = f"{commit.label(lock)} does not exist, so every revision is new and none can have changed."
+    return Comparison(ref, "the working tree", tuple(changes), os.path.relpath(lock), () if before else (note,))

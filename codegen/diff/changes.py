@@ -48,7 +48,6 @@ class Rule(enum.StrEnum):
     OBJECT_CLOSED = "object-closed"
     KEYS_CHANGED = "keys-changed"
     CONDITION_CHANGED = "condition-changed"
-    TYPE_ADDED = "type-added"
     TYPE_REMOVED = "type-removed"
     TYPE_RENAMED = "type-renamed"
     ATTRIBUTE_REMOVED = "attribute-removed"
@@ -103,4 +102,4 @@ class Comparison:
     changes: tuple[Change, ...]
     file: str = ""
     """Where CI should point to."""
-    note: str = ""
+    notes: tuple[str, ...] = ()

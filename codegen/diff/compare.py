@@ -9,7 +9,7 @@ from ..model.types import Object
 from .changes import DIRECTIONS, Change, Comparison, Rule, Witness
 from .describe import display_name
 from .methods import Methods, Route
-from .names import definition_changes
+from .names import additions, definition_changes
 from .pairs import OLD, SIDES, Both, Finding, Pair, Pairs, Place
 from .references import reachable
 from .shapes import compare_pair
@@ -50,7 +50,9 @@ def compare(old: Side, new: Side, *, every_definition: bool = False) -> Comparis
         if change and (every_definition or not _is_generic(change, routes)):
             changes.append(change)
     changes.sort(key=lambda each: (each.type, each.path, each.rule, each.subject, each.message))
-    return Comparison(old.revision.name, new.revision.name, tuple(changes), new.file, old.note or new.note)
+    added = [] if protocol else additions(pairs)
+    notes = old.note, new.note, f"New definitions: {', '.join(added)}." if added else ""
+    return Comparison(old.revision.name, new.revision.name, tuple(changes), new.file, tuple(filter(None, notes)))
 
 
 def _walk(pairs: Pairs) -> None:

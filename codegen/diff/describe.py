@@ -1,6 +1,7 @@
 """Types in a few words."""
 
 import json
+from collections.abc import Mapping
 
 from ..files import shorten
 from ..model import types as t
@@ -20,26 +21,35 @@ def display_name(name: str, revision: Revision) -> str:
     return display_name(definition.base, revision) if definition.base else definition.source_name or name
 
 
-def describe(type_: t.Type, revision: Revision) -> str:
+def describe(type_: t.Type, revision: Revision, names: Mapping[str, str] | None = None) -> str:
+    """`names` has the definitions that should go by another name than their own."""
+
+    def inner(each: t.Type) -> str:
+        return describe(each, revision, names)
+
+    def grouped(each: t.Type) -> str:
+        text = inner(each)
+        return f"({text})" if " | " in text else text
+
     match type_:
         case t.Anything():
             return "any value"
         case t.Nothing():
             return "no value"
         case t.Ref(name):
-            return display_name(name, revision)
+            return names[name] if names and name in names else display_name(name, revision)
         case t.Number():
             return "integer" if type_.integer else "number"
         case t.Enum():
             return _either([show(value) for value in type_.values])
         case t.Union(arms):
-            return _either([describe(arm, revision) for arm in arms])
+            return _either(list(map(inner, arms)))
         case t.Refined(base):
-            return describe(base, revision)
+            return inner(base)
         case t.Array(items) if not isinstance(items, t.Anything | t.Nothing):
-            return f"array of {_grouped(items, revision)}"
+            return f"array of {grouped(items)}"
         case t.Object(fields=(), extra=extra) if not isinstance(extra, t.Anything | t.Nothing):
-            return f"map of {_grouped(extra, revision)}"
+            return f"map of {grouped(extra)}"
     return type(type_).__name__.lower()
 
 
@@ -49,11 +59,6 @@ def describe_arm(arm: t.Type, revision: Revision) -> str:
     tags = constants(shape, revision.resolve) if isinstance(shape, t.Object) else {}
     shown = ", ".join(f"{key}: {show(value)}" for key, value in tags.items())
     return describe(arm, revision) + (f" ({shown})" if shown else "")
-
-
-def _grouped(type_: t.Type, revision: Revision) -> str:
-    text = describe(type_, revision)
-    return f"({text})" if " | " in text else text
 
 
 def _either(texts: list[str]) -> str:

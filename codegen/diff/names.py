@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from ..files import pointer_to
 from ..model.merged import Model
 from ..model.revision import Definition, Revision
-from ..model.types import Object, Type
-from ..model.walk import constants
+from ..model.types import Type
 from .changes import Change, Rule
 from .pairs import NEW, OLD, SIDES, Pair, Pairs, aliases, unframed
 from .references import references, referrers
@@ -53,27 +52,13 @@ def definition_changes(pairs: Pairs) -> Iterator[Change]:
             yield Change(Rule.TYPE_RENAMED, definition.source_name, "", message, now, source=True)
         else:
             yield Change(Rule.TYPE_REMOVED, definition.source_name, "", "definition removed", source=True)
-    if not new.methods:
-        for name in sorted(set(_standing_alone(old, new)) - set(renamed.values())):
-            yield Change(Rule.TYPE_ADDED, new.definitions[name].source_name, "", "new definition")
 
 
-def _standing_alone(old: Revision, new: Revision) -> Iterator[str]:
-    """The new records that no other change accounts for: nothing refers to them, and none was merged into another."""
-    users, come = referrers(references(new)), _only_in(new, old)
-    marks = {name: _marks(each.type, new) for name, each in new.definitions.items() if isinstance(each.type, Object)}
-    owners: dict[object, set[str]] = {}
-    for name in marks.keys() - come.keys():
-        for mark in marks[name]:
-            owners.setdefault(mark, set()).add(name)
-    for name in come:
-        holders = sorted((owners.get(mark, set()) for mark in marks.get(name, ())), key=len)
-        if holders and not users[name] and not set.intersection(*holders):
-            yield name
-
-
-def _marks(shape: Object, revision: Revision) -> list[object]:
-    return [*shape.by_key, *constants(shape, revision.resolve).items()]
+def additions(pairs: Pairs) -> list[str]:
+    """The new definitions that no other leads to. They change no value, so they are not among the changes."""
+    old, new = pairs.revisions
+    users, renamed = referrers(references(new)), set(renames(pairs).values())
+    return [each.source_name for name, each in _only_in(new, old).items() if not users[name] and name not in renamed]
 
 
 def package_changes(old: Model, new: Model) -> Iterator[Change]:

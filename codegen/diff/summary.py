@@ -52,6 +52,12 @@ class Group:
         return self.changes[0]
 
     @property
+    def heading(self) -> str:
+        if len(self.changes) == 1:
+            return place(self.first)
+        return f"{place(self.first).removeprefix(self.first.type)} in {len(self.changes)} types".lstrip()
+
+    @property
     def methods(self) -> list[str]:
         """Those that it reaches. A change to a method names it already."""
         reached = {method for change in self.changes for method in change.methods}

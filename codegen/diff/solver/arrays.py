@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, product
 
 from .containers import avoid, tighter
 from .goals import MAX_SIZE, TOO_LARGE, UNKNOWN, Answer, Ask, Budget, Demand, Found, Goal, Mode, best, meets
@@ -31,9 +31,10 @@ def find_array(atoms: list[Demand], terms: Terms, ask: Ask, budget: Budget) -> A
     wanted = [shape for shape, mode in shapes if mode is Mode.IN]
     unwanted = [(shape, mode) for shape, mode in shapes if mode is not Mode.IN]
     needs = [term for term, mode in atoms if isinstance(term, AtLeast) and mode is Mode.IN]
-    caps = [term for term, mode in atoms if isinstance(term, AtLeast) and mode is not Mode.IN]
-    if any(need.term is cap.term and need.count >= cap.count for need in needs for cap in caps):
-        return None
+    caps = [(term, mode) for term, mode in atoms if isinstance(term, AtLeast) and mode is not Mode.IN]
+    for need, (cap, mode) in product(needs, caps):
+        if need.count >= cap.count and ask((Demand(need.term), Demand(cap.term, mode))) is None:
+            return None
     search = _Search(wanted, max((len(shape.prefix) for shape, _ in shapes), default=0), terms, ask)
     least = max([0, *(shape.least for shape in wanted), *(need.count for need in needs)])
     draft = _Draft({}, least, reduce(tighter, (shape.most for shape in wanted), None))
