@@ -170,8 +170,6 @@ def test_a_failed_write_leaves_the_old_output_whole(project, monkeypatch, failin
         ("revgen.toml", '"demo"', '"demo"\nmodules = ["gone.py"]', "gone.py: "),
         ("revgen.toml", '"demo"', '"demo"\noutput = "schema0.json"', "schema0.json/demo"),
         ("revgen.toml", '"demo"', '"demo"\nnames.types.Gone = "New"', "revgen.toml#/names/types/Gone: "),
-        ("revgen.toml", '"demo"', '"demo"\nmethods.requests.client = "Gone"', "revgen.toml#/methods/requests/client: "),
-        ("revgen.toml", '"demo"', '"demo"\nmethods.results.gone = []', "revgen.toml#/methods/results/gone: "),
         ("revgen.lock", '"format": 1', '"format": 2', "revgen.lock#/format: "),
     ],
 )

@@ -25,7 +25,6 @@ MCP_CONFIG = Path(__file__).parent.parent / "spec/mcp/revgen.toml"
         (TOP + ONE + "[methods]\nrequest = {}\n", "/methods/request", "did you mean 'requests'?"),
         (TOP + ONE + "[names]\nzzz = 1\n", "/names/zzz", "types, fields, same"),
         (TOP + ONE + "descriptions = false\n", "/revisions/0/descriptions", "above the first [table]"),
-        (TOP + ONE + '[names.types]\nA = "not ok"', "/names/types/A", "write 'NotOk'"),
         (ONE, "/package", "missing"),
         (TOP + '[[revisions]]\nname = 2025-06-18\npath = "a"\n', "/revisions/0/name", "in quotes"),
         (TOP + '[revisions]\nname = "1"\n', "/revisions", "[[revisions]]"),

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from revgen.errors import RevgenError
 from revgen.lock import Locked, read_lock, write_lock
 from revgen.model import types as t
-from revgen.model.revision import Definition, Envelope, Method, Revision
+from revgen.model.revision import Definition, Envelope, Method, Parts, Revision, Tagging
 
 WORDS = st.sampled_from(["", "a", "B", "string", "integer", "key", "in", "is", 'é"\n', "/$defs/B", "/definitions/a"])
 NUMBERS = st.sampled_from([0, 1, 1.0, -2.5, 10**30])
@@ -50,8 +50,9 @@ TYPES = st.recursive(
     max_leaves=5,
 )
 DEFINITIONS = st.builds(
-    Definition, st.sampled_from(["A", "B"]), TYPES, st.sampled_from(["schema", "inline"]), WORDS, WORDS, WORDS, WORDS
+    Definition, st.sampled_from(["A", "B"]), TYPES, st.sampled_from(["schema", "inline"]), *[WORDS] * 6
 )
+TAGGING = st.none() | st.builds(Tagging, WORDS, WORDS, *[st.builds(Parts, WORDS, WORDS)] * 4)
 METHODS = several(st.builds(Method, WORDS, st.just("request"), several(WORDS), WORDS, several(WORDS)), unique=True)
 
 
@@ -65,7 +66,7 @@ def histories(draw):
             name,
             dict(sorted({each.name: each for each in draw(several(st.sampled_from(pool)))}.items())),
             draw(METHODS),
-            draw(st.none() | st.builds(Envelope, WORDS, WORDS, WORDS, WORDS, st.sampled_from([None, 0]))),
+            draw(st.none() | st.builds(Envelope, WORDS, WORDS, WORDS, WORDS, st.sampled_from([None, 0]), TAGGING)),
         )
         for name in names
     )

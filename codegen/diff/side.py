@@ -9,7 +9,7 @@ from urllib.parse import quote
 import jsonschema
 from jsonschema.validators import extend
 
-from ..load.dialects import _VALIDATORS as VALIDATORS
+from ..load.dialects import VALIDATORS as VALIDATORS
 from ..load.source import Source
 from ..model.revision import Definition, Revision
 from .export import NO_FRACTION, export

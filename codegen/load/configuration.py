@@ -14,7 +14,7 @@ from pydantic_core import ErrorDetails
 from ..config import Config, DocumentEntry, Erratum, RevisionEntry, Span
 from ..errors import RevgenError
 from ..files import pointer_to, read_text, shorten, suggest
-from ..naming import revision_slug, type_name
+from ..naming import revision_slug
 from .parsing import parse_json
 
 FORMAT = 1
@@ -96,9 +96,6 @@ def _faults(config: Config) -> Iterator[Fault]:
         yield "/version", "is not a Python package's version", 'use one such as "1.2.0" or "2.0rc1"'
     if not config.output.isprintable():
         yield "/output", "has a control character", "write the path with / between folders"
-    for old, new in config.names.types.items():
-        if type_name(new) != new:
-            yield pointer_to(("names", "types", old)), f"{new!r} cannot name a class", f"write {type_name(new)!r}"
     yield from _revision_faults(config.revisions)
     yield from _method_faults(config)
     for index, document in enumerate(config.documents):

@@ -15,7 +15,7 @@ from ..errors import RevgenError
 from ..files import pointer_to, shorten
 from .source import Dialect, Document
 
-_VALIDATORS: dict[Dialect, Any] = {
+VALIDATORS: dict[Dialect, Any] = {
     "draft-04": jsonschema.Draft4Validator,
     "draft-06": jsonschema.Draft6Validator,
     "draft-07": jsonschema.Draft7Validator,
@@ -29,11 +29,11 @@ def detect(root: Any, label: str, default: Dialect) -> Dialect:
     if not isinstance(root, dict) or "$schema" not in root:
         return default
     if match := _META_URI.fullmatch(str(root["$schema"])):
-        for dialect in _VALIDATORS:
+        for dialect in VALIDATORS:
             if dialect == (match[1] or "2020-12"):
                 return dialect
     cause = f"unknown dialect {shorten(repr(root['$schema']))}"
-    raise RevgenError(label, "/$schema", cause, f"name the meta-schema of one of: {', '.join(_VALIDATORS)}")
+    raise RevgenError(label, "/$schema", cause, f"name the meta-schema of one of: {', '.join(VALIDATORS)}")
 
 
 def check_schema(schema: Any, pointer: str, document: Document) -> None:
@@ -56,14 +56,14 @@ def check_schema(schema: Any, pointer: str, document: Document) -> None:
 
 @lru_cache(maxsize=20_000)
 def _first_error(text: str, dialect: Dialect) -> Any:
-    validator = _VALIDATORS[dialect]
+    validator = VALIDATORS[dialect]
     return best_match(validator(validator.META_SCHEMA).iter_errors(json.loads(text)))
 
 
 @cache
 def specification(dialect: Dialect) -> Specification[Any]:
     """`referencing`'s own, but for `dependencies`: it takes the first value's kind for that of them all."""
-    stock = referencing.jsonschema.specification_with(_VALIDATORS[dialect].META_SCHEMA["$schema"])
+    stock = referencing.jsonschema.specification_with(VALIDATORS[dialect].META_SCHEMA["$schema"])
 
     def subschemas(schema: Any) -> Iterator[Any]:
         if isinstance(schema, dict):

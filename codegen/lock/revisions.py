@@ -1,7 +1,6 @@
 """A config's revisions: from the lock where their inputs are unchanged, otherwise from their schemas."""
 
 import dataclasses
-import hashlib
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
@@ -15,8 +14,6 @@ from ..load.errata import errata_of
 from ..load.parsing import content_hash, parse_json
 from ..load.pins import check_pin
 from ..model.revision import Revision, spellings
-from ..model.types import json_text
-from .mentions import check_mentions
 from .text import DamagedLock, Locked, read_locked
 
 
@@ -49,7 +46,6 @@ def lock_revisions(config: Config, *, refresh: bool, read: Callable[[Path], byte
             locked.append(old if old and _is_current(old, entry, config, read) else _lower(entry, config, read))
         except RevgenError as error:
             raise RevgenError(error.file, error.pointer, error.cause, error.mend + damage) from None
-    check_mentions(config, [each.revision for each in locked])
     return locked
 
 
@@ -77,7 +73,7 @@ def _lower(entry: RevisionEntry, config: Config, read: Callable[[Path], bytes]) 
 
 def _inputs(locked: Locked, hashes: list[str], entry: RevisionEntry, config: Config) -> str:
     """Only what bears on this revision, so that the entries of a new one leave the others locked."""
-    methods = config.methods.model_dump(exclude_defaults=True, exclude={"results"})
+    methods = config.methods.model_dump(exclude_defaults=True, exclude={"results", "senders"})
     known = {method.name for method in locked.revision.methods}
     defined = spellings(locked.revision.definitions.values())
     inputs: dict[str, Any] = {
@@ -97,6 +93,7 @@ def _inputs(locked: Locked, hashes: list[str], entry: RevisionEntry, config: Con
             for method, results in config.methods.results.items()
             if method in known
         },
+        "senders": {method: senders for method, senders in config.methods.senders.items() if method in known},
         "names": config.names.types,
     }
-    return hashlib.sha256(json_text(inputs).encode()).hexdigest()
+    return content_hash(inputs)
