@@ -268,6 +268,7 @@ class Opaque:
 
 
 Json = TypeAliasType("Json", "dict[str, Json] | list[Json] | int")
+Reading = RootModel[Weather | Forecast | int]
 Pet = Annotated[Cat | Dog, Field(discriminator="kind")]
 Overlapping = Annotated[
     Annotated[Point3, Tag("Point3")] | Annotated[Point, Tag("Point")], Discriminator(lambda it: type(it).__name__)
@@ -319,6 +320,7 @@ OBJECTS = {
     "aliased key": (Renamed, {"user_id": 1}, {"userId": 1}),
     "model default": (Point, Point(x=1), {"x": 1, "y": 0}),
     "subclass is written as declared": (Point, Point3(x=1), {"x": 1, "y": 0}),
+    "any model on request": (SerializeAsAny[BaseModel], Point(x=1), {"x": 1, "y": 0}),
     "subclass on request": (SerializeAsAny[Point], Point3(x=1), {"x": 1, "y": 0, "z": 9}),
     "alias, computed, excluded": (Account, Account(user_name="ann", password="s3", note=""), ACCOUNT),
     "dict for a model": (Account, {"user_name": "ann", "password": "s3", "note": ""}, ACCOUNT),
@@ -385,6 +387,9 @@ WRAPPED = {
     "settings hold in a mended value": (list[ByValue], (BY_VALUE,), [{"colour": "red", "raw": "__4=", "took": 1.5}]),
     "text for a secret": (SecretStr, "s3", "**********"),
     "text for a url": (AnyUrl, "https://example.com/a", "https://example.com/a"),
+    "excluded field in a union": (Account | Point, Account(user_name="ann", password="s3", note=""), ACCOUNT),
+    "model serializer in a union": (list[Flat | Point], [Point(x=1), Flat(x=2)], [{"x": 1, "y": 0}, "2"]),
+    "union of dicts in a model": (Reading, Reading.model_construct(WINDY), WINDY | {"wind": 1.0}),
     "subclass in a union": (Point | str, Point3(x=1), {"x": 1, "y": 0}),
     "tagged union": (
         list[Pet],
@@ -508,6 +513,14 @@ def test_schemas_and_results_cross_the_wire_whole_at_every_revision_that_has_the
         assert received.result.structured_content == result.structured_content
 
 
+def test_the_result_equals_one_built_by_hand():
+    block = types.TextContent(type="text", text='{"result":1}')
+    expected = types.CallToolResult(content=[block], structured_content={"result": 1})
+    result = ToolOutput(int).result(1)
+    assert result == expected
+    assert result.model_dump_json() == expected.model_dump_json()
+
+
 def test_an_older_revision_gets_the_text_alone():
     sent = Codec("2025-03-26").dump(ToolOutput(Point).result(Point(x=1)))
     assert sent == {"content": [{"type": "text", "text": '{"x":1,"y":0}'}]}
@@ -574,6 +587,8 @@ def test_a_generator_is_sent_whole_or_not_at_all():
     assert call(Iterable[int], (number for number in (1, 2))) == {"result": [1, 2]}
     with pytest.raises(ProtocolError, match="/result/0: an iterator"):
         ToolOutput(tuple[Iterable[int], list[int]]).result((iter([1, 2]), (3,)))
+    with pytest.raises(ProtocolError, match="/result: an iterator"):
+        ToolOutput(Iterable[float] | int).result(iter([1.5, 2, 3.5]))
 
 
 def test_a_recursive_union_takes_time_in_step_with_its_depth():
@@ -603,6 +618,8 @@ def with_schema(**schema):
         (Opaque, "Opaque has no output schema"),
         (HoldsOpaque, "HoldsOpaque has no output schema: .*Opaque"),
         (list[Callable[[], int]], r"list\[.*Callable.* has no output schema"),
+        (BaseModel, "a bare `BaseModel`"),
+        (tuple[BaseModel, SerializeAsAny[BaseModel]], "a bare `BaseModel`"),
         (type[int], r"type\[int\] has no output schema"),
         (list["Missing"], "'Missing' is not defined"),  # noqa: F821
         (Annotated[str, Field(pattern=r"\p{L}")], "cannot read the pattern"),
