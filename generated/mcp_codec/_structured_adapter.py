@@ -48,9 +48,10 @@ def _resolve(adapter: TypeAdapter[Any], names: dict[str, Any], last_resort: Mapp
             adapter.rebuild(force=True, _types_namespace=names)
             return
         except PydanticUndefinedAnnotation as error:
-            if error.name in names or error.name not in last_resort:
-                raise NameError(f"{error.name!r} is not defined; pass it in `namespace`") from None
-            names[error.name] = last_resort[error.name]
+            name = str(error.name)
+            if name in names or name not in last_resort:
+                raise NameError(f"{name!r} is not defined; pass it in `namespace`") from None
+            names[name] = last_resort[name]
 
 
 def _unresolved(_annotation: Any, /) -> TypeAdapter[Any]:

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from inspect import signature
 from typing import Any
 
 from pydantic_core import SchemaSerializer, core_schema
@@ -15,6 +16,8 @@ ANY: Node = {"type": "any"}
 UNIONS = ("union", "tagged-union")
 CLASSES = ("model", "dataclass")
 _WRAPPERS = ("default", "nullable", "custom-error", "function-before", "function-after", "function-wrap", "definitions")
+# Pydantic prefers a class's existing serializer to an edited schema. After 2.12 it can be told not to.
+_FROM_THE_SCHEMA = {"_use_prebuilt": False} if "_use_prebuilt" in signature(SchemaSerializer).parameters else {}
 _USER_DATA = ("default", "metadata", "expected", "members", "custom_error_context")
 
 
@@ -47,7 +50,7 @@ class Nodes:
             whole = core_schema.definitions_schema(alone, [*self.definitions.values()])
             # By default a NaN inside `Any` becomes null. Kept as it is, it can be refused.
             config: Any = {**owner.get("config", {}), "ser_json_inf_nan": "constants"}
-            self._serializers[key] = SchemaSerializer(whole, config)
+            self._serializers[key] = SchemaSerializer(whole, config, **_FROM_THE_SCHEMA)
         return self._serializers[key]
 
 
@@ -76,14 +79,12 @@ def holds_nodes(node: Node, key: str) -> bool:
     return not is_node(node) or key not in _USER_DATA
 
 
-def descendants(part: Any, stop_at: tuple[str, ...] = ()) -> Iterator[Node]:
-    """The nodes in any part of a core schema, but none inside a node of a type in `stop_at`. Follows no reference."""
+def descendants(part: Any) -> Iterator[Node]:
+    """The nodes in any part of a core schema. Follows no reference."""
     if is_node(part):
         yield part
-        if part["type"] in stop_at:
-            return
     if isinstance(part, dict):
         part = [each for key, each in part.items() if holds_nodes(part, key)]
     if isinstance(part, list | tuple):
         for each in part:
-            yield from descendants(each, stop_at)
+            yield from descendants(each)

@@ -8,12 +8,13 @@ from decimal import Decimal
 from enum import Flag
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue, JsonSchemaWarningKind
 from pydantic_core import CoreSchema, core_schema, from_json, to_json
 
 from ._runtime.faults import Fault
 from ._structured_check import DEFS, Checker, check_schema, check_sendable, subschemas
-from ._structured_nodes import CLASSES, Node, has_custom_serializer
+from ._structured_nodes import CLASSES, Node, descendants, has_custom_serializer
 
 WRAPPER_KEY = "result"
 _NULL = {"type": "null"}
@@ -23,6 +24,8 @@ _FINITE_DECIMAL = r"^-?[0-9]+(\.[0-9]+)?([Ee][+-]?[0-9]+)?$"
 
 def output_schema(core: CoreSchema) -> tuple[dict[str, Any], bool]:
     """A schema with an object at its root, and whether values need wrapping to fit it."""
+    if _has_bare_model(core):
+        raise Fault("a bare `BaseModel` has no fields to send; name the class, or use `SerializeAsAny[BaseModel]`")
     schema = _Generator(by_alias=True).generate(core, mode="serialization")
     schema = from_json(to_json(schema))
     check_schema(schema)
@@ -60,6 +63,13 @@ def _can_send(checker: Checker, schema: dict[str, Any], value: Any) -> bool:
     except Fault:
         return False
     return checker.accepts(schema, value)
+
+
+def _has_bare_model(core: Any) -> bool:
+    nodes, definitions = list(descendants(core)), core.get("definitions", ())
+    refs = {node["ref"] for node in definitions if node.get("cls") is BaseModel}
+    uses = (node for node in nodes if node.get("schema_ref") in refs or (node.get("cls") is BaseModel and not refs))
+    return any("serialization" not in node for node in uses)
 
 
 def _has_untyped_serializer(schema: Any) -> bool:

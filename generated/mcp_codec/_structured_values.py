@@ -52,10 +52,10 @@ class Dumper:
         return None
 
     def _rewritten(self, part: Any, owner: Node) -> Any:
-        """A copy of the core schema in which `_write_union` settles each union that has a `TypedDict` in an arm.
+        """A copy of the core schema in which `_write_union` settles each union that pydantic may get wrong.
 
         When no arm fits exactly (an `int` for a `float` is enough), pydantic gives up, or takes the first arm that
-        nearly does and drops the keys which that arm lacks. A last arm that takes anything keeps it from both.
+        nearly does. A last arm that takes anything keeps it from both.
         """
         if isinstance(part, list | tuple):
             return type(part)(self._rewritten(each, owner) for each in part)
@@ -63,20 +63,28 @@ class Dumper:
             return part
         owner = part if is_node(part) and "config" in part else owner
         node = {key: self._rewritten(each, owner) if holds_nodes(part, key) else each for key, each in part.items()}
-        if node.get("type") in UNIONS and "serialization" not in node and self._has_typed_dict(part, set()):
-            choices: list[Any] = [*arms(node), _LAST_ARM]
-            node["serialization"] = core_schema.wrap_serializer_function_ser_schema(
-                partial(self._write_union, node, owner), schema=core_schema.union_schema(choices)
-            )
-        return node
+        if node.get("type") not in UNIONS + CLASSES or "serialization" in node or not self._is_fragile(part, set()):
+            return node
+        if node["type"] in CLASSES:
+            # Otherwise pydantic 2.12 ignores this copy, and uses the serializer that the class already has.
+            return {**node, "serialization": {key: each for key, each in node.items() if key != "ref"}}
+        choices: list[Any] = [arm for arm in arms(node) if not _takes_anything(self._original.unwrapped(arm))]
+        exactly = core_schema.union_schema([*choices, _LAST_ARM])
+        settle = partial(self._write_union, node, owner)
+        return {**node, "serialization": core_schema.wrap_serializer_function_ser_schema(settle, schema=exactly)}
 
-    def _has_typed_dict(self, part: Node, seen: set[str]) -> bool:
-        for node in descendants(part, stop_at=CLASSES):
-            if node["type"] == "typed-dict":
+    def _is_fragile(self, part: Node, seen: set[str]) -> bool:
+        for node in descendants(part):
+            # A wrong arm drops a dict's keys and an iterator's items. Pydantic 2.12 misses an excluded field.
+            if (
+                node["type"] in ("typed-dict", "generator")
+                or "serialization_exclude_if" in node
+                or _takes_anything(node)
+            ):
                 return True
             if node["type"] == "definition-ref" and node["schema_ref"] not in seen:
                 seen.add(node["schema_ref"])
-                if self._has_typed_dict(self._original.definitions[node["schema_ref"]], seen):
+                if self._is_fragile(self._original.definitions[node["schema_ref"]], seen):
                     return True
         return False
 
@@ -86,3 +94,8 @@ class Dumper:
             return written
         arm, fitted = Walk(self._nodes, owner).choose(union, value)
         return write(self._nodes.serializer(arm, owner), fitted)
+
+
+def _takes_anything(node: Node) -> bool:
+    """A plain model serializer is called on whatever it is given, an instance of another class too."""
+    return node["type"] in CLASSES and node.get("serialization", {}).get("type") == "function-plain"
