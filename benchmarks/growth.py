@@ -36,16 +36,17 @@ def _row(work: str, costs: Mapping[str, float], unit: Literal["seconds", "bytes"
 
 
 def _generate(folder: Path, revisions: Sequence[Schema], rounds: int) -> Usage:
-    command = [REVGEN, "generate", "--refresh", "-c", str(project(folder, revisions))]
+    command = [str(REVGEN), "generate", "--refresh", "-c", str(project(folder, revisions))]
     return race_commands({"revgen": command}, rounds=rounds)["revgen"]
 
 
 def _schemas(folder: Path) -> Iterator[Row]:
     # Start-up would hide growth, so what a schema of one definition costs is taken off.
     fixed = _generate(folder / "fixed", [protocol(1)], rounds=3)
+    history = [protocol(100, revision) for revision in range(50)]
     cases = {
         "definitions": ("1,500 definitions", [protocol(150)], [protocol(1500)]),
-        "revisions": ("50 revisions of 100 definitions", *([protocol(100, r) for r in range(n)] for n in (5, 50))),
+        "revisions": ("50 revisions of 100 definitions", history[:5], history),
         "unions": ("untagged unions nested 60 deep", [nested_unions(6)], [nested_unions(60)]),
     }
     for key, (name, tenth, full) in cases.items():

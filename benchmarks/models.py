@@ -12,7 +12,7 @@ from tests.support.session import TEXT, tool
 
 from .harness import Row, race
 from .harness.frames import Frame, codec_for, request, response
-from .harness.peers import OFFICIAL, OURS, official, ours, succeeds
+from .harness.peers import OFFICIAL, OURS, Work, official, ours, succeeds
 
 
 def run() -> Iterator[Row]:
@@ -32,7 +32,7 @@ def run() -> Iterator[Row]:
 def _load_and_dump(count: int) -> Iterator[Row]:
     """The peer does less here: its version-free model alone, with no check against the revision."""
     codec, plain = codec_for("2025-11-25"), json.loads(json.dumps({"tools": [tool(n) for n in range(count)]}))
-    loads = {
+    loads: dict[str, Work] = {
         OURS: lambda: codec.load("ListToolsResult", plain),
         OFFICIAL: lambda: mcp_types.ListToolsResult.model_validate(plain, by_name=False),
     }
