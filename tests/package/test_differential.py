@@ -5,14 +5,15 @@ import copy
 import functools
 import importlib
 import json
+import math
 import os
 
 import pytest
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from mcp_codec import ProtocolError
+from mcp_codec import Codec, ProtocolError
 from tests.support.instances import Instances
-from tests.support.mutants import WRONG, Mutants, every_mutant
+from tests.support.mutants import WRONG, Mutants, edited, every_mutant, places
 from tests.support.oracle import OTHER_SIDE, Oracle, corrected_schema
 from tests.support.session import REVISIONS
 from tests.support.wire import NEWEST, OLDER, Wire, assert_same, without
@@ -151,6 +152,61 @@ def test_a_corrupted_model_raises_or_encodes_as_a_valid_frame(data, revision):
                 # A response does not know its request, so another result in its place is not a fault of encoding.
                 assert_valid_output(oracle, output, None if model is message else method)
     assert outcomes == {"raised", "encoded"}
+
+
+def overflowing(frame):
+    """`frame` with infinity at each place in turn, and under a new key of each object."""
+    for path, value in places(frame):
+        yield edited(frame, path, math.inf)
+        if isinstance(value, dict):
+            yield edited(frame, (*path, "x-new"), [-math.inf])
+            yield edited(frame, (*path, "_meta"), {"k": math.inf})
+
+
+@every_revision
+def test_a_number_that_overflows_never_reaches_a_model(data, revision):
+    codec, refused = Codec(revision), 0
+    # The newest frames bring the fields that an older revision carries or drops.
+    for source in {revision, OLDER[-1]}:
+        oracle = Oracle(data, source, SEED)
+        for key in oracle.methods:
+            for _, frame in oracle.frames(*key, count=1):
+                for mutant in overflowing(frame):
+                    try:
+                        message = codec.decode(json.dumps(mutant).replace("Infinity", "1e999"), pending={7: key[2]})
+                    except ProtocolError:
+                        refused += 1
+                    else:
+                        assert not any(v in (math.inf, -math.inf) for _, v in places(message.model_dump())), mutant
+    assert refused
+
+
+def poisoned(message):
+    """Puts NaN at each place within `message` in turn, and yields while it is there."""
+    for model in models_in(message):
+        for holder, names in ((vars(model), model.model_fields_set), (model.model_extra, model.model_extra)):
+            for name in sorted(holder.keys() & names):
+                old = holder[name]
+                for path, _ in places(old):
+                    holder[name] = edited(old, path, math.nan)
+                    yield name, path
+                holder[name] = old
+
+
+@every_revision
+def test_a_number_that_is_not_finite_is_refused_or_reported_as_dropped(data, revision):
+    wire, oracle, refused = Wire(revision), Oracle(data, revision, SEED), 0
+    for key in oracle.methods:
+        for sender, frame in oracle.frames(*key, count=2):
+            message = wire.decode(frame, key[2], sender)
+            for place in poisoned(message):
+                try:
+                    wire.encode(message)
+                except ProtocolError:
+                    refused += 1
+                else:
+                    assert any(v is math.nan for _, v in places(wire.dropped)), (key, place)
+    assert refused
 
 
 def routed(document):

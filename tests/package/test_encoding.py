@@ -99,6 +99,13 @@ def test_a_method_or_arm_that_the_revision_lacks_raises(revision, message):
     assert revision in str(Wire(revision).encode_refusal(message()))
 
 
+@pytest.mark.parametrize(
+    "value", [types.TextContent, types.PingRequest, object()], ids=["class", "message class", "object"]
+)
+def test_what_is_no_model_raises(value):
+    Wire("2025-06-18").encode_refusal(value)
+
+
 def test_a_request_that_is_only_embedded_cannot_be_sent():
     with pytest.raises(ProtocolError, match="roots/list"):
         Codec(NEWEST).encode(types.ListRootsRequest(id=7))

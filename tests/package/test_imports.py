@@ -1,6 +1,7 @@
 """What a fresh process loads and does on first use."""
 
 import ast
+import itertools
 import sys
 from pathlib import Path
 
@@ -14,14 +15,14 @@ INTROSPECTION = {"model_fields", "__pydantic_fields__", "get_args", "get_origin"
 
 @pytest.fixture(scope="module")
 def nodes():
-    """Every syntax node of the package."""
+    """The syntax nodes of each file of the package."""
     files = Path(mcp_codec.__file__).parent.rglob("*.py")
-    return [node for file in files for node in ast.walk(ast.parse(file.read_bytes()))]
+    return {file: list(ast.walk(ast.parse(file.read_bytes()))) for file in files}
 
 
 def test_the_package_imports_only_pydantic_and_the_standard_library(nodes):
     imported = set()
-    for node in nodes:
+    for node in itertools.chain(*nodes.values()):
         if isinstance(node, ast.Import):
             imported.update(alias.name.partition(".")[0] for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and not node.level:
@@ -32,7 +33,9 @@ def test_the_package_imports_only_pydantic_and_the_standard_library(nodes):
 
 
 def test_no_source_names_a_means_of_introspection(nodes):
-    names = {getattr(node, slot, None) for node in nodes for slot in ("id", "attr", "name")}
+    # `structured` looks at a tool's return type, and loads only if it is imported.
+    core = [node for file, found in nodes.items() if file.name != "structured.py" for node in found]
+    names = {getattr(node, slot, None) for node in core for slot in ("id", "attr", "name")}
     assert "from_json" in names
     assert not names & INTROSPECTION
 
@@ -59,7 +62,7 @@ def test_a_session_does_no_introspection_reads_no_schema_and_loads_no_generator(
                 frame = record["frame"]
                 codec.encode(codec.decode(json.dumps(frame), pending=pending(frame, record["method"])))
         sys.setprofile(None)
-        unwanted = ("revgen", "codegen", "jsonschema", "mcp_codec.v20")
+        unwanted = ("revgen", "codegen", "jsonschema", "mcp_codec.v20", "mcp_codec.structured")
         print(sorted(asked), [name for name in opened if name.endswith((".json", ".lock", ".toml"))],
               [name for name in sys.modules if name.startswith(unwanted)])
     """)

@@ -9,7 +9,7 @@ TEXT = {"type": "text", "text": "High water at Dover is at 06:42 and reaches 6.1
 IMAGE = {"type": "image", "data": "AAAA" * 60, "mimeType": "image/png", "annotations": {"priority": 0.5}}
 FILE = {"uri": "tide://dover/today", "mimeType": "text/csv", "text": "06:42,6.1\n19:05,6.3\n"}
 ROOTS = {"roots": [{"uri": "file:///charts", "name": "charts"}]}
-CLIENT_CAPABILITIES = {"roots": {}, "sampling": {}}
+CLIENT_CAPABILITIES: dict[str, Any] = {"roots": {}, "sampling": {}}
 SERVER_CAPABILITIES = {"tools": {"listChanged": True}, "resources": {"subscribe": True}, "logging": {}}
 REQUEST_META = {
     "io.modelcontextprotocol/protocolVersion": REVISIONS[-1],
@@ -69,7 +69,7 @@ def session(revision: str) -> list[dict[str, Any]]:
     records = []
     newest = revision == REVISIONS[-1]
     for number, (sender, method, params, result) in enumerate(_exchanges(revision)):
-        head = {"jsonrpc": "2.0"} if result is None else {"jsonrpc": "2.0", "id": number}
+        head: dict[str, Any] = {"jsonrpc": "2.0"} if result is None else {"jsonrpc": "2.0", "id": number}
         if newest and result is not None:
             params = params | {"_meta": REQUEST_META}
             result = result | {"resultType": "complete", "_meta": {"io.modelcontextprotocol/serverInfo": PEER}}
