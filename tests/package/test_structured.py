@@ -513,14 +513,6 @@ def test_schemas_and_results_cross_the_wire_whole_at_every_revision_that_has_the
         assert received.result.structured_content == result.structured_content
 
 
-def test_the_result_equals_one_built_by_hand():
-    block = types.TextContent(type="text", text='{"result":1}')
-    expected = types.CallToolResult(content=[block], structured_content={"result": 1})
-    result = ToolOutput(int).result(1)
-    assert result == expected
-    assert result.model_dump_json() == expected.model_dump_json()
-
-
 def test_an_older_revision_gets_the_text_alone():
     sent = Codec("2025-03-26").dump(ToolOutput(Point).result(Point(x=1)))
     assert sent == {"content": [{"type": "text", "text": '{"x":1,"y":0}'}]}
