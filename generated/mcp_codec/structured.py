@@ -10,7 +10,6 @@ from typing import Any, get_origin
 from pydantic_core import PydanticSerializationError, from_json, to_json
 
 from . import types
-from ._runtime.decoding import DEFAULTS, build
 from ._runtime.errors import INTERNAL_ERROR, ProtocolError
 from ._runtime.faults import Fault, pointer
 from ._structured_adapter import adapter_for
@@ -64,10 +63,7 @@ class ToolOutput:
             raise self._refusal(fault) from fault.__cause__
         except RecursionError:
             raise self._refusal(Fault("is nested too deeply")) from None
-        block = build(types.TextContent, {**DEFAULTS["TextContent"], "text": text}, {"type", "text"})
-        fields = {**DEFAULTS["CallToolResult"], "content": [block], "structured_content": payload}
-        result: types.CallToolResult = build(types.CallToolResult, fields, {"content", "structured_content"})
-        return result
+        return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=payload)
 
     def _refusal(self, fault: Fault) -> ProtocolError:
         place = pointer(("structuredContent", *fault.path))
