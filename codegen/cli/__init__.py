@@ -14,6 +14,7 @@ COMMANDS = {
     "generate": "Generate the package and the lock.",
     "diff": "Show what changed between two revisions, and whom it breaks.",
     "report": "Write an HTML page of methods and fields against revisions.",
+    "check": "Report invalid frames and foreign fields in recorded traffic.",
 }
 
 

@@ -1,0 +1,169 @@
+"""Judging the lines of a transcript, one after another."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, Literal, NamedTuple
+
+from pydantic_core import from_json
+
+from ..errors import RevgenError
+from ..files import shorten, suggest
+from .retired import Retired
+from .senders import Senders
+
+Kind = Literal["invalid", "foreign", "broken"]
+
+MOST_OPEN = 20_000
+"""Unanswered requests of one side. Past this the older half is forgotten."""
+UNKNOWN = "unknown"
+
+
+class Finding(NamedTuple):
+    line: int
+    kind: Kind
+    pointer: str
+    """Into the frame."""
+    message: str
+    revision: str | None = None
+
+
+@dataclass
+class Summary:
+    frames: int = 0
+    invalid: int = 0
+    """Frames, not findings."""
+    foreign: int = 0
+    """Fields."""
+    broken: int = 0
+    """Lines that hold no frame."""
+    revisions: Counter[str] = field(default_factory=Counter)
+    """The frames of each."""
+
+
+class _Broken(Exception):
+    pass
+
+
+class Audit:
+    """`revision` is that of the frames which neither name one nor follow a negotiation. `label` names the file."""
+
+    def __init__(self, package: Any, revision: str | None, label: str) -> None:
+        self._package, self._tables, self._label = package, package.tables, label
+        revisions = self._tables.REVISIONS
+        if revision is not None and revision not in revisions:
+            raise RevgenError("--revision", "", f"there is no revision {revision!r}", suggest(revision, revisions))
+        self.summary = Summary()
+        self.longest_line: int = package.Limits().max_bytes + 2**16
+        self._revision = revision or (revisions[0] if len(revisions) == 1 else None)
+        self._drops: list[Any] = []
+        self._codecs = {each: package.Codec(each, strict=True, on_drop=self._drops.append) for each in revisions}
+        self._retired = {each: Retired(self._tables, each) for each in revisions}
+        self._senders = Senders(package) if hasattr(package, "Connection") else None
+        self._connection: Any = None
+
+    def line(self, number: int, text: str | None) -> list[Finding]:
+        """What is wrong with one line. None stands for a line that was too long to read."""
+        try:
+            if text is None:
+                raise _Broken(f"the line is longer than {self.longest_line:,} characters")
+            frame, record = self._read(text)
+        except _Broken as broken:
+            self.summary.broken += 1
+            return [Finding(number, "broken", "", str(broken))]
+        if record.get("revision") not in (None, self._revision):
+            self._revision, self._connection = record["revision"], None
+        if self._senders and (record.get("revision") is None or "method" not in record):
+            revision, message, errors = self._follow(frame if record else text, frame, record.get("sender"))
+        elif revision := self._revision:
+            message, errors = self._decode(frame, revision, record)
+        else:
+            raise self._needs_revision()
+        findings = [Finding(number, "invalid", place, _bare(place, error), revision) for place, error in errors]
+        foreign = [(drop.pointer, drop.reason) for drop in self._drops]
+        foreign += self._retired[revision].find(message, text) if revision else ()
+        self._drops.clear()
+        findings += [Finding(number, "foreign", place, reason, revision) for place, reason in foreign]
+        self.summary.frames += 1
+        self.summary.invalid += bool(errors)
+        self.summary.foreign += len(foreign)
+        self.summary.revisions[revision or UNKNOWN] += 1
+        return findings
+
+    def _read(self, text: str) -> tuple[Any, dict[str, Any]]:
+        """The frame, and the record around it if it has one."""
+        try:
+            value = from_json(text.encode().removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
+        except UnicodeEncodeError:
+            raise _Broken("not UTF-8; save the transcript as UTF-8") from None
+        except ValueError as error:
+            cause = str(error).replace("at line 1 column", "at column").replace("at line 2 column 0", "at its end")
+            raise _Broken(f"not JSON: {cause}; each frame must be on one line") from None
+        if type(value) is not dict or "frame" not in value or not ("sender" in value or "revision" in value):
+            return value, {}
+        sides = self._tables.SENDERS
+        for key, known in (("revision", self._tables.REVISIONS), ("sender", sides)):
+            if value.get(key) is not None and value[key] not in known:
+                wrong = shorten(str(value[key]), 60)
+                raise _Broken(f"there is no {key} {wrong!r}" + (f"; {suggest(wrong, known)}" if known else ""))
+        if not isinstance(value.get("method"), str | None):
+            raise _Broken('the "method" of a record must be a string or null')
+        return value["frame"], value
+
+    def _decode(self, frame: Any, revision: str, record: dict[str, Any]) -> tuple[Any, list[tuple[str, Exception]]]:
+        """A frame on its own, with all that its record says of it."""
+        members = frame if type(frame) is list and self._senders else [frame]
+        ids = [each.get("id") for each in members if type(each) is dict]
+        method = record.get("method")
+        pending = {each: method for each in ids if method and isinstance(each, str | int | float)}
+        codec, sender = self._codecs[revision], record.get("sender")
+        try:
+            # A string would be taken for the text of a frame.
+            return (
+                codec.load("Document", frame) if not self._tables.ROLES else codec.decode(frame, sender, pending)
+            ), []
+        except self._package.ProtocolError as error:
+            whole = [(error.pointer, error)]
+            if members is not frame or not error.pointer:
+                return None, whole
+        # Each member of a bad batch gets its own verdict.
+        messages: list[Any] = []
+        errors = []
+        for index, member in enumerate(members):
+            mark = len(self._drops)
+            try:
+                messages.append(codec.decode([member], sender, pending)[0])
+            except self._package.ProtocolError as error:
+                messages.append(None)
+                errors.append((f"/{index}{error.pointer[2:]}", error))
+            self._drops[mark:] = [each._replace(pointer=f"/{index}{each.pointer[2:]}") for each in self._drops[mark:]]
+        return messages, errors or whole
+
+    def _follow(self, data: Any, frame: Any, sender: str | None) -> tuple[str | None, Any, list[tuple[str, Exception]]]:
+        """A frame in the light of those before it."""
+        assert self._senders
+        if self._connection is None:
+            try:
+                self._connection = self._package.Connection(
+                    revision=self._revision, strict=True, on_drop=self._drops.append, max_pending=2 * MOST_OPEN
+                )
+            except ValueError:
+                raise self._needs_revision() from None
+        connection = self._connection
+        sender = sender or self._senders.of(frame, connection)
+        received = connection.feed(data, sender)
+        if len(pending := connection.pending[sender]) > MOST_OPEN:
+            connection.pending[sender] = dict(islice(pending.items(), MOST_OPEN // 2, None))
+        errors: list[tuple[str, Exception]] = []
+        errors += [(each.pointer, each) for each in received if isinstance(each, self._package.Rejected)]
+        return connection.revision, received if received.batch or not received else received[0], errors
+
+    def _needs_revision(self) -> RevgenError:
+        mend = f"pass --revision with one of: {shorten(', '.join(self._tables.REVISIONS), 400)}"
+        return RevgenError(self._label, "", "its frames do not tell their revision", mend)
+
+
+def _bare(place: str, error: Any) -> str:
+    """A finding has its pointer apart from its message."""
+    text = str(error)
+    return text.removeprefix(f"{error.pointer}: ").removeprefix(f"{place}: ")
