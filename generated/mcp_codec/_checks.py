@@ -10,7 +10,7 @@ from math import isfinite
 from typing import Any
 
 from ._runtime.constraints import count_within, is_among
-from ._runtime.containers import as_is, best_arm, each_item, each_value
+from ._runtime.containers import any_arm, as_is, each_item, each_value
 from ._runtime.decoding import mend
 from ._runtime.faults import Fault, in_field, refuse, refuse_tag
 from ._runtime.notes import Notes, Step
@@ -53,10 +53,10 @@ def check_client_capabilities(data: Any, notes: Notes) -> Any:
             _ = check_client_capabilities_elicitation(value, notes)
         if "experimental" in data:
             value = data[key := "experimental"]
-            _ = check_map_of_json_object(value, notes)
+            _ = check_map_of_object(value, notes)
         if "extensions" in data:
             value = data[key := "extensions"]
-            _ = check_map_of_json_object(value, notes)
+            _ = check_map_of_object(value, notes)
         if "roots" in data:
             value = data[key := "roots"]
             _ = value if type(value) is dict else refuse(value, "an object")
@@ -75,10 +75,10 @@ def check_client_capabilities_elicitation(data: Any, notes: Notes) -> Any:
     try:
         if "form" in data:
             value = data[key := "form"]
-            _ = check_json_object(value, notes)
+            _ = value if type(value) is dict else refuse(value, "an object")
         if "url" in data:
             value = data[key := "url"]
-            _ = check_json_object(value, notes)
+            _ = value if type(value) is dict else refuse(value, "an object")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesElicitation", key) from None
     return data
@@ -91,10 +91,10 @@ def check_client_capabilities_sampling(data: Any, notes: Notes) -> Any:
     try:
         if "context" in data:
             value = data[key := "context"]
-            _ = check_json_object(value, notes)
+            _ = value if type(value) is dict else refuse(value, "an object")
         if "tools" in data:
             value = data[key := "tools"]
-            _ = check_json_object(value, notes)
+            _ = value if type(value) is dict else refuse(value, "an object")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesSampling", key) from None
     return data
@@ -725,12 +725,6 @@ def check_json_array(value: Any, notes: Notes) -> Any:
     return value
 
 
-def check_json_object(value: Any, notes: Notes) -> Any:
-    if type(value) is not dict:
-        refuse(value, "an object")
-    return value
-
-
 def check_jsonrpc_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
@@ -897,13 +891,6 @@ def check_logging_level(value: Any, notes: Notes) -> Any:
     }:
         return value
     return refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
-
-
-def check_map_of_json_object(value: Any, notes: Notes) -> Any:
-    if type(value) is not dict:
-        refuse(value, "an object")
-    each_value(check_json_object, value, notes)
-    return value
 
 
 def check_map_of_list_of_string_or_string_or_more(value: Any, notes: Notes) -> Any:
@@ -1094,7 +1081,7 @@ def check_primitive_schema_definition(value: Any, notes: Notes) -> Any:
     if tag == "string" and "enum" not in value:
         return check_string_schema(value, notes)
     if tag == "string":
-        return best_arm(
+        return any_arm(
             value,
             notes,
             (check_string_schema, ("type",), ("description", "format", "maxLength", "minLength", "title")),
@@ -1114,7 +1101,7 @@ def check_primitive_schema_definition(value: Any, notes: Notes) -> Any:
 def check_primitive_schema_definition_v2025_11_25(value: Any, notes: Notes) -> Any:
     tag = value.get("type") if type(value) is dict else None
     if tag == "string":
-        return best_arm(
+        return any_arm(
             value,
             notes,
             (
@@ -1137,7 +1124,7 @@ def check_primitive_schema_definition_v2025_11_25(value: Any, notes: Notes) -> A
     if tag == "boolean":
         return check_boolean_schema(value, notes)
     if tag == "array":
-        return best_arm(
+        return any_arm(
             value,
             notes,
             (

@@ -23,7 +23,6 @@ from ._checks import (
     check_integer,
     check_integer_v2026_07_28,
     check_json_array,
-    check_json_object,
     check_jsonrpc_notification_params,
     check_jsonrpc_request_params,
     check_jsonrpc_request_params_meta,
@@ -31,7 +30,6 @@ from ._checks import (
     check_list_of_string,
     check_list_of_string_v2026_07_28,
     check_logging_level,
-    check_map_of_json_object,
     check_map_of_list_of_string_or_string_or_more,
     check_map_of_object,
     check_map_of_object_or_boolean,
@@ -86,7 +84,7 @@ def decode_annotated(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Annotated"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -114,7 +112,7 @@ def decode_annotated_annotations(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["AnnotatedAnnotations"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -142,7 +140,7 @@ def decode_annotations(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Annotations"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("lastModified",))
+        sort_rest(model, data, given, notes, later=("lastModified",))
     return model
 
 
@@ -173,7 +171,7 @@ def decode_annotations_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Annotations"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -200,7 +198,7 @@ def decode_audio_content(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["AudioContent"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -230,7 +228,7 @@ def decode_audio_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["AudioContent"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -253,7 +251,7 @@ def decode_base_metadata(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["BaseMetadata"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -279,7 +277,7 @@ def decode_blob_resource_contents(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["BlobResourceContents"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -308,7 +306,7 @@ def decode_blob_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["BlobResourceContents"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -337,7 +335,7 @@ def decode_boolean_schema(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["BooleanSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -381,7 +379,7 @@ def decode_cacheable_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CacheableResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -402,7 +400,7 @@ def decode_call_tool_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CallToolRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -430,7 +428,7 @@ def decode_call_tool_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CallToolRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -457,6 +455,7 @@ def decode_call_tool_request_params(data: Any, notes: Notes) -> Any:
         sort_rest(
             model,
             data,
+            given,
             notes,
             later=("inputResponses", "requestState", "task"),
             carried={"_meta": keep_jsonrpc_request_params_meta},
@@ -487,7 +486,7 @@ def decode_call_tool_request_params_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CallToolRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("inputResponses", "requestState", "task"))
+        sort_rest(model, data, given, notes, later=("inputResponses", "requestState", "task"))
     return model
 
 
@@ -517,7 +516,7 @@ def decode_call_tool_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CallToolRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("inputResponses", "requestState"))
+        sort_rest(model, data, given, notes, later=("inputResponses", "requestState"))
     return model
 
 
@@ -549,7 +548,7 @@ def decode_call_tool_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CallToolRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, retired=("task",))
+        sort_rest(model, data, given, notes, retired=("task",))
     return model
 
 
@@ -577,7 +576,7 @@ def decode_call_tool_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CallToolRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -605,7 +604,7 @@ def decode_call_tool_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CallToolRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -634,7 +633,7 @@ def decode_call_tool_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CallToolResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("resultType", "structuredContent"))
+        sort_rest(model, data, given, notes, later=("resultType", "structuredContent"))
     return model
 
 
@@ -688,7 +687,7 @@ def decode_call_tool_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CallToolResultResponse"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -717,7 +716,7 @@ def decode_call_tool_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CallToolResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("resultType", "structuredContent"))
+        sort_rest(model, data, given, notes, later=("resultType", "structuredContent"))
     return model
 
 
@@ -749,7 +748,7 @@ def decode_call_tool_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CallToolResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("resultType",))
+        sort_rest(model, data, given, notes, later=("resultType",))
     return model
 
 
@@ -781,7 +780,7 @@ def decode_call_tool_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CallToolResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("resultType",))
+        sort_rest(model, data, given, notes, later=("resultType",))
     return model
 
 
@@ -819,7 +818,7 @@ def decode_call_tool_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CallToolResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -847,7 +846,7 @@ def decode_cancel_task_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CancelTaskRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -865,7 +864,7 @@ def decode_cancel_task_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CancelTaskRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -916,7 +915,7 @@ def decode_cancel_task_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CancelTaskResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -937,7 +936,7 @@ def decode_cancelled_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CancelledNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -959,7 +958,7 @@ def decode_cancelled_notification_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CancelledNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -986,7 +985,7 @@ def decode_cancelled_notification_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CancelledNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -1016,7 +1015,7 @@ def decode_cancelled_notification_params_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CancelledNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -1047,7 +1046,7 @@ def decode_cancelled_notification_params_v2025_11_25(data: Any, notes: Notes) ->
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CancelledNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -1077,7 +1076,7 @@ def decode_cancelled_notification_params_v2026_07_28(data: Any, notes: Notes) ->
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CancelledNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -1099,7 +1098,7 @@ def decode_cancelled_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CancelledNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -1121,7 +1120,7 @@ def decode_cancelled_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CancelledNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -1151,6 +1150,7 @@ def decode_client_capabilities(data: Any, notes: Notes) -> Any:
         sort_rest(
             model,
             data,
+            given,
             notes,
             carried={
                 "elicitation": decode_client_capabilities_elicitation__2,
@@ -1170,7 +1170,7 @@ def decode_client_capabilities_elicitation(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ClientCapabilitiesElicitation"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("form", "url"))
+        sort_rest(model, data, given, notes, later=("form", "url"))
     return model
 
 
@@ -1183,7 +1183,7 @@ def decode_client_capabilities_elicitation__2(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ClientCapabilitiesElicitation"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"form": keep_object, "url": keep_object})
+        sort_rest(model, data, given, notes, carried={"form": keep_object, "url": keep_object})
     return model
 
 
@@ -1207,31 +1207,7 @@ def decode_client_capabilities_elicitation_v2025_11_25(data: Any, notes: Notes) 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ClientCapabilitiesElicitation"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
-    return model
-
-
-def decode_client_capabilities_elicitation_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = DRAFTS["ClientCapabilitiesElicitation"]()
-    given: set[str] = set()
-    value: Any
-    try:
-        model.form = model.url = None
-        if len(data) > len(given):
-            if "form" in data and (value := data[key := "form"]) is not None:
-                model.form = finite(check_json_object(value, notes))
-                given.add("form")
-            if "url" in data and (value := data[key := "url"]) is not None:
-                model.url = finite(check_json_object(value, notes))
-                given.add("url")
-    except (Fault, KeyError) as error:
-        raise in_field(error, "ClientCapabilitiesElicitation", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
-    model.__class__ = CLASSES["ClientCapabilitiesElicitation"]
-    if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -1252,7 +1228,7 @@ def decode_client_capabilities_roots(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ClientCapabilitiesRoots"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -1265,7 +1241,7 @@ def decode_client_capabilities_roots_v2026_07_28(data: Any, notes: Notes) -> Any
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ClientCapabilitiesRoots"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, retired=("listChanged",))
+        sort_rest(model, data, given, notes, retired=("listChanged",))
     return model
 
 
@@ -1278,7 +1254,7 @@ def decode_client_capabilities_roots_v2026_07_28__2(data: Any, notes: Notes) -> 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ClientCapabilitiesRoots"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"listChanged": check_boolean})
+        sort_rest(model, data, given, notes, carried={"listChanged": check_boolean})
     return model
 
 
@@ -1291,7 +1267,7 @@ def decode_client_capabilities_sampling(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ClientCapabilitiesSampling"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("context", "tools"))
+        sort_rest(model, data, given, notes, later=("context", "tools"))
     return model
 
 
@@ -1304,7 +1280,7 @@ def decode_client_capabilities_sampling__2(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ClientCapabilitiesSampling"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"context": keep_object, "tools": keep_object})
+        sort_rest(model, data, given, notes, carried={"context": keep_object, "tools": keep_object})
     return model
 
 
@@ -1328,31 +1304,7 @@ def decode_client_capabilities_sampling_v2025_11_25(data: Any, notes: Notes) -> 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ClientCapabilitiesSampling"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
-    return model
-
-
-def decode_client_capabilities_sampling_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = DRAFTS["ClientCapabilitiesSampling"]()
-    given: set[str] = set()
-    value: Any
-    try:
-        model.context = model.tools = None
-        if len(data) > len(given):
-            if "context" in data and (value := data[key := "context"]) is not None:
-                model.context = finite(check_json_object(value, notes))
-                given.add("context")
-            if "tools" in data and (value := data[key := "tools"]) is not None:
-                model.tools = finite(check_json_object(value, notes))
-                given.add("tools")
-    except (Fault, KeyError) as error:
-        raise in_field(error, "ClientCapabilitiesSampling", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
-    model.__class__ = CLASSES["ClientCapabilitiesSampling"]
-    if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -1379,7 +1331,7 @@ def decode_client_capabilities_tasks(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ClientCapabilitiesTasks"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -1403,7 +1355,7 @@ def decode_client_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ClientCapabilitiesTasksRequests"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -1424,7 +1376,7 @@ def decode_client_capabilities_tasks_requests_elicitation(data: Any, notes: Note
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ClientCapabilitiesTasksRequestsElicitation"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -1445,7 +1397,7 @@ def decode_client_capabilities_tasks_requests_sampling(data: Any, notes: Notes) 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ClientCapabilitiesTasksRequestsSampling"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -1478,6 +1430,7 @@ def decode_client_capabilities_v2025_06_18(data: Any, notes: Notes) -> Any:
         sort_rest(
             model,
             data,
+            given,
             notes,
             carried={"extensions": keep_map_of_json_object, "tasks": decode_client_capabilities_tasks},
         )
@@ -1513,7 +1466,7 @@ def decode_client_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ClientCapabilities"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"extensions": keep_map_of_json_object})
+        sort_rest(model, data, given, notes, carried={"extensions": keep_map_of_json_object})
     return model
 
 
@@ -1527,26 +1480,26 @@ def decode_client_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
         if len(data) > len(given):
             if "elicitation" in data and (value := data[key := "elicitation"]) is not None:
-                model.elicitation = decode_client_capabilities_elicitation_v2026_07_28(value, notes)
+                model.elicitation = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
                 given.add("elicitation")
             if "experimental" in data and (value := data[key := "experimental"]) is not None:
-                model.experimental = finite(check_map_of_json_object(value, notes))
+                model.experimental = finite(check_map_of_object(value, notes))
                 given.add("experimental")
             if "extensions" in data and (value := data[key := "extensions"]) is not None:
-                model.extensions = finite(check_map_of_json_object(value, notes))
+                model.extensions = finite(check_map_of_object(value, notes))
                 given.add("extensions")
             if "roots" in data and (value := data[key := "roots"]) is not None:
                 model.roots = decode_client_capabilities_roots_v2026_07_28__2(value, notes)
                 given.add("roots")
             if "sampling" in data and (value := data[key := "sampling"]) is not None:
-                model.sampling = decode_client_capabilities_sampling_v2026_07_28(value, notes)
+                model.sampling = decode_client_capabilities_sampling_v2025_11_25(value, notes)
                 given.add("sampling")
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ClientCapabilities"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"tasks": decode_client_capabilities_tasks})
+        sort_rest(model, data, given, notes, carried={"tasks": decode_client_capabilities_tasks})
     return model
 
 
@@ -1842,7 +1795,7 @@ def decode_complete_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -1870,7 +1823,7 @@ def decode_complete_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -1898,7 +1851,7 @@ def decode_complete_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -1920,7 +1873,7 @@ def decode_complete_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("context",), carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, given, notes, later=("context",), carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -1940,7 +1893,7 @@ def decode_complete_request_params_argument(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteRequestParamsArgument"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -1961,7 +1914,7 @@ def decode_complete_request_params_context(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteRequestParamsContext"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -1987,7 +1940,7 @@ def decode_complete_request_params_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("context",))
+        sort_rest(model, data, given, notes, later=("context",))
     return model
 
 
@@ -2016,7 +1969,7 @@ def decode_complete_request_params_frame_v2025_06_18(data: Any, notes: Notes) ->
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -2042,7 +1995,7 @@ def decode_complete_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -2071,7 +2024,7 @@ def decode_complete_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -2098,7 +2051,7 @@ def decode_complete_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -2119,7 +2072,7 @@ def decode_complete_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -2147,7 +2100,7 @@ def decode_complete_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -2175,7 +2128,7 @@ def decode_complete_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -2199,7 +2152,7 @@ def decode_complete_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("resultType",))
+        sort_rest(model, data, given, notes, later=("resultType",))
     return model
 
 
@@ -2229,7 +2182,7 @@ def decode_complete_result_completion(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteResultCompletion"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -2259,7 +2212,7 @@ def decode_complete_result_completion_v2026_07_28(data: Any, notes: Notes) -> An
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteResultCompletion"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -2285,7 +2238,7 @@ def decode_complete_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteResultResponse"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -2315,7 +2268,7 @@ def decode_complete_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CompleteResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -2371,7 +2324,7 @@ def decode_create_message_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -2399,7 +2352,7 @@ def decode_create_message_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -2427,7 +2380,7 @@ def decode_create_message_request_frame_v2025_03_26(data: Any, notes: Notes) -> 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -2455,7 +2408,7 @@ def decode_create_message_request_frame_v2025_06_18(data: Any, notes: Notes) -> 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -2513,6 +2466,7 @@ def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
         sort_rest(
             model,
             data,
+            given,
             notes,
             later=("task", "toolChoice", "tools"),
             carried={"_meta": keep_jsonrpc_request_params_meta},
@@ -2574,7 +2528,7 @@ def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("task", "toolChoice", "tools"))
+        sort_rest(model, data, given, notes, later=("task", "toolChoice", "tools"))
     return model
 
 
@@ -2632,7 +2586,7 @@ def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Not
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("task", "toolChoice", "tools"))
+        sort_rest(model, data, given, notes, later=("task", "toolChoice", "tools"))
     return model
 
 
@@ -2690,7 +2644,7 @@ def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Not
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("task", "toolChoice", "tools"))
+        sort_rest(model, data, given, notes, later=("task", "toolChoice", "tools"))
     return model
 
 
@@ -2715,7 +2669,7 @@ def decode_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageRequestParamsMeta"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -2773,6 +2727,7 @@ def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) ->
         sort_rest(
             model,
             data,
+            given,
             notes,
             later=("task", "toolChoice", "tools"),
             carried={"_meta": keep_jsonrpc_request_params_meta},
@@ -2834,6 +2789,7 @@ def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) ->
         sort_rest(
             model,
             data,
+            given,
             notes,
             later=("task", "toolChoice", "tools"),
             carried={"_meta": keep_jsonrpc_request_params_meta},
@@ -2904,7 +2860,7 @@ def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) ->
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -2936,7 +2892,7 @@ def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) ->
                 )
                 given.add("include_context")
             if "metadata" in data and (value := data[key := "metadata"]) is not None:
-                model.metadata = finite(check_json_object(value, notes))
+                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
                 given.add("metadata")
             if "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
                 model.model_preferences = decode_model_preferences(value, notes)
@@ -2965,7 +2921,9 @@ def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) ->
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, retired=("task",), carried={"_meta": keep_create_message_request_params_meta})
+        sort_rest(
+            model, data, given, notes, retired=("task",), carried={"_meta": keep_create_message_request_params_meta}
+        )
     return model
 
 
@@ -2987,7 +2945,7 @@ def decode_create_message_request_v2025_03_26(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -3009,7 +2967,7 @@ def decode_create_message_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -3037,7 +2995,7 @@ def decode_create_message_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3059,7 +3017,7 @@ def decode_create_message_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, retired=("id", "jsonrpc"))
+        sort_rest(model, data, given, notes, retired=("id", "jsonrpc"))
     return model
 
 
@@ -3092,7 +3050,7 @@ def decode_create_message_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3140,7 +3098,7 @@ def decode_create_message_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3173,7 +3131,7 @@ def decode_create_message_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3206,7 +3164,7 @@ def decode_create_message_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3239,7 +3197,7 @@ def decode_create_message_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateMessageResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3262,7 +3220,7 @@ def decode_create_task_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["CreateTaskResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3290,7 +3248,7 @@ def decode_discover_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["DiscoverRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3342,7 +3300,7 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["DiscoverResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3368,7 +3326,7 @@ def decode_discover_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["DiscoverResultResponse"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3390,7 +3348,7 @@ def decode_elicit_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ElicitRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -3413,7 +3371,9 @@ def decode_elicit_request_form_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ElicitRequestFormParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("mode", "task"), carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(
+            model, data, given, notes, later=("mode", "task"), carried={"_meta": keep_jsonrpc_request_params_meta}
+        )
     return model
 
 
@@ -3440,7 +3400,7 @@ def decode_elicit_request_form_params_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ElicitRequestFormParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("mode", "task"))
+        sort_rest(model, data, given, notes, later=("mode", "task"))
     return model
 
 
@@ -3465,7 +3425,7 @@ def decode_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ElicitRequestFormParamsMeta"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3491,7 +3451,7 @@ def decode_elicit_request_form_params_requested_schema(data: Any, notes: Notes) 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ElicitRequestFormParamsRequestedSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("$schema",))
+        sort_rest(model, data, given, notes, later=("$schema",))
     return model
 
 
@@ -3520,7 +3480,7 @@ def decode_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, no
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ElicitRequestFormParamsRequestedSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3552,7 +3512,7 @@ def decode_elicit_request_form_params_v2025_11_25(data: Any, notes: Notes) -> An
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ElicitRequestFormParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3578,7 +3538,7 @@ def decode_elicit_request_form_params_v2026_07_28(data: Any, notes: Notes) -> An
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ElicitRequestFormParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, retired=("task",), carried={"_meta": keep_elicit_request_form_params_meta})
+        sort_rest(model, data, given, notes, retired=("task",), carried={"_meta": keep_elicit_request_form_params_meta})
     return model
 
 
@@ -3606,7 +3566,7 @@ def decode_elicit_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ElicitRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3665,7 +3625,7 @@ def decode_elicit_request_url_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ElicitRequestURLParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3690,7 +3650,7 @@ def decode_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ElicitRequestURLParamsMeta"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3717,6 +3677,7 @@ def decode_elicit_request_url_params_v2026_07_28(data: Any, notes: Notes) -> Any
         sort_rest(
             model,
             data,
+            given,
             notes,
             retired=("elicitationId", "task"),
             carried={"_meta": keep_elicit_request_url_params_meta},
@@ -3748,7 +3709,7 @@ def decode_elicit_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ElicitRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3770,7 +3731,7 @@ def decode_elicit_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ElicitRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, retired=("id", "jsonrpc"))
+        sort_rest(model, data, given, notes, retired=("id", "jsonrpc"))
     return model
 
 
@@ -3801,7 +3762,7 @@ def decode_elicit_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ElicitResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3847,7 +3808,7 @@ def decode_elicit_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ElicitResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3875,7 +3836,7 @@ def decode_elicit_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ElicitResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -3901,7 +3862,7 @@ def decode_elicitation_complete_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ElicitationCompleteNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3919,7 +3880,7 @@ def decode_elicitation_complete_notification_params(data: Any, notes: Notes) -> 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ElicitationCompleteNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -3944,7 +3905,7 @@ def decode_embedded_resource(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["EmbeddedResource"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -3972,7 +3933,7 @@ def decode_embedded_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["EmbeddedResource"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4038,7 +3999,7 @@ def decode_error(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Error"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4059,7 +4020,7 @@ def decode_get_prompt_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetPromptRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -4087,7 +4048,7 @@ def decode_get_prompt_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetPromptRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4114,6 +4075,7 @@ def decode_get_prompt_request_params(data: Any, notes: Notes) -> Any:
         sort_rest(
             model,
             data,
+            given,
             notes,
             later=("inputResponses", "requestState"),
             carried={"_meta": keep_jsonrpc_request_params_meta},
@@ -4144,7 +4106,7 @@ def decode_get_prompt_request_params_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetPromptRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("inputResponses", "requestState"))
+        sort_rest(model, data, given, notes, later=("inputResponses", "requestState"))
     return model
 
 
@@ -4171,7 +4133,7 @@ def decode_get_prompt_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetPromptRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("inputResponses", "requestState"))
+        sort_rest(model, data, given, notes, later=("inputResponses", "requestState"))
     return model
 
 
@@ -4203,7 +4165,7 @@ def decode_get_prompt_request_params_v2026_07_28(data: Any, notes: Notes) -> Any
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetPromptRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4231,7 +4193,7 @@ def decode_get_prompt_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetPromptRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4259,7 +4221,7 @@ def decode_get_prompt_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetPromptRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4286,7 +4248,7 @@ def decode_get_prompt_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetPromptResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("resultType",))
+        sort_rest(model, data, given, notes, later=("resultType",))
     return model
 
 
@@ -4325,7 +4287,7 @@ def decode_get_prompt_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetPromptResultResponse"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4352,7 +4314,7 @@ def decode_get_prompt_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetPromptResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("resultType",))
+        sort_rest(model, data, given, notes, later=("resultType",))
     return model
 
 
@@ -4379,7 +4341,7 @@ def decode_get_prompt_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetPromptResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("resultType",))
+        sort_rest(model, data, given, notes, later=("resultType",))
     return model
 
 
@@ -4406,7 +4368,7 @@ def decode_get_prompt_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetPromptResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("resultType",))
+        sort_rest(model, data, given, notes, later=("resultType",))
     return model
 
 
@@ -4439,7 +4401,7 @@ def decode_get_prompt_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetPromptResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4467,7 +4429,7 @@ def decode_get_task_payload_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetTaskPayloadRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4485,7 +4447,7 @@ def decode_get_task_payload_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetTaskPayloadRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4506,7 +4468,7 @@ def decode_get_task_payload_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetTaskPayloadResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4534,7 +4496,7 @@ def decode_get_task_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetTaskRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4552,7 +4514,7 @@ def decode_get_task_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetTaskRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4603,7 +4565,7 @@ def decode_get_task_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["GetTaskResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4632,7 +4594,7 @@ def decode_header_mismatch_error(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["HeaderMismatchError"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4658,7 +4620,7 @@ def decode_header_mismatch_error_error(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["HeaderMismatchErrorError"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4690,7 +4652,7 @@ def decode_icon(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Icon"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4711,7 +4673,7 @@ def decode_icons(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Icons"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4738,7 +4700,7 @@ def decode_image_content(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ImageContent"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -4768,7 +4730,7 @@ def decode_image_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ImageContent"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4791,7 +4753,7 @@ def decode_implementation(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Implementation"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("description", "icons", "title", "websiteUrl"))
+        sort_rest(model, data, given, notes, later=("description", "icons", "title", "websiteUrl"))
     return model
 
 
@@ -4817,6 +4779,7 @@ def decode_implementation__2(data: Any, notes: Notes) -> Any:
         sort_rest(
             model,
             data,
+            given,
             notes,
             carried={
                 "description": check_cursor,
@@ -4851,7 +4814,7 @@ def decode_implementation_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Implementation"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("description", "icons", "websiteUrl"))
+        sort_rest(model, data, given, notes, later=("description", "icons", "websiteUrl"))
     return model
 
 
@@ -4881,6 +4844,7 @@ def decode_implementation_v2025_06_18__2(data: Any, notes: Notes) -> Any:
         sort_rest(
             model,
             data,
+            given,
             notes,
             carried={"description": check_cursor, "icons": decode_list_of_icon, "websiteUrl": check_cursor},
         )
@@ -4919,7 +4883,7 @@ def decode_implementation_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Implementation"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4940,7 +4904,7 @@ def decode_initialize_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializeRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -4968,7 +4932,7 @@ def decode_initialize_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializeRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -4996,7 +4960,7 @@ def decode_initialize_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializeRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5019,7 +4983,7 @@ def decode_initialize_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializeRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -5042,7 +5006,7 @@ def decode_initialize_request_params__2(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializeRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -5069,7 +5033,7 @@ def decode_initialize_request_params_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializeRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5096,7 +5060,7 @@ def decode_initialize_request_params_frame_v2025_06_18(data: Any, notes: Notes) 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializeRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5121,7 +5085,7 @@ def decode_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializeRequestParamsMeta"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5144,7 +5108,7 @@ def decode_initialize_request_params_v2025_06_18(data: Any, notes: Notes) -> Any
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializeRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -5167,7 +5131,7 @@ def decode_initialize_request_params_v2025_06_18__2(data: Any, notes: Notes) -> 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializeRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -5194,7 +5158,7 @@ def decode_initialize_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializeRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5215,7 +5179,7 @@ def decode_initialize_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializeRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -5243,7 +5207,7 @@ def decode_initialize_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializeRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5274,7 +5238,7 @@ def decode_initialize_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializeResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5305,7 +5269,7 @@ def decode_initialize_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializeResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5336,7 +5300,7 @@ def decode_initialize_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializeResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5367,7 +5331,7 @@ def decode_initialize_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializeResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5390,7 +5354,7 @@ def decode_initialized_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializedNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -5415,7 +5379,7 @@ def decode_initialized_notification_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InitializedNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5463,7 +5427,7 @@ def decode_input_required_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InputRequiredResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5546,7 +5510,7 @@ def decode_input_response_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InputResponseRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5578,7 +5542,7 @@ def decode_internal_error(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InternalError"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5604,7 +5568,7 @@ def decode_invalid_params_error(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InvalidParamsError"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5630,7 +5594,7 @@ def decode_invalid_request_error(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["InvalidRequestError"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5684,7 +5648,7 @@ def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["JSONRPCErrorResponse"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5713,7 +5677,7 @@ def decode_jsonrpc_error_response_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["JSONRPCErrorResponse"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5792,7 +5756,7 @@ def decode_jsonrpc_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["JSONRPCNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5813,7 +5777,7 @@ def decode_jsonrpc_notification_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["JSONRPCNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5838,7 +5802,7 @@ def decode_jsonrpc_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["JSONRPCNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5869,7 +5833,7 @@ def decode_jsonrpc_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["JSONRPCRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5903,7 +5867,7 @@ def decode_jsonrpc_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["JSONRPCRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5928,7 +5892,7 @@ def decode_jsonrpc_request_params_meta(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["JSONRPCRequestParamsMeta"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -5959,7 +5923,7 @@ def decode_jsonrpc_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["JSONRPCRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -6015,7 +5979,7 @@ def decode_jsonrpc_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["JSONRPCResultResponse"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -6041,7 +6005,7 @@ def decode_jsonrpc_result_response_frame(data: Any, notes: Notes, result: Step =
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["JSONRPCResultResponse"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -6082,7 +6046,7 @@ def decode_jsonrpc_result_response_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["JSONRPCResultResponse"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -6114,7 +6078,7 @@ def decode_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["LegacyTitledEnumSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("default",))
+        sort_rest(model, data, given, notes, later=("default",))
     return model
 
 
@@ -6149,7 +6113,7 @@ def decode_legacy_titled_enum_schema_v2025_11_25(data: Any, notes: Notes) -> Any
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["LegacyTitledEnumSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -6664,7 +6628,7 @@ def decode_list_prompts_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListPromptsRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -6695,7 +6659,7 @@ def decode_list_prompts_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListPromptsRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -6726,7 +6690,7 @@ def decode_list_prompts_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListPromptsRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -6754,7 +6718,7 @@ def decode_list_prompts_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListPromptsRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -6784,7 +6748,7 @@ def decode_list_prompts_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListPromptsResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -6810,7 +6774,7 @@ def decode_list_prompts_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListPromptsResultResponse"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -6840,7 +6804,7 @@ def decode_list_prompts_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListPromptsResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -6870,7 +6834,7 @@ def decode_list_prompts_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListPromptsResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -6920,7 +6884,7 @@ def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListPromptsResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -6943,7 +6907,7 @@ def decode_list_resource_templates_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListResourceTemplatesRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -6974,7 +6938,7 @@ def decode_list_resource_templates_request_frame(data: Any, notes: Notes) -> Any
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListResourceTemplatesRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7005,7 +6969,7 @@ def decode_list_resource_templates_request_v2025_11_25(data: Any, notes: Notes) 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListResourceTemplatesRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7033,7 +6997,7 @@ def decode_list_resource_templates_request_v2026_07_28(data: Any, notes: Notes) 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListResourceTemplatesRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7063,7 +7027,7 @@ def decode_list_resource_templates_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListResourceTemplatesResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7089,7 +7053,7 @@ def decode_list_resource_templates_result_response(data: Any, notes: Notes) -> A
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListResourceTemplatesResultResponse"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7119,7 +7083,7 @@ def decode_list_resource_templates_result_v2025_06_18(data: Any, notes: Notes) -
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListResourceTemplatesResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7149,7 +7113,7 @@ def decode_list_resource_templates_result_v2025_11_25(data: Any, notes: Notes) -
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListResourceTemplatesResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7199,7 +7163,7 @@ def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListResourceTemplatesResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7222,7 +7186,7 @@ def decode_list_resources_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListResourcesRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -7253,7 +7217,7 @@ def decode_list_resources_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListResourcesRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7284,7 +7248,7 @@ def decode_list_resources_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListResourcesRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7312,7 +7276,7 @@ def decode_list_resources_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListResourcesRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7342,7 +7306,7 @@ def decode_list_resources_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListResourcesResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7368,7 +7332,7 @@ def decode_list_resources_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListResourcesResultResponse"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7398,7 +7362,7 @@ def decode_list_resources_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListResourcesResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7428,7 +7392,7 @@ def decode_list_resources_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListResourcesResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7478,7 +7442,7 @@ def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListResourcesResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7503,7 +7467,7 @@ def decode_list_roots_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListRootsRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -7534,7 +7498,7 @@ def decode_list_roots_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListRootsRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7555,7 +7519,7 @@ def decode_list_roots_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListRootsRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7576,7 +7540,7 @@ def decode_list_roots_request_params_v2026_07_28(data: Any, notes: Notes) -> Any
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListRootsRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7601,7 +7565,7 @@ def decode_list_roots_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListRootsRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, retired=("id", "jsonrpc"))
+        sort_rest(model, data, given, notes, retired=("id", "jsonrpc"))
     return model
 
 
@@ -7624,7 +7588,7 @@ def decode_list_roots_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListRootsResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7647,7 +7611,7 @@ def decode_list_roots_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListRootsResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7666,7 +7630,7 @@ def decode_list_roots_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListRootsResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -7697,7 +7661,7 @@ def decode_list_tasks_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListTasksRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7723,7 +7687,7 @@ def decode_list_tasks_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListTasksResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7746,7 +7710,7 @@ def decode_list_tools_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListToolsRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -7777,7 +7741,7 @@ def decode_list_tools_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListToolsRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7808,7 +7772,7 @@ def decode_list_tools_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListToolsRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7836,7 +7800,7 @@ def decode_list_tools_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListToolsRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7866,7 +7830,7 @@ def decode_list_tools_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListToolsResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7892,7 +7856,7 @@ def decode_list_tools_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListToolsResultResponse"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -7922,7 +7886,7 @@ def decode_list_tools_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListToolsResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7952,7 +7916,7 @@ def decode_list_tools_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListToolsResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7982,7 +7946,7 @@ def decode_list_tools_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListToolsResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -8032,7 +7996,7 @@ def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ListToolsResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8053,7 +8017,7 @@ def decode_logging_message_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["LoggingMessageNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -8075,7 +8039,7 @@ def decode_logging_message_notification_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["LoggingMessageNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8106,7 +8070,7 @@ def decode_logging_message_notification_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["LoggingMessageNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -8140,7 +8104,7 @@ def decode_logging_message_notification_params_frame(data: Any, notes: Notes) ->
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["LoggingMessageNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8174,7 +8138,7 @@ def decode_logging_message_notification_params_v2026_07_28(data: Any, notes: Not
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["LoggingMessageNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8196,7 +8160,7 @@ def decode_logging_message_notification_v2026_07_28(data: Any, notes: Notes) -> 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["LoggingMessageNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8233,7 +8197,7 @@ def decode_meta_object(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["MetaObject"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8246,7 +8210,7 @@ def decode_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["MetaObject"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, retired=("progressToken",))
+        sort_rest(model, data, given, notes, retired=("progressToken",))
     return model
 
 
@@ -8272,7 +8236,7 @@ def decode_method_not_found_error(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["MethodNotFoundError"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8301,7 +8265,7 @@ def decode_missing_required_client_capability_error(data: Any, notes: Notes) -> 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["MissingRequiredClientCapabilityError"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8323,7 +8287,7 @@ def decode_missing_required_client_capability_error_error(data: Any, notes: Note
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["MissingRequiredClientCapabilityErrorError"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8341,7 +8305,7 @@ def decode_missing_required_client_capability_error_error_data(data: Any, notes:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["MissingRequiredClientCapabilityErrorErrorData"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8362,7 +8326,7 @@ def decode_model_hint(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ModelHint"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8404,7 +8368,7 @@ def decode_model_preferences(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ModelPreferences"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8446,7 +8410,7 @@ def decode_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Notification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8474,7 +8438,7 @@ def decode_notification_meta_object(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["NotificationMetaObject"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8495,7 +8459,7 @@ def decode_notification_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["NotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8508,7 +8472,7 @@ def decode_notification_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["NotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -8529,7 +8493,7 @@ def decode_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["NotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8542,7 +8506,7 @@ def decode_notification_params_v2026_07_28__2(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["NotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_notification_meta_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_notification_meta_object})
     return model
 
 
@@ -8565,7 +8529,7 @@ def decode_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Notification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8588,7 +8552,7 @@ def decode_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Notification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8630,7 +8594,7 @@ def decode_number_schema(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["NumberSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("default",))
+        sort_rest(model, data, given, notes, later=("default",))
     return model
 
 
@@ -8679,7 +8643,7 @@ def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["NumberSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8704,7 +8668,7 @@ def decode_paginated_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PaginatedRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("id", "jsonrpc"))
+        sort_rest(model, data, given, notes, later=("id", "jsonrpc"))
     return model
 
 
@@ -8725,7 +8689,7 @@ def decode_paginated_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PaginatedRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -8749,7 +8713,7 @@ def decode_paginated_request_params_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PaginatedRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8773,7 +8737,7 @@ def decode_paginated_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PaginatedRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8796,7 +8760,7 @@ def decode_paginated_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PaginatedRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8827,7 +8791,7 @@ def decode_paginated_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PaginatedRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8855,7 +8819,7 @@ def decode_paginated_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PaginatedRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8880,7 +8844,7 @@ def decode_paginated_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PaginatedResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("resultType",))
+        sort_rest(model, data, given, notes, later=("resultType",))
     return model
 
 
@@ -8911,7 +8875,7 @@ def decode_paginated_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PaginatedResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8937,7 +8901,7 @@ def decode_parse_error(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ParseError"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -8960,7 +8924,7 @@ def decode_ping_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PingRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -8991,7 +8955,7 @@ def decode_ping_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PingRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9079,7 +9043,7 @@ def decode_progress_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ProgressNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -9101,7 +9065,7 @@ def decode_progress_notification_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ProgressNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9123,7 +9087,7 @@ def decode_progress_notification_frame_v2025_03_26(data: Any, notes: Notes) -> A
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ProgressNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9159,7 +9123,7 @@ def decode_progress_notification_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ProgressNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("message",), carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, later=("message",), carried={"_meta": keep_object})
     return model
 
 
@@ -9198,7 +9162,7 @@ def decode_progress_notification_params_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ProgressNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("message",))
+        sort_rest(model, data, given, notes, later=("message",))
     return model
 
 
@@ -9240,7 +9204,7 @@ def decode_progress_notification_params_frame_v2025_03_26(data: Any, notes: Note
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ProgressNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9279,7 +9243,7 @@ def decode_progress_notification_params_v2025_03_26(data: Any, notes: Notes) -> 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ProgressNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -9321,7 +9285,7 @@ def decode_progress_notification_params_v2026_07_28(data: Any, notes: Notes) -> 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ProgressNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9342,7 +9306,7 @@ def decode_progress_notification_v2025_03_26(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ProgressNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -9364,7 +9328,7 @@ def decode_progress_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ProgressNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9391,7 +9355,7 @@ def decode_prompt(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Prompt"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("icons", "title"), carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, later=("icons", "title"), carried={"_meta": keep_object})
     return model
 
 
@@ -9418,7 +9382,7 @@ def decode_prompt_argument(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PromptArgument"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("title",))
+        sort_rest(model, data, given, notes, later=("title",))
     return model
 
 
@@ -9448,7 +9412,7 @@ def decode_prompt_argument_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PromptArgument"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9475,7 +9439,7 @@ def decode_prompt_list_changed_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PromptListChangedNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -9504,7 +9468,7 @@ def decode_prompt_list_changed_notification_frame(data: Any, notes: Notes) -> An
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PromptListChangedNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9533,7 +9497,7 @@ def decode_prompt_list_changed_notification_v2026_07_28(data: Any, notes: Notes)
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PromptListChangedNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9555,7 +9519,7 @@ def decode_prompt_message(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PromptMessage"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9577,7 +9541,7 @@ def decode_prompt_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PromptMessage"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9599,7 +9563,7 @@ def decode_prompt_message_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PromptMessage"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9621,7 +9585,7 @@ def decode_prompt_message_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PromptMessage"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9642,7 +9606,7 @@ def decode_prompt_reference(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PromptReference"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("title",))
+        sort_rest(model, data, given, notes, later=("title",))
     return model
 
 
@@ -9689,7 +9653,7 @@ def decode_prompt_reference_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["PromptReference"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9722,7 +9686,7 @@ def decode_prompt_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Prompt"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("icons",))
+        sort_rest(model, data, given, notes, later=("icons",))
     return model
 
 
@@ -9758,7 +9722,7 @@ def decode_prompt_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Prompt"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9779,7 +9743,7 @@ def decode_read_resource_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ReadResourceRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -9807,7 +9771,7 @@ def decode_read_resource_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ReadResourceRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9829,6 +9793,7 @@ def decode_read_resource_request_params(data: Any, notes: Notes) -> Any:
         sort_rest(
             model,
             data,
+            given,
             notes,
             later=("inputResponses", "requestState"),
             carried={"_meta": keep_jsonrpc_request_params_meta},
@@ -9855,7 +9820,7 @@ def decode_read_resource_request_params_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ReadResourceRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("inputResponses", "requestState"))
+        sort_rest(model, data, given, notes, later=("inputResponses", "requestState"))
     return model
 
 
@@ -9878,7 +9843,7 @@ def decode_read_resource_request_params_v2025_11_25(data: Any, notes: Notes) -> 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ReadResourceRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("inputResponses", "requestState"))
+        sort_rest(model, data, given, notes, later=("inputResponses", "requestState"))
     return model
 
 
@@ -9906,7 +9871,7 @@ def decode_read_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ReadResourceRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9934,7 +9899,7 @@ def decode_read_resource_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ReadResourceRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9962,7 +9927,7 @@ def decode_read_resource_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ReadResourceRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -9988,7 +9953,7 @@ def decode_read_resource_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ReadResourceResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -10027,7 +9992,7 @@ def decode_read_resource_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ReadResourceResultResponse"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10053,7 +10018,7 @@ def decode_read_resource_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ReadResourceResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -10099,7 +10064,7 @@ def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ReadResourceResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10117,7 +10082,7 @@ def decode_related_task_metadata(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["RelatedTaskMetadata"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10140,7 +10105,7 @@ def decode_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Request"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10172,6 +10137,7 @@ def decode_request_meta_object(data: Any, notes: Notes) -> Any:
         sort_rest(
             model,
             data,
+            given,
             notes,
             later=(
                 "io.modelcontextprotocol/clientCapabilities",
@@ -10226,7 +10192,7 @@ def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["RequestMetaObject"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10247,7 +10213,7 @@ def decode_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["RequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10260,7 +10226,7 @@ def decode_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["RequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_request_meta_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_request_meta_object})
     return model
 
 
@@ -10278,7 +10244,7 @@ def decode_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["RequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10291,7 +10257,7 @@ def decode_request_params_v2026_07_28__2(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["RequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_request_meta_object_v2026_07_28})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_request_meta_object_v2026_07_28})
     return model
 
 
@@ -10314,7 +10280,7 @@ def decode_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Request"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10337,7 +10303,7 @@ def decode_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Request"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10376,7 +10342,7 @@ def decode_resource(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Resource"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("icons", "title"), carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, later=("icons", "title"), carried={"_meta": keep_object})
     return model
 
 
@@ -10399,7 +10365,7 @@ def decode_resource_contents(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceContents"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -10425,7 +10391,7 @@ def decode_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceContents"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10472,7 +10438,7 @@ def decode_resource_link(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceLink"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("icons",))
+        sort_rest(model, data, given, notes, later=("icons",))
     return model
 
 
@@ -10522,7 +10488,7 @@ def decode_resource_link_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceLink"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10549,7 +10515,7 @@ def decode_resource_list_changed_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceListChangedNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -10578,7 +10544,7 @@ def decode_resource_list_changed_notification_frame(data: Any, notes: Notes) -> 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceListChangedNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10607,7 +10573,7 @@ def decode_resource_list_changed_notification_v2026_07_28(data: Any, notes: Note
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceListChangedNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10630,7 +10596,7 @@ def decode_resource_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10650,7 +10616,7 @@ def decode_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10682,7 +10648,7 @@ def decode_resource_template(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceTemplate"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("icons", "title"), carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, later=("icons", "title"), carried={"_meta": keep_object})
     return model
 
 
@@ -10702,7 +10668,7 @@ def decode_resource_template_reference(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceTemplateReference"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10740,7 +10706,7 @@ def decode_resource_template_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceTemplate"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("icons",))
+        sort_rest(model, data, given, notes, later=("icons",))
     return model
 
 
@@ -10781,7 +10747,7 @@ def decode_resource_template_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceTemplate"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10804,7 +10770,7 @@ def decode_resource_updated_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceUpdatedNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -10828,7 +10794,7 @@ def decode_resource_updated_notification_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceUpdatedNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10847,7 +10813,7 @@ def decode_resource_updated_notification_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceUpdatedNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -10870,7 +10836,7 @@ def decode_resource_updated_notification_params_frame(data: Any, notes: Notes) -
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceUpdatedNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10893,7 +10859,7 @@ def decode_resource_updated_notification_params_v2026_07_28(data: Any, notes: No
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceUpdatedNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10917,7 +10883,7 @@ def decode_resource_updated_notification_v2026_07_28(data: Any, notes: Notes) ->
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResourceUpdatedNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -10962,7 +10928,7 @@ def decode_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Resource"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("icons",))
+        sort_rest(model, data, given, notes, later=("icons",))
     return model
 
 
@@ -11010,7 +10976,7 @@ def decode_resource_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Resource"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -11032,7 +10998,7 @@ def decode_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Result"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("resultType",))
+        sort_rest(model, data, given, notes, later=("resultType",))
     return model
 
 
@@ -11057,7 +11023,7 @@ def decode_result_meta_object(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ResultMetaObject"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -11089,7 +11055,7 @@ def decode_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Result"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -11112,7 +11078,7 @@ def decode_root(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Root"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -11138,7 +11104,7 @@ def decode_root_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Root"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -11165,7 +11131,7 @@ def decode_roots_list_changed_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["RootsListChangedNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -11194,7 +11160,7 @@ def decode_roots_list_changed_notification_frame(data: Any, notes: Notes) -> Any
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["RootsListChangedNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -11217,7 +11183,7 @@ def decode_sampling_message(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SamplingMessage"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -11274,7 +11240,7 @@ def decode_sampling_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SamplingMessage"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -11297,7 +11263,7 @@ def decode_sampling_message_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SamplingMessage"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -11324,7 +11290,7 @@ def decode_sampling_message_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SamplingMessage"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -11351,7 +11317,7 @@ def decode_sampling_message_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SamplingMessage"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -11389,6 +11355,7 @@ def decode_server_capabilities(data: Any, notes: Notes) -> Any:
         sort_rest(
             model,
             data,
+            given,
             notes,
             carried={
                 "completions": keep_object,
@@ -11416,7 +11383,7 @@ def decode_server_capabilities_prompts(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ServerCapabilitiesPrompts"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -11440,7 +11407,7 @@ def decode_server_capabilities_resources(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ServerCapabilitiesResources"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -11467,7 +11434,7 @@ def decode_server_capabilities_tasks(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ServerCapabilitiesTasks"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -11488,7 +11455,7 @@ def decode_server_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ServerCapabilitiesTasksRequests"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -11509,7 +11476,7 @@ def decode_server_capabilities_tasks_requests_tools(data: Any, notes: Notes) -> 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ServerCapabilitiesTasksRequestsTools"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -11530,7 +11497,7 @@ def decode_server_capabilities_tools(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ServerCapabilitiesTools"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -11571,6 +11538,7 @@ def decode_server_capabilities_v2025_03_26(data: Any, notes: Notes) -> Any:
         sort_rest(
             model,
             data,
+            given,
             notes,
             carried={"extensions": keep_map_of_json_object, "tasks": decode_server_capabilities_tasks},
         )
@@ -11614,7 +11582,7 @@ def decode_server_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ServerCapabilities"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"extensions": keep_map_of_json_object})
+        sort_rest(model, data, given, notes, carried={"extensions": keep_map_of_json_object})
     return model
 
 
@@ -11630,16 +11598,16 @@ def decode_server_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
         ) = model.tools = None
         if len(data) > len(given):
             if "completions" in data and (value := data[key := "completions"]) is not None:
-                model.completions = finite(check_json_object(value, notes))
+                model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
                 given.add("completions")
             if "experimental" in data and (value := data[key := "experimental"]) is not None:
-                model.experimental = finite(check_map_of_json_object(value, notes))
+                model.experimental = finite(check_map_of_object(value, notes))
                 given.add("experimental")
             if "extensions" in data and (value := data[key := "extensions"]) is not None:
-                model.extensions = finite(check_map_of_json_object(value, notes))
+                model.extensions = finite(check_map_of_object(value, notes))
                 given.add("extensions")
             if "logging" in data and (value := data[key := "logging"]) is not None:
-                model.logging = finite(check_json_object(value, notes))
+                model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
                 given.add("logging")
             if "prompts" in data and (value := data[key := "prompts"]) is not None:
                 model.prompts = decode_server_capabilities_prompts(value, notes)
@@ -11655,7 +11623,7 @@ def decode_server_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ServerCapabilities"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"tasks": decode_server_capabilities_tasks})
+        sort_rest(model, data, given, notes, carried={"tasks": decode_server_capabilities_tasks})
     return model
 
 
@@ -12044,7 +12012,7 @@ def decode_set_level_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SetLevelRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -12072,7 +12040,7 @@ def decode_set_level_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SetLevelRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12096,7 +12064,7 @@ def decode_set_level_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SetLevelRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -12124,7 +12092,7 @@ def decode_set_level_request_params_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SetLevelRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12149,7 +12117,7 @@ def decode_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SetLevelRequestParamsMeta"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12177,7 +12145,7 @@ def decode_set_level_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SetLevelRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12205,7 +12173,7 @@ def decode_set_level_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SetLevelRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12267,7 +12235,7 @@ def decode_string_schema(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["StringSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("default",))
+        sort_rest(model, data, given, notes, later=("default",))
     return model
 
 
@@ -12317,7 +12285,7 @@ def decode_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["StringSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12338,7 +12306,7 @@ def decode_subscribe_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SubscribeRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -12366,7 +12334,7 @@ def decode_subscribe_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SubscribeRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12385,7 +12353,7 @@ def decode_subscribe_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SubscribeRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -12408,7 +12376,7 @@ def decode_subscribe_request_params_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SubscribeRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12433,7 +12401,7 @@ def decode_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SubscribeRequestParamsMeta"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12456,7 +12424,7 @@ def decode_subscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SubscribeRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12484,7 +12452,7 @@ def decode_subscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SubscribeRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12516,7 +12484,7 @@ def decode_subscription_filter(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SubscriptionFilter"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12542,7 +12510,7 @@ def decode_subscriptions_acknowledged_notification(data: Any, notes: Notes) -> A
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SubscriptionsAcknowledgedNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12565,7 +12533,7 @@ def decode_subscriptions_acknowledged_notification_params(data: Any, notes: Note
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SubscriptionsAcknowledgedNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12593,7 +12561,7 @@ def decode_subscriptions_listen_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SubscriptionsListenRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12613,7 +12581,7 @@ def decode_subscriptions_listen_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SubscriptionsListenRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12638,7 +12606,7 @@ def decode_subscriptions_listen_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SubscriptionsListenResult"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12669,7 +12637,7 @@ def decode_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> A
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SubscriptionsListenResultMetaObject"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12695,7 +12663,7 @@ def decode_subscriptions_listen_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["SubscriptionsListenResultResponse"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12742,7 +12710,7 @@ def decode_task(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Task"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12766,7 +12734,7 @@ def decode_task_augmented_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["TaskAugmentedRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12791,7 +12759,7 @@ def decode_task_augmented_request_params_meta(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["TaskAugmentedRequestParamsMeta"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12816,7 +12784,7 @@ def decode_task_metadata(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["TaskMetadata"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12838,7 +12806,7 @@ def decode_task_status_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["TaskStatusNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12889,7 +12857,7 @@ def decode_task_status_notification_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["TaskStatusNotificationParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -12914,7 +12882,7 @@ def decode_text_content(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["TextContent"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -13045,7 +13013,7 @@ def decode_text_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["TextContent"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13070,7 +13038,7 @@ def decode_text_resource_contents(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["TextResourceContents"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -13128,7 +13096,7 @@ def decode_text_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["TextResourceContents"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13174,7 +13142,7 @@ def decode_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["TitledMultiSelectEnumSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13192,7 +13160,7 @@ def decode_titled_multi_select_enum_schema_items(data: Any, notes: Notes) -> Any
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["TitledMultiSelectEnumSchemaItems"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13212,7 +13180,7 @@ def decode_titled_multi_select_enum_schema_items_any_of_item(data: Any, notes: N
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["TitledMultiSelectEnumSchemaItemsAnyOfItem"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13244,7 +13212,7 @@ def decode_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["TitledSingleSelectEnumSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13264,7 +13232,7 @@ def decode_titled_single_select_enum_schema_one_of_item(data: Any, notes: Notes)
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["TitledSingleSelectEnumSchemaOneOfItem"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13293,6 +13261,7 @@ def decode_tool(data: Any, notes: Notes) -> Any:
         sort_rest(
             model,
             data,
+            given,
             notes,
             later=("annotations", "execution", "icons", "outputSchema", "title"),
             carried={"_meta": keep_object},
@@ -13331,7 +13300,7 @@ def decode_tool_annotations(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ToolAnnotations"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13356,7 +13325,7 @@ def decode_tool_choice(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ToolChoice"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13381,7 +13350,7 @@ def decode_tool_execution(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ToolExecution"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13407,7 +13376,7 @@ def decode_tool_input_schema(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ToolInputSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("$schema",))
+        sort_rest(model, data, given, notes, later=("$schema",))
     return model
 
 
@@ -13436,7 +13405,7 @@ def decode_tool_input_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ToolInputSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13459,7 +13428,7 @@ def decode_tool_input_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ToolInputSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, retired=("properties", "required"))
+        sort_rest(model, data, given, notes, retired=("properties", "required"))
     return model
 
 
@@ -13486,7 +13455,7 @@ def decode_tool_list_changed_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ToolListChangedNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -13515,7 +13484,7 @@ def decode_tool_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ToolListChangedNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13544,7 +13513,7 @@ def decode_tool_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ToolListChangedNotification"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13570,7 +13539,7 @@ def decode_tool_output_schema(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ToolOutputSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("$schema",))
+        sort_rest(model, data, given, notes, later=("$schema",))
     return model
 
 
@@ -13599,7 +13568,7 @@ def decode_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ToolOutputSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13621,7 +13590,7 @@ def decode_tool_output_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ToolOutputSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, retired=("properties", "required", "type"))
+        sort_rest(model, data, given, notes, retired=("properties", "required", "type"))
     return model
 
 
@@ -13655,7 +13624,7 @@ def decode_tool_result_content(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ToolResultContent"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13690,7 +13659,7 @@ def decode_tool_result_content_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ToolResultContent"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13719,7 +13688,7 @@ def decode_tool_use_content(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["ToolUseContent"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13749,7 +13718,12 @@ def decode_tool_v2025_03_26(data: Any, notes: Notes) -> Any:
     model.__class__ = CLASSES["Tool"]
     if len(data) > len(given):
         sort_rest(
-            model, data, notes, later=("execution", "icons", "outputSchema", "title"), carried={"_meta": keep_object}
+            model,
+            data,
+            given,
+            notes,
+            later=("execution", "icons", "outputSchema", "title"),
+            carried={"_meta": keep_object},
         )
     return model
 
@@ -13788,7 +13762,7 @@ def decode_tool_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Tool"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, later=("execution", "icons"))
+        sort_rest(model, data, given, notes, later=("execution", "icons"))
     return model
 
 
@@ -13832,7 +13806,7 @@ def decode_tool_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Tool"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13873,7 +13847,7 @@ def decode_tool_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["Tool"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, retired=("execution",))
+        sort_rest(model, data, given, notes, retired=("execution",))
     return model
 
 
@@ -13894,7 +13868,7 @@ def decode_unsubscribe_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["UnsubscribeRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -13922,7 +13896,7 @@ def decode_unsubscribe_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["UnsubscribeRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13941,7 +13915,7 @@ def decode_unsubscribe_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["UnsubscribeRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, given, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -13964,7 +13938,7 @@ def decode_unsubscribe_request_params_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["UnsubscribeRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -13989,7 +13963,7 @@ def decode_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["UnsubscribeRequestParamsMeta"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -14012,7 +13986,7 @@ def decode_unsubscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> An
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["UnsubscribeRequestParams"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -14040,7 +14014,7 @@ def decode_unsubscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["UnsubscribeRequest"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -14069,7 +14043,7 @@ def decode_unsupported_protocol_version_error(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["UnsupportedProtocolVersionError"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -14091,7 +14065,7 @@ def decode_unsupported_protocol_version_error_error(data: Any, notes: Notes) -> 
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["UnsupportedProtocolVersionErrorError"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -14111,7 +14085,7 @@ def decode_unsupported_protocol_version_error_error_data(data: Any, notes: Notes
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["UnsupportedProtocolVersionErrorErrorData"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -14157,7 +14131,7 @@ def decode_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["UntitledMultiSelectEnumSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -14177,7 +14151,7 @@ def decode_untitled_multi_select_enum_schema_items(data: Any, notes: Notes) -> A
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["UntitledMultiSelectEnumSchemaItems"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -14209,7 +14183,7 @@ def decode_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["UntitledSingleSelectEnumSchema"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -14238,7 +14212,7 @@ def decode_url_elicitation_required_error(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["URLElicitationRequiredError"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -14260,7 +14234,7 @@ def decode_url_elicitation_required_error_error(data: Any, notes: Notes) -> Any:
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["URLElicitationRequiredErrorError"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -14278,7 +14252,7 @@ def decode_url_elicitation_required_error_error_data(data: Any, notes: Notes) ->
     model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
     model.__class__ = CLASSES["URLElicitationRequiredErrorErrorData"]
     if len(data) > len(given):
-        sort_rest(model, data, notes)
+        sort_rest(model, data, given, notes)
     return model
 
 
@@ -14302,16 +14276,12 @@ def keep_json_array(value: Any, notes: Notes) -> Any:
     return finite(check_json_array(value, notes))
 
 
-def keep_json_object(value: Any, notes: Notes) -> Any:
-    return finite(check_json_object(value, notes))
-
-
 def keep_jsonrpc_request_params_meta(value: Any, notes: Notes) -> Any:
     return finite(check_jsonrpc_request_params_meta(value, notes))
 
 
 def keep_map_of_json_object(value: Any, notes: Notes) -> Any:
-    return finite(check_map_of_json_object(value, notes))
+    return finite(check_map_of_object(value, notes))
 
 
 def keep_notification_meta_object(value: Any, notes: Notes) -> Any:
@@ -15234,9 +15204,9 @@ ROUTES = {
             "CancelledNotification": decode_cancelled_notification_v2026_07_28,
             "CancelledNotificationParams": decode_cancelled_notification_params_v2026_07_28,
             "ClientCapabilities": decode_client_capabilities_v2026_07_28,
-            "ClientCapabilitiesElicitation": decode_client_capabilities_elicitation_v2026_07_28,
+            "ClientCapabilitiesElicitation": decode_client_capabilities_elicitation_v2025_11_25,
             "ClientCapabilitiesRoots": decode_client_capabilities_roots_v2026_07_28,
-            "ClientCapabilitiesSampling": decode_client_capabilities_sampling_v2026_07_28,
+            "ClientCapabilitiesSampling": decode_client_capabilities_sampling_v2025_11_25,
             "ClientNotification": decode_cancelled_notification_v2026_07_28,
             "ClientRequest": decode_client_request_v2026_07_28,
             "ClientResult": decode_result_v2026_07_28,
@@ -15292,7 +15262,7 @@ ROUTES = {
             "InvalidParamsError": decode_invalid_params_error,
             "InvalidRequestError": decode_invalid_request_error,
             "JSONArray": keep_json_array,
-            "JSONObject": keep_json_object,
+            "JSONObject": keep_object,
             "JSONRPCError": decode_jsonrpc_error_response_v2025_11_25,
             "JSONRPCErrorError": decode_error,
             "JSONRPCErrorResponse": decode_jsonrpc_error_response_v2025_11_25,

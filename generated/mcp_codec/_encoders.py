@@ -93,7 +93,6 @@ from ._checks import (
     check_integer_or_null,
     check_integer_v2026_07_28,
     check_json_array,
-    check_json_object,
     check_jsonrpc_notification_params,
     check_jsonrpc_request_params,
     check_jsonrpc_request_params_meta,
@@ -101,7 +100,6 @@ from ._checks import (
     check_list_of_string,
     check_list_of_string_v2026_07_28,
     check_logging_level,
-    check_map_of_json_object,
     check_map_of_list_of_string_or_string_or_more,
     check_map_of_object,
     check_map_of_object_or_boolean,
@@ -1309,25 +1307,6 @@ def encode_client_capabilities_elicitation_v2025_11_25(model: Any, notes: Notes)
     return data
 
 
-def encode_client_capabilities_elicitation_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilitiesElicitation"] and not is_a(model, "ClientCapabilitiesElicitation"):
-        refuse(model, "a ClientCapabilitiesElicitation")
-    fields = model.__dict__
-    data: dict[str, Any] = {}
-    try:
-        if (value := fields["form"]) is not None:
-            key = "form"
-            data[key] = check_json_object(vet(value, notes), notes)
-        if (value := fields["url"]) is not None:
-            key = "url"
-            data[key] = check_json_object(vet(value, notes), notes)
-    except (Fault, KeyError) as error:
-        raise in_field(error, "ClientCapabilitiesElicitation", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
-    return data
-
-
 def encode_client_capabilities_roots(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ClientCapabilitiesRoots"] and not is_a(model, "ClientCapabilitiesRoots"):
         refuse(model, "a ClientCapabilitiesRoots")
@@ -1396,25 +1375,6 @@ def encode_client_capabilities_sampling_v2025_11_25(model: Any, notes: Notes) ->
         if (value := fields["tools"]) is not None:
             key = "tools"
             data[key] = check_object(vet(value, notes), notes)
-    except (Fault, KeyError) as error:
-        raise in_field(error, "ClientCapabilitiesSampling", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
-    return data
-
-
-def encode_client_capabilities_sampling_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilitiesSampling"] and not is_a(model, "ClientCapabilitiesSampling"):
-        refuse(model, "a ClientCapabilitiesSampling")
-    fields = model.__dict__
-    data: dict[str, Any] = {}
-    try:
-        if (value := fields["context"]) is not None:
-            key = "context"
-            data[key] = check_json_object(vet(value, notes), notes)
-        if (value := fields["tools"]) is not None:
-            key = "tools"
-            data[key] = check_json_object(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesSampling", key) from None
     if model.__pydantic_extra__:
@@ -1568,19 +1528,19 @@ def encode_client_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
     try:
         if (value := fields["elicitation"]) is not None:
             key = "elicitation"
-            data[key] = encode_client_capabilities_elicitation_v2026_07_28(value, notes)
+            data[key] = encode_client_capabilities_elicitation_v2025_11_25(value, notes)
         if (value := fields["experimental"]) is not None:
             key = "experimental"
-            data[key] = check_map_of_json_object(vet(value, notes), notes)
+            data[key] = check_map_of_object(vet(value, notes), notes)
         if (value := fields["extensions"]) is not None:
             key = "extensions"
-            data[key] = check_map_of_json_object(vet(value, notes), notes)
+            data[key] = check_map_of_object(vet(value, notes), notes)
         if (value := fields["roots"]) is not None:
             key = "roots"
             data[key] = encode_client_capabilities_roots_v2026_07_28__2(value, notes)
         if (value := fields["sampling"]) is not None:
             key = "sampling"
-            data[key] = encode_client_capabilities_sampling_v2026_07_28(value, notes)
+            data[key] = encode_client_capabilities_sampling_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     if model.__pydantic_extra__ or not given.isdisjoint(("tasks",)):
@@ -2927,7 +2887,7 @@ def encode_create_message_request_params_v2026_07_28(model: Any, notes: Notes) -
         data[key] = encode_list_of_sampling_message_v2026_07_28(value, notes)
         if (value := fields["metadata"]) is not None:
             key = "metadata"
-            data[key] = check_json_object(vet(value, notes), notes)
+            data[key] = check_object(vet(value, notes), notes)
         if (value := fields["model_preferences"]) is not None:
             key = "modelPreferences"
             data[key] = encode_model_preferences(value, notes)
@@ -11686,16 +11646,16 @@ def encode_server_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
     try:
         if (value := fields["completions"]) is not None:
             key = "completions"
-            data[key] = check_json_object(vet(value, notes), notes)
+            data[key] = check_object(vet(value, notes), notes)
         if (value := fields["experimental"]) is not None:
             key = "experimental"
-            data[key] = check_map_of_json_object(vet(value, notes), notes)
+            data[key] = check_map_of_object(vet(value, notes), notes)
         if (value := fields["extensions"]) is not None:
             key = "extensions"
-            data[key] = check_map_of_json_object(vet(value, notes), notes)
+            data[key] = check_map_of_object(vet(value, notes), notes)
         if (value := fields["logging"]) is not None:
             key = "logging"
-            data[key] = check_json_object(vet(value, notes), notes)
+            data[key] = check_object(vet(value, notes), notes)
         if (value := fields["prompts"]) is not None:
             key = "prompts"
             data[key] = encode_server_capabilities_prompts(value, notes)
@@ -14315,10 +14275,6 @@ def write_json_array(value: Any, notes: Notes) -> Any:
     return check_json_array(vet(value, notes), notes)
 
 
-def write_json_object(value: Any, notes: Notes) -> Any:
-    return check_json_object(vet(value, notes), notes)
-
-
 def write_jsonrpc_request_params_meta(value: Any, notes: Notes) -> Any:
     return check_jsonrpc_request_params_meta(vet(value, notes), notes)
 
@@ -14333,7 +14289,7 @@ def write_logging_level(value: Any, notes: Notes) -> Any:
 
 
 def write_map_of_json_object(value: Any, notes: Notes) -> Any:
-    return check_map_of_json_object(vet(value, notes), notes)
+    return check_map_of_object(vet(value, notes), notes)
 
 
 def write_notification_meta_object(value: Any, notes: Notes) -> Any:
@@ -15443,9 +15399,9 @@ ROUTES = {
             "CancelledNotification": encode_cancelled_notification_v2026_07_28,
             "CancelledNotificationParams": encode_cancelled_notification_params_v2026_07_28,
             "ClientCapabilities": encode_client_capabilities_v2026_07_28,
-            "ClientCapabilitiesElicitation": encode_client_capabilities_elicitation_v2026_07_28,
+            "ClientCapabilitiesElicitation": encode_client_capabilities_elicitation_v2025_11_25,
             "ClientCapabilitiesRoots": encode_client_capabilities_roots_v2026_07_28,
-            "ClientCapabilitiesSampling": encode_client_capabilities_sampling_v2026_07_28,
+            "ClientCapabilitiesSampling": encode_client_capabilities_sampling_v2025_11_25,
             "ClientNotification": encode_cancelled_notification_v2026_07_28,
             "ClientRequest": encode_client_request_v2026_07_28,
             "ClientResult": encode_result_v2026_07_28,
@@ -15501,7 +15457,7 @@ ROUTES = {
             "InvalidParamsError": encode_invalid_params_error,
             "InvalidRequestError": encode_invalid_request_error,
             "JSONArray": write_json_array,
-            "JSONObject": write_json_object,
+            "JSONObject": write_object,
             "JSONRPCError": encode_jsonrpc_error_response_v2026_07_28,
             "JSONRPCErrorError": encode_error_v2026_07_28,
             "JSONRPCErrorResponse": encode_jsonrpc_error_response_v2026_07_28,

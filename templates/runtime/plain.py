@@ -17,6 +17,8 @@ from .notes import Notes, members
 MAX_DIGITS = 4300
 """Of an integer, with its sign. The parser refuses longer ones, so they are not written either."""
 _HIGHEST, _LOWEST = 10**MAX_DIGITS, -(10 ** (MAX_DIGITS - 1))
+_LONG = 64
+"""A list longer than this may be all numbers, which `sum` looks at quickly."""
 _QUICK_MEMBERS, _QUICK_DEPTH = 10_000, range(32)
 _to_json = SchemaSerializer({"type": "any"}).to_json
 
@@ -43,27 +45,27 @@ def parse(data: Any, limits: Limits) -> Any:
 
 def finite(value: Any) -> Any:
     """A parsed value that is kept as it is. The parser reads 1e999 as infinity, and this finds that."""
-    kind = type(value)
-    if kind is dict:
-        items = value.values()
-    elif kind is not list:
-        items = (value,)
-    elif len(value) > 64 and _sum_is_finite(value):
-        return value
+    if type(value) is dict:
+        items: Any = value.values()
+    elif type(value) is list:
+        items = () if len(value) > _LONG and _sum_is_finite(value) else value
     else:
-        items = value
+        items = (value,)
     try:
         for item in items:
-            kind = type(item)
-            if kind is str:
+            if type(item) is str:
                 continue
-            if kind is dict or kind is list:
+            if type(item) is dict or type(item) is list:
                 finite(item)
-            elif kind is float and not isfinite(item):
+            elif type(item) is float and not isfinite(item):
                 raise Fault("this number is too large")
     except Fault as fault:
-        raise fault.under(*[step for step, each in members(value) if each is item][:1]) from None
+        raise fault.under(*_way_to(item, value)) from None
     return value
+
+
+def _way_to(member: Any, container: Any) -> list[str | int]:
+    return [step for step, each in members(container) if each is member][:1]
 
 
 def serialize(frame: Any, limits: Limits) -> bytes:
@@ -137,7 +139,7 @@ def _weigh(node: Any, room: int, limits: Limits, sizes: dict[tuple[int, int], in
         keys = "".join(node)
         size += len(keys) if keys.isascii() else len(keys.encode())
         items = node.values()
-    elif size > 64 and type(node[0]) in (int, float) and {*map(type, node)} <= {int, float} and _sum_is_finite(node):
+    elif size > _LONG and type(node[0]) in (int, float) and {*map(type, node)} <= {int, float} and _sum_is_finite(node):
         items = ()
     for item in items:
         kind = type(item)

@@ -19,7 +19,7 @@ from .functions import Functions, Module
 _RUNTIME = {
     "constraints": "Cover all_distinct contains count_within each_key exactly_one is_among is_multiple matches never "
     "not_allowed unevaluated",
-    "containers": "as_is best_arm each_item each_position each_value",
+    "containers": "any_arm as_is best_arm each_item each_position each_value",
     "decoding": "conform is_sound mend sort_rest tolerate",
     "drafts": "CLASSES DRAFTS is_a",
     "encoding": "SAFE add_rest note_null",

@@ -41,7 +41,7 @@ def test(type_: Type, resolve: Resolve, of: str = "value") -> str | None:
             return f"is_among({of}, {literal(list(values))})"
         case Array() if shape == Array():
             return f"type({of}) is list"
-        case Object() if shape == Object():
+        case Object() if shape == Object(extra=shape.extra) and resolve(shape.extra) == Anything():
             return f"type({of}) is dict"
         case Union():
             tests = [test(arm, resolve, of) for arm in arms(shape, resolve)]

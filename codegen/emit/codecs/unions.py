@@ -19,6 +19,7 @@ def dispatch(union: Type, resolve: Resolve, step: Callable[[Type], str], is_plai
     tests = {arm: found for arm in members if is_plain(arm) and (found := test(arm, resolve))}
     branches: list[tuple[str, str]] = []
     tag = None
+    trial = "any_arm" if all(map(is_plain, members)) else "best_arm"
     for kind, whole in UNCONSTRAINED.items():
         candidates = [arm for arm in members if kind in kinds(arm, resolve)]
         if all(arm in tests for arm in candidates):
@@ -26,7 +27,7 @@ def dispatch(union: Type, resolve: Resolve, step: Callable[[Type], str], is_plai
         condition = str(test(whole, resolve))
         key = _tag_key(candidates, resolve) if kind == "object" and len(candidates) > 1 else None
         if key is None:
-            branches += _among(condition, candidates, resolve, step)
+            branches += _among(condition, candidates, resolve, step, trial)
             continue
         tag = f"value.get({literal(key)}) if type(value) is dict else None"
         tags = {arm: _tags(arm, key, resolve) for arm in candidates}
@@ -34,13 +35,13 @@ def dispatch(union: Type, resolve: Resolve, step: Callable[[Type], str], is_plai
         for value in values:
             # An arm that names the value goes before one that takes any.
             chosen = [arm for arm in candidates if value in tags[arm]] + [arm for arm in candidates if not tags[arm]]
-            branches += _among(f"tag == {literal(value)}", chosen, resolve, step)
+            branches += _among(f"tag == {literal(value)}", chosen, resolve, step, trial)
         untagged = [arm for arm in candidates if not tags[arm]]
         optional = [arm for arm in candidates if tags[arm] and key not in _keys(arm, resolve)[0]]
         if optional:
-            branches += _among(f"{condition} and tag is None", optional + untagged, resolve, step)
+            branches += _among(f"{condition} and tag is None", optional + untagged, resolve, step, trial)
         if untagged:
-            branches += _among(condition, untagged, resolve, step)
+            branches += _among(condition, untagged, resolve, step, trial)
         else:
             words = either([json_text(value)[:40] for value in values])
             branches.append((condition, f"refuse_tag(value, {literal(key)}, {literal(words)})"))
@@ -75,7 +76,7 @@ def _tag_key(candidates: list[Type], resolve: Resolve) -> str | None:
 
 
 def _among(
-    condition: str, candidates: list[Type], resolve: Resolve, step: Callable[[Type], str]
+    condition: str, candidates: list[Type], resolve: Resolve, step: Callable[[Type], str], trial: str
 ) -> list[tuple[str, str]]:
     if len(candidates) == 1:
         return [(condition, f"{step(candidates[0])}(value, notes)")]
@@ -87,4 +88,4 @@ def _among(
             absent = dict.fromkeys(f"{literal(found[0])} not in value" for found in telling)
             branches.append((" and ".join([condition, *absent]), f"{step(arm)}(value, notes)"))
     listed = ", ".join(f"({step(arm)}, {literal(keys[arm][0])}, {literal(keys[arm][1])})" for arm in candidates)
-    return [*branches, (condition, f"best_arm(value, notes, {listed})")]
+    return [*branches, (condition, f"{trial}(value, notes, {listed})")]

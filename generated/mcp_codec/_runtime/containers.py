@@ -46,6 +46,14 @@ def as_is(value: Any, notes: Notes) -> Any:
     return value
 
 
+def any_arm(value: Any, notes: Notes, *arms: tuple[Step, tuple[str, ...], tuple[str, ...]]) -> Any:
+    """Check a value by `best_arm`, where it does not matter which arm takes it."""
+    try:
+        return arms[0][0](value, notes)
+    except Fault:
+        return best_arm(value, notes, *arms)
+
+
 def best_arm(value: Any, notes: Notes, *arms: tuple[Step, tuple[str, ...], tuple[str, ...]]) -> Any:
     """Convert a value by an arm that no tag picks. Each comes with its required keys and its optional ones.
 

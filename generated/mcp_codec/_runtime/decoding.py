@@ -14,34 +14,38 @@ from .plain import finite
 def sort_rest(
     model: Any,
     data: dict[str, Any],
+    given: set[str],
     notes: Notes,
     later: tuple[str, ...] = (),
     retired: tuple[str, ...] = (),
     carried: Mapping[str, Step] = {},
 ) -> None:
     """Drop the later fields and the idle nulls, type what is carried, and keep all else as unknown keys."""
-    attributes, given = model.__layout__.attributes, model.__pydantic_fields_set__
+    cls, left = type(model), len(data) - len(given)
+    for key in later:
+        if key in data:
+            # Not `Note(...)`, whose defaults make it three times as slow: old peers send many of these.
+            notes.append(tuple.__new__(Note, (data, key, data[key], "", False, cls.__kind__, ())))
+            left -= 1
+    if not left:
+        return
+    attributes, extra = cls.__layout__.attributes, model.__pydantic_extra__
     for key, value in data.items():
         name = attributes.get(key)
-        if name in given:
+        if name in given or key in later:
             continue
         if name is None or key in retired:
-            _keep(model, key, value)
-        elif key in later:
-            notes.append(Note(data, key, value, "", False, model.__kind__))
+            extra[key] = value
         elif key in carried:
             outcome, made = attempt(carried[key], value, notes)
             if made or type(outcome) is Fault:
-                _keep(model, key, value)
+                extra[key] = value
             else:
                 model.__dict__[name] = outcome
                 given.add(name)
         elif value is None:
             tolerate(data, key, notes, "null is not allowed here")
-
-
-def _keep(model: Any, key: str, value: Any) -> None:
-    model.__pydantic_extra__.update(finite({key: value}))
+    finite(extra)
 
 
 def tolerate(data: dict[str, Any], key: str, notes: Notes, reason: str) -> None:
