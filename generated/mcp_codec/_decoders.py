@@ -71,20 +71,19 @@ def decode_annotated(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Annotated"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.annotations = None
-        if len(data) > len(given):
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_annotated_annotations(value, notes)
-                given.add("annotations")
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_annotated_annotations(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotated", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Annotated"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -92,27 +91,26 @@ def decode_annotated_annotations(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["AnnotatedAnnotations"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.audience = model.priority = None
-        if len(data) > len(given):
-            if "audience" in data and (value := data[key := "audience"]) is not None:
-                model.audience = check_list_of_role(value, notes)
-                given.add("audience")
-            if "priority" in data and (value := data[key := "priority"]) is not None:
-                model.priority = (
-                    value
-                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
-                    else refuse(value, "a number (at least 0, at most 1)")
-                )
-                given.add("priority")
+        if left and "audience" in data and (value := data[key := "audience"]) is not None:
+            model.audience = check_list_of_role(value, notes)
+            left -= 1
+        if left and "priority" in data and (value := data[key := "priority"]) is not None:
+            model.priority = (
+                value
+                if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                else refuse(value, "a number (at least 0, at most 1)")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "AnnotatedAnnotations", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["AnnotatedAnnotations"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -120,27 +118,26 @@ def decode_annotations(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Annotations"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.audience = model.last_modified = model.priority = None
-        if len(data) > len(given):
-            if "audience" in data and (value := data[key := "audience"]) is not None:
-                model.audience = check_list_of_role(value, notes)
-                given.add("audience")
-            if "priority" in data and (value := data[key := "priority"]) is not None:
-                model.priority = (
-                    value
-                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
-                    else refuse(value, "a number (at least 0, at most 1)")
-                )
-                given.add("priority")
+        if left and "audience" in data and (value := data[key := "audience"]) is not None:
+            model.audience = check_list_of_role(value, notes)
+            left -= 1
+        if left and "priority" in data and (value := data[key := "priority"]) is not None:
+            model.priority = (
+                value
+                if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                else refuse(value, "a number (at least 0, at most 1)")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Annotations"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("lastModified",))
+    if left:
+        sort_rest(model, data, left, notes, later=("lastModified",))
     return model
 
 
@@ -148,30 +145,29 @@ def decode_annotations_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Annotations"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.audience = model.last_modified = model.priority = None
-        if len(data) > len(given):
-            if "audience" in data and (value := data[key := "audience"]) is not None:
-                model.audience = check_list_of_role(value, notes)
-                given.add("audience")
-            if "lastModified" in data and (value := data[key := "lastModified"]) is not None:
-                model.last_modified = value if type(value) is str else refuse(value, "a string")
-                given.add("last_modified")
-            if "priority" in data and (value := data[key := "priority"]) is not None:
-                model.priority = (
-                    value
-                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
-                    else refuse(value, "a number (at least 0, at most 1)")
-                )
-                given.add("priority")
+        if left and "audience" in data and (value := data[key := "audience"]) is not None:
+            model.audience = check_list_of_role(value, notes)
+            left -= 1
+        if left and "lastModified" in data and (value := data[key := "lastModified"]) is not None:
+            model.last_modified = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "priority" in data and (value := data[key := "priority"]) is not None:
+            model.priority = (
+                value
+                if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                else refuse(value, "a number (at least 0, at most 1)")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Annotations"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -179,7 +175,7 @@ def decode_audio_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["AudioContent"]()
-    given = {"type", "data", "mime_type"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "type"]
@@ -189,16 +185,15 @@ def decode_audio_content(data: Any, notes: Notes) -> Any:
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_annotations(value, notes)
-                given.add("annotations")
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_annotations(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "AudioContent", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["AudioContent"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -206,7 +201,7 @@ def decode_audio_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["AudioContent"]()
-    given = {"type", "data", "mime_type"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "type"]
@@ -216,19 +211,18 @@ def decode_audio_content_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
-                given.add("annotations")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_annotations_v2025_06_18(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "AudioContent", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["AudioContent"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -236,22 +230,21 @@ def decode_base_metadata(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["BaseMetadata"]()
-    given = {"name"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if len(data) > len(given):
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BaseMetadata", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["BaseMetadata"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -259,7 +252,7 @@ def decode_blob_resource_contents(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["BlobResourceContents"]()
-    given = {"blob", "uri"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -268,16 +261,15 @@ def decode_blob_resource_contents(data: Any, notes: Notes) -> Any:
         model.mime_type = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
-                given.add("mime_type")
+        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+            model.mime_type = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["BlobResourceContents"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -285,7 +277,7 @@ def decode_blob_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["BlobResourceContents"]()
-    given = {"blob", "uri"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -294,19 +286,18 @@ def decode_blob_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.mime_type = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
-                given.add("mime_type")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+            model.mime_type = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["BlobResourceContents"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -314,28 +305,27 @@ def decode_boolean_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["BooleanSchema"]()
-    given = {"type"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "type"]
         model.type = value if value == "boolean" else refuse(value, '"boolean"')
         model.default = model.description = model.title = None
-        if len(data) > len(given):
-            if "default" in data and (value := data[key := "default"]) is not None:
-                model.default = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("default")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "default" in data and (value := data[key := "default"]) is not None:
+            model.default = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BooleanSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["BooleanSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -343,6 +333,7 @@ def decode_cacheable_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CacheableResult"]()
+    left = len(data) - 1
     given = {"cache_scope"}
     value: Any
     try:
@@ -350,6 +341,7 @@ def decode_cacheable_result(data: Any, notes: Notes) -> Any:
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            left -= 1
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
@@ -367,19 +359,21 @@ def decode_cacheable_result(data: Any, notes: Notes) -> Any:
                     if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
                     else refuse(value, "an integer (at least 0)")
                 )
+                left -= 1
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(mend_result_meta_object(value, notes))
+            left -= 1
+            given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "CacheableResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CacheableResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -387,7 +381,7 @@ def decode_call_tool_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CallToolRequest"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -397,10 +391,10 @@ def decode_call_tool_request(data: Any, notes: Notes) -> Any:
         model.params = decode_call_tool_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CallToolRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -408,7 +402,7 @@ def decode_call_tool_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CallToolRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -425,10 +419,10 @@ def decode_call_tool_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_call_tool_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CallToolRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -436,26 +430,25 @@ def decode_call_tool_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CallToolRequestParams"]()
-    given = {"name"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = model.task = None
-        if len(data) > len(given):
-            if "arguments" in data and (value := data[key := "arguments"]) is not None:
-                model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("arguments")
+        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+            model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CallToolRequestParams"]
-    if len(data) > len(given):
+    if left:
         sort_rest(
             model,
             data,
-            given,
+            left,
             notes,
             later=("inputResponses", "requestState", "task"),
             carried={"_meta": keep_jsonrpc_request_params_meta},
@@ -467,26 +460,25 @@ def decode_call_tool_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CallToolRequestParams"]()
-    given = {"name"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = model.task = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                given.add("meta")
-            if "arguments" in data and (value := data[key := "arguments"]) is not None:
-                model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("arguments")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+            left -= 1
+        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+            model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CallToolRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("inputResponses", "requestState", "task"))
+    if left:
+        sort_rest(model, data, left, notes, later=("inputResponses", "requestState", "task"))
     return model
 
 
@@ -494,29 +486,28 @@ def decode_call_tool_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CallToolRequestParams"]()
-    given = {"name"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = model.task = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_request_meta_object(value, notes))
-                given.add("meta")
-            if "arguments" in data and (value := data[key := "arguments"]) is not None:
-                model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("arguments")
-            if "task" in data and (value := data[key := "task"]) is not None:
-                model.task = decode_task_metadata(value, notes)
-                given.add("task")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_request_meta_object(value, notes))
+            left -= 1
+        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+            model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "task" in data and (value := data[key := "task"]) is not None:
+            model.task = decode_task_metadata(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CallToolRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("inputResponses", "requestState"))
+    if left:
+        sort_rest(model, data, left, notes, later=("inputResponses", "requestState"))
     return model
 
 
@@ -524,7 +515,7 @@ def decode_call_tool_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CallToolRequestParams"]()
-    given = {"meta", "name"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "_meta"]
@@ -533,22 +524,21 @@ def decode_call_tool_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = model.task = None
-        if len(data) > len(given):
-            if "arguments" in data and (value := data[key := "arguments"]) is not None:
-                model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("arguments")
-            if "inputResponses" in data and (value := data[key := "inputResponses"]) is not None:
-                model.input_responses = decode_input_responses(value, notes)
-                given.add("input_responses")
-            if "requestState" in data and (value := data[key := "requestState"]) is not None:
-                model.request_state = value if type(value) is str else refuse(value, "a string")
-                given.add("request_state")
+        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+            model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "inputResponses" in data and (value := data[key := "inputResponses"]) is not None:
+            model.input_responses = decode_input_responses(value, notes)
+            left -= 1
+        if left and "requestState" in data and (value := data[key := "requestState"]) is not None:
+            model.request_state = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CallToolRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, retired=("task",))
+    if left:
+        sort_rest(model, data, left, notes, retired=("task",))
     return model
 
 
@@ -556,7 +546,7 @@ def decode_call_tool_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CallToolRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -573,10 +563,10 @@ def decode_call_tool_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_call_tool_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CallToolRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -584,7 +574,7 @@ def decode_call_tool_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CallToolRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -601,10 +591,10 @@ def decode_call_tool_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_call_tool_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CallToolRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -612,7 +602,7 @@ def decode_call_tool_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CallToolResult"]()
-    given = {"content"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -621,19 +611,18 @@ def decode_call_tool_result(data: Any, notes: Notes) -> Any:
         model.is_error = None
         model.result_type = "complete"
         model.structured_content = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "isError" in data and (value := data[key := "isError"]) is not None:
-                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("is_error")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "isError" in data and (value := data[key := "isError"]) is not None:
+            model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CallToolResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("resultType", "structuredContent"))
+    if left:
+        sort_rest(model, data, left, notes, later=("resultType", "structuredContent"))
     return model
 
 
@@ -669,7 +658,7 @@ def decode_call_tool_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CallToolResultResponse"]()
-    given = {"jsonrpc", "id", "result"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -684,10 +673,10 @@ def decode_call_tool_result_response(data: Any, notes: Notes) -> Any:
         model.result = decode_input_required_result_or_call_tool_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResultResponse", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CallToolResultResponse"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -695,7 +684,7 @@ def decode_call_tool_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CallToolResult"]()
-    given = {"content"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -704,19 +693,18 @@ def decode_call_tool_result_v2025_03_26(data: Any, notes: Notes) -> Any:
         model.is_error = None
         model.result_type = "complete"
         model.structured_content = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "isError" in data and (value := data[key := "isError"]) is not None:
-                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("is_error")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "isError" in data and (value := data[key := "isError"]) is not None:
+            model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CallToolResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("resultType", "structuredContent"))
+    if left:
+        sort_rest(model, data, left, notes, later=("resultType", "structuredContent"))
     return model
 
 
@@ -724,7 +712,7 @@ def decode_call_tool_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CallToolResult"]()
-    given = {"content"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -733,22 +721,21 @@ def decode_call_tool_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.is_error = None
         model.result_type = "complete"
         model.structured_content = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "isError" in data and (value := data[key := "isError"]) is not None:
-                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("is_error")
-            if "structuredContent" in data and (value := data[key := "structuredContent"]) is not None:
-                model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("structured_content")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "isError" in data and (value := data[key := "isError"]) is not None:
+            model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
+        if left and "structuredContent" in data and (value := data[key := "structuredContent"]) is not None:
+            model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CallToolResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("resultType",))
+    if left:
+        sort_rest(model, data, left, notes, later=("resultType",))
     return model
 
 
@@ -756,7 +743,7 @@ def decode_call_tool_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CallToolResult"]()
-    given = {"content"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -765,22 +752,21 @@ def decode_call_tool_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.is_error = None
         model.result_type = "complete"
         model.structured_content = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "isError" in data and (value := data[key := "isError"]) is not None:
-                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("is_error")
-            if "structuredContent" in data and (value := data[key := "structuredContent"]) is not None:
-                model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("structured_content")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "isError" in data and (value := data[key := "isError"]) is not None:
+            model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
+        if left and "structuredContent" in data and (value := data[key := "structuredContent"]) is not None:
+            model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CallToolResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("resultType",))
+    if left:
+        sort_rest(model, data, left, notes, later=("resultType",))
     return model
 
 
@@ -788,6 +774,7 @@ def decode_call_tool_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CallToolResult"]()
+    left = len(data) - 1
     given = {"content"}
     value: Any
     try:
@@ -795,6 +782,7 @@ def decode_call_tool_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            left -= 1
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
@@ -802,23 +790,26 @@ def decode_call_tool_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "content"]
         model.content = decode_list_of_content_block_v2025_11_25(value, notes)
         model.is_error = model.structured_content = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                given.add("meta")
-            if "isError" in data and (value := data[key := "isError"]) is not None:
-                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("is_error")
-            if "structuredContent" in data:
-                value = data[key := "structuredContent"]
-                model.structured_content = finite(value)
-                given.add("structured_content")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(mend_result_meta_object(value, notes))
+            left -= 1
+            given.add("meta")
+        if left and "isError" in data and (value := data[key := "isError"]) is not None:
+            model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
+            given.add("is_error")
+        if left and "structuredContent" in data:
+            value = data[key := "structuredContent"]
+            model.structured_content = finite(value)
+            left -= 1
+            given.add("structured_content")
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CallToolResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -826,7 +817,7 @@ def decode_cancel_task_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CancelTaskRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -843,10 +834,10 @@ def decode_cancel_task_request(data: Any, notes: Notes) -> Any:
         model.params = decode_cancel_task_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CancelTaskRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -854,17 +845,17 @@ def decode_cancel_task_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CancelTaskRequestParams"]()
-    given = {"task_id"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "taskId"]
         model.task_id = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CancelTaskRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -872,6 +863,7 @@ def decode_cancel_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CancelTaskResult"]()
+    left = len(data) - 5
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     value: Any
     try:
@@ -896,26 +888,29 @@ def decode_cancel_task_result(data: Any, notes: Notes) -> Any:
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "pollInterval" in data and (value := data[key := "pollInterval"]) is not None:
-                model.poll_interval = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("poll_interval")
-            if "statusMessage" in data and (value := data[key := "statusMessage"]) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
-                given.add("status_message")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+            given.add("meta")
+        if left and "pollInterval" in data and (value := data[key := "pollInterval"]) is not None:
+            model.poll_interval = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
+            given.add("poll_interval")
+        if left and "statusMessage" in data and (value := data[key := "statusMessage"]) is not None:
+            model.status_message = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+            given.add("status_message")
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CancelTaskResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -923,7 +918,7 @@ def decode_cancelled_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CancelledNotification"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -933,10 +928,10 @@ def decode_cancelled_notification(data: Any, notes: Notes) -> Any:
         model.params = decode_cancelled_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CancelledNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -944,7 +939,7 @@ def decode_cancelled_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CancelledNotification"]()
-    given = {"jsonrpc", "method", "params"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -955,10 +950,10 @@ def decode_cancelled_notification_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_cancelled_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CancelledNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -966,7 +961,7 @@ def decode_cancelled_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CancelledNotificationParams"]()
-    given = {"request_id"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.reason = None
@@ -976,16 +971,15 @@ def decode_cancelled_notification_params(data: Any, notes: Notes) -> Any:
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if len(data) > len(given):
-            if "reason" in data and (value := data[key := "reason"]) is not None:
-                model.reason = value if type(value) is str else refuse(value, "a string")
-                given.add("reason")
+        if left and "reason" in data and (value := data[key := "reason"]) is not None:
+            model.reason = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CancelledNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -993,7 +987,7 @@ def decode_cancelled_notification_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CancelledNotificationParams"]()
-    given = {"request_id"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.reason = None
@@ -1003,19 +997,18 @@ def decode_cancelled_notification_params_frame(data: Any, notes: Notes) -> Any:
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "reason" in data and (value := data[key := "reason"]) is not None:
-                model.reason = value if type(value) is str else refuse(value, "a string")
-                given.add("reason")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "reason" in data and (value := data[key := "reason"]) is not None:
+            model.reason = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CancelledNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -1023,30 +1016,29 @@ def decode_cancelled_notification_params_v2025_11_25(data: Any, notes: Notes) ->
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CancelledNotificationParams"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.meta = model.reason = model.request_id = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "reason" in data and (value := data[key := "reason"]) is not None:
-                model.reason = value if type(value) is str else refuse(value, "a string")
-                given.add("reason")
-            if "requestId" in data and (value := data[key := "requestId"]) is not None:
-                model.request_id = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("request_id")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "reason" in data and (value := data[key := "reason"]) is not None:
+            model.reason = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "requestId" in data and (value := data[key := "requestId"]) is not None:
+            model.request_id = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CancelledNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -1054,7 +1046,7 @@ def decode_cancelled_notification_params_v2026_07_28(data: Any, notes: Notes) ->
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CancelledNotificationParams"]()
-    given = {"request_id"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.reason = None
@@ -1064,19 +1056,18 @@ def decode_cancelled_notification_params_v2026_07_28(data: Any, notes: Notes) ->
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_notification_meta_object(value, notes))
-                given.add("meta")
-            if "reason" in data and (value := data[key := "reason"]) is not None:
-                model.reason = value if type(value) is str else refuse(value, "a string")
-                given.add("reason")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_notification_meta_object(value, notes))
+            left -= 1
+        if left and "reason" in data and (value := data[key := "reason"]) is not None:
+            model.reason = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CancelledNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -1084,7 +1075,7 @@ def decode_cancelled_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CancelledNotification"]()
-    given = {"jsonrpc", "method", "params"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -1095,10 +1086,10 @@ def decode_cancelled_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_cancelled_notification_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CancelledNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -1106,7 +1097,7 @@ def decode_cancelled_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CancelledNotification"]()
-    given = {"jsonrpc", "method", "params"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -1117,10 +1108,10 @@ def decode_cancelled_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_cancelled_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CancelledNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -1128,29 +1119,28 @@ def decode_client_capabilities(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ClientCapabilities"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
-        if len(data) > len(given):
-            if "experimental" in data and (value := data[key := "experimental"]) is not None:
-                model.experimental = finite(check_map_of_object(value, notes))
-                given.add("experimental")
-            if "roots" in data and (value := data[key := "roots"]) is not None:
-                model.roots = decode_client_capabilities_roots(value, notes)
-                given.add("roots")
-            if "sampling" in data and (value := data[key := "sampling"]) is not None:
-                model.sampling = decode_client_capabilities_sampling__2(value, notes)
-                given.add("sampling")
+        if left and "experimental" in data and (value := data[key := "experimental"]) is not None:
+            model.experimental = finite(check_map_of_object(value, notes))
+            left -= 1
+        if left and "roots" in data and (value := data[key := "roots"]) is not None:
+            model.roots = decode_client_capabilities_roots(value, notes)
+            left -= 1
+        if left and "sampling" in data and (value := data[key := "sampling"]) is not None:
+            model.sampling = decode_client_capabilities_sampling__2(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ClientCapabilities"]
-    if len(data) > len(given):
+    if left:
         sort_rest(
             model,
             data,
-            given,
+            left,
             notes,
             carried={
                 "elicitation": decode_client_capabilities_elicitation__2,
@@ -1165,12 +1155,12 @@ def decode_client_capabilities_elicitation(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ClientCapabilitiesElicitation"]()
-    given: set[str] = set()
+    left = len(data)
     model.form = model.url = None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ClientCapabilitiesElicitation"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("form", "url"))
+    if left:
+        sort_rest(model, data, left, notes, later=("form", "url"))
     return model
 
 
@@ -1178,12 +1168,12 @@ def decode_client_capabilities_elicitation__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ClientCapabilitiesElicitation"]()
-    given: set[str] = set()
+    left = len(data)
     model.form = model.url = None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ClientCapabilitiesElicitation"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"form": keep_object, "url": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"form": keep_object, "url": keep_object})
     return model
 
 
@@ -1191,23 +1181,22 @@ def decode_client_capabilities_elicitation_v2025_11_25(data: Any, notes: Notes) 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ClientCapabilitiesElicitation"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.form = model.url = None
-        if len(data) > len(given):
-            if "form" in data and (value := data[key := "form"]) is not None:
-                model.form = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("form")
-            if "url" in data and (value := data[key := "url"]) is not None:
-                model.url = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("url")
+        if left and "form" in data and (value := data[key := "form"]) is not None:
+            model.form = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "url" in data and (value := data[key := "url"]) is not None:
+            model.url = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesElicitation", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ClientCapabilitiesElicitation"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -1215,20 +1204,19 @@ def decode_client_capabilities_roots(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ClientCapabilitiesRoots"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.list_changed = None
-        if len(data) > len(given):
-            if "listChanged" in data and (value := data[key := "listChanged"]) is not None:
-                model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("list_changed")
+        if left and "listChanged" in data and (value := data[key := "listChanged"]) is not None:
+            model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesRoots", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ClientCapabilitiesRoots"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -1236,12 +1224,12 @@ def decode_client_capabilities_roots_v2026_07_28(data: Any, notes: Notes) -> Any
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ClientCapabilitiesRoots"]()
-    given: set[str] = set()
+    left = len(data)
     model.list_changed = None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ClientCapabilitiesRoots"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, retired=("listChanged",))
+    if left:
+        sort_rest(model, data, left, notes, retired=("listChanged",))
     return model
 
 
@@ -1249,12 +1237,12 @@ def decode_client_capabilities_roots_v2026_07_28__2(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ClientCapabilitiesRoots"]()
-    given: set[str] = set()
+    left = len(data)
     model.list_changed = None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ClientCapabilitiesRoots"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"listChanged": check_boolean})
+    if left:
+        sort_rest(model, data, left, notes, carried={"listChanged": check_boolean})
     return model
 
 
@@ -1262,12 +1250,12 @@ def decode_client_capabilities_sampling(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ClientCapabilitiesSampling"]()
-    given: set[str] = set()
+    left = len(data)
     model.context = model.tools = None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ClientCapabilitiesSampling"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("context", "tools"))
+    if left:
+        sort_rest(model, data, left, notes, later=("context", "tools"))
     return model
 
 
@@ -1275,12 +1263,12 @@ def decode_client_capabilities_sampling__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ClientCapabilitiesSampling"]()
-    given: set[str] = set()
+    left = len(data)
     model.context = model.tools = None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ClientCapabilitiesSampling"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"context": keep_object, "tools": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"context": keep_object, "tools": keep_object})
     return model
 
 
@@ -1288,23 +1276,22 @@ def decode_client_capabilities_sampling_v2025_11_25(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ClientCapabilitiesSampling"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.context = model.tools = None
-        if len(data) > len(given):
-            if "context" in data and (value := data[key := "context"]) is not None:
-                model.context = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("context")
-            if "tools" in data and (value := data[key := "tools"]) is not None:
-                model.tools = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("tools")
+        if left and "context" in data and (value := data[key := "context"]) is not None:
+            model.context = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "tools" in data and (value := data[key := "tools"]) is not None:
+            model.tools = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesSampling", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ClientCapabilitiesSampling"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -1312,26 +1299,25 @@ def decode_client_capabilities_tasks(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ClientCapabilitiesTasks"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.cancel = model.list_ = model.requests = None
-        if len(data) > len(given):
-            if "cancel" in data and (value := data[key := "cancel"]) is not None:
-                model.cancel = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("cancel")
-            if "list" in data and (value := data[key := "list"]) is not None:
-                model.list_ = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("list_")
-            if "requests" in data and (value := data[key := "requests"]) is not None:
-                model.requests = decode_client_capabilities_tasks_requests(value, notes)
-                given.add("requests")
+        if left and "cancel" in data and (value := data[key := "cancel"]) is not None:
+            model.cancel = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "list" in data and (value := data[key := "list"]) is not None:
+            model.list_ = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "requests" in data and (value := data[key := "requests"]) is not None:
+            model.requests = decode_client_capabilities_tasks_requests(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasks", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ClientCapabilitiesTasks"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -1339,23 +1325,22 @@ def decode_client_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ClientCapabilitiesTasksRequests"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.elicitation = model.sampling = None
-        if len(data) > len(given):
-            if "elicitation" in data and (value := data[key := "elicitation"]) is not None:
-                model.elicitation = decode_client_capabilities_tasks_requests_elicitation(value, notes)
-                given.add("elicitation")
-            if "sampling" in data and (value := data[key := "sampling"]) is not None:
-                model.sampling = decode_client_capabilities_tasks_requests_sampling(value, notes)
-                given.add("sampling")
+        if left and "elicitation" in data and (value := data[key := "elicitation"]) is not None:
+            model.elicitation = decode_client_capabilities_tasks_requests_elicitation(value, notes)
+            left -= 1
+        if left and "sampling" in data and (value := data[key := "sampling"]) is not None:
+            model.sampling = decode_client_capabilities_tasks_requests_sampling(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequests", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ClientCapabilitiesTasksRequests"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -1363,20 +1348,19 @@ def decode_client_capabilities_tasks_requests_elicitation(data: Any, notes: Note
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ClientCapabilitiesTasksRequestsElicitation"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.create = None
-        if len(data) > len(given):
-            if "create" in data and (value := data[key := "create"]) is not None:
-                model.create = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("create")
+        if left and "create" in data and (value := data[key := "create"]) is not None:
+            model.create = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequestsElicitation", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ClientCapabilitiesTasksRequestsElicitation"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -1384,20 +1368,19 @@ def decode_client_capabilities_tasks_requests_sampling(data: Any, notes: Notes) 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ClientCapabilitiesTasksRequestsSampling"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.create_message = None
-        if len(data) > len(given):
-            if "createMessage" in data and (value := data[key := "createMessage"]) is not None:
-                model.create_message = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("create_message")
+        if left and "createMessage" in data and (value := data[key := "createMessage"]) is not None:
+            model.create_message = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequestsSampling", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ClientCapabilitiesTasksRequestsSampling"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -1405,32 +1388,31 @@ def decode_client_capabilities_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ClientCapabilities"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
-        if len(data) > len(given):
-            if "elicitation" in data and (value := data[key := "elicitation"]) is not None:
-                model.elicitation = decode_client_capabilities_elicitation__2(value, notes)
-                given.add("elicitation")
-            if "experimental" in data and (value := data[key := "experimental"]) is not None:
-                model.experimental = finite(check_map_of_object(value, notes))
-                given.add("experimental")
-            if "roots" in data and (value := data[key := "roots"]) is not None:
-                model.roots = decode_client_capabilities_roots(value, notes)
-                given.add("roots")
-            if "sampling" in data and (value := data[key := "sampling"]) is not None:
-                model.sampling = decode_client_capabilities_sampling__2(value, notes)
-                given.add("sampling")
+        if left and "elicitation" in data and (value := data[key := "elicitation"]) is not None:
+            model.elicitation = decode_client_capabilities_elicitation__2(value, notes)
+            left -= 1
+        if left and "experimental" in data and (value := data[key := "experimental"]) is not None:
+            model.experimental = finite(check_map_of_object(value, notes))
+            left -= 1
+        if left and "roots" in data and (value := data[key := "roots"]) is not None:
+            model.roots = decode_client_capabilities_roots(value, notes)
+            left -= 1
+        if left and "sampling" in data and (value := data[key := "sampling"]) is not None:
+            model.sampling = decode_client_capabilities_sampling__2(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ClientCapabilities"]
-    if len(data) > len(given):
+    if left:
         sort_rest(
             model,
             data,
-            given,
+            left,
             notes,
             carried={"extensions": keep_map_of_json_object, "tasks": decode_client_capabilities_tasks},
         )
@@ -1441,32 +1423,31 @@ def decode_client_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ClientCapabilities"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
-        if len(data) > len(given):
-            if "elicitation" in data and (value := data[key := "elicitation"]) is not None:
-                model.elicitation = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
-                given.add("elicitation")
-            if "experimental" in data and (value := data[key := "experimental"]) is not None:
-                model.experimental = finite(check_map_of_object(value, notes))
-                given.add("experimental")
-            if "roots" in data and (value := data[key := "roots"]) is not None:
-                model.roots = decode_client_capabilities_roots(value, notes)
-                given.add("roots")
-            if "sampling" in data and (value := data[key := "sampling"]) is not None:
-                model.sampling = decode_client_capabilities_sampling_v2025_11_25(value, notes)
-                given.add("sampling")
-            if "tasks" in data and (value := data[key := "tasks"]) is not None:
-                model.tasks = decode_client_capabilities_tasks(value, notes)
-                given.add("tasks")
+        if left and "elicitation" in data and (value := data[key := "elicitation"]) is not None:
+            model.elicitation = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
+            left -= 1
+        if left and "experimental" in data and (value := data[key := "experimental"]) is not None:
+            model.experimental = finite(check_map_of_object(value, notes))
+            left -= 1
+        if left and "roots" in data and (value := data[key := "roots"]) is not None:
+            model.roots = decode_client_capabilities_roots(value, notes)
+            left -= 1
+        if left and "sampling" in data and (value := data[key := "sampling"]) is not None:
+            model.sampling = decode_client_capabilities_sampling_v2025_11_25(value, notes)
+            left -= 1
+        if left and "tasks" in data and (value := data[key := "tasks"]) is not None:
+            model.tasks = decode_client_capabilities_tasks(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ClientCapabilities"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"extensions": keep_map_of_json_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"extensions": keep_map_of_json_object})
     return model
 
 
@@ -1474,32 +1455,31 @@ def decode_client_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ClientCapabilities"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
-        if len(data) > len(given):
-            if "elicitation" in data and (value := data[key := "elicitation"]) is not None:
-                model.elicitation = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
-                given.add("elicitation")
-            if "experimental" in data and (value := data[key := "experimental"]) is not None:
-                model.experimental = finite(check_map_of_object(value, notes))
-                given.add("experimental")
-            if "extensions" in data and (value := data[key := "extensions"]) is not None:
-                model.extensions = finite(check_map_of_object(value, notes))
-                given.add("extensions")
-            if "roots" in data and (value := data[key := "roots"]) is not None:
-                model.roots = decode_client_capabilities_roots_v2026_07_28__2(value, notes)
-                given.add("roots")
-            if "sampling" in data and (value := data[key := "sampling"]) is not None:
-                model.sampling = decode_client_capabilities_sampling_v2025_11_25(value, notes)
-                given.add("sampling")
+        if left and "elicitation" in data and (value := data[key := "elicitation"]) is not None:
+            model.elicitation = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
+            left -= 1
+        if left and "experimental" in data and (value := data[key := "experimental"]) is not None:
+            model.experimental = finite(check_map_of_object(value, notes))
+            left -= 1
+        if left and "extensions" in data and (value := data[key := "extensions"]) is not None:
+            model.extensions = finite(check_map_of_object(value, notes))
+            left -= 1
+        if left and "roots" in data and (value := data[key := "roots"]) is not None:
+            model.roots = decode_client_capabilities_roots_v2026_07_28__2(value, notes)
+            left -= 1
+        if left and "sampling" in data and (value := data[key := "sampling"]) is not None:
+            model.sampling = decode_client_capabilities_sampling_v2025_11_25(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ClientCapabilities"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"tasks": decode_client_capabilities_tasks})
+    if left:
+        sort_rest(model, data, left, notes, carried={"tasks": decode_client_capabilities_tasks})
     return model
 
 
@@ -1782,7 +1762,7 @@ def decode_complete_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteRequest"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -1792,10 +1772,10 @@ def decode_complete_request(data: Any, notes: Notes) -> Any:
         model.params = decode_complete_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -1803,7 +1783,7 @@ def decode_complete_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -1820,10 +1800,10 @@ def decode_complete_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_complete_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -1831,7 +1811,7 @@ def decode_complete_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -1848,10 +1828,10 @@ def decode_complete_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.params = decode_complete_request_params_frame_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -1859,7 +1839,7 @@ def decode_complete_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteRequestParams"]()
-    given = {"argument", "ref"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -1870,10 +1850,10 @@ def decode_complete_request_params(data: Any, notes: Notes) -> Any:
         model.ref = decode_prompt_reference_or_resource_template_reference(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("context",), carried={"_meta": keep_jsonrpc_request_params_meta})
+    if left:
+        sort_rest(model, data, left, notes, later=("context",), carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -1881,7 +1861,7 @@ def decode_complete_request_params_argument(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteRequestParamsArgument"]()
-    given = {"name", "value"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "name"]
@@ -1890,10 +1870,10 @@ def decode_complete_request_params_argument(data: Any, notes: Notes) -> Any:
         model.value = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsArgument", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteRequestParamsArgument"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -1901,20 +1881,19 @@ def decode_complete_request_params_context(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteRequestParamsContext"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.arguments = None
-        if len(data) > len(given):
-            if "arguments" in data and (value := data[key := "arguments"]) is not None:
-                model.arguments = check_map_of_string(value, notes)
-                given.add("arguments")
+        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+            model.arguments = check_map_of_string(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsContext", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteRequestParamsContext"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -1922,7 +1901,7 @@ def decode_complete_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteRequestParams"]()
-    given = {"argument", "ref"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -1931,16 +1910,15 @@ def decode_complete_request_params_frame(data: Any, notes: Notes) -> Any:
         model.context = None
         value = data[key := "ref"]
         model.ref = decode_prompt_reference_or_resource_template_reference(value, notes)
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("context",))
+    if left:
+        sort_rest(model, data, left, notes, later=("context",))
     return model
 
 
@@ -1948,7 +1926,7 @@ def decode_complete_request_params_frame_v2025_06_18(data: Any, notes: Notes) ->
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteRequestParams"]()
-    given = {"argument", "ref"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -1957,19 +1935,18 @@ def decode_complete_request_params_frame_v2025_06_18(data: Any, notes: Notes) ->
         model.context = None
         value = data[key := "ref"]
         model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                given.add("meta")
-            if "context" in data and (value := data[key := "context"]) is not None:
-                model.context = decode_complete_request_params_context(value, notes)
-                given.add("context")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+            left -= 1
+        if left and "context" in data and (value := data[key := "context"]) is not None:
+            model.context = decode_complete_request_params_context(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -1977,7 +1954,7 @@ def decode_complete_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteRequestParams"]()
-    given = {"argument", "ref"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -1986,16 +1963,15 @@ def decode_complete_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.context = None
         value = data[key := "ref"]
         model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-        if len(data) > len(given):
-            if "context" in data and (value := data[key := "context"]) is not None:
-                model.context = decode_complete_request_params_context(value, notes)
-                given.add("context")
+        if left and "context" in data and (value := data[key := "context"]) is not None:
+            model.context = decode_complete_request_params_context(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -2003,7 +1979,7 @@ def decode_complete_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteRequestParams"]()
-    given = {"argument", "ref"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -2012,19 +1988,18 @@ def decode_complete_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.context = None
         value = data[key := "ref"]
         model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_request_meta_object(value, notes))
-                given.add("meta")
-            if "context" in data and (value := data[key := "context"]) is not None:
-                model.context = decode_complete_request_params_context(value, notes)
-                given.add("context")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_request_meta_object(value, notes))
+            left -= 1
+        if left and "context" in data and (value := data[key := "context"]) is not None:
+            model.context = decode_complete_request_params_context(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -2032,7 +2007,7 @@ def decode_complete_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteRequestParams"]()
-    given = {"meta", "argument", "ref"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "_meta"]
@@ -2042,16 +2017,15 @@ def decode_complete_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.context = None
         value = data[key := "ref"]
         model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-        if len(data) > len(given):
-            if "context" in data and (value := data[key := "context"]) is not None:
-                model.context = decode_complete_request_params_context(value, notes)
-                given.add("context")
+        if left and "context" in data and (value := data[key := "context"]) is not None:
+            model.context = decode_complete_request_params_context(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -2059,7 +2033,7 @@ def decode_complete_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteRequest"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -2069,10 +2043,10 @@ def decode_complete_request_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.params = decode_complete_request_params_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -2080,7 +2054,7 @@ def decode_complete_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -2097,10 +2071,10 @@ def decode_complete_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_complete_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -2108,7 +2082,7 @@ def decode_complete_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -2125,10 +2099,10 @@ def decode_complete_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_complete_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -2136,23 +2110,22 @@ def decode_complete_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteResult"]()
-    given = {"completion"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "completion"]
         model.completion = decode_complete_result_completion(value, notes)
         model.result_type = "complete"
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("resultType",))
+    if left:
+        sort_rest(model, data, left, notes, later=("resultType",))
     return model
 
 
@@ -2160,29 +2133,28 @@ def decode_complete_result_completion(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteResultCompletion"]()
-    given = {"values"}
+    left = len(data) - 1
     value: Any
     try:
         model.has_more = model.total = None
         value = data[key := "values"]
         model.values = check_list_of_string(value, notes)
-        if len(data) > len(given):
-            if "hasMore" in data and (value := data[key := "hasMore"]) is not None:
-                model.has_more = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("has_more")
-            if "total" in data and (value := data[key := "total"]) is not None:
-                model.total = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("total")
+        if left and "hasMore" in data and (value := data[key := "hasMore"]) is not None:
+            model.has_more = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
+        if left and "total" in data and (value := data[key := "total"]) is not None:
+            model.total = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultCompletion", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteResultCompletion"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -2190,29 +2162,28 @@ def decode_complete_result_completion_v2026_07_28(data: Any, notes: Notes) -> An
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteResultCompletion"]()
-    given = {"values"}
+    left = len(data) - 1
     value: Any
     try:
         model.has_more = model.total = None
         value = data[key := "values"]
         model.values = check_list_of_string_v2026_07_28(value, notes)
-        if len(data) > len(given):
-            if "hasMore" in data and (value := data[key := "hasMore"]) is not None:
-                model.has_more = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("has_more")
-            if "total" in data and (value := data[key := "total"]) is not None:
-                model.total = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("total")
+        if left and "hasMore" in data and (value := data[key := "hasMore"]) is not None:
+            model.has_more = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
+        if left and "total" in data and (value := data[key := "total"]) is not None:
+            model.total = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultCompletion", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteResultCompletion"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -2220,7 +2191,7 @@ def decode_complete_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteResultResponse"]()
-    given = {"jsonrpc", "id", "result"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -2235,10 +2206,10 @@ def decode_complete_result_response(data: Any, notes: Notes) -> Any:
         model.result = decode_complete_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultResponse", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteResultResponse"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -2246,6 +2217,7 @@ def decode_complete_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CompleteResult"]()
+    left = len(data) - 1
     given = {"completion"}
     value: Any
     try:
@@ -2253,22 +2225,24 @@ def decode_complete_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            left -= 1
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
         model.meta = None
         value = data[key := "completion"]
         model.completion = decode_complete_result_completion_v2026_07_28(value, notes)
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(mend_result_meta_object(value, notes))
+            left -= 1
+            given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CompleteResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -2310,7 +2284,7 @@ def decode_create_message_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequest"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -2321,10 +2295,10 @@ def decode_create_message_request(data: Any, notes: Notes) -> Any:
         model.params = decode_create_message_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -2332,6 +2306,7 @@ def decode_create_message_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequest"]()
+    left = len(data) - 4
     given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
@@ -2349,10 +2324,11 @@ def decode_create_message_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_create_message_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -2360,6 +2336,7 @@ def decode_create_message_request_frame_v2025_03_26(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequest"]()
+    left = len(data) - 4
     given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
@@ -2377,10 +2354,11 @@ def decode_create_message_request_frame_v2025_03_26(data: Any, notes: Notes) -> 
         model.params = decode_create_message_request_params_frame_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -2388,6 +2366,7 @@ def decode_create_message_request_frame_v2025_06_18(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequest"]()
+    left = len(data) - 4
     given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
@@ -2405,10 +2384,11 @@ def decode_create_message_request_frame_v2025_06_18(data: Any, notes: Notes) -> 
         model.params = decode_create_message_request_params_frame_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -2416,7 +2396,7 @@ def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequestParams"]()
-    given = {"max_tokens", "messages"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.include_context = None
@@ -2431,42 +2411,39 @@ def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if len(data) > len(given):
-            if "includeContext" in data and (value := data[key := "includeContext"]) is not None:
-                model.include_context = (
-                    value
-                    if type(value) is str and value in {"allServers", "none", "thisServer"}
-                    else refuse(value, '"allServers", "none" or "thisServer"')
-                )
-                given.add("include_context")
-            if "metadata" in data and (value := data[key := "metadata"]) is not None:
-                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("metadata")
-            if "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
-                model.model_preferences = decode_model_preferences(value, notes)
-                given.add("model_preferences")
-            if "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
-                model.stop_sequences = check_list_of_string(value, notes)
-                given.add("stop_sequences")
-            if "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
-                model.system_prompt = value if type(value) is str else refuse(value, "a string")
-                given.add("system_prompt")
-            if "temperature" in data and (value := data[key := "temperature"]) is not None:
-                model.temperature = (
-                    value
-                    if type(value) is int or (type(value) is float and isfinite(value))
-                    else refuse(value, "a number")
-                )
-                given.add("temperature")
+        if left and "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+            model.include_context = (
+                value
+                if type(value) is str and value in {"allServers", "none", "thisServer"}
+                else refuse(value, '"allServers", "none" or "thisServer"')
+            )
+            left -= 1
+        if left and "metadata" in data and (value := data[key := "metadata"]) is not None:
+            model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+            model.model_preferences = decode_model_preferences(value, notes)
+            left -= 1
+        if left and "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+            model.stop_sequences = check_list_of_string(value, notes)
+            left -= 1
+        if left and "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+            model.system_prompt = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "temperature" in data and (value := data[key := "temperature"]) is not None:
+            model.temperature = (
+                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageRequestParams"]
-    if len(data) > len(given):
+    if left:
         sort_rest(
             model,
             data,
-            given,
+            left,
             notes,
             later=("task", "toolChoice", "tools"),
             carried={"_meta": keep_jsonrpc_request_params_meta},
@@ -2478,7 +2455,7 @@ def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequestParams"]()
-    given = {"max_tokens", "messages"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.include_context = None
@@ -2493,42 +2470,39 @@ def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                given.add("meta")
-            if "includeContext" in data and (value := data[key := "includeContext"]) is not None:
-                model.include_context = (
-                    value
-                    if type(value) is str and value in {"allServers", "none", "thisServer"}
-                    else refuse(value, '"allServers", "none" or "thisServer"')
-                )
-                given.add("include_context")
-            if "metadata" in data and (value := data[key := "metadata"]) is not None:
-                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("metadata")
-            if "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
-                model.model_preferences = decode_model_preferences(value, notes)
-                given.add("model_preferences")
-            if "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
-                model.stop_sequences = check_list_of_string(value, notes)
-                given.add("stop_sequences")
-            if "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
-                model.system_prompt = value if type(value) is str else refuse(value, "a string")
-                given.add("system_prompt")
-            if "temperature" in data and (value := data[key := "temperature"]) is not None:
-                model.temperature = (
-                    value
-                    if type(value) is int or (type(value) is float and isfinite(value))
-                    else refuse(value, "a number")
-                )
-                given.add("temperature")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+            left -= 1
+        if left and "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+            model.include_context = (
+                value
+                if type(value) is str and value in {"allServers", "none", "thisServer"}
+                else refuse(value, '"allServers", "none" or "thisServer"')
+            )
+            left -= 1
+        if left and "metadata" in data and (value := data[key := "metadata"]) is not None:
+            model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+            model.model_preferences = decode_model_preferences(value, notes)
+            left -= 1
+        if left and "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+            model.stop_sequences = check_list_of_string(value, notes)
+            left -= 1
+        if left and "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+            model.system_prompt = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "temperature" in data and (value := data[key := "temperature"]) is not None:
+            model.temperature = (
+                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("task", "toolChoice", "tools"))
+    if left:
+        sort_rest(model, data, left, notes, later=("task", "toolChoice", "tools"))
     return model
 
 
@@ -2536,7 +2510,7 @@ def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Not
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequestParams"]()
-    given = {"max_tokens", "messages"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.include_context = None
@@ -2551,42 +2525,39 @@ def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Not
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                given.add("meta")
-            if "includeContext" in data and (value := data[key := "includeContext"]) is not None:
-                model.include_context = (
-                    value
-                    if type(value) is str and value in {"allServers", "none", "thisServer"}
-                    else refuse(value, '"allServers", "none" or "thisServer"')
-                )
-                given.add("include_context")
-            if "metadata" in data and (value := data[key := "metadata"]) is not None:
-                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("metadata")
-            if "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
-                model.model_preferences = decode_model_preferences(value, notes)
-                given.add("model_preferences")
-            if "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
-                model.stop_sequences = check_list_of_string(value, notes)
-                given.add("stop_sequences")
-            if "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
-                model.system_prompt = value if type(value) is str else refuse(value, "a string")
-                given.add("system_prompt")
-            if "temperature" in data and (value := data[key := "temperature"]) is not None:
-                model.temperature = (
-                    value
-                    if type(value) is int or (type(value) is float and isfinite(value))
-                    else refuse(value, "a number")
-                )
-                given.add("temperature")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+            left -= 1
+        if left and "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+            model.include_context = (
+                value
+                if type(value) is str and value in {"allServers", "none", "thisServer"}
+                else refuse(value, '"allServers", "none" or "thisServer"')
+            )
+            left -= 1
+        if left and "metadata" in data and (value := data[key := "metadata"]) is not None:
+            model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+            model.model_preferences = decode_model_preferences(value, notes)
+            left -= 1
+        if left and "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+            model.stop_sequences = check_list_of_string(value, notes)
+            left -= 1
+        if left and "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+            model.system_prompt = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "temperature" in data and (value := data[key := "temperature"]) is not None:
+            model.temperature = (
+                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("task", "toolChoice", "tools"))
+    if left:
+        sort_rest(model, data, left, notes, later=("task", "toolChoice", "tools"))
     return model
 
 
@@ -2594,7 +2565,7 @@ def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Not
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequestParams"]()
-    given = {"max_tokens", "messages"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.include_context = None
@@ -2609,42 +2580,39 @@ def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Not
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                given.add("meta")
-            if "includeContext" in data and (value := data[key := "includeContext"]) is not None:
-                model.include_context = (
-                    value
-                    if type(value) is str and value in {"allServers", "none", "thisServer"}
-                    else refuse(value, '"allServers", "none" or "thisServer"')
-                )
-                given.add("include_context")
-            if "metadata" in data and (value := data[key := "metadata"]) is not None:
-                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("metadata")
-            if "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
-                model.model_preferences = decode_model_preferences(value, notes)
-                given.add("model_preferences")
-            if "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
-                model.stop_sequences = check_list_of_string(value, notes)
-                given.add("stop_sequences")
-            if "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
-                model.system_prompt = value if type(value) is str else refuse(value, "a string")
-                given.add("system_prompt")
-            if "temperature" in data and (value := data[key := "temperature"]) is not None:
-                model.temperature = (
-                    value
-                    if type(value) is int or (type(value) is float and isfinite(value))
-                    else refuse(value, "a number")
-                )
-                given.add("temperature")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+            left -= 1
+        if left and "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+            model.include_context = (
+                value
+                if type(value) is str and value in {"allServers", "none", "thisServer"}
+                else refuse(value, '"allServers", "none" or "thisServer"')
+            )
+            left -= 1
+        if left and "metadata" in data and (value := data[key := "metadata"]) is not None:
+            model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+            model.model_preferences = decode_model_preferences(value, notes)
+            left -= 1
+        if left and "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+            model.stop_sequences = check_list_of_string(value, notes)
+            left -= 1
+        if left and "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+            model.system_prompt = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "temperature" in data and (value := data[key := "temperature"]) is not None:
+            model.temperature = (
+                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("task", "toolChoice", "tools"))
+    if left:
+        sort_rest(model, data, left, notes, later=("task", "toolChoice", "tools"))
     return model
 
 
@@ -2652,24 +2620,23 @@ def decode_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequestParamsMeta"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if len(data) > len(given):
-            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
-                model.progress_token = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("progress_token")
+        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+            model.progress_token = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParamsMeta", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageRequestParamsMeta"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -2677,7 +2644,7 @@ def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) ->
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequestParams"]()
-    given = {"max_tokens", "messages"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.include_context = None
@@ -2692,42 +2659,39 @@ def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) ->
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if len(data) > len(given):
-            if "includeContext" in data and (value := data[key := "includeContext"]) is not None:
-                model.include_context = (
-                    value
-                    if type(value) is str and value in {"allServers", "none", "thisServer"}
-                    else refuse(value, '"allServers", "none" or "thisServer"')
-                )
-                given.add("include_context")
-            if "metadata" in data and (value := data[key := "metadata"]) is not None:
-                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("metadata")
-            if "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
-                model.model_preferences = decode_model_preferences(value, notes)
-                given.add("model_preferences")
-            if "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
-                model.stop_sequences = check_list_of_string(value, notes)
-                given.add("stop_sequences")
-            if "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
-                model.system_prompt = value if type(value) is str else refuse(value, "a string")
-                given.add("system_prompt")
-            if "temperature" in data and (value := data[key := "temperature"]) is not None:
-                model.temperature = (
-                    value
-                    if type(value) is int or (type(value) is float and isfinite(value))
-                    else refuse(value, "a number")
-                )
-                given.add("temperature")
+        if left and "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+            model.include_context = (
+                value
+                if type(value) is str and value in {"allServers", "none", "thisServer"}
+                else refuse(value, '"allServers", "none" or "thisServer"')
+            )
+            left -= 1
+        if left and "metadata" in data and (value := data[key := "metadata"]) is not None:
+            model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+            model.model_preferences = decode_model_preferences(value, notes)
+            left -= 1
+        if left and "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+            model.stop_sequences = check_list_of_string(value, notes)
+            left -= 1
+        if left and "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+            model.system_prompt = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "temperature" in data and (value := data[key := "temperature"]) is not None:
+            model.temperature = (
+                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageRequestParams"]
-    if len(data) > len(given):
+    if left:
         sort_rest(
             model,
             data,
-            given,
+            left,
             notes,
             later=("task", "toolChoice", "tools"),
             carried={"_meta": keep_jsonrpc_request_params_meta},
@@ -2739,7 +2703,7 @@ def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) ->
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequestParams"]()
-    given = {"max_tokens", "messages"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.include_context = None
@@ -2754,42 +2718,39 @@ def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) ->
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if len(data) > len(given):
-            if "includeContext" in data and (value := data[key := "includeContext"]) is not None:
-                model.include_context = (
-                    value
-                    if type(value) is str and value in {"allServers", "none", "thisServer"}
-                    else refuse(value, '"allServers", "none" or "thisServer"')
-                )
-                given.add("include_context")
-            if "metadata" in data and (value := data[key := "metadata"]) is not None:
-                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("metadata")
-            if "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
-                model.model_preferences = decode_model_preferences(value, notes)
-                given.add("model_preferences")
-            if "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
-                model.stop_sequences = check_list_of_string(value, notes)
-                given.add("stop_sequences")
-            if "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
-                model.system_prompt = value if type(value) is str else refuse(value, "a string")
-                given.add("system_prompt")
-            if "temperature" in data and (value := data[key := "temperature"]) is not None:
-                model.temperature = (
-                    value
-                    if type(value) is int or (type(value) is float and isfinite(value))
-                    else refuse(value, "a number")
-                )
-                given.add("temperature")
+        if left and "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+            model.include_context = (
+                value
+                if type(value) is str and value in {"allServers", "none", "thisServer"}
+                else refuse(value, '"allServers", "none" or "thisServer"')
+            )
+            left -= 1
+        if left and "metadata" in data and (value := data[key := "metadata"]) is not None:
+            model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+            model.model_preferences = decode_model_preferences(value, notes)
+            left -= 1
+        if left and "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+            model.stop_sequences = check_list_of_string(value, notes)
+            left -= 1
+        if left and "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+            model.system_prompt = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "temperature" in data and (value := data[key := "temperature"]) is not None:
+            model.temperature = (
+                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageRequestParams"]
-    if len(data) > len(given):
+    if left:
         sort_rest(
             model,
             data,
-            given,
+            left,
             notes,
             later=("task", "toolChoice", "tools"),
             carried={"_meta": keep_jsonrpc_request_params_meta},
@@ -2801,7 +2762,7 @@ def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) ->
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequestParams"]()
-    given = {"max_tokens", "messages"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.include_context = None
@@ -2816,51 +2777,48 @@ def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) ->
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_create_message_request_params_meta(value, notes))
-                given.add("meta")
-            if "includeContext" in data and (value := data[key := "includeContext"]) is not None:
-                model.include_context = (
-                    value
-                    if type(value) is str and value in {"allServers", "none", "thisServer"}
-                    else refuse(value, '"allServers", "none" or "thisServer"')
-                )
-                given.add("include_context")
-            if "metadata" in data and (value := data[key := "metadata"]) is not None:
-                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("metadata")
-            if "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
-                model.model_preferences = decode_model_preferences(value, notes)
-                given.add("model_preferences")
-            if "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
-                model.stop_sequences = check_list_of_string(value, notes)
-                given.add("stop_sequences")
-            if "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
-                model.system_prompt = value if type(value) is str else refuse(value, "a string")
-                given.add("system_prompt")
-            if "task" in data and (value := data[key := "task"]) is not None:
-                model.task = decode_task_metadata(value, notes)
-                given.add("task")
-            if "temperature" in data and (value := data[key := "temperature"]) is not None:
-                model.temperature = (
-                    value
-                    if type(value) is int or (type(value) is float and isfinite(value))
-                    else refuse(value, "a number")
-                )
-                given.add("temperature")
-            if "toolChoice" in data and (value := data[key := "toolChoice"]) is not None:
-                model.tool_choice = decode_tool_choice(value, notes)
-                given.add("tool_choice")
-            if "tools" in data and (value := data[key := "tools"]) is not None:
-                model.tools = decode_list_of_tool_v2025_11_25(value, notes)
-                given.add("tools")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_create_message_request_params_meta(value, notes))
+            left -= 1
+        if left and "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+            model.include_context = (
+                value
+                if type(value) is str and value in {"allServers", "none", "thisServer"}
+                else refuse(value, '"allServers", "none" or "thisServer"')
+            )
+            left -= 1
+        if left and "metadata" in data and (value := data[key := "metadata"]) is not None:
+            model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+            model.model_preferences = decode_model_preferences(value, notes)
+            left -= 1
+        if left and "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+            model.stop_sequences = check_list_of_string(value, notes)
+            left -= 1
+        if left and "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+            model.system_prompt = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "task" in data and (value := data[key := "task"]) is not None:
+            model.task = decode_task_metadata(value, notes)
+            left -= 1
+        if left and "temperature" in data and (value := data[key := "temperature"]) is not None:
+            model.temperature = (
+                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            )
+            left -= 1
+        if left and "toolChoice" in data and (value := data[key := "toolChoice"]) is not None:
+            model.tool_choice = decode_tool_choice(value, notes)
+            left -= 1
+        if left and "tools" in data and (value := data[key := "tools"]) is not None:
+            model.tools = decode_list_of_tool_v2025_11_25(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -2868,7 +2826,7 @@ def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) ->
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequestParams"]()
-    given = {"max_tokens", "messages"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.include_context = None
@@ -2883,46 +2841,43 @@ def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) ->
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if len(data) > len(given):
-            if "includeContext" in data and (value := data[key := "includeContext"]) is not None:
-                model.include_context = (
-                    value
-                    if type(value) is str and value in {"allServers", "none", "thisServer"}
-                    else refuse(value, '"allServers", "none" or "thisServer"')
-                )
-                given.add("include_context")
-            if "metadata" in data and (value := data[key := "metadata"]) is not None:
-                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("metadata")
-            if "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
-                model.model_preferences = decode_model_preferences(value, notes)
-                given.add("model_preferences")
-            if "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
-                model.stop_sequences = check_list_of_string(value, notes)
-                given.add("stop_sequences")
-            if "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
-                model.system_prompt = value if type(value) is str else refuse(value, "a string")
-                given.add("system_prompt")
-            if "temperature" in data and (value := data[key := "temperature"]) is not None:
-                model.temperature = (
-                    value
-                    if type(value) is int or (type(value) is float and isfinite(value))
-                    else refuse(value, "a number")
-                )
-                given.add("temperature")
-            if "toolChoice" in data and (value := data[key := "toolChoice"]) is not None:
-                model.tool_choice = decode_tool_choice(value, notes)
-                given.add("tool_choice")
-            if "tools" in data and (value := data[key := "tools"]) is not None:
-                model.tools = decode_list_of_tool_v2026_07_28(value, notes)
-                given.add("tools")
+        if left and "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+            model.include_context = (
+                value
+                if type(value) is str and value in {"allServers", "none", "thisServer"}
+                else refuse(value, '"allServers", "none" or "thisServer"')
+            )
+            left -= 1
+        if left and "metadata" in data and (value := data[key := "metadata"]) is not None:
+            model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+            model.model_preferences = decode_model_preferences(value, notes)
+            left -= 1
+        if left and "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+            model.stop_sequences = check_list_of_string(value, notes)
+            left -= 1
+        if left and "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+            model.system_prompt = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "temperature" in data and (value := data[key := "temperature"]) is not None:
+            model.temperature = (
+                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            )
+            left -= 1
+        if left and "toolChoice" in data and (value := data[key := "toolChoice"]) is not None:
+            model.tool_choice = decode_tool_choice(value, notes)
+            left -= 1
+        if left and "tools" in data and (value := data[key := "tools"]) is not None:
+            model.tools = decode_list_of_tool_v2026_07_28(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageRequestParams"]
-    if len(data) > len(given):
+    if left:
         sort_rest(
-            model, data, given, notes, retired=("task",), carried={"_meta": keep_create_message_request_params_meta}
+            model, data, left, notes, retired=("task",), carried={"_meta": keep_create_message_request_params_meta}
         )
     return model
 
@@ -2931,7 +2886,7 @@ def decode_create_message_request_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequest"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -2942,10 +2897,10 @@ def decode_create_message_request_v2025_03_26(data: Any, notes: Notes) -> Any:
         model.params = decode_create_message_request_params_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -2953,7 +2908,7 @@ def decode_create_message_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequest"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -2964,10 +2919,10 @@ def decode_create_message_request_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.params = decode_create_message_request_params_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -2975,6 +2930,7 @@ def decode_create_message_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequest"]()
+    left = len(data) - 4
     given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
@@ -2992,10 +2948,11 @@ def decode_create_message_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_create_message_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3003,7 +2960,7 @@ def decode_create_message_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageRequest"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -3014,10 +2971,10 @@ def decode_create_message_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_create_message_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, retired=("id", "jsonrpc"))
+    if left:
+        sort_rest(model, data, left, notes, retired=("id", "jsonrpc"))
     return model
 
 
@@ -3025,7 +2982,7 @@ def decode_create_message_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageResult"]()
-    given = {"content", "model", "role"}
+    left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -3038,19 +2995,18 @@ def decode_create_message_result(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "stopReason" in data and (value := data[key := "stopReason"]) is not None:
-                model.stop_reason = value if type(value) is str else refuse(value, "a string")
-                given.add("stop_reason")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "stopReason" in data and (value := data[key := "stopReason"]) is not None:
+            model.stop_reason = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3073,7 +3029,7 @@ def decode_create_message_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageResult"]()
-    given = {"content", "model", "role"}
+    left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -3086,19 +3042,18 @@ def decode_create_message_result_v2025_03_26(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "stopReason" in data and (value := data[key := "stopReason"]) is not None:
-                model.stop_reason = value if type(value) is str else refuse(value, "a string")
-                given.add("stop_reason")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "stopReason" in data and (value := data[key := "stopReason"]) is not None:
+            model.stop_reason = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3106,7 +3061,7 @@ def decode_create_message_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageResult"]()
-    given = {"content", "model", "role"}
+    left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -3119,19 +3074,18 @@ def decode_create_message_result_v2025_06_18(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "stopReason" in data and (value := data[key := "stopReason"]) is not None:
-                model.stop_reason = value if type(value) is str else refuse(value, "a string")
-                given.add("stop_reason")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "stopReason" in data and (value := data[key := "stopReason"]) is not None:
+            model.stop_reason = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3139,7 +3093,7 @@ def decode_create_message_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageResult"]()
-    given = {"content", "model", "role"}
+    left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -3152,19 +3106,18 @@ def decode_create_message_result_v2025_11_25(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "stopReason" in data and (value := data[key := "stopReason"]) is not None:
-                model.stop_reason = value if type(value) is str else refuse(value, "a string")
-                given.add("stop_reason")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "stopReason" in data and (value := data[key := "stopReason"]) is not None:
+            model.stop_reason = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3172,7 +3125,7 @@ def decode_create_message_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateMessageResult"]()
-    given = {"content", "model", "role"}
+    left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -3185,19 +3138,18 @@ def decode_create_message_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "stopReason" in data and (value := data[key := "stopReason"]) is not None:
-                model.stop_reason = value if type(value) is str else refuse(value, "a string")
-                given.add("stop_reason")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "stopReason" in data and (value := data[key := "stopReason"]) is not None:
+            model.stop_reason = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateMessageResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3205,22 +3157,21 @@ def decode_create_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["CreateTaskResult"]()
-    given = {"task"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "task"]
         model.task = decode_task(value, notes)
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateTaskResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["CreateTaskResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3228,7 +3179,7 @@ def decode_discover_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["DiscoverRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -3245,10 +3196,10 @@ def decode_discover_request(data: Any, notes: Notes) -> Any:
         model.params = decode_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["DiscoverRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3256,6 +3207,7 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["DiscoverResult"]()
+    left = len(data) - 3
     given = {"cache_scope", "capabilities", "supported_versions"}
     value: Any
     try:
@@ -3263,6 +3215,7 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            left -= 1
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
@@ -3285,22 +3238,25 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
                     if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
                     else refuse(value, "an integer (at least 0)")
                 )
+                left -= 1
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                given.add("meta")
-            if "instructions" in data and (value := data[key := "instructions"]) is not None:
-                model.instructions = value if type(value) is str else refuse(value, "a string")
-                given.add("instructions")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(mend_result_meta_object(value, notes))
+            left -= 1
+            given.add("meta")
+        if left and "instructions" in data and (value := data[key := "instructions"]) is not None:
+            model.instructions = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+            given.add("instructions")
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["DiscoverResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3308,7 +3264,7 @@ def decode_discover_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["DiscoverResultResponse"]()
-    given = {"jsonrpc", "id", "result"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -3323,10 +3279,10 @@ def decode_discover_result_response(data: Any, notes: Notes) -> Any:
         model.result = decode_discover_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverResultResponse", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["DiscoverResultResponse"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3334,7 +3290,7 @@ def decode_elicit_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequest"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -3345,10 +3301,10 @@ def decode_elicit_request(data: Any, notes: Notes) -> Any:
         model.params = decode_elicit_request_form_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -3356,7 +3312,7 @@ def decode_elicit_request_form_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequestFormParams"]()
-    given = {"message", "requested_schema"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -3368,12 +3324,10 @@ def decode_elicit_request_form_params(data: Any, notes: Notes) -> Any:
         model.task = None
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitRequestFormParams"]
-    if len(data) > len(given):
-        sort_rest(
-            model, data, given, notes, later=("mode", "task"), carried={"_meta": keep_jsonrpc_request_params_meta}
-        )
+    if left:
+        sort_rest(model, data, left, notes, later=("mode", "task"), carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -3381,7 +3335,7 @@ def decode_elicit_request_form_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequestFormParams"]()
-    given = {"message", "requested_schema"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -3391,16 +3345,15 @@ def decode_elicit_request_form_params_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "requestedSchema"]
         model.requested_schema = finite(check_elicit_request_form_params_requested_schema(value, notes))
         model.task = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitRequestFormParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("mode", "task"))
+    if left:
+        sort_rest(model, data, left, notes, later=("mode", "task"))
     return model
 
 
@@ -3408,24 +3361,23 @@ def decode_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequestFormParamsMeta"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if len(data) > len(given):
-            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
-                model.progress_token = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("progress_token")
+        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+            model.progress_token = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsMeta", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitRequestFormParamsMeta"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3433,7 +3385,7 @@ def decode_elicit_request_form_params_requested_schema(data: Any, notes: Notes) 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequestFormParamsRequestedSchema"]()
-    given = {"type", "properties"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "type"]
@@ -3442,16 +3394,15 @@ def decode_elicit_request_form_params_requested_schema(data: Any, notes: Notes) 
         value = data[key := "properties"]
         model.properties = decode_map_of_primitive_schema_definition(value, notes)
         model.required = None
-        if len(data) > len(given):
-            if "required" in data and (value := data[key := "required"]) is not None:
-                model.required = check_list_of_string(value, notes)
-                given.add("required")
+        if left and "required" in data and (value := data[key := "required"]) is not None:
+            model.required = check_list_of_string(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitRequestFormParamsRequestedSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("$schema",))
+    if left:
+        sort_rest(model, data, left, notes, later=("$schema",))
     return model
 
 
@@ -3459,7 +3410,7 @@ def decode_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, no
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequestFormParamsRequestedSchema"]()
-    given = {"type", "properties"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "type"]
@@ -3468,19 +3419,18 @@ def decode_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, no
         value = data[key := "properties"]
         model.properties = decode_map_of_primitive_schema_definition_v2025_11_25(value, notes)
         model.required = None
-        if len(data) > len(given):
-            if "$schema" in data and (value := data[key := "$schema"]) is not None:
-                model.schema_ = value if type(value) is str else refuse(value, "a string")
-                given.add("schema_")
-            if "required" in data and (value := data[key := "required"]) is not None:
-                model.required = check_list_of_string(value, notes)
-                given.add("required")
+        if left and "$schema" in data and (value := data[key := "$schema"]) is not None:
+            model.schema_ = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "required" in data and (value := data[key := "required"]) is not None:
+            model.required = check_list_of_string(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitRequestFormParamsRequestedSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3488,7 +3438,7 @@ def decode_elicit_request_form_params_v2025_11_25(data: Any, notes: Notes) -> An
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequestFormParams"]()
-    given = {"message", "requested_schema"}
+    left = len(data) - 2
     value: Any
     try:
         model.mode = model.meta = None
@@ -3497,22 +3447,21 @@ def decode_elicit_request_form_params_v2025_11_25(data: Any, notes: Notes) -> An
         value = data[key := "requestedSchema"]
         model.requested_schema = finite(check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes))
         model.task = None
-        if len(data) > len(given):
-            if "mode" in data and (value := data[key := "mode"]) is not None:
-                model.mode = value if value == "form" else refuse(value, '"form"')
-                given.add("mode")
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_elicit_request_form_params_meta(value, notes))
-                given.add("meta")
-            if "task" in data and (value := data[key := "task"]) is not None:
-                model.task = decode_task_metadata(value, notes)
-                given.add("task")
+        if left and "mode" in data and (value := data[key := "mode"]) is not None:
+            model.mode = value if value == "form" else refuse(value, '"form"')
+            left -= 1
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_elicit_request_form_params_meta(value, notes))
+            left -= 1
+        if left and "task" in data and (value := data[key := "task"]) is not None:
+            model.task = decode_task_metadata(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitRequestFormParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3520,7 +3469,7 @@ def decode_elicit_request_form_params_v2026_07_28(data: Any, notes: Notes) -> An
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequestFormParams"]()
-    given = {"message", "requested_schema"}
+    left = len(data) - 2
     value: Any
     try:
         model.mode = model.meta = None
@@ -3529,16 +3478,15 @@ def decode_elicit_request_form_params_v2026_07_28(data: Any, notes: Notes) -> An
         value = data[key := "requestedSchema"]
         model.requested_schema = finite(check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes))
         model.task = None
-        if len(data) > len(given):
-            if "mode" in data and (value := data[key := "mode"]) is not None:
-                model.mode = value if value == "form" else refuse(value, '"form"')
-                given.add("mode")
+        if left and "mode" in data and (value := data[key := "mode"]) is not None:
+            model.mode = value if value == "form" else refuse(value, '"form"')
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitRequestFormParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, retired=("task",), carried={"_meta": keep_elicit_request_form_params_meta})
+    if left:
+        sort_rest(model, data, left, notes, retired=("task",), carried={"_meta": keep_elicit_request_form_params_meta})
     return model
 
 
@@ -3546,6 +3494,7 @@ def decode_elicit_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequest"]()
+    left = len(data) - 4
     given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
@@ -3563,10 +3512,11 @@ def decode_elicit_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_elicit_request_form_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3600,7 +3550,7 @@ def decode_elicit_request_url_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequestURLParams"]()
-    given = {"mode", "elicitation_id", "message", "url"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "mode"]
@@ -3613,19 +3563,18 @@ def decode_elicit_request_url_params(data: Any, notes: Notes) -> Any:
         model.task = None
         value = data[key := "url"]
         model.url = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_elicit_request_url_params_meta(value, notes))
-                given.add("meta")
-            if "task" in data and (value := data[key := "task"]) is not None:
-                model.task = decode_task_metadata(value, notes)
-                given.add("task")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_elicit_request_url_params_meta(value, notes))
+            left -= 1
+        if left and "task" in data and (value := data[key := "task"]) is not None:
+            model.task = decode_task_metadata(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitRequestURLParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3633,24 +3582,23 @@ def decode_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequestURLParamsMeta"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if len(data) > len(given):
-            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
-                model.progress_token = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("progress_token")
+        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+            model.progress_token = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParamsMeta", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitRequestURLParamsMeta"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3658,7 +3606,7 @@ def decode_elicit_request_url_params_v2026_07_28(data: Any, notes: Notes) -> Any
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequestURLParams"]()
-    given = {"mode", "message", "url"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "mode"]
@@ -3671,13 +3619,13 @@ def decode_elicit_request_url_params_v2026_07_28(data: Any, notes: Notes) -> Any
         model.url = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitRequestURLParams"]
-    if len(data) > len(given):
+    if left:
         sort_rest(
             model,
             data,
-            given,
+            left,
             notes,
             retired=("elicitationId", "task"),
             carried={"_meta": keep_elicit_request_url_params_meta},
@@ -3689,6 +3637,7 @@ def decode_elicit_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequest"]()
+    left = len(data) - 4
     given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
@@ -3706,10 +3655,11 @@ def decode_elicit_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_elicit_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3717,7 +3667,7 @@ def decode_elicit_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitRequest"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -3728,10 +3678,10 @@ def decode_elicit_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_elicit_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, retired=("id", "jsonrpc"))
+    if left:
+        sort_rest(model, data, left, notes, retired=("id", "jsonrpc"))
     return model
 
 
@@ -3739,7 +3689,7 @@ def decode_elicit_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitResult"]()
-    given = {"action"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -3750,19 +3700,18 @@ def decode_elicit_result(data: Any, notes: Notes) -> Any:
             else refuse(value, '"accept", "cancel" or "decline"')
         )
         model.content = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "content" in data and (value := data[key := "content"]) is not None:
-                model.content = check_map_of_string_or_number_or_more(value, notes)
-                given.add("content")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "content" in data and (value := data[key := "content"]) is not None:
+            model.content = check_map_of_string_or_number_or_more(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3785,7 +3734,7 @@ def decode_elicit_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitResult"]()
-    given = {"action"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -3796,19 +3745,18 @@ def decode_elicit_result_v2025_11_25(data: Any, notes: Notes) -> Any:
             else refuse(value, '"accept", "cancel" or "decline"')
         )
         model.content = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "content" in data and (value := data[key := "content"]) is not None:
-                model.content = check_map_of_list_of_string_or_string_or_more(value, notes)
-                given.add("content")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "content" in data and (value := data[key := "content"]) is not None:
+            model.content = check_map_of_list_of_string_or_string_or_more(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3816,7 +3764,7 @@ def decode_elicit_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitResult"]()
-    given = {"action"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -3827,16 +3775,15 @@ def decode_elicit_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             else refuse(value, '"accept", "cancel" or "decline"')
         )
         model.content = None
-        if len(data) > len(given):
-            if "content" in data and (value := data[key := "content"]) is not None:
-                model.content = check_map_of_list_of_string_or_string_or_more(value, notes)
-                given.add("content")
+        if left and "content" in data and (value := data[key := "content"]) is not None:
+            model.content = check_map_of_list_of_string_or_string_or_more(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -3844,7 +3791,7 @@ def decode_elicitation_complete_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitationCompleteNotification"]()
-    given = {"jsonrpc", "method", "params"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -3859,10 +3806,10 @@ def decode_elicitation_complete_notification(data: Any, notes: Notes) -> Any:
         model.params = decode_elicitation_complete_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitationCompleteNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitationCompleteNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3870,17 +3817,17 @@ def decode_elicitation_complete_notification_params(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ElicitationCompleteNotificationParams"]()
-    given = {"elicitation_id"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "elicitationId"]
         model.elicitation_id = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitationCompleteNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ElicitationCompleteNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3888,7 +3835,7 @@ def decode_embedded_resource(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["EmbeddedResource"]()
-    given = {"type", "resource"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "type"]
@@ -3896,16 +3843,15 @@ def decode_embedded_resource(data: Any, notes: Notes) -> Any:
         model.meta = model.annotations = None
         value = data[key := "resource"]
         model.resource = decode_text_resource_contents_or_blob_resource_contents(value, notes)
-        if len(data) > len(given):
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_annotations(value, notes)
-                given.add("annotations")
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_annotations(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "EmbeddedResource", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["EmbeddedResource"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -3913,7 +3859,7 @@ def decode_embedded_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["EmbeddedResource"]()
-    given = {"type", "resource"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "type"]
@@ -3921,19 +3867,18 @@ def decode_embedded_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.meta = model.annotations = None
         value = data[key := "resource"]
         model.resource = decode_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
-                given.add("annotations")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_annotations_v2025_06_18(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "EmbeddedResource", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["EmbeddedResource"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -3977,6 +3922,7 @@ def decode_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Error"]()
+    left = len(data) - 2
     given = {"code", "message"}
     value: Any
     try:
@@ -3989,17 +3935,18 @@ def decode_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "data" in data:
-                value = data[key := "data"]
-                model.data = finite(value)
-                given.add("data")
+        if left and "data" in data:
+            value = data[key := "data"]
+            model.data = finite(value)
+            left -= 1
+            given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "Error", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Error"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4007,7 +3954,7 @@ def decode_get_prompt_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetPromptRequest"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -4017,10 +3964,10 @@ def decode_get_prompt_request(data: Any, notes: Notes) -> Any:
         model.params = decode_get_prompt_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetPromptRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -4028,7 +3975,7 @@ def decode_get_prompt_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetPromptRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -4045,10 +3992,10 @@ def decode_get_prompt_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_get_prompt_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetPromptRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4056,26 +4003,25 @@ def decode_get_prompt_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetPromptRequestParams"]()
-    given = {"name"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = None
-        if len(data) > len(given):
-            if "arguments" in data and (value := data[key := "arguments"]) is not None:
-                model.arguments = check_map_of_string(value, notes)
-                given.add("arguments")
+        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+            model.arguments = check_map_of_string(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetPromptRequestParams"]
-    if len(data) > len(given):
+    if left:
         sort_rest(
             model,
             data,
-            given,
+            left,
             notes,
             later=("inputResponses", "requestState"),
             carried={"_meta": keep_jsonrpc_request_params_meta},
@@ -4087,26 +4033,25 @@ def decode_get_prompt_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetPromptRequestParams"]()
-    given = {"name"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                given.add("meta")
-            if "arguments" in data and (value := data[key := "arguments"]) is not None:
-                model.arguments = check_map_of_string(value, notes)
-                given.add("arguments")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+            left -= 1
+        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+            model.arguments = check_map_of_string(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetPromptRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("inputResponses", "requestState"))
+    if left:
+        sort_rest(model, data, left, notes, later=("inputResponses", "requestState"))
     return model
 
 
@@ -4114,26 +4059,25 @@ def decode_get_prompt_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetPromptRequestParams"]()
-    given = {"name"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_request_meta_object(value, notes))
-                given.add("meta")
-            if "arguments" in data and (value := data[key := "arguments"]) is not None:
-                model.arguments = check_map_of_string(value, notes)
-                given.add("arguments")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_request_meta_object(value, notes))
+            left -= 1
+        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+            model.arguments = check_map_of_string(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetPromptRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("inputResponses", "requestState"))
+    if left:
+        sort_rest(model, data, left, notes, later=("inputResponses", "requestState"))
     return model
 
 
@@ -4141,7 +4085,7 @@ def decode_get_prompt_request_params_v2026_07_28(data: Any, notes: Notes) -> Any
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetPromptRequestParams"]()
-    given = {"meta", "name"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "_meta"]
@@ -4150,22 +4094,21 @@ def decode_get_prompt_request_params_v2026_07_28(data: Any, notes: Notes) -> Any
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = None
-        if len(data) > len(given):
-            if "arguments" in data and (value := data[key := "arguments"]) is not None:
-                model.arguments = check_map_of_string(value, notes)
-                given.add("arguments")
-            if "inputResponses" in data and (value := data[key := "inputResponses"]) is not None:
-                model.input_responses = decode_input_responses(value, notes)
-                given.add("input_responses")
-            if "requestState" in data and (value := data[key := "requestState"]) is not None:
-                model.request_state = value if type(value) is str else refuse(value, "a string")
-                given.add("request_state")
+        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+            model.arguments = check_map_of_string(value, notes)
+            left -= 1
+        if left and "inputResponses" in data and (value := data[key := "inputResponses"]) is not None:
+            model.input_responses = decode_input_responses(value, notes)
+            left -= 1
+        if left and "requestState" in data and (value := data[key := "requestState"]) is not None:
+            model.request_state = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetPromptRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4173,7 +4116,7 @@ def decode_get_prompt_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetPromptRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -4190,10 +4133,10 @@ def decode_get_prompt_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_get_prompt_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetPromptRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4201,7 +4144,7 @@ def decode_get_prompt_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetPromptRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -4218,10 +4161,10 @@ def decode_get_prompt_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_get_prompt_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetPromptRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4229,26 +4172,25 @@ def decode_get_prompt_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetPromptResult"]()
-    given = {"messages"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.description = None
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message(value, notes)
         model.result_type = "complete"
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetPromptResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("resultType",))
+    if left:
+        sort_rest(model, data, left, notes, later=("resultType",))
     return model
 
 
@@ -4269,7 +4211,7 @@ def decode_get_prompt_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetPromptResultResponse"]()
-    given = {"jsonrpc", "id", "result"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -4284,10 +4226,10 @@ def decode_get_prompt_result_response(data: Any, notes: Notes) -> Any:
         model.result = decode_input_required_result_or_get_prompt_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResultResponse", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetPromptResultResponse"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4295,26 +4237,25 @@ def decode_get_prompt_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetPromptResult"]()
-    given = {"messages"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.description = None
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message_v2025_03_26(value, notes)
         model.result_type = "complete"
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetPromptResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("resultType",))
+    if left:
+        sort_rest(model, data, left, notes, later=("resultType",))
     return model
 
 
@@ -4322,26 +4263,25 @@ def decode_get_prompt_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetPromptResult"]()
-    given = {"messages"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.description = None
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message_v2025_06_18(value, notes)
         model.result_type = "complete"
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetPromptResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("resultType",))
+    if left:
+        sort_rest(model, data, left, notes, later=("resultType",))
     return model
 
 
@@ -4349,26 +4289,25 @@ def decode_get_prompt_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetPromptResult"]()
-    given = {"messages"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.description = None
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message_v2025_11_25(value, notes)
         model.result_type = "complete"
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetPromptResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("resultType",))
+    if left:
+        sort_rest(model, data, left, notes, later=("resultType",))
     return model
 
 
@@ -4376,6 +4315,7 @@ def decode_get_prompt_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetPromptResult"]()
+    left = len(data) - 1
     given = {"messages"}
     value: Any
     try:
@@ -4383,25 +4323,28 @@ def decode_get_prompt_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            left -= 1
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
         model.meta = model.description = None
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message_v2025_11_25(value, notes)
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                given.add("meta")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(mend_result_meta_object(value, notes))
+            left -= 1
+            given.add("meta")
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+            given.add("description")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetPromptResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4409,7 +4352,7 @@ def decode_get_task_payload_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetTaskPayloadRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -4426,10 +4369,10 @@ def decode_get_task_payload_request(data: Any, notes: Notes) -> Any:
         model.params = decode_get_task_payload_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetTaskPayloadRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4437,17 +4380,17 @@ def decode_get_task_payload_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetTaskPayloadRequestParams"]()
-    given = {"task_id"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "taskId"]
         model.task_id = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetTaskPayloadRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4455,20 +4398,19 @@ def decode_get_task_payload_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetTaskPayloadResult"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.meta = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetTaskPayloadResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4476,7 +4418,7 @@ def decode_get_task_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetTaskRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -4493,10 +4435,10 @@ def decode_get_task_request(data: Any, notes: Notes) -> Any:
         model.params = decode_get_task_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetTaskRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4504,17 +4446,17 @@ def decode_get_task_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetTaskRequestParams"]()
-    given = {"task_id"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "taskId"]
         model.task_id = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetTaskRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4522,6 +4464,7 @@ def decode_get_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["GetTaskResult"]()
+    left = len(data) - 5
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     value: Any
     try:
@@ -4546,26 +4489,29 @@ def decode_get_task_result(data: Any, notes: Notes) -> Any:
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "pollInterval" in data and (value := data[key := "pollInterval"]) is not None:
-                model.poll_interval = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("poll_interval")
-            if "statusMessage" in data and (value := data[key := "statusMessage"]) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
-                given.add("status_message")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+            given.add("meta")
+        if left and "pollInterval" in data and (value := data[key := "pollInterval"]) is not None:
+            model.poll_interval = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
+            given.add("poll_interval")
+        if left and "statusMessage" in data and (value := data[key := "statusMessage"]) is not None:
+            model.status_message = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+            given.add("status_message")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["GetTaskResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4573,7 +4519,7 @@ def decode_header_mismatch_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["HeaderMismatchError"]()
-    given = {"jsonrpc", "error"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -4581,20 +4527,19 @@ def decode_header_mismatch_error(data: Any, notes: Notes) -> Any:
         value = data[key := "error"]
         model.error = decode_header_mismatch_error_error(value, notes)
         model.id = None
-        if len(data) > len(given):
-            if "id" in data and (value := data[key := "id"]) is not None:
-                model.id = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("id")
+        if left and "id" in data and (value := data[key := "id"]) is not None:
+            model.id = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "HeaderMismatchError", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["HeaderMismatchError"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4602,6 +4547,7 @@ def decode_header_mismatch_error_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["HeaderMismatchErrorError"]()
+    left = len(data) - 2
     given = {"code", "message"}
     value: Any
     try:
@@ -4610,17 +4556,18 @@ def decode_header_mismatch_error_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "data" in data:
-                value = data[key := "data"]
-                model.data = finite(value)
-                given.add("data")
+        if left and "data" in data:
+            value = data[key := "data"]
+            model.data = finite(value)
+            left -= 1
+            given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "HeaderMismatchErrorError", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["HeaderMismatchErrorError"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4628,31 +4575,30 @@ def decode_icon(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Icon"]()
-    given = {"src"}
+    left = len(data) - 1
     value: Any
     try:
         model.mime_type = model.sizes = None
         value = data[key := "src"]
         model.src = value if type(value) is str else refuse(value, "a string")
         model.theme = None
-        if len(data) > len(given):
-            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
-                given.add("mime_type")
-            if "sizes" in data and (value := data[key := "sizes"]) is not None:
-                model.sizes = check_list_of_string(value, notes)
-                given.add("sizes")
-            if "theme" in data and (value := data[key := "theme"]) is not None:
-                model.theme = (
-                    value if type(value) is str and value in {"dark", "light"} else refuse(value, '"dark" or "light"')
-                )
-                given.add("theme")
+        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+            model.mime_type = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "sizes" in data and (value := data[key := "sizes"]) is not None:
+            model.sizes = check_list_of_string(value, notes)
+            left -= 1
+        if left and "theme" in data and (value := data[key := "theme"]) is not None:
+            model.theme = (
+                value if type(value) is str and value in {"dark", "light"} else refuse(value, '"dark" or "light"')
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Icon", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Icon"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4660,20 +4606,19 @@ def decode_icons(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Icons"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.icons = None
-        if len(data) > len(given):
-            if "icons" in data and (value := data[key := "icons"]) is not None:
-                model.icons = decode_list_of_icon(value, notes)
-                given.add("icons")
+        if left and "icons" in data and (value := data[key := "icons"]) is not None:
+            model.icons = decode_list_of_icon(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Icons", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Icons"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4681,7 +4626,7 @@ def decode_image_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ImageContent"]()
-    given = {"type", "data", "mime_type"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "type"]
@@ -4691,16 +4636,15 @@ def decode_image_content(data: Any, notes: Notes) -> Any:
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_annotations(value, notes)
-                given.add("annotations")
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_annotations(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ImageContent", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ImageContent"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -4708,7 +4652,7 @@ def decode_image_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ImageContent"]()
-    given = {"type", "data", "mime_type"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "type"]
@@ -4718,19 +4662,18 @@ def decode_image_content_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
-                given.add("annotations")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_annotations_v2025_06_18(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ImageContent", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ImageContent"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4738,7 +4681,7 @@ def decode_implementation(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Implementation"]()
-    given = {"name", "version"}
+    left = len(data) - 2
     value: Any
     try:
         model.description = model.icons = None
@@ -4750,10 +4693,10 @@ def decode_implementation(data: Any, notes: Notes) -> Any:
         model.website_url = None
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Implementation"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("description", "icons", "title", "websiteUrl"))
+    if left:
+        sort_rest(model, data, left, notes, later=("description", "icons", "title", "websiteUrl"))
     return model
 
 
@@ -4761,7 +4704,7 @@ def decode_implementation__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Implementation"]()
-    given = {"name", "version"}
+    left = len(data) - 2
     value: Any
     try:
         model.description = model.icons = None
@@ -4773,13 +4716,13 @@ def decode_implementation__2(data: Any, notes: Notes) -> Any:
         model.website_url = None
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Implementation"]
-    if len(data) > len(given):
+    if left:
         sort_rest(
             model,
             data,
-            given,
+            left,
             notes,
             carried={
                 "description": check_cursor,
@@ -4795,7 +4738,7 @@ def decode_implementation_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Implementation"]()
-    given = {"name", "version"}
+    left = len(data) - 2
     value: Any
     try:
         model.description = model.icons = None
@@ -4805,16 +4748,15 @@ def decode_implementation_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "version"]
         model.version = value if type(value) is str else refuse(value, "a string")
         model.website_url = None
-        if len(data) > len(given):
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Implementation"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("description", "icons", "websiteUrl"))
+    if left:
+        sort_rest(model, data, left, notes, later=("description", "icons", "websiteUrl"))
     return model
 
 
@@ -4822,7 +4764,7 @@ def decode_implementation_v2025_06_18__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Implementation"]()
-    given = {"name", "version"}
+    left = len(data) - 2
     value: Any
     try:
         model.description = model.icons = None
@@ -4832,19 +4774,18 @@ def decode_implementation_v2025_06_18__2(data: Any, notes: Notes) -> Any:
         value = data[key := "version"]
         model.version = value if type(value) is str else refuse(value, "a string")
         model.website_url = None
-        if len(data) > len(given):
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Implementation"]
-    if len(data) > len(given):
+    if left:
         sort_rest(
             model,
             data,
-            given,
+            left,
             notes,
             carried={"description": check_cursor, "icons": decode_list_of_icon, "websiteUrl": check_cursor},
         )
@@ -4855,7 +4796,7 @@ def decode_implementation_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Implementation"]()
-    given = {"name", "version"}
+    left = len(data) - 2
     value: Any
     try:
         model.description = model.icons = None
@@ -4865,25 +4806,24 @@ def decode_implementation_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "version"]
         model.version = value if type(value) is str else refuse(value, "a string")
         model.website_url = None
-        if len(data) > len(given):
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "icons" in data and (value := data[key := "icons"]) is not None:
-                model.icons = decode_list_of_icon(value, notes)
-                given.add("icons")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
-            if "websiteUrl" in data and (value := data[key := "websiteUrl"]) is not None:
-                model.website_url = value if type(value) is str else refuse(value, "a string")
-                given.add("website_url")
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "icons" in data and (value := data[key := "icons"]) is not None:
+            model.icons = decode_list_of_icon(value, notes)
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "websiteUrl" in data and (value := data[key := "websiteUrl"]) is not None:
+            model.website_url = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Implementation"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4891,7 +4831,7 @@ def decode_initialize_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeRequest"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -4901,10 +4841,10 @@ def decode_initialize_request(data: Any, notes: Notes) -> Any:
         model.params = decode_initialize_request_params__2(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializeRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -4912,7 +4852,7 @@ def decode_initialize_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -4929,10 +4869,10 @@ def decode_initialize_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_initialize_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializeRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4940,7 +4880,7 @@ def decode_initialize_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -4957,10 +4897,10 @@ def decode_initialize_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.params = decode_initialize_request_params_frame_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializeRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -4968,7 +4908,7 @@ def decode_initialize_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeRequestParams"]()
-    given = {"capabilities", "client_info", "protocol_version"}
+    left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -4980,10 +4920,10 @@ def decode_initialize_request_params(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializeRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -4991,7 +4931,7 @@ def decode_initialize_request_params__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeRequestParams"]()
-    given = {"capabilities", "client_info", "protocol_version"}
+    left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -5003,10 +4943,10 @@ def decode_initialize_request_params__2(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializeRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -5014,7 +4954,7 @@ def decode_initialize_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeRequestParams"]()
-    given = {"capabilities", "client_info", "protocol_version"}
+    left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -5024,16 +4964,15 @@ def decode_initialize_request_params_frame(data: Any, notes: Notes) -> Any:
         model.client_info = decode_implementation__2(value, notes)
         value = data[key := "protocolVersion"]
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializeRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5041,7 +4980,7 @@ def decode_initialize_request_params_frame_v2025_06_18(data: Any, notes: Notes) 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeRequestParams"]()
-    given = {"capabilities", "client_info", "protocol_version"}
+    left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -5051,16 +4990,15 @@ def decode_initialize_request_params_frame_v2025_06_18(data: Any, notes: Notes) 
         model.client_info = decode_implementation_v2025_06_18__2(value, notes)
         value = data[key := "protocolVersion"]
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializeRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5068,24 +5006,23 @@ def decode_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeRequestParamsMeta"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if len(data) > len(given):
-            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
-                model.progress_token = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("progress_token")
+        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+            model.progress_token = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParamsMeta", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializeRequestParamsMeta"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5093,7 +5030,7 @@ def decode_initialize_request_params_v2025_06_18(data: Any, notes: Notes) -> Any
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeRequestParams"]()
-    given = {"capabilities", "client_info", "protocol_version"}
+    left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -5105,10 +5042,10 @@ def decode_initialize_request_params_v2025_06_18(data: Any, notes: Notes) -> Any
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializeRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -5116,7 +5053,7 @@ def decode_initialize_request_params_v2025_06_18__2(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeRequestParams"]()
-    given = {"capabilities", "client_info", "protocol_version"}
+    left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -5128,10 +5065,10 @@ def decode_initialize_request_params_v2025_06_18__2(data: Any, notes: Notes) -> 
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializeRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -5139,7 +5076,7 @@ def decode_initialize_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeRequestParams"]()
-    given = {"capabilities", "client_info", "protocol_version"}
+    left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -5149,16 +5086,15 @@ def decode_initialize_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
         model.client_info = decode_implementation_v2025_11_25(value, notes)
         value = data[key := "protocolVersion"]
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_initialize_request_params_meta(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_initialize_request_params_meta(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializeRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5166,7 +5102,7 @@ def decode_initialize_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeRequest"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -5176,10 +5112,10 @@ def decode_initialize_request_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.params = decode_initialize_request_params_v2025_06_18__2(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializeRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -5187,7 +5123,7 @@ def decode_initialize_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -5204,10 +5140,10 @@ def decode_initialize_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_initialize_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializeRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5215,7 +5151,7 @@ def decode_initialize_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeResult"]()
-    given = {"capabilities", "protocol_version", "server_info"}
+    left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -5226,19 +5162,18 @@ def decode_initialize_result(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
         model.server_info = decode_implementation(value, notes)
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "instructions" in data and (value := data[key := "instructions"]) is not None:
-                model.instructions = value if type(value) is str else refuse(value, "a string")
-                given.add("instructions")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "instructions" in data and (value := data[key := "instructions"]) is not None:
+            model.instructions = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializeResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5246,7 +5181,7 @@ def decode_initialize_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeResult"]()
-    given = {"capabilities", "protocol_version", "server_info"}
+    left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -5257,19 +5192,18 @@ def decode_initialize_result_v2025_03_26(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
         model.server_info = decode_implementation(value, notes)
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "instructions" in data and (value := data[key := "instructions"]) is not None:
-                model.instructions = value if type(value) is str else refuse(value, "a string")
-                given.add("instructions")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "instructions" in data and (value := data[key := "instructions"]) is not None:
+            model.instructions = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializeResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5277,7 +5211,7 @@ def decode_initialize_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeResult"]()
-    given = {"capabilities", "protocol_version", "server_info"}
+    left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -5288,19 +5222,18 @@ def decode_initialize_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
         model.server_info = decode_implementation_v2025_06_18(value, notes)
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "instructions" in data and (value := data[key := "instructions"]) is not None:
-                model.instructions = value if type(value) is str else refuse(value, "a string")
-                given.add("instructions")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "instructions" in data and (value := data[key := "instructions"]) is not None:
+            model.instructions = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializeResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5308,7 +5241,7 @@ def decode_initialize_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializeResult"]()
-    given = {"capabilities", "protocol_version", "server_info"}
+    left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -5319,19 +5252,18 @@ def decode_initialize_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
         model.server_info = decode_implementation_v2025_11_25(value, notes)
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "instructions" in data and (value := data[key := "instructions"]) is not None:
-                model.instructions = value if type(value) is str else refuse(value, "a string")
-                given.add("instructions")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "instructions" in data and (value := data[key := "instructions"]) is not None:
+            model.instructions = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializeResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5339,22 +5271,21 @@ def decode_initialized_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializedNotification"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if value == "notifications/initialized" else refuse(value, '"notifications/initialized"')
         model.jsonrpc = model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_notification_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_notification_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializedNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializedNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -5362,7 +5293,7 @@ def decode_initialized_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InitializedNotification"]()
-    given = {"jsonrpc", "method"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -5370,16 +5301,15 @@ def decode_initialized_notification_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if value == "notifications/initialized" else refuse(value, '"notifications/initialized"')
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_notification_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_notification_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializedNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InitializedNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5406,28 +5336,27 @@ def decode_input_required_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InputRequiredResult"]()
-    given = {"result_type"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "resultType"]
         model.result_type = value if value == "input_required" else refuse(value, '"input_required"')
         model.meta = model.input_requests = model.request_state = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                given.add("meta")
-            if "inputRequests" in data and (value := data[key := "inputRequests"]) is not None:
-                model.input_requests = decode_input_requests(value, notes)
-                given.add("input_requests")
-            if "requestState" in data and (value := data[key := "requestState"]) is not None:
-                model.request_state = value if type(value) is str else refuse(value, "a string")
-                given.add("request_state")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(mend_result_meta_object(value, notes))
+            left -= 1
+        if left and "inputRequests" in data and (value := data[key := "inputRequests"]) is not None:
+            model.input_requests = decode_input_requests(value, notes)
+            left -= 1
+        if left and "requestState" in data and (value := data[key := "requestState"]) is not None:
+            model.request_state = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InputRequiredResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InputRequiredResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5492,25 +5421,24 @@ def decode_input_response_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InputResponseRequestParams"]()
-    given = {"meta"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "_meta"]
         model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
         model.input_responses = model.request_state = None
-        if len(data) > len(given):
-            if "inputResponses" in data and (value := data[key := "inputResponses"]) is not None:
-                model.input_responses = decode_input_responses(value, notes)
-                given.add("input_responses")
-            if "requestState" in data and (value := data[key := "requestState"]) is not None:
-                model.request_state = value if type(value) is str else refuse(value, "a string")
-                given.add("request_state")
+        if left and "inputResponses" in data and (value := data[key := "inputResponses"]) is not None:
+            model.input_responses = decode_input_responses(value, notes)
+            left -= 1
+        if left and "requestState" in data and (value := data[key := "requestState"]) is not None:
+            model.request_state = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InputResponseRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InputResponseRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5524,6 +5452,7 @@ def decode_internal_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InternalError"]()
+    left = len(data) - 2
     given = {"code", "message"}
     value: Any
     try:
@@ -5532,17 +5461,18 @@ def decode_internal_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "data" in data:
-                value = data[key := "data"]
-                model.data = finite(value)
-                given.add("data")
+        if left and "data" in data:
+            value = data[key := "data"]
+            model.data = finite(value)
+            left -= 1
+            given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "InternalError", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InternalError"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5550,6 +5480,7 @@ def decode_invalid_params_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InvalidParamsError"]()
+    left = len(data) - 2
     given = {"code", "message"}
     value: Any
     try:
@@ -5558,17 +5489,18 @@ def decode_invalid_params_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "data" in data:
-                value = data[key := "data"]
-                model.data = finite(value)
-                given.add("data")
+        if left and "data" in data:
+            value = data[key := "data"]
+            model.data = finite(value)
+            left -= 1
+            given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "InvalidParamsError", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InvalidParamsError"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5576,6 +5508,7 @@ def decode_invalid_request_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["InvalidRequestError"]()
+    left = len(data) - 2
     given = {"code", "message"}
     value: Any
     try:
@@ -5584,17 +5517,18 @@ def decode_invalid_request_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "data" in data:
-                value = data[key := "data"]
-                model.data = finite(value)
-                given.add("data")
+        if left and "data" in data:
+            value = data[key := "data"]
+            model.data = finite(value)
+            left -= 1
+            given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "InvalidRequestError", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["InvalidRequestError"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5626,7 +5560,7 @@ def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCErrorResponse"]()
-    given = {"jsonrpc", "error"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -5640,15 +5574,15 @@ def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "a string or an integer")
             )
-            given.add("id")
+            left -= 1
         elif (key := "id") not in data:
             lack()
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCErrorResponse", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["JSONRPCErrorResponse"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5656,7 +5590,7 @@ def decode_jsonrpc_error_response_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCErrorResponse"]()
-    given = {"jsonrpc", "error"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -5664,20 +5598,19 @@ def decode_jsonrpc_error_response_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "error"]
         model.error = decode_error(value, notes)
         model.id = None
-        if len(data) > len(given):
-            if "id" in data and (value := data[key := "id"]) is not None:
-                model.id = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("id")
+        if left and "id" in data and (value := data[key := "id"]) is not None:
+            model.id = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCErrorResponse", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["JSONRPCErrorResponse"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5739,7 +5672,7 @@ def decode_jsonrpc_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCNotification"]()
-    given = {"jsonrpc", "method"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -5747,16 +5680,15 @@ def decode_jsonrpc_notification(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = finite(check_jsonrpc_notification_params(value, notes))
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = finite(check_jsonrpc_notification_params(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["JSONRPCNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5764,20 +5696,19 @@ def decode_jsonrpc_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCNotificationParams"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.meta = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["JSONRPCNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5785,7 +5716,7 @@ def decode_jsonrpc_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCNotification"]()
-    given = {"jsonrpc", "method"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -5793,16 +5724,15 @@ def decode_jsonrpc_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["JSONRPCNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5810,7 +5740,7 @@ def decode_jsonrpc_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCRequest"]()
-    given = {"jsonrpc", "id", "method"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -5824,16 +5754,15 @@ def decode_jsonrpc_request(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = finite(check_jsonrpc_request_params(value, notes))
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = finite(check_jsonrpc_request_params(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["JSONRPCRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5854,20 +5783,19 @@ def decode_jsonrpc_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCRequestParams"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.meta = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["JSONRPCRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5875,24 +5803,23 @@ def decode_jsonrpc_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCRequestParamsMeta"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if len(data) > len(given):
-            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
-                model.progress_token = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("progress_token")
+        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+            model.progress_token = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParamsMeta", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["JSONRPCRequestParamsMeta"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5900,7 +5827,7 @@ def decode_jsonrpc_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCRequest"]()
-    given = {"jsonrpc", "id", "method"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -5914,16 +5841,15 @@ def decode_jsonrpc_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["JSONRPCRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5961,7 +5887,7 @@ def decode_jsonrpc_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCResultResponse"]()
-    given = {"jsonrpc", "id", "result"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -5976,10 +5902,10 @@ def decode_jsonrpc_result_response(data: Any, notes: Notes) -> Any:
         model.result = finite(check_result(value, notes))
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["JSONRPCResultResponse"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -5987,6 +5913,7 @@ def decode_jsonrpc_result_response_frame(data: Any, notes: Notes, result: Step =
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCResultResponse"]()
+    left = len(data) - 3
     given = {"jsonrpc", "id", "result"}
     value: Any
     try:
@@ -6002,10 +5929,11 @@ def decode_jsonrpc_result_response_frame(data: Any, notes: Notes, result: Step =
         model.result = result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["JSONRPCResultResponse"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -6028,7 +5956,7 @@ def decode_jsonrpc_result_response_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["JSONRPCResultResponse"]()
-    given = {"jsonrpc", "id", "result"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -6043,10 +5971,10 @@ def decode_jsonrpc_result_response_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.result = finite(mend_result(value, notes))
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["JSONRPCResultResponse"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -6054,7 +5982,7 @@ def decode_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["LegacyTitledEnumSchema"]()
-    given = {"type", "enum"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "type"]
@@ -6063,22 +5991,21 @@ def decode_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
         value = data[key := "enum"]
         model.enum = check_list_of_string(value, notes)
         model.enum_names = model.title = None
-        if len(data) > len(given):
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "enumNames" in data and (value := data[key := "enumNames"]) is not None:
-                model.enum_names = check_list_of_string(value, notes)
-                given.add("enum_names")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "enumNames" in data and (value := data[key := "enumNames"]) is not None:
+            model.enum_names = check_list_of_string(value, notes)
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["LegacyTitledEnumSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("default",))
+    if left:
+        sort_rest(model, data, left, notes, later=("default",))
     return model
 
 
@@ -6086,7 +6013,7 @@ def decode_legacy_titled_enum_schema_v2025_11_25(data: Any, notes: Notes) -> Any
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["LegacyTitledEnumSchema"]()
-    given = {"type", "enum"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "type"]
@@ -6095,25 +6022,24 @@ def decode_legacy_titled_enum_schema_v2025_11_25(data: Any, notes: Notes) -> Any
         value = data[key := "enum"]
         model.enum = check_list_of_string(value, notes)
         model.enum_names = model.title = None
-        if len(data) > len(given):
-            if "default" in data and (value := data[key := "default"]) is not None:
-                model.default = value if type(value) is str else refuse(value, "a string")
-                given.add("default")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "enumNames" in data and (value := data[key := "enumNames"]) is not None:
-                model.enum_names = check_list_of_string(value, notes)
-                given.add("enum_names")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "default" in data and (value := data[key := "default"]) is not None:
+            model.default = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "enumNames" in data and (value := data[key := "enumNames"]) is not None:
+            model.enum_names = check_list_of_string(value, notes)
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["LegacyTitledEnumSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -6613,22 +6539,21 @@ def decode_list_prompts_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListPromptsRequest"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if value == "prompts/list" else refuse(value, '"prompts/list"')
         model.id = model.jsonrpc = model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_paginated_request_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_paginated_request_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListPromptsRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -6636,7 +6561,7 @@ def decode_list_prompts_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListPromptsRequest"]()
-    given = {"jsonrpc", "method", "id"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -6650,16 +6575,15 @@ def decode_list_prompts_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_paginated_request_params_frame(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_paginated_request_params_frame(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListPromptsRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -6667,7 +6591,7 @@ def decode_list_prompts_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListPromptsRequest"]()
-    given = {"jsonrpc", "method", "id"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -6681,16 +6605,15 @@ def decode_list_prompts_request_v2025_11_25(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListPromptsRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -6698,7 +6621,7 @@ def decode_list_prompts_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListPromptsRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -6715,10 +6638,10 @@ def decode_list_prompts_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListPromptsRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -6726,7 +6649,7 @@ def decode_list_prompts_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListPromptsResult"]()
-    given = {"prompts"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -6736,19 +6659,18 @@ def decode_list_prompts_result(data: Any, notes: Notes) -> Any:
         model.prompts = decode_list_of_prompt(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListPromptsResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if left:
+        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -6756,7 +6678,7 @@ def decode_list_prompts_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListPromptsResultResponse"]()
-    given = {"jsonrpc", "id", "result"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -6771,10 +6693,10 @@ def decode_list_prompts_result_response(data: Any, notes: Notes) -> Any:
         model.result = decode_list_prompts_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResultResponse", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListPromptsResultResponse"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -6782,7 +6704,7 @@ def decode_list_prompts_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListPromptsResult"]()
-    given = {"prompts"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -6792,19 +6714,18 @@ def decode_list_prompts_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.prompts = decode_list_of_prompt_v2025_06_18(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListPromptsResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if left:
+        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -6812,7 +6733,7 @@ def decode_list_prompts_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListPromptsResult"]()
-    given = {"prompts"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -6822,19 +6743,18 @@ def decode_list_prompts_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.prompts = decode_list_of_prompt_v2025_11_25(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListPromptsResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if left:
+        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -6842,6 +6762,7 @@ def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListPromptsResult"]()
+    left = len(data) - 2
     given = {"cache_scope", "prompts"}
     value: Any
     try:
@@ -6849,6 +6770,7 @@ def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            left -= 1
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
@@ -6869,22 +6791,25 @@ def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
                     if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
                     else refuse(value, "an integer (at least 0)")
                 )
+                left -= 1
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(mend_result_meta_object(value, notes))
+            left -= 1
+            given.add("meta")
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+            given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListPromptsResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -6892,22 +6817,21 @@ def decode_list_resource_templates_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourceTemplatesRequest"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
         model.id = model.jsonrpc = model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_paginated_request_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_paginated_request_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListResourceTemplatesRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -6915,7 +6839,7 @@ def decode_list_resource_templates_request_frame(data: Any, notes: Notes) -> Any
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourceTemplatesRequest"]()
-    given = {"jsonrpc", "method", "id"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -6929,16 +6853,15 @@ def decode_list_resource_templates_request_frame(data: Any, notes: Notes) -> Any
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_paginated_request_params_frame(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_paginated_request_params_frame(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListResourceTemplatesRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -6946,7 +6869,7 @@ def decode_list_resource_templates_request_v2025_11_25(data: Any, notes: Notes) 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourceTemplatesRequest"]()
-    given = {"jsonrpc", "method", "id"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -6960,16 +6883,15 @@ def decode_list_resource_templates_request_v2025_11_25(data: Any, notes: Notes) 
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListResourceTemplatesRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -6977,7 +6899,7 @@ def decode_list_resource_templates_request_v2026_07_28(data: Any, notes: Notes) 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourceTemplatesRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -6994,10 +6916,10 @@ def decode_list_resource_templates_request_v2026_07_28(data: Any, notes: Notes) 
         model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListResourceTemplatesRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7005,7 +6927,7 @@ def decode_list_resource_templates_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourceTemplatesResult"]()
-    given = {"resource_templates"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7015,19 +6937,18 @@ def decode_list_resource_templates_result(data: Any, notes: Notes) -> Any:
         model.resource_templates = decode_list_of_resource_template(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListResourceTemplatesResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if left:
+        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7035,7 +6956,7 @@ def decode_list_resource_templates_result_response(data: Any, notes: Notes) -> A
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourceTemplatesResultResponse"]()
-    given = {"jsonrpc", "id", "result"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -7050,10 +6971,10 @@ def decode_list_resource_templates_result_response(data: Any, notes: Notes) -> A
         model.result = decode_list_resource_templates_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResultResponse", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListResourceTemplatesResultResponse"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7061,7 +6982,7 @@ def decode_list_resource_templates_result_v2025_06_18(data: Any, notes: Notes) -
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourceTemplatesResult"]()
-    given = {"resource_templates"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7071,19 +6992,18 @@ def decode_list_resource_templates_result_v2025_06_18(data: Any, notes: Notes) -
         model.resource_templates = decode_list_of_resource_template_v2025_06_18(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListResourceTemplatesResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if left:
+        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7091,7 +7011,7 @@ def decode_list_resource_templates_result_v2025_11_25(data: Any, notes: Notes) -
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourceTemplatesResult"]()
-    given = {"resource_templates"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7101,19 +7021,18 @@ def decode_list_resource_templates_result_v2025_11_25(data: Any, notes: Notes) -
         model.resource_templates = decode_list_of_resource_template_v2025_11_25(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListResourceTemplatesResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if left:
+        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7121,6 +7040,7 @@ def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourceTemplatesResult"]()
+    left = len(data) - 2
     given = {"cache_scope", "resource_templates"}
     value: Any
     try:
@@ -7128,6 +7048,7 @@ def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            left -= 1
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
@@ -7148,22 +7069,25 @@ def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -
                     if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
                     else refuse(value, "an integer (at least 0)")
                 )
+                left -= 1
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(mend_result_meta_object(value, notes))
+            left -= 1
+            given.add("meta")
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+            given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListResourceTemplatesResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7171,22 +7095,21 @@ def decode_list_resources_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourcesRequest"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if value == "resources/list" else refuse(value, '"resources/list"')
         model.id = model.jsonrpc = model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_paginated_request_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_paginated_request_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListResourcesRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -7194,7 +7117,7 @@ def decode_list_resources_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourcesRequest"]()
-    given = {"jsonrpc", "method", "id"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -7208,16 +7131,15 @@ def decode_list_resources_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_paginated_request_params_frame(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_paginated_request_params_frame(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListResourcesRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7225,7 +7147,7 @@ def decode_list_resources_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourcesRequest"]()
-    given = {"jsonrpc", "method", "id"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -7239,16 +7161,15 @@ def decode_list_resources_request_v2025_11_25(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListResourcesRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7256,7 +7177,7 @@ def decode_list_resources_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourcesRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -7273,10 +7194,10 @@ def decode_list_resources_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListResourcesRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7284,7 +7205,7 @@ def decode_list_resources_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourcesResult"]()
-    given = {"resources"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7294,19 +7215,18 @@ def decode_list_resources_result(data: Any, notes: Notes) -> Any:
         model.resources = decode_list_of_resource(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListResourcesResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if left:
+        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7314,7 +7234,7 @@ def decode_list_resources_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourcesResultResponse"]()
-    given = {"jsonrpc", "id", "result"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -7329,10 +7249,10 @@ def decode_list_resources_result_response(data: Any, notes: Notes) -> Any:
         model.result = decode_list_resources_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResultResponse", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListResourcesResultResponse"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7340,7 +7260,7 @@ def decode_list_resources_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourcesResult"]()
-    given = {"resources"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7350,19 +7270,18 @@ def decode_list_resources_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.resources = decode_list_of_resource_v2025_06_18(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListResourcesResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if left:
+        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7370,7 +7289,7 @@ def decode_list_resources_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourcesResult"]()
-    given = {"resources"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7380,19 +7299,18 @@ def decode_list_resources_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.resources = decode_list_of_resource_v2025_11_25(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListResourcesResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if left:
+        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7400,6 +7318,7 @@ def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListResourcesResult"]()
+    left = len(data) - 2
     given = {"cache_scope", "resources"}
     value: Any
     try:
@@ -7407,6 +7326,7 @@ def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            left -= 1
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
@@ -7427,22 +7347,25 @@ def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
                     if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
                     else refuse(value, "an integer (at least 0)")
                 )
+                left -= 1
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(mend_result_meta_object(value, notes))
+            left -= 1
+            given.add("meta")
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+            given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListResourcesResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7450,7 +7373,7 @@ def decode_list_roots_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListRootsRequest"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
@@ -7458,16 +7381,15 @@ def decode_list_roots_request(data: Any, notes: Notes) -> Any:
         model.id = None
         model.jsonrpc = "2.0"
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_list_roots_request_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_list_roots_request_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListRootsRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -7475,6 +7397,7 @@ def decode_list_roots_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListRootsRequest"]()
+    left = len(data) - 3
     given = {"jsonrpc", "method", "id"}
     value: Any
     try:
@@ -7489,16 +7412,17 @@ def decode_list_roots_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_list_roots_request_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_list_roots_request_params(value, notes)
+            left -= 1
+            given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListRootsRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7506,20 +7430,19 @@ def decode_list_roots_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListRootsRequestParams"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.meta = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_meta_object(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_meta_object(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListRootsRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7527,20 +7450,19 @@ def decode_list_roots_request_params_v2026_07_28(data: Any, notes: Notes) -> Any
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListRootsRequestParams"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.meta = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListRootsRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7548,7 +7470,7 @@ def decode_list_roots_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListRootsRequest"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
@@ -7556,16 +7478,15 @@ def decode_list_roots_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.id = None
         model.jsonrpc = "2.0"
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_list_roots_request_params_v2026_07_28(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_list_roots_request_params_v2026_07_28(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListRootsRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, retired=("id", "jsonrpc"))
+    if left:
+        sort_rest(model, data, left, notes, retired=("id", "jsonrpc"))
     return model
 
 
@@ -7573,22 +7494,21 @@ def decode_list_roots_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListRootsResult"]()
-    given = {"roots"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "roots"]
         model.roots = decode_list_of_root(value, notes)
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListRootsResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7596,22 +7516,21 @@ def decode_list_roots_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListRootsResult"]()
-    given = {"roots"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "roots"]
         model.roots = decode_list_of_root_v2025_06_18(value, notes)
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListRootsResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7619,7 +7538,7 @@ def decode_list_roots_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListRootsResult"]()
-    given = {"roots"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7627,10 +7546,10 @@ def decode_list_roots_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.roots = decode_list_of_root_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListRootsResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -7638,7 +7557,7 @@ def decode_list_tasks_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListTasksRequest"]()
-    given = {"jsonrpc", "method", "id"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -7652,16 +7571,15 @@ def decode_list_tasks_request(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListTasksRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListTasksRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7669,25 +7587,24 @@ def decode_list_tasks_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListTasksResult"]()
-    given = {"tasks"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.next_cursor = None
         value = data[key := "tasks"]
         model.tasks = decode_list_of_task(value, notes)
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListTasksResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListTasksResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7695,22 +7612,21 @@ def decode_list_tools_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListToolsRequest"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if value == "tools/list" else refuse(value, '"tools/list"')
         model.id = model.jsonrpc = model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_paginated_request_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_paginated_request_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListToolsRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -7718,7 +7634,7 @@ def decode_list_tools_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListToolsRequest"]()
-    given = {"jsonrpc", "method", "id"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -7732,16 +7648,15 @@ def decode_list_tools_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_paginated_request_params_frame(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_paginated_request_params_frame(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListToolsRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7749,7 +7664,7 @@ def decode_list_tools_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListToolsRequest"]()
-    given = {"jsonrpc", "method", "id"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -7763,16 +7678,15 @@ def decode_list_tools_request_v2025_11_25(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListToolsRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7780,7 +7694,7 @@ def decode_list_tools_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListToolsRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -7797,10 +7711,10 @@ def decode_list_tools_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListToolsRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7808,7 +7722,7 @@ def decode_list_tools_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListToolsResult"]()
-    given = {"tools"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7818,19 +7732,18 @@ def decode_list_tools_result(data: Any, notes: Notes) -> Any:
         value = data[key := "tools"]
         model.tools = decode_list_of_tool(value, notes)
         model.ttl_ms = 0
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListToolsResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if left:
+        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7838,7 +7751,7 @@ def decode_list_tools_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListToolsResultResponse"]()
-    given = {"jsonrpc", "id", "result"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -7853,10 +7766,10 @@ def decode_list_tools_result_response(data: Any, notes: Notes) -> Any:
         model.result = decode_list_tools_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResultResponse", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListToolsResultResponse"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -7864,7 +7777,7 @@ def decode_list_tools_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListToolsResult"]()
-    given = {"tools"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7874,19 +7787,18 @@ def decode_list_tools_result_v2025_03_26(data: Any, notes: Notes) -> Any:
         value = data[key := "tools"]
         model.tools = decode_list_of_tool_v2025_03_26(value, notes)
         model.ttl_ms = 0
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListToolsResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if left:
+        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7894,7 +7806,7 @@ def decode_list_tools_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListToolsResult"]()
-    given = {"tools"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7904,19 +7816,18 @@ def decode_list_tools_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "tools"]
         model.tools = decode_list_of_tool_v2025_06_18(value, notes)
         model.ttl_ms = 0
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListToolsResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if left:
+        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7924,7 +7835,7 @@ def decode_list_tools_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListToolsResult"]()
-    given = {"tools"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7934,19 +7845,18 @@ def decode_list_tools_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "tools"]
         model.tools = decode_list_of_tool_v2025_11_25(value, notes)
         model.ttl_ms = 0
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListToolsResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if left:
+        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7954,6 +7864,7 @@ def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ListToolsResult"]()
+    left = len(data) - 2
     given = {"cache_scope", "tools"}
     value: Any
     try:
@@ -7961,6 +7872,7 @@ def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            left -= 1
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
@@ -7981,22 +7893,25 @@ def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
                     if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
                     else refuse(value, "an integer (at least 0)")
                 )
+                left -= 1
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(mend_result_meta_object(value, notes))
+            left -= 1
+            given.add("meta")
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+            given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ListToolsResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8004,7 +7919,7 @@ def decode_logging_message_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["LoggingMessageNotification"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -8014,10 +7929,10 @@ def decode_logging_message_notification(data: Any, notes: Notes) -> Any:
         model.params = decode_logging_message_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["LoggingMessageNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -8025,7 +7940,7 @@ def decode_logging_message_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["LoggingMessageNotification"]()
-    given = {"jsonrpc", "method", "params"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -8036,10 +7951,10 @@ def decode_logging_message_notification_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_logging_message_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["LoggingMessageNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8047,6 +7962,7 @@ def decode_logging_message_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["LoggingMessageNotificationParams"]()
+    left = len(data) - 2
     given = {"data", "level"}
     value: Any
     try:
@@ -8061,16 +7977,17 @@ def decode_logging_message_notification_params(data: Any, notes: Notes) -> Any:
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
         model.logger = None
-        if len(data) > len(given):
-            if "logger" in data and (value := data[key := "logger"]) is not None:
-                model.logger = value if type(value) is str else refuse(value, "a string")
-                given.add("logger")
+        if left and "logger" in data and (value := data[key := "logger"]) is not None:
+            model.logger = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+            given.add("logger")
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["LoggingMessageNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -8078,6 +7995,7 @@ def decode_logging_message_notification_params_frame(data: Any, notes: Notes) ->
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["LoggingMessageNotificationParams"]()
+    left = len(data) - 2
     given = {"data", "level"}
     value: Any
     try:
@@ -8092,19 +8010,21 @@ def decode_logging_message_notification_params_frame(data: Any, notes: Notes) ->
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
         model.logger = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "logger" in data and (value := data[key := "logger"]) is not None:
-                model.logger = value if type(value) is str else refuse(value, "a string")
-                given.add("logger")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+            given.add("meta")
+        if left and "logger" in data and (value := data[key := "logger"]) is not None:
+            model.logger = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+            given.add("logger")
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["LoggingMessageNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8112,6 +8032,7 @@ def decode_logging_message_notification_params_v2026_07_28(data: Any, notes: Not
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["LoggingMessageNotificationParams"]()
+    left = len(data) - 2
     given = {"data", "level"}
     value: Any
     try:
@@ -8126,19 +8047,21 @@ def decode_logging_message_notification_params_v2026_07_28(data: Any, notes: Not
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
         model.logger = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_notification_meta_object(value, notes))
-                given.add("meta")
-            if "logger" in data and (value := data[key := "logger"]) is not None:
-                model.logger = value if type(value) is str else refuse(value, "a string")
-                given.add("logger")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_notification_meta_object(value, notes))
+            left -= 1
+            given.add("meta")
+        if left and "logger" in data and (value := data[key := "logger"]) is not None:
+            model.logger = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+            given.add("logger")
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["LoggingMessageNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8146,7 +8069,7 @@ def decode_logging_message_notification_v2026_07_28(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["LoggingMessageNotification"]()
-    given = {"jsonrpc", "method", "params"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -8157,10 +8080,10 @@ def decode_logging_message_notification_v2026_07_28(data: Any, notes: Notes) -> 
         model.params = decode_logging_message_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["LoggingMessageNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8180,24 +8103,23 @@ def decode_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["MetaObject"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if len(data) > len(given):
-            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
-                model.progress_token = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("progress_token")
+        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+            model.progress_token = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "MetaObject", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["MetaObject"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8205,12 +8127,12 @@ def decode_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["MetaObject"]()
-    given: set[str] = set()
+    left = len(data)
     model.progress_token = None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["MetaObject"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, retired=("progressToken",))
+    if left:
+        sort_rest(model, data, left, notes, retired=("progressToken",))
     return model
 
 
@@ -8218,6 +8140,7 @@ def decode_method_not_found_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["MethodNotFoundError"]()
+    left = len(data) - 2
     given = {"code", "message"}
     value: Any
     try:
@@ -8226,17 +8149,18 @@ def decode_method_not_found_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "data" in data:
-                value = data[key := "data"]
-                model.data = finite(value)
-                given.add("data")
+        if left and "data" in data:
+            value = data[key := "data"]
+            model.data = finite(value)
+            left -= 1
+            given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "MethodNotFoundError", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["MethodNotFoundError"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8244,7 +8168,7 @@ def decode_missing_required_client_capability_error(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["MissingRequiredClientCapabilityError"]()
-    given = {"jsonrpc", "error"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -8252,20 +8176,19 @@ def decode_missing_required_client_capability_error(data: Any, notes: Notes) -> 
         value = data[key := "error"]
         model.error = decode_missing_required_client_capability_error_error(value, notes)
         model.id = None
-        if len(data) > len(given):
-            if "id" in data and (value := data[key := "id"]) is not None:
-                model.id = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("id")
+        if left and "id" in data and (value := data[key := "id"]) is not None:
+            model.id = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityError", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["MissingRequiredClientCapabilityError"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8273,7 +8196,7 @@ def decode_missing_required_client_capability_error_error(data: Any, notes: Note
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["MissingRequiredClientCapabilityErrorError"]()
-    given = {"code", "data", "message"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "code"]
@@ -8284,10 +8207,10 @@ def decode_missing_required_client_capability_error_error(data: Any, notes: Note
         model.message = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityErrorError", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["MissingRequiredClientCapabilityErrorError"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8295,17 +8218,17 @@ def decode_missing_required_client_capability_error_error_data(data: Any, notes:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["MissingRequiredClientCapabilityErrorErrorData"]()
-    given = {"required_capabilities"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "requiredCapabilities"]
         model.required_capabilities = decode_client_capabilities_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityErrorErrorData", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["MissingRequiredClientCapabilityErrorErrorData"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8313,20 +8236,19 @@ def decode_model_hint(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ModelHint"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.name = None
-        if len(data) > len(given):
-            if "name" in data and (value := data[key := "name"]) is not None:
-                model.name = value if type(value) is str else refuse(value, "a string")
-                given.add("name")
+        if left and "name" in data and (value := data[key := "name"]) is not None:
+            model.name = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ModelHint", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ModelHint"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8334,41 +8256,40 @@ def decode_model_preferences(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ModelPreferences"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.cost_priority = model.hints = model.intelligence_priority = model.speed_priority = None
-        if len(data) > len(given):
-            if "costPriority" in data and (value := data[key := "costPriority"]) is not None:
-                model.cost_priority = (
-                    value
-                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
-                    else refuse(value, "a number (at least 0, at most 1)")
-                )
-                given.add("cost_priority")
-            if "hints" in data and (value := data[key := "hints"]) is not None:
-                model.hints = decode_list_of_model_hint(value, notes)
-                given.add("hints")
-            if "intelligencePriority" in data and (value := data[key := "intelligencePriority"]) is not None:
-                model.intelligence_priority = (
-                    value
-                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
-                    else refuse(value, "a number (at least 0, at most 1)")
-                )
-                given.add("intelligence_priority")
-            if "speedPriority" in data and (value := data[key := "speedPriority"]) is not None:
-                model.speed_priority = (
-                    value
-                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
-                    else refuse(value, "a number (at least 0, at most 1)")
-                )
-                given.add("speed_priority")
+        if left and "costPriority" in data and (value := data[key := "costPriority"]) is not None:
+            model.cost_priority = (
+                value
+                if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                else refuse(value, "a number (at least 0, at most 1)")
+            )
+            left -= 1
+        if left and "hints" in data and (value := data[key := "hints"]) is not None:
+            model.hints = decode_list_of_model_hint(value, notes)
+            left -= 1
+        if left and "intelligencePriority" in data and (value := data[key := "intelligencePriority"]) is not None:
+            model.intelligence_priority = (
+                value
+                if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                else refuse(value, "a number (at least 0, at most 1)")
+            )
+            left -= 1
+        if left and "speedPriority" in data and (value := data[key := "speedPriority"]) is not None:
+            model.speed_priority = (
+                value
+                if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                else refuse(value, "a number (at least 0, at most 1)")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ModelPreferences", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ModelPreferences"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8395,22 +8316,21 @@ def decode_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Notification"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_notification_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_notification_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Notification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8418,27 +8338,27 @@ def decode_notification_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["NotificationMetaObject"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.io_modelcontextprotocol_subscription_id = None
-        if len(data) > len(given):
-            if (
-                "io.modelcontextprotocol/subscriptionId" in data
-                and (value := data[key := "io.modelcontextprotocol/subscriptionId"]) is not None
-            ):
-                model.io_modelcontextprotocol_subscription_id = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("io_modelcontextprotocol_subscription_id")
+        if (
+            left
+            and "io.modelcontextprotocol/subscriptionId" in data
+            and (value := data[key := "io.modelcontextprotocol/subscriptionId"]) is not None
+        ):
+            model.io_modelcontextprotocol_subscription_id = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationMetaObject", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["NotificationMetaObject"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8446,20 +8366,19 @@ def decode_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["NotificationParams"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.meta = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["NotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8467,12 +8386,12 @@ def decode_notification_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["NotificationParams"]()
-    given: set[str] = set()
+    left = len(data)
     model.meta = None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["NotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -8480,20 +8399,19 @@ def decode_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["NotificationParams"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.meta = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_notification_meta_object(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_notification_meta_object(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["NotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8501,12 +8419,12 @@ def decode_notification_params_v2026_07_28__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["NotificationParams"]()
-    given: set[str] = set()
+    left = len(data)
     model.meta = None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["NotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_notification_meta_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_notification_meta_object})
     return model
 
 
@@ -8514,22 +8432,21 @@ def decode_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Notification"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_notification_params_v2025_11_25(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_notification_params_v2025_11_25(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Notification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8537,22 +8454,21 @@ def decode_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Notification"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_notification_params_v2026_07_28__2(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_notification_params_v2026_07_28__2(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Notification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8560,7 +8476,7 @@ def decode_number_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["NumberSchema"]()
-    given = {"type"}
+    left = len(data) - 1
     value: Any
     try:
         model.default = model.description = model.maximum = model.minimum = model.title = None
@@ -8568,33 +8484,28 @@ def decode_number_schema(data: Any, notes: Notes) -> Any:
         model.type = (
             value if type(value) is str and value in {"integer", "number"} else refuse(value, '"integer" or "number"')
         )
-        if len(data) > len(given):
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "maximum" in data and (value := data[key := "maximum"]) is not None:
-                model.maximum = (
-                    value
-                    if type(value) is int or (type(value) is float and isfinite(value))
-                    else refuse(value, "a number")
-                )
-                given.add("maximum")
-            if "minimum" in data and (value := data[key := "minimum"]) is not None:
-                model.minimum = (
-                    value
-                    if type(value) is int or (type(value) is float and isfinite(value))
-                    else refuse(value, "a number")
-                )
-                given.add("minimum")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "maximum" in data and (value := data[key := "maximum"]) is not None:
+            model.maximum = (
+                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            )
+            left -= 1
+        if left and "minimum" in data and (value := data[key := "minimum"]) is not None:
+            model.minimum = (
+                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            )
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["NumberSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("default",))
+    if left:
+        sort_rest(model, data, left, notes, later=("default",))
     return model
 
 
@@ -8602,7 +8513,7 @@ def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["NumberSchema"]()
-    given = {"type"}
+    left = len(data) - 1
     value: Any
     try:
         model.default = model.description = model.maximum = model.minimum = model.title = None
@@ -8610,40 +8521,33 @@ def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.type = (
             value if type(value) is str and value in {"integer", "number"} else refuse(value, '"integer" or "number"')
         )
-        if len(data) > len(given):
-            if "default" in data and (value := data[key := "default"]) is not None:
-                model.default = (
-                    value
-                    if type(value) is int or (type(value) is float and isfinite(value))
-                    else refuse(value, "a number")
-                )
-                given.add("default")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "maximum" in data and (value := data[key := "maximum"]) is not None:
-                model.maximum = (
-                    value
-                    if type(value) is int or (type(value) is float and isfinite(value))
-                    else refuse(value, "a number")
-                )
-                given.add("maximum")
-            if "minimum" in data and (value := data[key := "minimum"]) is not None:
-                model.minimum = (
-                    value
-                    if type(value) is int or (type(value) is float and isfinite(value))
-                    else refuse(value, "a number")
-                )
-                given.add("minimum")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "default" in data and (value := data[key := "default"]) is not None:
+            model.default = (
+                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            )
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "maximum" in data and (value := data[key := "maximum"]) is not None:
+            model.maximum = (
+                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            )
+            left -= 1
+        if left and "minimum" in data and (value := data[key := "minimum"]) is not None:
+            model.minimum = (
+                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            )
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["NumberSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8651,7 +8555,7 @@ def decode_paginated_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PaginatedRequest"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         model.id = None
@@ -8659,16 +8563,15 @@ def decode_paginated_request(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_paginated_request_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_paginated_request_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PaginatedRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("id", "jsonrpc"))
+    if left:
+        sort_rest(model, data, left, notes, later=("id", "jsonrpc"))
     return model
 
 
@@ -8676,20 +8579,19 @@ def decode_paginated_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PaginatedRequestParams"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.meta = model.cursor = None
-        if len(data) > len(given):
-            if "cursor" in data and (value := data[key := "cursor"]) is not None:
-                model.cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("cursor")
+        if left and "cursor" in data and (value := data[key := "cursor"]) is not None:
+            model.cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PaginatedRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -8697,23 +8599,22 @@ def decode_paginated_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PaginatedRequestParams"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.meta = model.cursor = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                given.add("meta")
-            if "cursor" in data and (value := data[key := "cursor"]) is not None:
-                model.cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+            left -= 1
+        if left and "cursor" in data and (value := data[key := "cursor"]) is not None:
+            model.cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PaginatedRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8721,23 +8622,22 @@ def decode_paginated_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PaginatedRequestParams"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.meta = model.cursor = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_request_meta_object(value, notes))
-                given.add("meta")
-            if "cursor" in data and (value := data[key := "cursor"]) is not None:
-                model.cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_request_meta_object(value, notes))
+            left -= 1
+        if left and "cursor" in data and (value := data[key := "cursor"]) is not None:
+            model.cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PaginatedRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8745,22 +8645,21 @@ def decode_paginated_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PaginatedRequestParams"]()
-    given = {"meta"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "_meta"]
         model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
         model.cursor = None
-        if len(data) > len(given):
-            if "cursor" in data and (value := data[key := "cursor"]) is not None:
-                model.cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("cursor")
+        if left and "cursor" in data and (value := data[key := "cursor"]) is not None:
+            model.cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PaginatedRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8768,6 +8667,7 @@ def decode_paginated_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PaginatedRequest"]()
+    left = len(data) - 3
     given = {"jsonrpc", "id", "method"}
     value: Any
     try:
@@ -8782,16 +8682,17 @@ def decode_paginated_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+            left -= 1
+            given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PaginatedRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8799,6 +8700,7 @@ def decode_paginated_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PaginatedRequest"]()
+    left = len(data) - 4
     given = {"jsonrpc", "id", "method", "params"}
     value: Any
     try:
@@ -8816,10 +8718,11 @@ def decode_paginated_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PaginatedRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8827,24 +8730,23 @@ def decode_paginated_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PaginatedResult"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.meta = model.next_cursor = None
         model.result_type = "complete"
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PaginatedResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("resultType",))
+    if left:
+        sort_rest(model, data, left, notes, later=("resultType",))
     return model
 
 
@@ -8852,6 +8754,7 @@ def decode_paginated_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PaginatedResult"]()
+    left = len(data)
     given: set[str] = set()
     value: Any
     try:
@@ -8859,23 +8762,26 @@ def decode_paginated_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            left -= 1
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
         model.meta = model.next_cursor = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                given.add("meta")
-            if "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
-                model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                given.add("next_cursor")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(mend_result_meta_object(value, notes))
+            left -= 1
+            given.add("meta")
+        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+            model.next_cursor = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+            given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PaginatedResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8883,6 +8789,7 @@ def decode_parse_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ParseError"]()
+    left = len(data) - 2
     given = {"code", "message"}
     value: Any
     try:
@@ -8891,17 +8798,18 @@ def decode_parse_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "data" in data:
-                value = data[key := "data"]
-                model.data = finite(value)
-                given.add("data")
+        if left and "data" in data:
+            value = data[key := "data"]
+            model.data = finite(value)
+            left -= 1
+            given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "ParseError", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ParseError"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -8909,22 +8817,21 @@ def decode_ping_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PingRequest"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if value == "ping" else refuse(value, '"ping"')
         model.id = model.jsonrpc = model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_request_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_request_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PingRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PingRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -8932,7 +8839,7 @@ def decode_ping_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PingRequest"]()
-    given = {"jsonrpc", "method", "id"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -8946,16 +8853,15 @@ def decode_ping_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_request_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_request_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PingRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PingRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9030,7 +8936,7 @@ def decode_progress_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ProgressNotification"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -9040,10 +8946,10 @@ def decode_progress_notification(data: Any, notes: Notes) -> Any:
         model.params = decode_progress_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ProgressNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -9051,7 +8957,7 @@ def decode_progress_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ProgressNotification"]()
-    given = {"jsonrpc", "method", "params"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -9062,10 +8968,10 @@ def decode_progress_notification_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_progress_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ProgressNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9073,7 +8979,7 @@ def decode_progress_notification_frame_v2025_03_26(data: Any, notes: Notes) -> A
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ProgressNotification"]()
-    given = {"jsonrpc", "method", "params"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -9084,10 +8990,10 @@ def decode_progress_notification_frame_v2025_03_26(data: Any, notes: Notes) -> A
         model.params = decode_progress_notification_params_frame_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ProgressNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9095,7 +9001,7 @@ def decode_progress_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ProgressNotificationParams"]()
-    given = {"progress", "progress_token"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.message = None
@@ -9110,20 +9016,17 @@ def decode_progress_notification_params(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if len(data) > len(given):
-            if "total" in data and (value := data[key := "total"]) is not None:
-                model.total = (
-                    value
-                    if type(value) is int or (type(value) is float and isfinite(value))
-                    else refuse(value, "a number")
-                )
-                given.add("total")
+        if left and "total" in data and (value := data[key := "total"]) is not None:
+            model.total = (
+                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ProgressNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("message",), carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, later=("message",), carried={"_meta": keep_object})
     return model
 
 
@@ -9131,7 +9034,7 @@ def decode_progress_notification_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ProgressNotificationParams"]()
-    given = {"progress", "progress_token"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.message = None
@@ -9146,23 +9049,20 @@ def decode_progress_notification_params_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "total" in data and (value := data[key := "total"]) is not None:
-                model.total = (
-                    value
-                    if type(value) is int or (type(value) is float and isfinite(value))
-                    else refuse(value, "a number")
-                )
-                given.add("total")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "total" in data and (value := data[key := "total"]) is not None:
+            model.total = (
+                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ProgressNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("message",))
+    if left:
+        sort_rest(model, data, left, notes, later=("message",))
     return model
 
 
@@ -9170,7 +9070,7 @@ def decode_progress_notification_params_frame_v2025_03_26(data: Any, notes: Note
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ProgressNotificationParams"]()
-    given = {"progress", "progress_token"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.message = None
@@ -9185,26 +9085,23 @@ def decode_progress_notification_params_frame_v2025_03_26(data: Any, notes: Note
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "message" in data and (value := data[key := "message"]) is not None:
-                model.message = value if type(value) is str else refuse(value, "a string")
-                given.add("message")
-            if "total" in data and (value := data[key := "total"]) is not None:
-                model.total = (
-                    value
-                    if type(value) is int or (type(value) is float and isfinite(value))
-                    else refuse(value, "a number")
-                )
-                given.add("total")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "message" in data and (value := data[key := "message"]) is not None:
+            model.message = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "total" in data and (value := data[key := "total"]) is not None:
+            model.total = (
+                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ProgressNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9212,7 +9109,7 @@ def decode_progress_notification_params_v2025_03_26(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ProgressNotificationParams"]()
-    given = {"progress", "progress_token"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.message = None
@@ -9227,23 +9124,20 @@ def decode_progress_notification_params_v2025_03_26(data: Any, notes: Notes) -> 
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if len(data) > len(given):
-            if "message" in data and (value := data[key := "message"]) is not None:
-                model.message = value if type(value) is str else refuse(value, "a string")
-                given.add("message")
-            if "total" in data and (value := data[key := "total"]) is not None:
-                model.total = (
-                    value
-                    if type(value) is int or (type(value) is float and isfinite(value))
-                    else refuse(value, "a number")
-                )
-                given.add("total")
+        if left and "message" in data and (value := data[key := "message"]) is not None:
+            model.message = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "total" in data and (value := data[key := "total"]) is not None:
+            model.total = (
+                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ProgressNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -9251,7 +9145,7 @@ def decode_progress_notification_params_v2026_07_28(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ProgressNotificationParams"]()
-    given = {"progress", "progress_token"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.message = None
@@ -9266,26 +9160,23 @@ def decode_progress_notification_params_v2026_07_28(data: Any, notes: Notes) -> 
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_notification_meta_object(value, notes))
-                given.add("meta")
-            if "message" in data and (value := data[key := "message"]) is not None:
-                model.message = value if type(value) is str else refuse(value, "a string")
-                given.add("message")
-            if "total" in data and (value := data[key := "total"]) is not None:
-                model.total = (
-                    value
-                    if type(value) is int or (type(value) is float and isfinite(value))
-                    else refuse(value, "a number")
-                )
-                given.add("total")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_notification_meta_object(value, notes))
+            left -= 1
+        if left and "message" in data and (value := data[key := "message"]) is not None:
+            model.message = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "total" in data and (value := data[key := "total"]) is not None:
+            model.total = (
+                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ProgressNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9293,7 +9184,7 @@ def decode_progress_notification_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ProgressNotification"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -9303,10 +9194,10 @@ def decode_progress_notification_v2025_03_26(data: Any, notes: Notes) -> Any:
         model.params = decode_progress_notification_params_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ProgressNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -9314,7 +9205,7 @@ def decode_progress_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ProgressNotification"]()
-    given = {"jsonrpc", "method", "params"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -9325,10 +9216,10 @@ def decode_progress_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_progress_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ProgressNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9336,26 +9227,25 @@ def decode_prompt(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Prompt"]()
-    given = {"name"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.arguments = model.description = model.icons = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if len(data) > len(given):
-            if "arguments" in data and (value := data[key := "arguments"]) is not None:
-                model.arguments = decode_list_of_prompt_argument(value, notes)
-                given.add("arguments")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
+        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+            model.arguments = decode_list_of_prompt_argument(value, notes)
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Prompt"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("icons", "title"), carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, later=("icons", "title"), carried={"_meta": keep_object})
     return model
 
 
@@ -9363,26 +9253,25 @@ def decode_prompt_argument(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PromptArgument"]()
-    given = {"name"}
+    left = len(data) - 1
     value: Any
     try:
         model.description = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.required = model.title = None
-        if len(data) > len(given):
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "required" in data and (value := data[key := "required"]) is not None:
-                model.required = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("required")
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "required" in data and (value := data[key := "required"]) is not None:
+            model.required = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PromptArgument"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("title",))
+    if left:
+        sort_rest(model, data, left, notes, later=("title",))
     return model
 
 
@@ -9390,29 +9279,28 @@ def decode_prompt_argument_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PromptArgument"]()
-    given = {"name"}
+    left = len(data) - 1
     value: Any
     try:
         model.description = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.required = model.title = None
-        if len(data) > len(given):
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "required" in data and (value := data[key := "required"]) is not None:
-                model.required = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("required")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "required" in data and (value := data[key := "required"]) is not None:
+            model.required = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PromptArgument"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9420,7 +9308,7 @@ def decode_prompt_list_changed_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PromptListChangedNotification"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
@@ -9430,16 +9318,15 @@ def decode_prompt_list_changed_notification(data: Any, notes: Notes) -> Any:
             else refuse(value, '"notifications/prompts/list_changed"')
         )
         model.jsonrpc = model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_notification_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_notification_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PromptListChangedNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -9447,7 +9334,7 @@ def decode_prompt_list_changed_notification_frame(data: Any, notes: Notes) -> An
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PromptListChangedNotification"]()
-    given = {"jsonrpc", "method"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -9459,16 +9346,15 @@ def decode_prompt_list_changed_notification_frame(data: Any, notes: Notes) -> An
             else refuse(value, '"notifications/prompts/list_changed"')
         )
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_notification_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_notification_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PromptListChangedNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9476,7 +9362,7 @@ def decode_prompt_list_changed_notification_v2026_07_28(data: Any, notes: Notes)
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PromptListChangedNotification"]()
-    given = {"jsonrpc", "method"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -9488,16 +9374,15 @@ def decode_prompt_list_changed_notification_v2026_07_28(data: Any, notes: Notes)
             else refuse(value, '"notifications/prompts/list_changed"')
         )
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_notification_params_v2026_07_28(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_notification_params_v2026_07_28(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PromptListChangedNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9505,7 +9390,7 @@ def decode_prompt_message(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PromptMessage"]()
-    given = {"content", "role"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "content"]
@@ -9516,10 +9401,10 @@ def decode_prompt_message(data: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PromptMessage"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9527,7 +9412,7 @@ def decode_prompt_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PromptMessage"]()
-    given = {"content", "role"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "content"]
@@ -9538,10 +9423,10 @@ def decode_prompt_message_v2025_03_26(data: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PromptMessage"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9549,7 +9434,7 @@ def decode_prompt_message_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PromptMessage"]()
-    given = {"content", "role"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "content"]
@@ -9560,10 +9445,10 @@ def decode_prompt_message_v2025_06_18(data: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PromptMessage"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9571,7 +9456,7 @@ def decode_prompt_message_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PromptMessage"]()
-    given = {"content", "role"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "content"]
@@ -9582,10 +9467,10 @@ def decode_prompt_message_v2025_11_25(data: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PromptMessage"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9593,7 +9478,7 @@ def decode_prompt_reference(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PromptReference"]()
-    given = {"type", "name"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "type"]
@@ -9603,10 +9488,10 @@ def decode_prompt_reference(data: Any, notes: Notes) -> Any:
         model.title = None
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptReference", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PromptReference"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("title",))
+    if left:
+        sort_rest(model, data, left, notes, later=("title",))
     return model
 
 
@@ -9636,7 +9521,7 @@ def decode_prompt_reference_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["PromptReference"]()
-    given = {"type", "name"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "type"]
@@ -9644,16 +9529,15 @@ def decode_prompt_reference_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if len(data) > len(given):
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptReference", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["PromptReference"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9661,32 +9545,31 @@ def decode_prompt_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Prompt"]()
-    given = {"name"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.arguments = model.description = model.icons = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "arguments" in data and (value := data[key := "arguments"]) is not None:
-                model.arguments = decode_list_of_prompt_argument_v2025_06_18(value, notes)
-                given.add("arguments")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+            model.arguments = decode_list_of_prompt_argument_v2025_06_18(value, notes)
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Prompt"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("icons",))
+    if left:
+        sort_rest(model, data, left, notes, later=("icons",))
     return model
 
 
@@ -9694,35 +9577,34 @@ def decode_prompt_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Prompt"]()
-    given = {"name"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.arguments = model.description = model.icons = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "arguments" in data and (value := data[key := "arguments"]) is not None:
-                model.arguments = decode_list_of_prompt_argument_v2025_06_18(value, notes)
-                given.add("arguments")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "icons" in data and (value := data[key := "icons"]) is not None:
-                model.icons = decode_list_of_icon(value, notes)
-                given.add("icons")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+            model.arguments = decode_list_of_prompt_argument_v2025_06_18(value, notes)
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "icons" in data and (value := data[key := "icons"]) is not None:
+            model.icons = decode_list_of_icon(value, notes)
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Prompt"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9730,7 +9612,7 @@ def decode_read_resource_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ReadResourceRequest"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -9740,10 +9622,10 @@ def decode_read_resource_request(data: Any, notes: Notes) -> Any:
         model.params = decode_read_resource_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ReadResourceRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -9751,7 +9633,7 @@ def decode_read_resource_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ReadResourceRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -9768,10 +9650,10 @@ def decode_read_resource_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_read_resource_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ReadResourceRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9779,7 +9661,7 @@ def decode_read_resource_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ReadResourceRequestParams"]()
-    given = {"uri"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.input_responses = model.request_state = None
@@ -9787,13 +9669,13 @@ def decode_read_resource_request_params(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ReadResourceRequestParams"]
-    if len(data) > len(given):
+    if left:
         sort_rest(
             model,
             data,
-            given,
+            left,
             notes,
             later=("inputResponses", "requestState"),
             carried={"_meta": keep_jsonrpc_request_params_meta},
@@ -9805,22 +9687,21 @@ def decode_read_resource_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ReadResourceRequestParams"]()
-    given = {"uri"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.input_responses = model.request_state = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ReadResourceRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("inputResponses", "requestState"))
+    if left:
+        sort_rest(model, data, left, notes, later=("inputResponses", "requestState"))
     return model
 
 
@@ -9828,22 +9709,21 @@ def decode_read_resource_request_params_v2025_11_25(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ReadResourceRequestParams"]()
-    given = {"uri"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.input_responses = model.request_state = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_request_meta_object(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_request_meta_object(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ReadResourceRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("inputResponses", "requestState"))
+    if left:
+        sort_rest(model, data, left, notes, later=("inputResponses", "requestState"))
     return model
 
 
@@ -9851,7 +9731,7 @@ def decode_read_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ReadResourceRequestParams"]()
-    given = {"meta", "uri"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "_meta"]
@@ -9859,19 +9739,18 @@ def decode_read_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> 
         model.input_responses = model.request_state = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "inputResponses" in data and (value := data[key := "inputResponses"]) is not None:
-                model.input_responses = decode_input_responses(value, notes)
-                given.add("input_responses")
-            if "requestState" in data and (value := data[key := "requestState"]) is not None:
-                model.request_state = value if type(value) is str else refuse(value, "a string")
-                given.add("request_state")
+        if left and "inputResponses" in data and (value := data[key := "inputResponses"]) is not None:
+            model.input_responses = decode_input_responses(value, notes)
+            left -= 1
+        if left and "requestState" in data and (value := data[key := "requestState"]) is not None:
+            model.request_state = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ReadResourceRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9879,7 +9758,7 @@ def decode_read_resource_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ReadResourceRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -9896,10 +9775,10 @@ def decode_read_resource_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_read_resource_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ReadResourceRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9907,7 +9786,7 @@ def decode_read_resource_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ReadResourceRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -9924,10 +9803,10 @@ def decode_read_resource_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_read_resource_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ReadResourceRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -9935,7 +9814,7 @@ def decode_read_resource_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ReadResourceResult"]()
-    given = {"contents"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -9944,16 +9823,15 @@ def decode_read_resource_result(data: Any, notes: Notes) -> Any:
         model.contents = decode_list_of_text_resource_contents_or_blob_resource_contents(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ReadResourceResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if left:
+        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -9974,7 +9852,7 @@ def decode_read_resource_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ReadResourceResultResponse"]()
-    given = {"jsonrpc", "id", "result"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -9989,10 +9867,10 @@ def decode_read_resource_result_response(data: Any, notes: Notes) -> Any:
         model.result = decode_input_required_result_or_read_resource_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResultResponse", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ReadResourceResultResponse"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10000,7 +9878,7 @@ def decode_read_resource_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ReadResourceResult"]()
-    given = {"contents"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -10009,16 +9887,15 @@ def decode_read_resource_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.contents = decode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ReadResourceResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if left:
+        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -10026,6 +9903,7 @@ def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ReadResourceResult"]()
+    left = len(data) - 2
     given = {"cache_scope", "contents"}
     value: Any
     try:
@@ -10033,6 +9911,7 @@ def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            left -= 1
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
@@ -10052,19 +9931,21 @@ def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
                     if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
                     else refuse(value, "an integer (at least 0)")
                 )
+                left -= 1
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(mend_result_meta_object(value, notes))
+            left -= 1
+            given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ReadResourceResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10072,17 +9953,17 @@ def decode_related_task_metadata(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["RelatedTaskMetadata"]()
-    given = {"task_id"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "taskId"]
         model.task_id = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "RelatedTaskMetadata", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["RelatedTaskMetadata"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10090,22 +9971,21 @@ def decode_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Request"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_request_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_request_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Request"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10113,7 +9993,7 @@ def decode_request_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["RequestMetaObject"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.io_modelcontextprotocol_client_capabilities = model.io_modelcontextprotocol_client_info = (
@@ -10121,23 +10001,22 @@ def decode_request_meta_object(data: Any, notes: Notes) -> Any:
         ) = None
         model.io_modelcontextprotocol_protocol_version = "2026-07-28"
         model.progress_token = None
-        if len(data) > len(given):
-            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
-                model.progress_token = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("progress_token")
+        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+            model.progress_token = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestMetaObject", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["RequestMetaObject"]
-    if len(data) > len(given):
+    if left:
         sort_rest(
             model,
             data,
-            given,
+            left,
             notes,
             later=(
                 "io.modelcontextprotocol/clientCapabilities",
@@ -10153,6 +10032,7 @@ def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["RequestMetaObject"]()
+    left = len(data) - 2
     given = {"io_modelcontextprotocol_client_capabilities", "io_modelcontextprotocol_protocol_version"}
     value: Any
     try:
@@ -10162,37 +10042,42 @@ def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "io.modelcontextprotocol/protocolVersion"]
         model.io_modelcontextprotocol_protocol_version = value if type(value) is str else refuse(value, "a string")
         model.progress_token = None
-        if len(data) > len(given):
-            if (
-                "io.modelcontextprotocol/clientInfo" in data
-                and (value := data[key := "io.modelcontextprotocol/clientInfo"]) is not None
-            ):
-                model.io_modelcontextprotocol_client_info = decode_implementation_v2025_11_25(value, notes)
-                given.add("io_modelcontextprotocol_client_info")
-            if (
-                "io.modelcontextprotocol/logLevel" in data
-                and (value := data[key := "io.modelcontextprotocol/logLevel"]) is not None
-            ):
-                model.io_modelcontextprotocol_log_level = (
-                    value
-                    if type(value) is str
-                    and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
-                    else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
-                )
-                given.add("io_modelcontextprotocol_log_level")
-            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
-                model.progress_token = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("progress_token")
+        if (
+            left
+            and "io.modelcontextprotocol/clientInfo" in data
+            and (value := data[key := "io.modelcontextprotocol/clientInfo"]) is not None
+        ):
+            model.io_modelcontextprotocol_client_info = decode_implementation_v2025_11_25(value, notes)
+            left -= 1
+            given.add("io_modelcontextprotocol_client_info")
+        if (
+            left
+            and "io.modelcontextprotocol/logLevel" in data
+            and (value := data[key := "io.modelcontextprotocol/logLevel"]) is not None
+        ):
+            model.io_modelcontextprotocol_log_level = (
+                value
+                if type(value) is str
+                and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
+                else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
+            )
+            left -= 1
+            given.add("io_modelcontextprotocol_log_level")
+        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+            model.progress_token = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
+            given.add("progress_token")
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestMetaObject", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["RequestMetaObject"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10200,20 +10085,19 @@ def decode_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["RequestParams"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.meta = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_request_meta_object(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_request_meta_object(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["RequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10221,12 +10105,12 @@ def decode_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["RequestParams"]()
-    given: set[str] = set()
+    left = len(data)
     model.meta = None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["RequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_request_meta_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_request_meta_object})
     return model
 
 
@@ -10234,17 +10118,17 @@ def decode_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["RequestParams"]()
-    given = {"meta"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "_meta"]
         model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["RequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10252,12 +10136,12 @@ def decode_request_params_v2026_07_28__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["RequestParams"]()
-    given: set[str] = set()
+    left = len(data)
     model.meta = None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["RequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_request_meta_object_v2026_07_28})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_request_meta_object_v2026_07_28})
     return model
 
 
@@ -10265,22 +10149,21 @@ def decode_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Request"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_request_params_v2025_11_25(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_request_params_v2025_11_25(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Request"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10288,22 +10171,21 @@ def decode_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Request"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_request_params_v2026_07_28__2(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_request_params_v2026_07_28__2(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Request"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10311,7 +10193,7 @@ def decode_resource(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Resource"]()
-    given = {"name", "uri"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.icons = model.mime_type = None
@@ -10320,29 +10202,28 @@ def decode_resource(data: Any, notes: Notes) -> Any:
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_annotations(value, notes)
-                given.add("annotations")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
-                given.add("mime_type")
-            if "size" in data and (value := data[key := "size"]) is not None:
-                model.size = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("size")
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_annotations(value, notes)
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+            model.mime_type = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "size" in data and (value := data[key := "size"]) is not None:
+            model.size = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Resource"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("icons", "title"), carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, later=("icons", "title"), carried={"_meta": keep_object})
     return model
 
 
@@ -10350,22 +10231,21 @@ def decode_resource_contents(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceContents"]()
-    given = {"uri"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.mime_type = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
-                given.add("mime_type")
+        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+            model.mime_type = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceContents"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -10373,25 +10253,24 @@ def decode_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceContents"]()
-    given = {"uri"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.mime_type = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
-                given.add("mime_type")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+            model.mime_type = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceContents"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10399,7 +10278,7 @@ def decode_resource_link(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceLink"]()
-    given = {"type", "name", "uri"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "type"]
@@ -10410,35 +10289,34 @@ def decode_resource_link(data: Any, notes: Notes) -> Any:
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
-                given.add("annotations")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
-                given.add("mime_type")
-            if "size" in data and (value := data[key := "size"]) is not None:
-                model.size = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("size")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_annotations_v2025_06_18(value, notes)
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+            model.mime_type = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "size" in data and (value := data[key := "size"]) is not None:
+            model.size = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceLink"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("icons",))
+    if left:
+        sort_rest(model, data, left, notes, later=("icons",))
     return model
 
 
@@ -10446,7 +10324,7 @@ def decode_resource_link_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceLink"]()
-    given = {"type", "name", "uri"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "type"]
@@ -10457,38 +10335,37 @@ def decode_resource_link_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
-                given.add("annotations")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "icons" in data and (value := data[key := "icons"]) is not None:
-                model.icons = decode_list_of_icon(value, notes)
-                given.add("icons")
-            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
-                given.add("mime_type")
-            if "size" in data and (value := data[key := "size"]) is not None:
-                model.size = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("size")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_annotations_v2025_06_18(value, notes)
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "icons" in data and (value := data[key := "icons"]) is not None:
+            model.icons = decode_list_of_icon(value, notes)
+            left -= 1
+        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+            model.mime_type = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "size" in data and (value := data[key := "size"]) is not None:
+            model.size = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceLink"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10496,7 +10373,7 @@ def decode_resource_list_changed_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceListChangedNotification"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
@@ -10506,16 +10383,15 @@ def decode_resource_list_changed_notification(data: Any, notes: Notes) -> Any:
             else refuse(value, '"notifications/resources/list_changed"')
         )
         model.jsonrpc = model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_notification_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_notification_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceListChangedNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -10523,7 +10399,7 @@ def decode_resource_list_changed_notification_frame(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceListChangedNotification"]()
-    given = {"jsonrpc", "method"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -10535,16 +10411,15 @@ def decode_resource_list_changed_notification_frame(data: Any, notes: Notes) -> 
             else refuse(value, '"notifications/resources/list_changed"')
         )
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_notification_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_notification_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceListChangedNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10552,7 +10427,7 @@ def decode_resource_list_changed_notification_v2026_07_28(data: Any, notes: Note
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceListChangedNotification"]()
-    given = {"jsonrpc", "method"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -10564,16 +10439,15 @@ def decode_resource_list_changed_notification_v2026_07_28(data: Any, notes: Note
             else refuse(value, '"notifications/resources/list_changed"')
         )
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_notification_params_v2026_07_28(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_notification_params_v2026_07_28(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceListChangedNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10581,22 +10455,21 @@ def decode_resource_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceRequestParams"]()
-    given = {"uri"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_request_meta_object(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_request_meta_object(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10604,7 +10477,7 @@ def decode_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceRequestParams"]()
-    given = {"meta", "uri"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "_meta"]
@@ -10613,10 +10486,10 @@ def decode_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10624,7 +10497,7 @@ def decode_resource_template(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceTemplate"]()
-    given = {"name", "uri_template"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.icons = model.mime_type = None
@@ -10633,22 +10506,21 @@ def decode_resource_template(data: Any, notes: Notes) -> Any:
         model.title = None
         value = data[key := "uriTemplate"]
         model.uri_template = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_annotations(value, notes)
-                given.add("annotations")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
-                given.add("mime_type")
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_annotations(value, notes)
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+            model.mime_type = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceTemplate"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("icons", "title"), carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, later=("icons", "title"), carried={"_meta": keep_object})
     return model
 
 
@@ -10656,7 +10528,7 @@ def decode_resource_template_reference(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceTemplateReference"]()
-    given = {"type", "uri"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "type"]
@@ -10665,10 +10537,10 @@ def decode_resource_template_reference(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplateReference", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceTemplateReference"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10676,7 +10548,7 @@ def decode_resource_template_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceTemplate"]()
-    given = {"name", "uri_template"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.icons = model.mime_type = None
@@ -10685,28 +10557,27 @@ def decode_resource_template_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.title = None
         value = data[key := "uriTemplate"]
         model.uri_template = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
-                given.add("annotations")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
-                given.add("mime_type")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_annotations_v2025_06_18(value, notes)
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+            model.mime_type = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceTemplate"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("icons",))
+    if left:
+        sort_rest(model, data, left, notes, later=("icons",))
     return model
 
 
@@ -10714,7 +10585,7 @@ def decode_resource_template_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceTemplate"]()
-    given = {"name", "uri_template"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.icons = model.mime_type = None
@@ -10723,31 +10594,30 @@ def decode_resource_template_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.title = None
         value = data[key := "uriTemplate"]
         model.uri_template = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
-                given.add("annotations")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "icons" in data and (value := data[key := "icons"]) is not None:
-                model.icons = decode_list_of_icon(value, notes)
-                given.add("icons")
-            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
-                given.add("mime_type")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_annotations_v2025_06_18(value, notes)
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "icons" in data and (value := data[key := "icons"]) is not None:
+            model.icons = decode_list_of_icon(value, notes)
+            left -= 1
+        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+            model.mime_type = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceTemplate"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10755,7 +10625,7 @@ def decode_resource_updated_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceUpdatedNotification"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -10767,10 +10637,10 @@ def decode_resource_updated_notification(data: Any, notes: Notes) -> Any:
         model.params = decode_resource_updated_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceUpdatedNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -10778,7 +10648,7 @@ def decode_resource_updated_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceUpdatedNotification"]()
-    given = {"jsonrpc", "method", "params"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -10791,10 +10661,10 @@ def decode_resource_updated_notification_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_resource_updated_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceUpdatedNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10802,7 +10672,7 @@ def decode_resource_updated_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceUpdatedNotificationParams"]()
-    given = {"uri"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -10810,10 +10680,10 @@ def decode_resource_updated_notification_params(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceUpdatedNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -10821,22 +10691,21 @@ def decode_resource_updated_notification_params_frame(data: Any, notes: Notes) -
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceUpdatedNotificationParams"]()
-    given = {"uri"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceUpdatedNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10844,22 +10713,21 @@ def decode_resource_updated_notification_params_v2026_07_28(data: Any, notes: No
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceUpdatedNotificationParams"]()
-    given = {"uri"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_notification_meta_object(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_notification_meta_object(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceUpdatedNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10867,7 +10735,7 @@ def decode_resource_updated_notification_v2026_07_28(data: Any, notes: Notes) ->
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResourceUpdatedNotification"]()
-    given = {"jsonrpc", "method", "params"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -10880,10 +10748,10 @@ def decode_resource_updated_notification_v2026_07_28(data: Any, notes: Notes) ->
         model.params = decode_resource_updated_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResourceUpdatedNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10891,7 +10759,7 @@ def decode_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Resource"]()
-    given = {"name", "uri"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.icons = model.mime_type = None
@@ -10900,35 +10768,34 @@ def decode_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
-                given.add("annotations")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
-                given.add("mime_type")
-            if "size" in data and (value := data[key := "size"]) is not None:
-                model.size = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("size")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_annotations_v2025_06_18(value, notes)
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+            model.mime_type = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "size" in data and (value := data[key := "size"]) is not None:
+            model.size = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Resource"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("icons",))
+    if left:
+        sort_rest(model, data, left, notes, later=("icons",))
     return model
 
 
@@ -10936,7 +10803,7 @@ def decode_resource_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Resource"]()
-    given = {"name", "uri"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.icons = model.mime_type = None
@@ -10945,38 +10812,37 @@ def decode_resource_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
-                given.add("annotations")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "icons" in data and (value := data[key := "icons"]) is not None:
-                model.icons = decode_list_of_icon(value, notes)
-                given.add("icons")
-            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
-                given.add("mime_type")
-            if "size" in data and (value := data[key := "size"]) is not None:
-                model.size = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("size")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_annotations_v2025_06_18(value, notes)
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "icons" in data and (value := data[key := "icons"]) is not None:
+            model.icons = decode_list_of_icon(value, notes)
+            left -= 1
+        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+            model.mime_type = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "size" in data and (value := data[key := "size"]) is not None:
+            model.size = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Resource"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -10984,21 +10850,20 @@ def decode_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Result"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.meta = None
         model.result_type = "complete"
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Result"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("resultType",))
+    if left:
+        sort_rest(model, data, left, notes, later=("resultType",))
     return model
 
 
@@ -11006,24 +10871,24 @@ def decode_result_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ResultMetaObject"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.io_modelcontextprotocol_server_info = None
-        if len(data) > len(given):
-            if (
-                "io.modelcontextprotocol/serverInfo" in data
-                and (value := data[key := "io.modelcontextprotocol/serverInfo"]) is not None
-            ):
-                if is_sound(check_implementation, data, key, notes, as_is):
-                    model.io_modelcontextprotocol_server_info = decode_implementation_v2025_11_25(value, notes)
-                    given.add("io_modelcontextprotocol_server_info")
+        if (
+            left
+            and "io.modelcontextprotocol/serverInfo" in data
+            and (value := data[key := "io.modelcontextprotocol/serverInfo"]) is not None
+        ):
+            if is_sound(check_implementation, data, key, notes, as_is):
+                model.io_modelcontextprotocol_server_info = decode_implementation_v2025_11_25(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResultMetaObject", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ResultMetaObject"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -11031,6 +10896,7 @@ def decode_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Result"]()
+    left = len(data)
     given: set[str] = set()
     value: Any
     try:
@@ -11043,19 +10909,21 @@ def decode_result_v2026_07_28(data: Any, notes: Notes) -> Any:
                 if type(value) is str and value in {"complete", "input_required"}
                 else refuse(value, '"complete" or "input_required"')
             )
+            left -= 1
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(mend_result_meta_object(value, notes))
+            left -= 1
+            given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Result"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -11063,22 +10931,21 @@ def decode_root(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Root"]()
-    given = {"uri"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.name = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "name" in data and (value := data[key := "name"]) is not None:
-                model.name = value if type(value) is str else refuse(value, "a string")
-                given.add("name")
+        if left and "name" in data and (value := data[key := "name"]) is not None:
+            model.name = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Root"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -11086,25 +10953,24 @@ def decode_root_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Root"]()
-    given = {"uri"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = model.name = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "name" in data and (value := data[key := "name"]) is not None:
-                model.name = value if type(value) is str else refuse(value, "a string")
-                given.add("name")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "name" in data and (value := data[key := "name"]) is not None:
+            model.name = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Root"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -11112,7 +10978,7 @@ def decode_roots_list_changed_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["RootsListChangedNotification"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
@@ -11122,16 +10988,15 @@ def decode_roots_list_changed_notification(data: Any, notes: Notes) -> Any:
             else refuse(value, '"notifications/roots/list_changed"')
         )
         model.jsonrpc = model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_notification_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_notification_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RootsListChangedNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["RootsListChangedNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -11139,7 +11004,7 @@ def decode_roots_list_changed_notification_frame(data: Any, notes: Notes) -> Any
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["RootsListChangedNotification"]()
-    given = {"jsonrpc", "method"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -11151,16 +11016,15 @@ def decode_roots_list_changed_notification_frame(data: Any, notes: Notes) -> Any
             else refuse(value, '"notifications/roots/list_changed"')
         )
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_notification_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_notification_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RootsListChangedNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["RootsListChangedNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -11168,7 +11032,7 @@ def decode_sampling_message(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SamplingMessage"]()
-    given = {"content", "role"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -11180,10 +11044,10 @@ def decode_sampling_message(data: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SamplingMessage"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -11225,7 +11089,7 @@ def decode_sampling_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SamplingMessage"]()
-    given = {"content", "role"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -11237,10 +11101,10 @@ def decode_sampling_message_v2025_03_26(data: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SamplingMessage"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -11248,7 +11112,7 @@ def decode_sampling_message_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SamplingMessage"]()
-    given = {"content", "role"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -11260,10 +11124,10 @@ def decode_sampling_message_v2025_06_18(data: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SamplingMessage"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -11271,7 +11135,7 @@ def decode_sampling_message_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SamplingMessage"]()
-    given = {"content", "role"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -11281,16 +11145,15 @@ def decode_sampling_message_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SamplingMessage"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -11298,7 +11161,7 @@ def decode_sampling_message_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SamplingMessage"]()
-    given = {"content", "role"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -11308,16 +11171,15 @@ def decode_sampling_message_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SamplingMessage"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -11325,37 +11187,36 @@ def decode_server_capabilities(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ServerCapabilities"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
             model.tasks
         ) = model.tools = None
-        if len(data) > len(given):
-            if "experimental" in data and (value := data[key := "experimental"]) is not None:
-                model.experimental = finite(check_map_of_object(value, notes))
-                given.add("experimental")
-            if "logging" in data and (value := data[key := "logging"]) is not None:
-                model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("logging")
-            if "prompts" in data and (value := data[key := "prompts"]) is not None:
-                model.prompts = decode_server_capabilities_prompts(value, notes)
-                given.add("prompts")
-            if "resources" in data and (value := data[key := "resources"]) is not None:
-                model.resources = decode_server_capabilities_resources(value, notes)
-                given.add("resources")
-            if "tools" in data and (value := data[key := "tools"]) is not None:
-                model.tools = decode_server_capabilities_tools(value, notes)
-                given.add("tools")
+        if left and "experimental" in data and (value := data[key := "experimental"]) is not None:
+            model.experimental = finite(check_map_of_object(value, notes))
+            left -= 1
+        if left and "logging" in data and (value := data[key := "logging"]) is not None:
+            model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "prompts" in data and (value := data[key := "prompts"]) is not None:
+            model.prompts = decode_server_capabilities_prompts(value, notes)
+            left -= 1
+        if left and "resources" in data and (value := data[key := "resources"]) is not None:
+            model.resources = decode_server_capabilities_resources(value, notes)
+            left -= 1
+        if left and "tools" in data and (value := data[key := "tools"]) is not None:
+            model.tools = decode_server_capabilities_tools(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ServerCapabilities"]
-    if len(data) > len(given):
+    if left:
         sort_rest(
             model,
             data,
-            given,
+            left,
             notes,
             carried={
                 "completions": keep_object,
@@ -11370,20 +11231,19 @@ def decode_server_capabilities_prompts(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ServerCapabilitiesPrompts"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.list_changed = None
-        if len(data) > len(given):
-            if "listChanged" in data and (value := data[key := "listChanged"]) is not None:
-                model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("list_changed")
+        if left and "listChanged" in data and (value := data[key := "listChanged"]) is not None:
+            model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesPrompts", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ServerCapabilitiesPrompts"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -11391,23 +11251,22 @@ def decode_server_capabilities_resources(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ServerCapabilitiesResources"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.list_changed = model.subscribe = None
-        if len(data) > len(given):
-            if "listChanged" in data and (value := data[key := "listChanged"]) is not None:
-                model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("list_changed")
-            if "subscribe" in data and (value := data[key := "subscribe"]) is not None:
-                model.subscribe = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("subscribe")
+        if left and "listChanged" in data and (value := data[key := "listChanged"]) is not None:
+            model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
+        if left and "subscribe" in data and (value := data[key := "subscribe"]) is not None:
+            model.subscribe = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesResources", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ServerCapabilitiesResources"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -11415,26 +11274,25 @@ def decode_server_capabilities_tasks(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ServerCapabilitiesTasks"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.cancel = model.list_ = model.requests = None
-        if len(data) > len(given):
-            if "cancel" in data and (value := data[key := "cancel"]) is not None:
-                model.cancel = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("cancel")
-            if "list" in data and (value := data[key := "list"]) is not None:
-                model.list_ = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("list_")
-            if "requests" in data and (value := data[key := "requests"]) is not None:
-                model.requests = decode_server_capabilities_tasks_requests(value, notes)
-                given.add("requests")
+        if left and "cancel" in data and (value := data[key := "cancel"]) is not None:
+            model.cancel = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "list" in data and (value := data[key := "list"]) is not None:
+            model.list_ = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "requests" in data and (value := data[key := "requests"]) is not None:
+            model.requests = decode_server_capabilities_tasks_requests(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasks", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ServerCapabilitiesTasks"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -11442,20 +11300,19 @@ def decode_server_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ServerCapabilitiesTasksRequests"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.tools = None
-        if len(data) > len(given):
-            if "tools" in data and (value := data[key := "tools"]) is not None:
-                model.tools = decode_server_capabilities_tasks_requests_tools(value, notes)
-                given.add("tools")
+        if left and "tools" in data and (value := data[key := "tools"]) is not None:
+            model.tools = decode_server_capabilities_tasks_requests_tools(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasksRequests", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ServerCapabilitiesTasksRequests"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -11463,20 +11320,19 @@ def decode_server_capabilities_tasks_requests_tools(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ServerCapabilitiesTasksRequestsTools"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.call = None
-        if len(data) > len(given):
-            if "call" in data and (value := data[key := "call"]) is not None:
-                model.call = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("call")
+        if left and "call" in data and (value := data[key := "call"]) is not None:
+            model.call = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasksRequestsTools", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ServerCapabilitiesTasksRequestsTools"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -11484,20 +11340,19 @@ def decode_server_capabilities_tools(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ServerCapabilitiesTools"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.list_changed = None
-        if len(data) > len(given):
-            if "listChanged" in data and (value := data[key := "listChanged"]) is not None:
-                model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("list_changed")
+        if left and "listChanged" in data and (value := data[key := "listChanged"]) is not None:
+            model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTools", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ServerCapabilitiesTools"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -11505,40 +11360,39 @@ def decode_server_capabilities_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ServerCapabilities"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
             model.tasks
         ) = model.tools = None
-        if len(data) > len(given):
-            if "completions" in data and (value := data[key := "completions"]) is not None:
-                model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("completions")
-            if "experimental" in data and (value := data[key := "experimental"]) is not None:
-                model.experimental = finite(check_map_of_object(value, notes))
-                given.add("experimental")
-            if "logging" in data and (value := data[key := "logging"]) is not None:
-                model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("logging")
-            if "prompts" in data and (value := data[key := "prompts"]) is not None:
-                model.prompts = decode_server_capabilities_prompts(value, notes)
-                given.add("prompts")
-            if "resources" in data and (value := data[key := "resources"]) is not None:
-                model.resources = decode_server_capabilities_resources(value, notes)
-                given.add("resources")
-            if "tools" in data and (value := data[key := "tools"]) is not None:
-                model.tools = decode_server_capabilities_tools(value, notes)
-                given.add("tools")
+        if left and "completions" in data and (value := data[key := "completions"]) is not None:
+            model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "experimental" in data and (value := data[key := "experimental"]) is not None:
+            model.experimental = finite(check_map_of_object(value, notes))
+            left -= 1
+        if left and "logging" in data and (value := data[key := "logging"]) is not None:
+            model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "prompts" in data and (value := data[key := "prompts"]) is not None:
+            model.prompts = decode_server_capabilities_prompts(value, notes)
+            left -= 1
+        if left and "resources" in data and (value := data[key := "resources"]) is not None:
+            model.resources = decode_server_capabilities_resources(value, notes)
+            left -= 1
+        if left and "tools" in data and (value := data[key := "tools"]) is not None:
+            model.tools = decode_server_capabilities_tools(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ServerCapabilities"]
-    if len(data) > len(given):
+    if left:
         sort_rest(
             model,
             data,
-            given,
+            left,
             notes,
             carried={"extensions": keep_map_of_json_object, "tasks": decode_server_capabilities_tasks},
         )
@@ -11549,40 +11403,39 @@ def decode_server_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ServerCapabilities"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
             model.tasks
         ) = model.tools = None
-        if len(data) > len(given):
-            if "completions" in data and (value := data[key := "completions"]) is not None:
-                model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("completions")
-            if "experimental" in data and (value := data[key := "experimental"]) is not None:
-                model.experimental = finite(check_map_of_object(value, notes))
-                given.add("experimental")
-            if "logging" in data and (value := data[key := "logging"]) is not None:
-                model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("logging")
-            if "prompts" in data and (value := data[key := "prompts"]) is not None:
-                model.prompts = decode_server_capabilities_prompts(value, notes)
-                given.add("prompts")
-            if "resources" in data and (value := data[key := "resources"]) is not None:
-                model.resources = decode_server_capabilities_resources(value, notes)
-                given.add("resources")
-            if "tasks" in data and (value := data[key := "tasks"]) is not None:
-                model.tasks = decode_server_capabilities_tasks(value, notes)
-                given.add("tasks")
-            if "tools" in data and (value := data[key := "tools"]) is not None:
-                model.tools = decode_server_capabilities_tools(value, notes)
-                given.add("tools")
+        if left and "completions" in data and (value := data[key := "completions"]) is not None:
+            model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "experimental" in data and (value := data[key := "experimental"]) is not None:
+            model.experimental = finite(check_map_of_object(value, notes))
+            left -= 1
+        if left and "logging" in data and (value := data[key := "logging"]) is not None:
+            model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "prompts" in data and (value := data[key := "prompts"]) is not None:
+            model.prompts = decode_server_capabilities_prompts(value, notes)
+            left -= 1
+        if left and "resources" in data and (value := data[key := "resources"]) is not None:
+            model.resources = decode_server_capabilities_resources(value, notes)
+            left -= 1
+        if left and "tasks" in data and (value := data[key := "tasks"]) is not None:
+            model.tasks = decode_server_capabilities_tasks(value, notes)
+            left -= 1
+        if left and "tools" in data and (value := data[key := "tools"]) is not None:
+            model.tools = decode_server_capabilities_tools(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ServerCapabilities"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"extensions": keep_map_of_json_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"extensions": keep_map_of_json_object})
     return model
 
 
@@ -11590,40 +11443,39 @@ def decode_server_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ServerCapabilities"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
             model.tasks
         ) = model.tools = None
-        if len(data) > len(given):
-            if "completions" in data and (value := data[key := "completions"]) is not None:
-                model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("completions")
-            if "experimental" in data and (value := data[key := "experimental"]) is not None:
-                model.experimental = finite(check_map_of_object(value, notes))
-                given.add("experimental")
-            if "extensions" in data and (value := data[key := "extensions"]) is not None:
-                model.extensions = finite(check_map_of_object(value, notes))
-                given.add("extensions")
-            if "logging" in data and (value := data[key := "logging"]) is not None:
-                model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("logging")
-            if "prompts" in data and (value := data[key := "prompts"]) is not None:
-                model.prompts = decode_server_capabilities_prompts(value, notes)
-                given.add("prompts")
-            if "resources" in data and (value := data[key := "resources"]) is not None:
-                model.resources = decode_server_capabilities_resources(value, notes)
-                given.add("resources")
-            if "tools" in data and (value := data[key := "tools"]) is not None:
-                model.tools = decode_server_capabilities_tools(value, notes)
-                given.add("tools")
+        if left and "completions" in data and (value := data[key := "completions"]) is not None:
+            model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "experimental" in data and (value := data[key := "experimental"]) is not None:
+            model.experimental = finite(check_map_of_object(value, notes))
+            left -= 1
+        if left and "extensions" in data and (value := data[key := "extensions"]) is not None:
+            model.extensions = finite(check_map_of_object(value, notes))
+            left -= 1
+        if left and "logging" in data and (value := data[key := "logging"]) is not None:
+            model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "prompts" in data and (value := data[key := "prompts"]) is not None:
+            model.prompts = decode_server_capabilities_prompts(value, notes)
+            left -= 1
+        if left and "resources" in data and (value := data[key := "resources"]) is not None:
+            model.resources = decode_server_capabilities_resources(value, notes)
+            left -= 1
+        if left and "tools" in data and (value := data[key := "tools"]) is not None:
+            model.tools = decode_server_capabilities_tools(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ServerCapabilities"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"tasks": decode_server_capabilities_tasks})
+    if left:
+        sort_rest(model, data, left, notes, carried={"tasks": decode_server_capabilities_tasks})
     return model
 
 
@@ -11999,7 +11851,7 @@ def decode_set_level_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SetLevelRequest"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -12009,10 +11861,10 @@ def decode_set_level_request(data: Any, notes: Notes) -> Any:
         model.params = decode_set_level_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SetLevelRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -12020,7 +11872,7 @@ def decode_set_level_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SetLevelRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -12037,10 +11889,10 @@ def decode_set_level_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_set_level_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SetLevelRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12048,7 +11900,7 @@ def decode_set_level_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SetLevelRequestParams"]()
-    given = {"level"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -12061,10 +11913,10 @@ def decode_set_level_request_params(data: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SetLevelRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -12072,7 +11924,7 @@ def decode_set_level_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SetLevelRequestParams"]()
-    given = {"level"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -12083,16 +11935,15 @@ def decode_set_level_request_params_frame(data: Any, notes: Notes) -> Any:
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SetLevelRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12100,24 +11951,23 @@ def decode_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SetLevelRequestParamsMeta"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if len(data) > len(given):
-            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
-                model.progress_token = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("progress_token")
+        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+            model.progress_token = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParamsMeta", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SetLevelRequestParamsMeta"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12125,7 +11975,7 @@ def decode_set_level_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SetLevelRequestParams"]()
-    given = {"level"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -12136,16 +11986,15 @@ def decode_set_level_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_set_level_request_params_meta(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_set_level_request_params_meta(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SetLevelRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12153,7 +12002,7 @@ def decode_set_level_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SetLevelRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -12170,10 +12019,10 @@ def decode_set_level_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_set_level_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SetLevelRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12196,46 +12045,45 @@ def decode_string_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["StringSchema"]()
-    given = {"type"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "type"]
         model.type = value if value == "string" else refuse(value, '"string"')
         model.default = model.description = model.format = model.max_length = model.min_length = model.title = None
-        if len(data) > len(given):
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "format" in data and (value := data[key := "format"]) is not None:
-                model.format = (
-                    value
-                    if type(value) is str and value in {"date", "date-time", "email", "uri"}
-                    else refuse(value, '"date", "date-time", "email" or "uri"')
-                )
-                given.add("format")
-            if "maxLength" in data and (value := data[key := "maxLength"]) is not None:
-                model.max_length = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("max_length")
-            if "minLength" in data and (value := data[key := "minLength"]) is not None:
-                model.min_length = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("min_length")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "format" in data and (value := data[key := "format"]) is not None:
+            model.format = (
+                value
+                if type(value) is str and value in {"date", "date-time", "email", "uri"}
+                else refuse(value, '"date", "date-time", "email" or "uri"')
+            )
+            left -= 1
+        if left and "maxLength" in data and (value := data[key := "maxLength"]) is not None:
+            model.max_length = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
+        if left and "minLength" in data and (value := data[key := "minLength"]) is not None:
+            model.min_length = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["StringSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("default",))
+    if left:
+        sort_rest(model, data, left, notes, later=("default",))
     return model
 
 
@@ -12243,49 +12091,48 @@ def decode_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["StringSchema"]()
-    given = {"type"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "type"]
         model.type = value if value == "string" else refuse(value, '"string"')
         model.default = model.description = model.format = model.max_length = model.min_length = model.title = None
-        if len(data) > len(given):
-            if "default" in data and (value := data[key := "default"]) is not None:
-                model.default = value if type(value) is str else refuse(value, "a string")
-                given.add("default")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "format" in data and (value := data[key := "format"]) is not None:
-                model.format = (
-                    value
-                    if type(value) is str and value in {"date", "date-time", "email", "uri"}
-                    else refuse(value, '"date", "date-time", "email" or "uri"')
-                )
-                given.add("format")
-            if "maxLength" in data and (value := data[key := "maxLength"]) is not None:
-                model.max_length = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("max_length")
-            if "minLength" in data and (value := data[key := "minLength"]) is not None:
-                model.min_length = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("min_length")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "default" in data and (value := data[key := "default"]) is not None:
+            model.default = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "format" in data and (value := data[key := "format"]) is not None:
+            model.format = (
+                value
+                if type(value) is str and value in {"date", "date-time", "email", "uri"}
+                else refuse(value, '"date", "date-time", "email" or "uri"')
+            )
+            left -= 1
+        if left and "maxLength" in data and (value := data[key := "maxLength"]) is not None:
+            model.max_length = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
+        if left and "minLength" in data and (value := data[key := "minLength"]) is not None:
+            model.min_length = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["StringSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12293,7 +12140,7 @@ def decode_subscribe_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscribeRequest"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -12303,10 +12150,10 @@ def decode_subscribe_request(data: Any, notes: Notes) -> Any:
         model.params = decode_subscribe_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SubscribeRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -12314,7 +12161,7 @@ def decode_subscribe_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscribeRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -12331,10 +12178,10 @@ def decode_subscribe_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_subscribe_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SubscribeRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12342,7 +12189,7 @@ def decode_subscribe_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscribeRequestParams"]()
-    given = {"uri"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -12350,10 +12197,10 @@ def decode_subscribe_request_params(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SubscribeRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -12361,22 +12208,21 @@ def decode_subscribe_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscribeRequestParams"]()
-    given = {"uri"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SubscribeRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12384,24 +12230,23 @@ def decode_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscribeRequestParamsMeta"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if len(data) > len(given):
-            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
-                model.progress_token = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("progress_token")
+        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+            model.progress_token = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParamsMeta", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SubscribeRequestParamsMeta"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12409,22 +12254,21 @@ def decode_subscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscribeRequestParams"]()
-    given = {"uri"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_subscribe_request_params_meta(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_subscribe_request_params_meta(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SubscribeRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12432,7 +12276,7 @@ def decode_subscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscribeRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -12449,10 +12293,10 @@ def decode_subscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_subscribe_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SubscribeRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12460,31 +12304,30 @@ def decode_subscription_filter(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscriptionFilter"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.prompts_list_changed = model.resource_subscriptions = model.resources_list_changed = (
             model.tools_list_changed
         ) = None
-        if len(data) > len(given):
-            if "promptsListChanged" in data and (value := data[key := "promptsListChanged"]) is not None:
-                model.prompts_list_changed = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("prompts_list_changed")
-            if "resourceSubscriptions" in data and (value := data[key := "resourceSubscriptions"]) is not None:
-                model.resource_subscriptions = check_list_of_string(value, notes)
-                given.add("resource_subscriptions")
-            if "resourcesListChanged" in data and (value := data[key := "resourcesListChanged"]) is not None:
-                model.resources_list_changed = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("resources_list_changed")
-            if "toolsListChanged" in data and (value := data[key := "toolsListChanged"]) is not None:
-                model.tools_list_changed = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("tools_list_changed")
+        if left and "promptsListChanged" in data and (value := data[key := "promptsListChanged"]) is not None:
+            model.prompts_list_changed = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
+        if left and "resourceSubscriptions" in data and (value := data[key := "resourceSubscriptions"]) is not None:
+            model.resource_subscriptions = check_list_of_string(value, notes)
+            left -= 1
+        if left and "resourcesListChanged" in data and (value := data[key := "resourcesListChanged"]) is not None:
+            model.resources_list_changed = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
+        if left and "toolsListChanged" in data and (value := data[key := "toolsListChanged"]) is not None:
+            model.tools_list_changed = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionFilter", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SubscriptionFilter"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12492,7 +12335,7 @@ def decode_subscriptions_acknowledged_notification(data: Any, notes: Notes) -> A
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscriptionsAcknowledgedNotification"]()
-    given = {"jsonrpc", "method", "params"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -12507,10 +12350,10 @@ def decode_subscriptions_acknowledged_notification(data: Any, notes: Notes) -> A
         model.params = decode_subscriptions_acknowledged_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsAcknowledgedNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SubscriptionsAcknowledgedNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12518,22 +12361,21 @@ def decode_subscriptions_acknowledged_notification_params(data: Any, notes: Note
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscriptionsAcknowledgedNotificationParams"]()
-    given = {"notifications"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "notifications"]
         model.notifications = decode_subscription_filter(value, notes)
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_notification_meta_object(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_notification_meta_object(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsAcknowledgedNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SubscriptionsAcknowledgedNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12541,7 +12383,7 @@ def decode_subscriptions_listen_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscriptionsListenRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -12558,10 +12400,10 @@ def decode_subscriptions_listen_request(data: Any, notes: Notes) -> Any:
         model.params = decode_subscriptions_listen_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SubscriptionsListenRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12569,7 +12411,7 @@ def decode_subscriptions_listen_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscriptionsListenRequestParams"]()
-    given = {"meta", "notifications"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "_meta"]
@@ -12578,10 +12420,10 @@ def decode_subscriptions_listen_request_params(data: Any, notes: Notes) -> Any:
         model.notifications = decode_subscription_filter(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SubscriptionsListenRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12589,6 +12431,7 @@ def decode_subscriptions_listen_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscriptionsListenResult"]()
+    left = len(data) - 1
     given = {"meta"}
     value: Any
     try:
@@ -12596,6 +12439,7 @@ def decode_subscriptions_listen_result(data: Any, notes: Notes) -> Any:
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
+            left -= 1
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
@@ -12603,10 +12447,11 @@ def decode_subscriptions_listen_result(data: Any, notes: Notes) -> Any:
         model.meta = finite(mend_subscriptions_listen_result_meta_object(value, notes))
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResult", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SubscriptionsListenResult"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12614,7 +12459,7 @@ def decode_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> A
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscriptionsListenResultMetaObject"]()
-    given = {"io_modelcontextprotocol_subscription_id"}
+    left = len(data) - 1
     value: Any
     try:
         model.io_modelcontextprotocol_server_info = None
@@ -12624,20 +12469,20 @@ def decode_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> A
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if len(data) > len(given):
-            if (
-                "io.modelcontextprotocol/serverInfo" in data
-                and (value := data[key := "io.modelcontextprotocol/serverInfo"]) is not None
-            ):
-                if is_sound(check_implementation, data, key, notes, as_is):
-                    model.io_modelcontextprotocol_server_info = decode_implementation_v2025_11_25(value, notes)
-                    given.add("io_modelcontextprotocol_server_info")
+        if (
+            left
+            and "io.modelcontextprotocol/serverInfo" in data
+            and (value := data[key := "io.modelcontextprotocol/serverInfo"]) is not None
+        ):
+            if is_sound(check_implementation, data, key, notes, as_is):
+                model.io_modelcontextprotocol_server_info = decode_implementation_v2025_11_25(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResultMetaObject", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SubscriptionsListenResultMetaObject"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12645,7 +12490,7 @@ def decode_subscriptions_listen_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["SubscriptionsListenResultResponse"]()
-    given = {"jsonrpc", "id", "result"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -12660,10 +12505,10 @@ def decode_subscriptions_listen_result_response(data: Any, notes: Notes) -> Any:
         model.result = decode_subscriptions_listen_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResultResponse", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["SubscriptionsListenResultResponse"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12671,6 +12516,7 @@ def decode_task(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Task"]()
+    left = len(data) - 5
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     value: Any
     try:
@@ -12694,23 +12540,25 @@ def decode_task(data: Any, notes: Notes) -> Any:
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
-        if len(data) > len(given):
-            if "pollInterval" in data and (value := data[key := "pollInterval"]) is not None:
-                model.poll_interval = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("poll_interval")
-            if "statusMessage" in data and (value := data[key := "statusMessage"]) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
-                given.add("status_message")
+        if left and "pollInterval" in data and (value := data[key := "pollInterval"]) is not None:
+            model.poll_interval = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
+            given.add("poll_interval")
+        if left and "statusMessage" in data and (value := data[key := "statusMessage"]) is not None:
+            model.status_message = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+            given.add("status_message")
     except (Fault, KeyError) as error:
         raise in_field(error, "Task", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Task"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12718,23 +12566,22 @@ def decode_task_augmented_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["TaskAugmentedRequestParams"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.meta = model.task = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_task_augmented_request_params_meta(value, notes))
-                given.add("meta")
-            if "task" in data and (value := data[key := "task"]) is not None:
-                model.task = decode_task_metadata(value, notes)
-                given.add("task")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_task_augmented_request_params_meta(value, notes))
+            left -= 1
+        if left and "task" in data and (value := data[key := "task"]) is not None:
+            model.task = decode_task_metadata(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskAugmentedRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["TaskAugmentedRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12742,24 +12589,23 @@ def decode_task_augmented_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["TaskAugmentedRequestParamsMeta"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if len(data) > len(given):
-            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
-                model.progress_token = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("progress_token")
+        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+            model.progress_token = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskAugmentedRequestParamsMeta", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["TaskAugmentedRequestParamsMeta"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12767,24 +12613,23 @@ def decode_task_metadata(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["TaskMetadata"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.ttl = None
-        if len(data) > len(given):
-            if "ttl" in data and (value := data[key := "ttl"]) is not None:
-                model.ttl = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("ttl")
+        if left and "ttl" in data and (value := data[key := "ttl"]) is not None:
+            model.ttl = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskMetadata", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["TaskMetadata"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12792,7 +12637,7 @@ def decode_task_status_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["TaskStatusNotification"]()
-    given = {"jsonrpc", "method", "params"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -12803,10 +12648,10 @@ def decode_task_status_notification(data: Any, notes: Notes) -> Any:
         model.params = decode_task_status_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskStatusNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["TaskStatusNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12814,6 +12659,7 @@ def decode_task_status_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["TaskStatusNotificationParams"]()
+    left = len(data) - 5
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     value: Any
     try:
@@ -12838,26 +12684,29 @@ def decode_task_status_notification_params(data: Any, notes: Notes) -> Any:
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "pollInterval" in data and (value := data[key := "pollInterval"]) is not None:
-                model.poll_interval = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("poll_interval")
-            if "statusMessage" in data and (value := data[key := "statusMessage"]) is not None:
-                model.status_message = value if type(value) is str else refuse(value, "a string")
-                given.add("status_message")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+            given.add("meta")
+        if left and "pollInterval" in data and (value := data[key := "pollInterval"]) is not None:
+            model.poll_interval = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
+            given.add("poll_interval")
+        if left and "statusMessage" in data and (value := data[key := "statusMessage"]) is not None:
+            model.status_message = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+            given.add("status_message")
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskStatusNotificationParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["TaskStatusNotificationParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -12865,7 +12714,7 @@ def decode_text_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["TextContent"]()
-    given = {"type", "text"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "type"]
@@ -12873,16 +12722,15 @@ def decode_text_content(data: Any, notes: Notes) -> Any:
         model.meta = model.annotations = None
         value = data[key := "text"]
         model.text = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_annotations(value, notes)
-                given.add("annotations")
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_annotations(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextContent", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["TextContent"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -12993,7 +12841,7 @@ def decode_text_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["TextContent"]()
-    given = {"type", "text"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "type"]
@@ -13001,19 +12849,18 @@ def decode_text_content_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.meta = model.annotations = None
         value = data[key := "text"]
         model.text = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_annotations_v2025_06_18(value, notes)
-                given.add("annotations")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_annotations_v2025_06_18(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextContent", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["TextContent"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13021,7 +12868,7 @@ def decode_text_resource_contents(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["TextResourceContents"]()
-    given = {"text", "uri"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.mime_type = None
@@ -13029,16 +12876,15 @@ def decode_text_resource_contents(data: Any, notes: Notes) -> Any:
         model.text = value if type(value) is str else refuse(value, "a string")
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
-                given.add("mime_type")
+        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+            model.mime_type = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["TextResourceContents"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_object})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -13076,7 +12922,7 @@ def decode_text_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["TextResourceContents"]()
-    given = {"text", "uri"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.mime_type = None
@@ -13084,19 +12930,18 @@ def decode_text_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.text = value if type(value) is str else refuse(value, "a string")
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "mimeType" in data and (value := data[key := "mimeType"]) is not None:
-                model.mime_type = value if type(value) is str else refuse(value, "a string")
-                given.add("mime_type")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+            model.mime_type = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["TextResourceContents"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13104,7 +12949,7 @@ def decode_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["TitledMultiSelectEnumSchema"]()
-    given = {"type", "items"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "type"]
@@ -13113,36 +12958,35 @@ def decode_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
         value = data[key := "items"]
         model.items = decode_titled_multi_select_enum_schema_items(value, notes)
         model.max_items = model.min_items = model.title = None
-        if len(data) > len(given):
-            if "default" in data and (value := data[key := "default"]) is not None:
-                model.default = check_list_of_string(value, notes)
-                given.add("default")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "maxItems" in data and (value := data[key := "maxItems"]) is not None:
-                model.max_items = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("max_items")
-            if "minItems" in data and (value := data[key := "minItems"]) is not None:
-                model.min_items = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("min_items")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "default" in data and (value := data[key := "default"]) is not None:
+            model.default = check_list_of_string(value, notes)
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "maxItems" in data and (value := data[key := "maxItems"]) is not None:
+            model.max_items = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
+        if left and "minItems" in data and (value := data[key := "minItems"]) is not None:
+            model.min_items = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["TitledMultiSelectEnumSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13150,17 +12994,17 @@ def decode_titled_multi_select_enum_schema_items(data: Any, notes: Notes) -> Any
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["TitledMultiSelectEnumSchemaItems"]()
-    given = {"any_of"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "anyOf"]
         model.any_of = decode_list_of_titled_multi_select_enum_schema_items_any_of_item(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItems", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["TitledMultiSelectEnumSchemaItems"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13168,7 +13012,7 @@ def decode_titled_multi_select_enum_schema_items_any_of_item(data: Any, notes: N
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["TitledMultiSelectEnumSchemaItemsAnyOfItem"]()
-    given = {"const", "title"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "const"]
@@ -13177,10 +13021,10 @@ def decode_titled_multi_select_enum_schema_items_any_of_item(data: Any, notes: N
         model.title = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItemsAnyOfItem", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["TitledMultiSelectEnumSchemaItemsAnyOfItem"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13188,7 +13032,7 @@ def decode_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["TitledSingleSelectEnumSchema"]()
-    given = {"type", "one_of"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "type"]
@@ -13197,22 +13041,21 @@ def decode_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
         value = data[key := "oneOf"]
         model.one_of = decode_list_of_titled_single_select_enum_schema_one_of_item(value, notes)
         model.title = None
-        if len(data) > len(given):
-            if "default" in data and (value := data[key := "default"]) is not None:
-                model.default = value if type(value) is str else refuse(value, "a string")
-                given.add("default")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "default" in data and (value := data[key := "default"]) is not None:
+            model.default = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["TitledSingleSelectEnumSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13220,7 +13063,7 @@ def decode_titled_single_select_enum_schema_one_of_item(data: Any, notes: Notes)
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["TitledSingleSelectEnumSchemaOneOfItem"]()
-    given = {"const", "title"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "const"]
@@ -13229,10 +13072,10 @@ def decode_titled_single_select_enum_schema_one_of_item(data: Any, notes: Notes)
         model.title = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchemaOneOfItem", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["TitledSingleSelectEnumSchemaOneOfItem"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13240,7 +13083,7 @@ def decode_tool(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Tool"]()
-    given = {"input_schema", "name"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.execution = model.icons = None
@@ -13249,19 +13092,18 @@ def decode_tool(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if len(data) > len(given):
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Tool"]
-    if len(data) > len(given):
+    if left:
         sort_rest(
             model,
             data,
-            given,
+            left,
             notes,
             later=("annotations", "execution", "icons", "outputSchema", "title"),
             carried={"_meta": keep_object},
@@ -13273,34 +13115,33 @@ def decode_tool_annotations(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ToolAnnotations"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.destructive_hint = model.idempotent_hint = model.open_world_hint = model.read_only_hint = model.title = (
             None
         )
-        if len(data) > len(given):
-            if "destructiveHint" in data and (value := data[key := "destructiveHint"]) is not None:
-                model.destructive_hint = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("destructive_hint")
-            if "idempotentHint" in data and (value := data[key := "idempotentHint"]) is not None:
-                model.idempotent_hint = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("idempotent_hint")
-            if "openWorldHint" in data and (value := data[key := "openWorldHint"]) is not None:
-                model.open_world_hint = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("open_world_hint")
-            if "readOnlyHint" in data and (value := data[key := "readOnlyHint"]) is not None:
-                model.read_only_hint = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("read_only_hint")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "destructiveHint" in data and (value := data[key := "destructiveHint"]) is not None:
+            model.destructive_hint = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
+        if left and "idempotentHint" in data and (value := data[key := "idempotentHint"]) is not None:
+            model.idempotent_hint = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
+        if left and "openWorldHint" in data and (value := data[key := "openWorldHint"]) is not None:
+            model.open_world_hint = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
+        if left and "readOnlyHint" in data and (value := data[key := "readOnlyHint"]) is not None:
+            model.read_only_hint = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolAnnotations", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ToolAnnotations"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13308,24 +13149,23 @@ def decode_tool_choice(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ToolChoice"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.mode = None
-        if len(data) > len(given):
-            if "mode" in data and (value := data[key := "mode"]) is not None:
-                model.mode = (
-                    value
-                    if type(value) is str and value in {"auto", "none", "required"}
-                    else refuse(value, '"auto", "none" or "required"')
-                )
-                given.add("mode")
+        if left and "mode" in data and (value := data[key := "mode"]) is not None:
+            model.mode = (
+                value
+                if type(value) is str and value in {"auto", "none", "required"}
+                else refuse(value, '"auto", "none" or "required"')
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolChoice", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ToolChoice"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13333,24 +13173,23 @@ def decode_tool_execution(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ToolExecution"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.task_support = None
-        if len(data) > len(given):
-            if "taskSupport" in data and (value := data[key := "taskSupport"]) is not None:
-                model.task_support = (
-                    value
-                    if type(value) is str and value in {"forbidden", "optional", "required"}
-                    else refuse(value, '"forbidden", "optional" or "required"')
-                )
-                given.add("task_support")
+        if left and "taskSupport" in data and (value := data[key := "taskSupport"]) is not None:
+            model.task_support = (
+                value
+                if type(value) is str and value in {"forbidden", "optional", "required"}
+                else refuse(value, '"forbidden", "optional" or "required"')
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolExecution", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ToolExecution"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13358,25 +13197,24 @@ def decode_tool_input_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ToolInputSchema"]()
-    given = {"type"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "type"]
         model.type = value if value == "object" else refuse(value, '"object"')
         model.schema_ = model.properties = model.required = None
-        if len(data) > len(given):
-            if "properties" in data and (value := data[key := "properties"]) is not None:
-                model.properties = finite(check_map_of_object_or_boolean(value, notes))
-                given.add("properties")
-            if "required" in data and (value := data[key := "required"]) is not None:
-                model.required = check_list_of_string(value, notes)
-                given.add("required")
+        if left and "properties" in data and (value := data[key := "properties"]) is not None:
+            model.properties = finite(check_map_of_object_or_boolean(value, notes))
+            left -= 1
+        if left and "required" in data and (value := data[key := "required"]) is not None:
+            model.required = check_list_of_string(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ToolInputSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("$schema",))
+    if left:
+        sort_rest(model, data, left, notes, later=("$schema",))
     return model
 
 
@@ -13384,28 +13222,27 @@ def decode_tool_input_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ToolInputSchema"]()
-    given = {"type"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "type"]
         model.type = value if value == "object" else refuse(value, '"object"')
         model.schema_ = model.properties = model.required = None
-        if len(data) > len(given):
-            if "$schema" in data and (value := data[key := "$schema"]) is not None:
-                model.schema_ = value if type(value) is str else refuse(value, "a string")
-                given.add("schema_")
-            if "properties" in data and (value := data[key := "properties"]) is not None:
-                model.properties = finite(check_map_of_object_or_boolean(value, notes))
-                given.add("properties")
-            if "required" in data and (value := data[key := "required"]) is not None:
-                model.required = check_list_of_string(value, notes)
-                given.add("required")
+        if left and "$schema" in data and (value := data[key := "$schema"]) is not None:
+            model.schema_ = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "properties" in data and (value := data[key := "properties"]) is not None:
+            model.properties = finite(check_map_of_object_or_boolean(value, notes))
+            left -= 1
+        if left and "required" in data and (value := data[key := "required"]) is not None:
+            model.required = check_list_of_string(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ToolInputSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13413,22 +13250,21 @@ def decode_tool_input_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ToolInputSchema"]()
-    given = {"type"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "type"]
         model.type = value if value == "object" else refuse(value, '"object"')
         model.schema_ = model.properties = model.required = None
-        if len(data) > len(given):
-            if "$schema" in data and (value := data[key := "$schema"]) is not None:
-                model.schema_ = value if type(value) is str else refuse(value, "a string")
-                given.add("schema_")
+        if left and "$schema" in data and (value := data[key := "$schema"]) is not None:
+            model.schema_ = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ToolInputSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, retired=("properties", "required"))
+    if left:
+        sort_rest(model, data, left, notes, retired=("properties", "required"))
     return model
 
 
@@ -13436,7 +13272,7 @@ def decode_tool_list_changed_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ToolListChangedNotification"]()
-    given = {"method"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
@@ -13446,16 +13282,15 @@ def decode_tool_list_changed_notification(data: Any, notes: Notes) -> Any:
             else refuse(value, '"notifications/tools/list_changed"')
         )
         model.jsonrpc = model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_notification_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_notification_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ToolListChangedNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -13463,7 +13298,7 @@ def decode_tool_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ToolListChangedNotification"]()
-    given = {"jsonrpc", "method"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -13475,16 +13310,15 @@ def decode_tool_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, '"notifications/tools/list_changed"')
         )
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_notification_params(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_notification_params(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ToolListChangedNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13492,7 +13326,7 @@ def decode_tool_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ToolListChangedNotification"]()
-    given = {"jsonrpc", "method"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -13504,16 +13338,15 @@ def decode_tool_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -
             else refuse(value, '"notifications/tools/list_changed"')
         )
         model.params = None
-        if len(data) > len(given):
-            if "params" in data and (value := data[key := "params"]) is not None:
-                model.params = decode_notification_params_v2026_07_28(value, notes)
-                given.add("params")
+        if left and "params" in data and (value := data[key := "params"]) is not None:
+            model.params = decode_notification_params_v2026_07_28(value, notes)
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ToolListChangedNotification"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13521,25 +13354,28 @@ def decode_tool_output_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ToolOutputSchema"]()
+    left = len(data) - 1
     given = {"type"}
     value: Any
     try:
         value = data[key := "type"]
         model.type = value if value == "object" else refuse(value, '"object"')
         model.schema_ = model.properties = model.required = None
-        if len(data) > len(given):
-            if "properties" in data and (value := data[key := "properties"]) is not None:
-                model.properties = finite(check_map_of_object_or_boolean(value, notes))
-                given.add("properties")
-            if "required" in data and (value := data[key := "required"]) is not None:
-                model.required = check_list_of_string(value, notes)
-                given.add("required")
+        if left and "properties" in data and (value := data[key := "properties"]) is not None:
+            model.properties = finite(check_map_of_object_or_boolean(value, notes))
+            left -= 1
+            given.add("properties")
+        if left and "required" in data and (value := data[key := "required"]) is not None:
+            model.required = check_list_of_string(value, notes)
+            left -= 1
+            given.add("required")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ToolOutputSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("$schema",))
+    if left:
+        sort_rest(model, data, left, notes, later=("$schema",))
     return model
 
 
@@ -13547,28 +13383,32 @@ def decode_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ToolOutputSchema"]()
+    left = len(data) - 1
     given = {"type"}
     value: Any
     try:
         value = data[key := "type"]
         model.type = value if value == "object" else refuse(value, '"object"')
         model.schema_ = model.properties = model.required = None
-        if len(data) > len(given):
-            if "$schema" in data and (value := data[key := "$schema"]) is not None:
-                model.schema_ = value if type(value) is str else refuse(value, "a string")
-                given.add("schema_")
-            if "properties" in data and (value := data[key := "properties"]) is not None:
-                model.properties = finite(check_map_of_object_or_boolean(value, notes))
-                given.add("properties")
-            if "required" in data and (value := data[key := "required"]) is not None:
-                model.required = check_list_of_string(value, notes)
-                given.add("required")
+        if left and "$schema" in data and (value := data[key := "$schema"]) is not None:
+            model.schema_ = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+            given.add("schema_")
+        if left and "properties" in data and (value := data[key := "properties"]) is not None:
+            model.properties = finite(check_map_of_object_or_boolean(value, notes))
+            left -= 1
+            given.add("properties")
+        if left and "required" in data and (value := data[key := "required"]) is not None:
+            model.required = check_list_of_string(value, notes)
+            left -= 1
+            given.add("required")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ToolOutputSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13576,21 +13416,20 @@ def decode_tool_output_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ToolOutputSchema"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.schema_ = model.properties = model.required = None
         model.type = "object"
-        if len(data) > len(given):
-            if "$schema" in data and (value := data[key := "$schema"]) is not None:
-                model.schema_ = value if type(value) is str else refuse(value, "a string")
-                given.add("schema_")
+        if left and "$schema" in data and (value := data[key := "$schema"]) is not None:
+            model.schema_ = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ToolOutputSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, retired=("properties", "required", "type"))
+    if left:
+        sort_rest(model, data, left, notes, retired=("properties", "required", "type"))
     return model
 
 
@@ -13598,7 +13437,7 @@ def decode_tool_result_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ToolResultContent"]()
-    given = {"type", "content", "tool_use_id"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "type"]
@@ -13609,22 +13448,21 @@ def decode_tool_result_content(data: Any, notes: Notes) -> Any:
         model.is_error = model.structured_content = None
         value = data[key := "toolUseId"]
         model.tool_use_id = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "isError" in data and (value := data[key := "isError"]) is not None:
-                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("is_error")
-            if "structuredContent" in data and (value := data[key := "structuredContent"]) is not None:
-                model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("structured_content")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "isError" in data and (value := data[key := "isError"]) is not None:
+            model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
+        if left and "structuredContent" in data and (value := data[key := "structuredContent"]) is not None:
+            model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolResultContent", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ToolResultContent"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13632,6 +13470,7 @@ def decode_tool_result_content_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ToolResultContent"]()
+    left = len(data) - 3
     given = {"type", "content", "tool_use_id"}
     value: Any
     try:
@@ -13643,23 +13482,26 @@ def decode_tool_result_content_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.is_error = model.structured_content = None
         value = data[key := "toolUseId"]
         model.tool_use_id = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "isError" in data and (value := data[key := "isError"]) is not None:
-                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-                given.add("is_error")
-            if "structuredContent" in data:
-                value = data[key := "structuredContent"]
-                model.structured_content = finite(value)
-                given.add("structured_content")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+            given.add("meta")
+        if left and "isError" in data and (value := data[key := "isError"]) is not None:
+            model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+            left -= 1
+            given.add("is_error")
+        if left and "structuredContent" in data:
+            value = data[key := "structuredContent"]
+            model.structured_content = finite(value)
+            left -= 1
+            given.add("structured_content")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolResultContent", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_fields_set__ = given
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ToolResultContent"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13667,7 +13509,7 @@ def decode_tool_use_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["ToolUseContent"]()
-    given = {"type", "id", "input", "name"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "type"]
@@ -13679,16 +13521,15 @@ def decode_tool_use_content(data: Any, notes: Notes) -> Any:
         model.input = finite(value if type(value) is dict else refuse(value, "an object"))
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolUseContent", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["ToolUseContent"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13696,7 +13537,7 @@ def decode_tool_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Tool"]()
-    given = {"input_schema", "name"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.execution = model.icons = None
@@ -13705,22 +13546,21 @@ def decode_tool_v2025_03_26(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if len(data) > len(given):
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_tool_annotations(value, notes)
-                given.add("annotations")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_tool_annotations(value, notes)
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Tool"]
-    if len(data) > len(given):
+    if left:
         sort_rest(
             model,
             data,
-            given,
+            left,
             notes,
             later=("execution", "icons", "outputSchema", "title"),
             carried={"_meta": keep_object},
@@ -13732,7 +13572,7 @@ def decode_tool_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Tool"]()
-    given = {"input_schema", "name"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.execution = model.icons = None
@@ -13741,28 +13581,27 @@ def decode_tool_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_tool_annotations(value, notes)
-                given.add("annotations")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "outputSchema" in data and (value := data[key := "outputSchema"]) is not None:
-                model.output_schema = finite(check_tool_output_schema(value, notes))
-                given.add("output_schema")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_tool_annotations(value, notes)
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "outputSchema" in data and (value := data[key := "outputSchema"]) is not None:
+            model.output_schema = finite(check_tool_output_schema(value, notes))
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Tool"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, later=("execution", "icons"))
+    if left:
+        sort_rest(model, data, left, notes, later=("execution", "icons"))
     return model
 
 
@@ -13770,7 +13609,7 @@ def decode_tool_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Tool"]()
-    given = {"input_schema", "name"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.execution = model.icons = None
@@ -13779,34 +13618,33 @@ def decode_tool_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_tool_annotations(value, notes)
-                given.add("annotations")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "execution" in data and (value := data[key := "execution"]) is not None:
-                model.execution = decode_tool_execution(value, notes)
-                given.add("execution")
-            if "icons" in data and (value := data[key := "icons"]) is not None:
-                model.icons = decode_list_of_icon(value, notes)
-                given.add("icons")
-            if "outputSchema" in data and (value := data[key := "outputSchema"]) is not None:
-                model.output_schema = finite(check_tool_output_schema_v2025_11_25(value, notes))
-                given.add("output_schema")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_tool_annotations(value, notes)
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "execution" in data and (value := data[key := "execution"]) is not None:
+            model.execution = decode_tool_execution(value, notes)
+            left -= 1
+        if left and "icons" in data and (value := data[key := "icons"]) is not None:
+            model.icons = decode_list_of_icon(value, notes)
+            left -= 1
+        if left and "outputSchema" in data and (value := data[key := "outputSchema"]) is not None:
+            model.output_schema = finite(check_tool_output_schema_v2025_11_25(value, notes))
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Tool"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13814,7 +13652,7 @@ def decode_tool_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["Tool"]()
-    given = {"input_schema", "name"}
+    left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.execution = model.icons = None
@@ -13823,31 +13661,30 @@ def decode_tool_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                given.add("meta")
-            if "annotations" in data and (value := data[key := "annotations"]) is not None:
-                model.annotations = decode_tool_annotations(value, notes)
-                given.add("annotations")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "icons" in data and (value := data[key := "icons"]) is not None:
-                model.icons = decode_list_of_icon(value, notes)
-                given.add("icons")
-            if "outputSchema" in data and (value := data[key := "outputSchema"]) is not None:
-                model.output_schema = finite(check_tool_output_schema_v2026_07_28(value, notes))
-                given.add("output_schema")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+            left -= 1
+        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+            model.annotations = decode_tool_annotations(value, notes)
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "icons" in data and (value := data[key := "icons"]) is not None:
+            model.icons = decode_list_of_icon(value, notes)
+            left -= 1
+        if left and "outputSchema" in data and (value := data[key := "outputSchema"]) is not None:
+            model.output_schema = finite(check_tool_output_schema_v2026_07_28(value, notes))
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["Tool"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, retired=("execution",))
+    if left:
+        sort_rest(model, data, left, notes, retired=("execution",))
     return model
 
 
@@ -13855,7 +13692,7 @@ def decode_unsubscribe_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UnsubscribeRequest"]()
-    given = {"method", "params"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "method"]
@@ -13865,10 +13702,10 @@ def decode_unsubscribe_request(data: Any, notes: Notes) -> Any:
         model.params = decode_unsubscribe_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["UnsubscribeRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if left:
+        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -13876,7 +13713,7 @@ def decode_unsubscribe_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UnsubscribeRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -13893,10 +13730,10 @@ def decode_unsubscribe_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_unsubscribe_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["UnsubscribeRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13904,7 +13741,7 @@ def decode_unsubscribe_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UnsubscribeRequestParams"]()
-    given = {"uri"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -13912,10 +13749,10 @@ def decode_unsubscribe_request_params(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["UnsubscribeRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+    if left:
+        sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -13923,22 +13760,21 @@ def decode_unsubscribe_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UnsubscribeRequestParams"]()
-    given = {"uri"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["UnsubscribeRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13946,24 +13782,23 @@ def decode_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UnsubscribeRequestParamsMeta"]()
-    given: set[str] = set()
+    left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if len(data) > len(given):
-            if "progressToken" in data and (value := data[key := "progressToken"]) is not None:
-                model.progress_token = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("progress_token")
+        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+            model.progress_token = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParamsMeta", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["UnsubscribeRequestParamsMeta"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13971,22 +13806,21 @@ def decode_unsubscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> An
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UnsubscribeRequestParams"]()
-    given = {"uri"}
+    left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if len(data) > len(given):
-            if "_meta" in data and (value := data[key := "_meta"]) is not None:
-                model.meta = finite(check_unsubscribe_request_params_meta(value, notes))
-                given.add("meta")
+        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+            model.meta = finite(check_unsubscribe_request_params_meta(value, notes))
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["UnsubscribeRequestParams"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -13994,7 +13828,7 @@ def decode_unsubscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UnsubscribeRequest"]()
-    given = {"jsonrpc", "method", "id", "params"}
+    left = len(data) - 4
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -14011,10 +13845,10 @@ def decode_unsubscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_unsubscribe_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["UnsubscribeRequest"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -14022,7 +13856,7 @@ def decode_unsupported_protocol_version_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UnsupportedProtocolVersionError"]()
-    given = {"jsonrpc", "error"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -14030,20 +13864,19 @@ def decode_unsupported_protocol_version_error(data: Any, notes: Notes) -> Any:
         value = data[key := "error"]
         model.error = decode_unsupported_protocol_version_error_error(value, notes)
         model.id = None
-        if len(data) > len(given):
-            if "id" in data and (value := data[key := "id"]) is not None:
-                model.id = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("id")
+        if left and "id" in data and (value := data[key := "id"]) is not None:
+            model.id = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionError", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["UnsupportedProtocolVersionError"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -14051,7 +13884,7 @@ def decode_unsupported_protocol_version_error_error(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UnsupportedProtocolVersionErrorError"]()
-    given = {"code", "data", "message"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "code"]
@@ -14062,10 +13895,10 @@ def decode_unsupported_protocol_version_error_error(data: Any, notes: Notes) -> 
         model.message = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionErrorError", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["UnsupportedProtocolVersionErrorError"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -14073,7 +13906,7 @@ def decode_unsupported_protocol_version_error_error_data(data: Any, notes: Notes
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UnsupportedProtocolVersionErrorErrorData"]()
-    given = {"requested", "supported"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "requested"]
@@ -14082,10 +13915,10 @@ def decode_unsupported_protocol_version_error_error_data(data: Any, notes: Notes
         model.supported = check_list_of_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionErrorErrorData", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["UnsupportedProtocolVersionErrorErrorData"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -14093,7 +13926,7 @@ def decode_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UntitledMultiSelectEnumSchema"]()
-    given = {"type", "items"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "type"]
@@ -14102,36 +13935,35 @@ def decode_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
         value = data[key := "items"]
         model.items = decode_untitled_multi_select_enum_schema_items(value, notes)
         model.max_items = model.min_items = model.title = None
-        if len(data) > len(given):
-            if "default" in data and (value := data[key := "default"]) is not None:
-                model.default = check_list_of_string(value, notes)
-                given.add("default")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "maxItems" in data and (value := data[key := "maxItems"]) is not None:
-                model.max_items = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("max_items")
-            if "minItems" in data and (value := data[key := "minItems"]) is not None:
-                model.min_items = (
-                    value
-                    if type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "an integer")
-                )
-                given.add("min_items")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "default" in data and (value := data[key := "default"]) is not None:
+            model.default = check_list_of_string(value, notes)
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "maxItems" in data and (value := data[key := "maxItems"]) is not None:
+            model.max_items = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
+        if left and "minItems" in data and (value := data[key := "minItems"]) is not None:
+            model.min_items = (
+                value
+                if type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "an integer")
+            )
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["UntitledMultiSelectEnumSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -14139,7 +13971,7 @@ def decode_untitled_multi_select_enum_schema_items(data: Any, notes: Notes) -> A
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UntitledMultiSelectEnumSchemaItems"]()
-    given = {"type", "enum"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "type"]
@@ -14148,10 +13980,10 @@ def decode_untitled_multi_select_enum_schema_items(data: Any, notes: Notes) -> A
         model.enum = check_list_of_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchemaItems", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["UntitledMultiSelectEnumSchemaItems"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -14159,7 +13991,7 @@ def decode_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["UntitledSingleSelectEnumSchema"]()
-    given = {"type", "enum"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "type"]
@@ -14168,22 +14000,21 @@ def decode_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
         value = data[key := "enum"]
         model.enum = check_list_of_string(value, notes)
         model.title = None
-        if len(data) > len(given):
-            if "default" in data and (value := data[key := "default"]) is not None:
-                model.default = value if type(value) is str else refuse(value, "a string")
-                given.add("default")
-            if "description" in data and (value := data[key := "description"]) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                given.add("description")
-            if "title" in data and (value := data[key := "title"]) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                given.add("title")
+        if left and "default" in data and (value := data[key := "default"]) is not None:
+            model.default = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "description" in data and (value := data[key := "description"]) is not None:
+            model.description = value if type(value) is str else refuse(value, "a string")
+            left -= 1
+        if left and "title" in data and (value := data[key := "title"]) is not None:
+            model.title = value if type(value) is str else refuse(value, "a string")
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledSingleSelectEnumSchema", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["UntitledSingleSelectEnumSchema"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -14191,7 +14022,7 @@ def decode_url_elicitation_required_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["URLElicitationRequiredError"]()
-    given = {"jsonrpc", "error"}
+    left = len(data) - 2
     value: Any
     try:
         value = data[key := "jsonrpc"]
@@ -14199,20 +14030,19 @@ def decode_url_elicitation_required_error(data: Any, notes: Notes) -> Any:
         value = data[key := "error"]
         model.error = decode_url_elicitation_required_error_error(value, notes)
         model.id = None
-        if len(data) > len(given):
-            if "id" in data and (value := data[key := "id"]) is not None:
-                model.id = (
-                    value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                    else refuse(value, "a string or an integer")
-                )
-                given.add("id")
+        if left and "id" in data and (value := data[key := "id"]) is not None:
+            model.id = (
+                value
+                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                else refuse(value, "a string or an integer")
+            )
+            left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredError", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["URLElicitationRequiredError"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -14220,7 +14050,7 @@ def decode_url_elicitation_required_error_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["URLElicitationRequiredErrorError"]()
-    given = {"code", "data", "message"}
+    left = len(data) - 3
     value: Any
     try:
         value = data[key := "code"]
@@ -14231,10 +14061,10 @@ def decode_url_elicitation_required_error_error(data: Any, notes: Notes) -> Any:
         model.message = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredErrorError", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["URLElicitationRequiredErrorError"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 
@@ -14242,17 +14072,17 @@ def decode_url_elicitation_required_error_error_data(data: Any, notes: Notes) ->
     if type(data) is not dict:
         refuse(data, "an object")
     model = DRAFTS["URLElicitationRequiredErrorErrorData"]()
-    given = {"elicitations"}
+    left = len(data) - 1
     value: Any
     try:
         value = data[key := "elicitations"]
         model.elicitations = decode_list_of_elicit_request_url_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredErrorErrorData", key) from None
-    model.__pydantic_fields_set__, model.__pydantic_extra__, model.__pydantic_private__ = given, {}, None
+    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = CLASSES["URLElicitationRequiredErrorErrorData"]
-    if len(data) > len(given):
-        sort_rest(model, data, given, notes)
+    if left:
+        sort_rest(model, data, left, notes)
     return model
 
 

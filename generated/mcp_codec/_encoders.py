@@ -185,7 +185,7 @@ def encode_annotated_annotations(model: Any, notes: Notes) -> Any:
 def encode_annotations(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["Annotations"] and not is_a(model, "Annotations"):
         refuse(model, "a Annotations")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["audience"]) is not None:
@@ -200,7 +200,7 @@ def encode_annotations(model: Any, notes: Notes) -> Any:
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("last_modified",)):
+    if model.__pydantic_extra__ or fields.get("last_modified") is not None:
         add_rest(model, fields, data, notes, later=("lastModified",))
     return data
 
@@ -234,7 +234,7 @@ def encode_annotations_v2025_06_18(model: Any, notes: Notes) -> Any:
 def encode_audio_content(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["AudioContent"] and not is_a(model, "AudioContent"):
         refuse(model, "a AudioContent")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["annotations"]) is not None:
@@ -255,7 +255,7 @@ def encode_audio_content(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "AudioContent", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
     return data
 
@@ -314,7 +314,7 @@ def encode_base_metadata(model: Any, notes: Notes) -> Any:
 def encode_blob_resource_contents(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["BlobResourceContents"] and not is_a(model, "BlobResourceContents"):
         refuse(model, "a BlobResourceContents")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "blob"
@@ -328,7 +328,7 @@ def encode_blob_resource_contents(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
     return data
 
@@ -450,7 +450,7 @@ def encode_call_tool_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_call_tool_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -495,7 +495,7 @@ def encode_call_tool_request_frame(model: Any, notes: Notes) -> Any:
 def encode_call_tool_request_params(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["CallToolRequestParams"] and not is_a(model, "CallToolRequestParams"):
         refuse(model, "a CallToolRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["arguments"]) is not None:
@@ -506,7 +506,13 @@ def encode_call_tool_request_params(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta", "input_responses", "request_state", "task")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("meta") is not None
+        or fields.get("input_responses") is not None
+        or fields.get("request_state") is not None
+        or fields.get("task") is not None
+    ):
         add_rest(
             model,
             fields,
@@ -522,7 +528,7 @@ def encode_call_tool_request_params(model: Any, notes: Notes) -> Any:
 def encode_call_tool_request_params_frame(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["CallToolRequestParams"] and not is_a(model, "CallToolRequestParams"):
         refuse(model, "a CallToolRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["meta"]) is not None:
@@ -536,7 +542,12 @@ def encode_call_tool_request_params_frame(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("input_responses", "request_state", "task")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("input_responses") is not None
+        or fields.get("request_state") is not None
+        or fields.get("task") is not None
+    ):
         add_rest(
             model,
             fields,
@@ -551,7 +562,7 @@ def encode_call_tool_request_params_frame(model: Any, notes: Notes) -> Any:
 def encode_call_tool_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["CallToolRequestParams"] and not is_a(model, "CallToolRequestParams"):
         refuse(model, "a CallToolRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["meta"]) is not None:
@@ -568,7 +579,7 @@ def encode_call_tool_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
             data[key] = encode_task_metadata(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("input_responses", "request_state")):
+    if model.__pydantic_extra__ or fields.get("input_responses") is not None or fields.get("request_state") is not None:
         add_rest(
             model,
             fields,
@@ -583,7 +594,7 @@ def encode_call_tool_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
 def encode_call_tool_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["CallToolRequestParams"] and not is_a(model, "CallToolRequestParams"):
         refuse(model, "a CallToolRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "_meta"
@@ -613,7 +624,7 @@ def encode_call_tool_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("task",)):
+    if model.__pydantic_extra__ or fields.get("task") is not None:
         add_rest(model, fields, data, notes, retired=("task",), essential=("task",))
     return data
 
@@ -697,9 +708,8 @@ def encode_call_tool_result(model: Any, notes: Notes) -> Any:
         refuse(model, "a CallToolResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
-    if "content" in given:
+    if fields.get("content") is not None:
         fields = conversions.substitute_content(model, fields, notes)
-        given = given & fields.keys()
     if "structured_content" in given:
         fields = conversions.omit_structured_content(model, fields, notes)
         given = given & fields.keys()
@@ -715,7 +725,7 @@ def encode_call_tool_result(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("result_type", "structured_content")):
+    if model.__pydantic_extra__ or "result_type" in given or "structured_content" in given:
         add_rest(model, fields, data, notes, later=("resultType", "structuredContent"))
     return data
 
@@ -773,9 +783,8 @@ def encode_call_tool_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         refuse(model, "a CallToolResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
-    if "content" in given:
+    if fields.get("content") is not None:
         fields = conversions.substitute_content(model, fields, notes)
-        given = given & fields.keys()
     if "structured_content" in given:
         fields = conversions.omit_structured_content(model, fields, notes)
         given = given & fields.keys()
@@ -791,7 +800,7 @@ def encode_call_tool_result_v2025_03_26(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("result_type", "structured_content")):
+    if model.__pydantic_extra__ or "result_type" in given or "structured_content" in given:
         add_rest(model, fields, data, notes, later=("resultType", "structuredContent"))
     return data
 
@@ -821,7 +830,7 @@ def encode_call_tool_result_v2025_06_18(model: Any, notes: Notes) -> Any:
             note_null(model, key, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("result_type",)):
+    if model.__pydantic_extra__ or "result_type" in given:
         add_rest(model, fields, data, notes, later=("resultType",))
     return data
 
@@ -851,7 +860,7 @@ def encode_call_tool_result_v2025_11_25(model: Any, notes: Notes) -> Any:
             note_null(model, key, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("result_type",)):
+    if model.__pydantic_extra__ or "result_type" in given:
         add_rest(model, fields, data, notes, later=("resultType",))
     return data
 
@@ -1016,7 +1025,7 @@ def encode_cancelled_notification(model: Any, notes: Notes) -> Any:
         data[key] = encode_cancelled_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
+    if model.__pydantic_extra__ or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
     return data
 
@@ -1058,7 +1067,7 @@ def encode_cancelled_notification_frame(model: Any, notes: Notes) -> Any:
 def encode_cancelled_notification_params(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["CancelledNotificationParams"] and not is_a(model, "CancelledNotificationParams"):
         refuse(model, "a CancelledNotificationParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["reason"]) is not None:
@@ -1077,7 +1086,7 @@ def encode_cancelled_notification_params(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
     return data
 
@@ -1239,7 +1248,7 @@ def encode_cancelled_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
 def encode_client_capabilities(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ClientCapabilities"] and not is_a(model, "ClientCapabilities"):
         refuse(model, "a ClientCapabilities")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["experimental"]) is not None:
@@ -1253,7 +1262,12 @@ def encode_client_capabilities(model: Any, notes: Notes) -> Any:
             data[key] = encode_client_capabilities_sampling__2(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("elicitation", "extensions", "tasks")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("elicitation") is not None
+        or fields.get("extensions") is not None
+        or fields.get("tasks") is not None
+    ):
         add_rest(
             model,
             fields,
@@ -1271,9 +1285,9 @@ def encode_client_capabilities(model: Any, notes: Notes) -> Any:
 def encode_client_capabilities_elicitation(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ClientCapabilitiesElicitation"] and not is_a(model, "ClientCapabilitiesElicitation"):
         refuse(model, "a ClientCapabilitiesElicitation")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or not given.isdisjoint(("form", "url")):
+    if model.__pydantic_extra__ or fields.get("form") is not None or fields.get("url") is not None:
         add_rest(model, fields, data, notes, later=("form", "url"))
     return data
 
@@ -1281,9 +1295,9 @@ def encode_client_capabilities_elicitation(model: Any, notes: Notes) -> Any:
 def encode_client_capabilities_elicitation__2(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ClientCapabilitiesElicitation"] and not is_a(model, "ClientCapabilitiesElicitation"):
         refuse(model, "a ClientCapabilitiesElicitation")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or not given.isdisjoint(("form", "url")):
+    if model.__pydantic_extra__ or fields.get("form") is not None or fields.get("url") is not None:
         add_rest(model, fields, data, notes, carried={"form": write_object, "url": write_object})
     return data
 
@@ -1326,9 +1340,9 @@ def encode_client_capabilities_roots(model: Any, notes: Notes) -> Any:
 def encode_client_capabilities_roots_v2026_07_28(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ClientCapabilitiesRoots"] and not is_a(model, "ClientCapabilitiesRoots"):
         refuse(model, "a ClientCapabilitiesRoots")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or not given.isdisjoint(("list_changed",)):
+    if model.__pydantic_extra__ or fields.get("list_changed") is not None:
         add_rest(model, fields, data, notes, retired=("listChanged",))
     return data
 
@@ -1336,9 +1350,9 @@ def encode_client_capabilities_roots_v2026_07_28(model: Any, notes: Notes) -> An
 def encode_client_capabilities_roots_v2026_07_28__2(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ClientCapabilitiesRoots"] and not is_a(model, "ClientCapabilitiesRoots"):
         refuse(model, "a ClientCapabilitiesRoots")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or not given.isdisjoint(("list_changed",)):
+    if model.__pydantic_extra__ or fields.get("list_changed") is not None:
         add_rest(model, fields, data, notes, carried={"listChanged": write_boolean})
     return data
 
@@ -1346,9 +1360,9 @@ def encode_client_capabilities_roots_v2026_07_28__2(model: Any, notes: Notes) ->
 def encode_client_capabilities_sampling(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ClientCapabilitiesSampling"] and not is_a(model, "ClientCapabilitiesSampling"):
         refuse(model, "a ClientCapabilitiesSampling")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or not given.isdisjoint(("context", "tools")):
+    if model.__pydantic_extra__ or fields.get("context") is not None or fields.get("tools") is not None:
         add_rest(model, fields, data, notes, later=("context", "tools"))
     return data
 
@@ -1356,9 +1370,9 @@ def encode_client_capabilities_sampling(model: Any, notes: Notes) -> Any:
 def encode_client_capabilities_sampling__2(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ClientCapabilitiesSampling"] and not is_a(model, "ClientCapabilitiesSampling"):
         refuse(model, "a ClientCapabilitiesSampling")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or not given.isdisjoint(("context", "tools")):
+    if model.__pydantic_extra__ or fields.get("context") is not None or fields.get("tools") is not None:
         add_rest(model, fields, data, notes, carried={"context": write_object, "tools": write_object})
     return data
 
@@ -1464,7 +1478,7 @@ def encode_client_capabilities_tasks_requests_sampling(model: Any, notes: Notes)
 def encode_client_capabilities_v2025_06_18(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ClientCapabilities"] and not is_a(model, "ClientCapabilities"):
         refuse(model, "a ClientCapabilities")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["elicitation"]) is not None:
@@ -1481,7 +1495,7 @@ def encode_client_capabilities_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = encode_client_capabilities_sampling__2(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("extensions", "tasks")):
+    if model.__pydantic_extra__ or fields.get("extensions") is not None or fields.get("tasks") is not None:
         add_rest(
             model,
             fields,
@@ -1495,7 +1509,7 @@ def encode_client_capabilities_v2025_06_18(model: Any, notes: Notes) -> Any:
 def encode_client_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ClientCapabilities"] and not is_a(model, "ClientCapabilities"):
         refuse(model, "a ClientCapabilities")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["elicitation"]) is not None:
@@ -1515,7 +1529,7 @@ def encode_client_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
             data[key] = encode_client_capabilities_tasks(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("extensions",)):
+    if model.__pydantic_extra__ or fields.get("extensions") is not None:
         add_rest(model, fields, data, notes, carried={"extensions": write_map_of_json_object})
     return data
 
@@ -1523,7 +1537,7 @@ def encode_client_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
 def encode_client_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ClientCapabilities"] and not is_a(model, "ClientCapabilities"):
         refuse(model, "a ClientCapabilities")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["elicitation"]) is not None:
@@ -1543,7 +1557,7 @@ def encode_client_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
             data[key] = encode_client_capabilities_sampling_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("tasks",)):
+    if model.__pydantic_extra__ or fields.get("tasks") is not None:
         add_rest(model, fields, data, notes, carried={"tasks": encode_client_capabilities_tasks})
     return data
 
@@ -1816,7 +1830,7 @@ def encode_complete_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_complete_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -1906,7 +1920,7 @@ def encode_complete_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
 def encode_complete_request_params(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["CompleteRequestParams"] and not is_a(model, "CompleteRequestParams"):
         refuse(model, "a CompleteRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "argument"
@@ -1917,7 +1931,7 @@ def encode_complete_request_params(model: Any, notes: Notes) -> Any:
         data[key] = encode_prompt_reference_or_resource_template_reference(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta", "context")):
+    if model.__pydantic_extra__ or fields.get("meta") is not None or fields.get("context") is not None:
         add_rest(model, fields, data, notes, later=("context",), carried={"_meta": write_jsonrpc_request_params_meta})
     return data
 
@@ -1960,7 +1974,7 @@ def encode_complete_request_params_context(model: Any, notes: Notes) -> Any:
 def encode_complete_request_params_frame(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["CompleteRequestParams"] and not is_a(model, "CompleteRequestParams"):
         refuse(model, "a CompleteRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["meta"]) is not None:
@@ -1974,7 +1988,7 @@ def encode_complete_request_params_frame(model: Any, notes: Notes) -> Any:
         data[key] = encode_prompt_reference_or_resource_template_reference(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("context",)):
+    if model.__pydantic_extra__ or fields.get("context") is not None:
         add_rest(model, fields, data, notes, later=("context",))
     return data
 
@@ -2007,7 +2021,7 @@ def encode_complete_request_params_frame_v2025_06_18(model: Any, notes: Notes) -
 def encode_complete_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["CompleteRequestParams"] and not is_a(model, "CompleteRequestParams"):
         refuse(model, "a CompleteRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "argument"
@@ -2021,7 +2035,7 @@ def encode_complete_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = encode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
     return data
 
@@ -2108,7 +2122,7 @@ def encode_complete_request_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = encode_complete_request_params_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -2209,7 +2223,7 @@ def encode_complete_result(model: Any, notes: Notes) -> Any:
         data[key] = encode_complete_result_completion(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("result_type",)):
+    if model.__pydantic_extra__ or "result_type" in given:
         add_rest(model, fields, data, notes, later=("resultType",))
     return data
 
@@ -2366,7 +2380,7 @@ def encode_create_message_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_create_message_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -2509,7 +2523,7 @@ def encode_create_message_request_frame_v2025_06_18(model: Any, notes: Notes) ->
 def encode_create_message_request_params(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
         refuse(model, "a CreateMessageRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["include_context"]) is not None:
@@ -2542,7 +2556,13 @@ def encode_create_message_request_params(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta", "task", "tool_choice", "tools")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("meta") is not None
+        or fields.get("task") is not None
+        or fields.get("tool_choice") is not None
+        or fields.get("tools") is not None
+    ):
         add_rest(
             model,
             fields,
@@ -2558,7 +2578,7 @@ def encode_create_message_request_params(model: Any, notes: Notes) -> Any:
 def encode_create_message_request_params_frame(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
         refuse(model, "a CreateMessageRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["meta"]) is not None:
@@ -2594,7 +2614,12 @@ def encode_create_message_request_params_frame(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("task", "tool_choice", "tools")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("task") is not None
+        or fields.get("tool_choice") is not None
+        or fields.get("tools") is not None
+    ):
         add_rest(
             model, fields, data, notes, later=("task", "toolChoice", "tools"), essential=("task", "toolChoice", "tools")
         )
@@ -2604,7 +2629,7 @@ def encode_create_message_request_params_frame(model: Any, notes: Notes) -> Any:
 def encode_create_message_request_params_frame_v2025_03_26(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
         refuse(model, "a CreateMessageRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["meta"]) is not None:
@@ -2640,7 +2665,12 @@ def encode_create_message_request_params_frame_v2025_03_26(model: Any, notes: No
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("task", "tool_choice", "tools")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("task") is not None
+        or fields.get("tool_choice") is not None
+        or fields.get("tools") is not None
+    ):
         add_rest(
             model, fields, data, notes, later=("task", "toolChoice", "tools"), essential=("task", "toolChoice", "tools")
         )
@@ -2650,7 +2680,7 @@ def encode_create_message_request_params_frame_v2025_03_26(model: Any, notes: No
 def encode_create_message_request_params_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
         refuse(model, "a CreateMessageRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["meta"]) is not None:
@@ -2686,7 +2716,12 @@ def encode_create_message_request_params_frame_v2025_06_18(model: Any, notes: No
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("task", "tool_choice", "tools")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("task") is not None
+        or fields.get("tool_choice") is not None
+        or fields.get("tools") is not None
+    ):
         add_rest(
             model, fields, data, notes, later=("task", "toolChoice", "tools"), essential=("task", "toolChoice", "tools")
         )
@@ -2718,7 +2753,7 @@ def encode_create_message_request_params_meta(model: Any, notes: Notes) -> Any:
 def encode_create_message_request_params_v2025_03_26(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
         refuse(model, "a CreateMessageRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["include_context"]) is not None:
@@ -2751,7 +2786,13 @@ def encode_create_message_request_params_v2025_03_26(model: Any, notes: Notes) -
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta", "task", "tool_choice", "tools")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("meta") is not None
+        or fields.get("task") is not None
+        or fields.get("tool_choice") is not None
+        or fields.get("tools") is not None
+    ):
         add_rest(
             model,
             fields,
@@ -2767,7 +2808,7 @@ def encode_create_message_request_params_v2025_03_26(model: Any, notes: Notes) -
 def encode_create_message_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
         refuse(model, "a CreateMessageRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["include_context"]) is not None:
@@ -2800,7 +2841,13 @@ def encode_create_message_request_params_v2025_06_18(model: Any, notes: Notes) -
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta", "task", "tool_choice", "tools")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("meta") is not None
+        or fields.get("task") is not None
+        or fields.get("tool_choice") is not None
+        or fields.get("tools") is not None
+    ):
         add_rest(
             model,
             fields,
@@ -2869,7 +2916,7 @@ def encode_create_message_request_params_v2025_11_25(model: Any, notes: Notes) -
 def encode_create_message_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
         refuse(model, "a CreateMessageRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["include_context"]) is not None:
@@ -2908,7 +2955,7 @@ def encode_create_message_request_params_v2026_07_28(model: Any, notes: Notes) -
             data[key] = encode_list_of_tool_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta", "task")):
+    if model.__pydantic_extra__ or fields.get("meta") is not None or fields.get("task") is not None:
         add_rest(
             model,
             fields,
@@ -2943,7 +2990,7 @@ def encode_create_message_request_v2025_03_26(model: Any, notes: Notes) -> Any:
         data[key] = encode_create_message_request_params_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -2970,7 +3017,7 @@ def encode_create_message_request_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = encode_create_message_request_params_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -3042,7 +3089,7 @@ def encode_create_message_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = encode_create_message_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, retired=("id", "jsonrpc"))
     return data
 
@@ -3050,11 +3097,10 @@ def encode_create_message_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 def encode_create_message_result(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["CreateMessageResult"] and not is_a(model, "CreateMessageResult"):
         refuse(model, "a CreateMessageResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if "content" in given:
+    if fields.get("content") is not None:
         fields = conversions.unwrap_single_block(model, fields, notes)
-        given = given & fields.keys()
     try:
         if (value := fields.get("meta")) is not None:
             key = "_meta"
@@ -3092,11 +3138,10 @@ def encode_create_message_result_or_create_task_result(value: Any, notes: Notes)
 def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["CreateMessageResult"] and not is_a(model, "CreateMessageResult"):
         refuse(model, "a CreateMessageResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if "content" in given:
+    if fields.get("content") is not None:
         fields = conversions.unwrap_single_block(model, fields, notes)
-        given = given & fields.keys()
     try:
         if (value := fields.get("meta")) is not None:
             key = "_meta"
@@ -3125,11 +3170,10 @@ def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
 def encode_create_message_result_v2025_06_18(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["CreateMessageResult"] and not is_a(model, "CreateMessageResult"):
         refuse(model, "a CreateMessageResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if "content" in given:
+    if fields.get("content") is not None:
         fields = conversions.unwrap_single_block(model, fields, notes)
-        given = given & fields.keys()
     try:
         if (value := fields.get("meta")) is not None:
             key = "_meta"
@@ -3393,7 +3437,7 @@ def encode_elicit_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_elicit_request_form_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -3401,7 +3445,7 @@ def encode_elicit_request(model: Any, notes: Notes) -> Any:
 def encode_elicit_request_form_params(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ElicitRequestFormParams"] and not is_a(model, "ElicitRequestFormParams"):
         refuse(model, "a ElicitRequestFormParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "message"
@@ -3412,7 +3456,12 @@ def encode_elicit_request_form_params(model: Any, notes: Notes) -> Any:
         data[key] = check_elicit_request_form_params_requested_schema(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta", "mode", "task")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("meta") is not None
+        or fields.get("mode") is not None
+        or fields.get("task") is not None
+    ):
         add_rest(
             model,
             fields,
@@ -3428,7 +3477,7 @@ def encode_elicit_request_form_params(model: Any, notes: Notes) -> Any:
 def encode_elicit_request_form_params_frame(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ElicitRequestFormParams"] and not is_a(model, "ElicitRequestFormParams"):
         refuse(model, "a ElicitRequestFormParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["meta"]) is not None:
@@ -3442,7 +3491,7 @@ def encode_elicit_request_form_params_frame(model: Any, notes: Notes) -> Any:
         data[key] = check_elicit_request_form_params_requested_schema(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("mode", "task")):
+    if model.__pydantic_extra__ or fields.get("mode") is not None or fields.get("task") is not None:
         add_rest(model, fields, data, notes, later=("mode", "task"), essential=("task",))
     return data
 
@@ -3472,7 +3521,7 @@ def encode_elicit_request_form_params_requested_schema(model: Any, notes: Notes)
         model, "ElicitRequestFormParamsRequestedSchema"
     ):
         refuse(model, "a ElicitRequestFormParamsRequestedSchema")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "properties"
@@ -3490,7 +3539,7 @@ def encode_elicit_request_form_params_requested_schema(model: Any, notes: Notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("schema_",)):
+    if model.__pydantic_extra__ or fields.get("schema_") is not None:
         add_rest(model, fields, data, notes, later=("$schema",))
     return data
 
@@ -3557,7 +3606,7 @@ def encode_elicit_request_form_params_v2025_11_25(model: Any, notes: Notes) -> A
 def encode_elicit_request_form_params_v2026_07_28(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ElicitRequestFormParams"] and not is_a(model, "ElicitRequestFormParams"):
         refuse(model, "a ElicitRequestFormParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "message"
@@ -3571,7 +3620,7 @@ def encode_elicit_request_form_params_v2026_07_28(model: Any, notes: Notes) -> A
         data[key] = check_elicit_request_form_params_requested_schema_v2025_11_25(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta", "task")):
+    if model.__pydantic_extra__ or fields.get("meta") is not None or fields.get("task") is not None:
         add_rest(
             model,
             fields,
@@ -3707,7 +3756,7 @@ def encode_elicit_request_url_params_meta(model: Any, notes: Notes) -> Any:
 def encode_elicit_request_url_params_v2026_07_28(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ElicitRequestURLParams"] and not is_a(model, "ElicitRequestURLParams"):
         refuse(model, "a ElicitRequestURLParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "message"
@@ -3725,7 +3774,12 @@ def encode_elicit_request_url_params_v2026_07_28(model: Any, notes: Notes) -> An
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta", "elicitation_id", "task")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("meta") is not None
+        or fields.get("elicitation_id") is not None
+        or fields.get("task") is not None
+    ):
         add_rest(
             model,
             fields,
@@ -3805,7 +3859,7 @@ def encode_elicit_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = encode_elicit_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, retired=("id", "jsonrpc"))
     return data
 
@@ -3874,7 +3928,7 @@ def encode_elicit_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 def encode_elicit_result_v2026_07_28(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ElicitResult"] and not is_a(model, "ElicitResult"):
         refuse(model, "a ElicitResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "action"
@@ -3889,7 +3943,7 @@ def encode_elicit_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             data[key] = check_map_of_list_of_string_or_string_or_more(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
     return data
 
@@ -3951,7 +4005,7 @@ def encode_elicitation_complete_notification_params(model: Any, notes: Notes) ->
 def encode_embedded_resource(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["EmbeddedResource"] and not is_a(model, "EmbeddedResource"):
         refuse(model, "a EmbeddedResource")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["annotations"]) is not None:
@@ -3969,7 +4023,7 @@ def encode_embedded_resource(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "EmbeddedResource", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
     return data
 
@@ -4048,9 +4102,8 @@ def encode_error_v2026_07_28(model: Any, notes: Notes) -> Any:
         refuse(model, "a Error")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
-    if "code" in given:
+    if fields.get("code") is not None:
         fields = conversions.renumber_not_found(model, fields, notes)
-        given = given & fields.keys()
     try:
         key = "code"
         value = fields.get("code")
@@ -4090,7 +4143,7 @@ def encode_get_prompt_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_get_prompt_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -4139,7 +4192,7 @@ def encode_get_prompt_request_frame(model: Any, notes: Notes) -> Any:
 def encode_get_prompt_request_params(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["GetPromptRequestParams"] and not is_a(model, "GetPromptRequestParams"):
         refuse(model, "a GetPromptRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["arguments"]) is not None:
@@ -4150,7 +4203,12 @@ def encode_get_prompt_request_params(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta", "input_responses", "request_state")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("meta") is not None
+        or fields.get("input_responses") is not None
+        or fields.get("request_state") is not None
+    ):
         add_rest(
             model,
             fields,
@@ -4166,7 +4224,7 @@ def encode_get_prompt_request_params(model: Any, notes: Notes) -> Any:
 def encode_get_prompt_request_params_frame(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["GetPromptRequestParams"] and not is_a(model, "GetPromptRequestParams"):
         refuse(model, "a GetPromptRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["meta"]) is not None:
@@ -4180,7 +4238,7 @@ def encode_get_prompt_request_params_frame(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("input_responses", "request_state")):
+    if model.__pydantic_extra__ or fields.get("input_responses") is not None or fields.get("request_state") is not None:
         add_rest(
             model,
             fields,
@@ -4195,7 +4253,7 @@ def encode_get_prompt_request_params_frame(model: Any, notes: Notes) -> Any:
 def encode_get_prompt_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["GetPromptRequestParams"] and not is_a(model, "GetPromptRequestParams"):
         refuse(model, "a GetPromptRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["meta"]) is not None:
@@ -4209,7 +4267,7 @@ def encode_get_prompt_request_params_v2025_11_25(model: Any, notes: Notes) -> An
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("input_responses", "request_state")):
+    if model.__pydantic_extra__ or fields.get("input_responses") is not None or fields.get("request_state") is not None:
         add_rest(
             model,
             fields,
@@ -4358,7 +4416,7 @@ def encode_get_prompt_result(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_prompt_message(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("result_type",)):
+    if model.__pydantic_extra__ or "result_type" in given:
         add_rest(model, fields, data, notes, later=("resultType",))
     return data
 
@@ -4419,7 +4477,7 @@ def encode_get_prompt_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_prompt_message_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("result_type",)):
+    if model.__pydantic_extra__ or "result_type" in given:
         add_rest(model, fields, data, notes, later=("resultType",))
     return data
 
@@ -4441,7 +4499,7 @@ def encode_get_prompt_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_prompt_message_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("result_type",)):
+    if model.__pydantic_extra__ or "result_type" in given:
         add_rest(model, fields, data, notes, later=("resultType",))
     return data
 
@@ -4463,7 +4521,7 @@ def encode_get_prompt_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_prompt_message_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("result_type",)):
+    if model.__pydantic_extra__ or "result_type" in given:
         add_rest(model, fields, data, notes, later=("resultType",))
     return data
 
@@ -4772,7 +4830,7 @@ def encode_icons(model: Any, notes: Notes) -> Any:
 def encode_image_content(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ImageContent"] and not is_a(model, "ImageContent"):
         refuse(model, "a ImageContent")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["annotations"]) is not None:
@@ -4793,7 +4851,7 @@ def encode_image_content(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ImageContent", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
     return data
 
@@ -4833,7 +4891,7 @@ def encode_image_content_v2025_06_18(model: Any, notes: Notes) -> Any:
 def encode_implementation(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["Implementation"] and not is_a(model, "Implementation"):
         refuse(model, "a Implementation")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
@@ -4844,7 +4902,13 @@ def encode_implementation(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("description", "icons", "title", "website_url")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("description") is not None
+        or fields.get("icons") is not None
+        or fields.get("title") is not None
+        or fields.get("website_url") is not None
+    ):
         add_rest(model, fields, data, notes, later=("description", "icons", "title", "websiteUrl"))
     return data
 
@@ -4852,7 +4916,7 @@ def encode_implementation(model: Any, notes: Notes) -> Any:
 def encode_implementation__2(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["Implementation"] and not is_a(model, "Implementation"):
         refuse(model, "a Implementation")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
@@ -4863,7 +4927,13 @@ def encode_implementation__2(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("description", "icons", "title", "website_url")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("description") is not None
+        or fields.get("icons") is not None
+        or fields.get("title") is not None
+        or fields.get("website_url") is not None
+    ):
         add_rest(
             model,
             fields,
@@ -4882,7 +4952,7 @@ def encode_implementation__2(model: Any, notes: Notes) -> Any:
 def encode_implementation_v2025_06_18(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["Implementation"] and not is_a(model, "Implementation"):
         refuse(model, "a Implementation")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
@@ -4896,7 +4966,12 @@ def encode_implementation_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("description", "icons", "website_url")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("description") is not None
+        or fields.get("icons") is not None
+        or fields.get("website_url") is not None
+    ):
         add_rest(model, fields, data, notes, later=("description", "icons", "websiteUrl"))
     return data
 
@@ -4904,7 +4979,7 @@ def encode_implementation_v2025_06_18(model: Any, notes: Notes) -> Any:
 def encode_implementation_v2025_06_18__2(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["Implementation"] and not is_a(model, "Implementation"):
         refuse(model, "a Implementation")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
@@ -4918,7 +4993,12 @@ def encode_implementation_v2025_06_18__2(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("description", "icons", "website_url")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("description") is not None
+        or fields.get("icons") is not None
+        or fields.get("website_url") is not None
+    ):
         add_rest(
             model,
             fields,
@@ -4978,7 +5058,7 @@ def encode_initialize_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_initialize_request_params__2(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -5060,7 +5140,7 @@ def encode_initialize_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any
 def encode_initialize_request_params(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["InitializeRequestParams"] and not is_a(model, "InitializeRequestParams"):
         refuse(model, "a InitializeRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "capabilities"
@@ -5074,7 +5154,7 @@ def encode_initialize_request_params(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
     return data
 
@@ -5082,7 +5162,7 @@ def encode_initialize_request_params(model: Any, notes: Notes) -> Any:
 def encode_initialize_request_params__2(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["InitializeRequestParams"] and not is_a(model, "InitializeRequestParams"):
         refuse(model, "a InitializeRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "capabilities"
@@ -5096,7 +5176,7 @@ def encode_initialize_request_params__2(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
     return data
 
@@ -5174,7 +5254,7 @@ def encode_initialize_request_params_meta(model: Any, notes: Notes) -> Any:
 def encode_initialize_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["InitializeRequestParams"] and not is_a(model, "InitializeRequestParams"):
         refuse(model, "a InitializeRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "capabilities"
@@ -5188,7 +5268,7 @@ def encode_initialize_request_params_v2025_06_18(model: Any, notes: Notes) -> An
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
     return data
 
@@ -5196,7 +5276,7 @@ def encode_initialize_request_params_v2025_06_18(model: Any, notes: Notes) -> An
 def encode_initialize_request_params_v2025_06_18__2(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["InitializeRequestParams"] and not is_a(model, "InitializeRequestParams"):
         refuse(model, "a InitializeRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "capabilities"
@@ -5210,7 +5290,7 @@ def encode_initialize_request_params_v2025_06_18__2(model: Any, notes: Notes) ->
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
     return data
 
@@ -5258,7 +5338,7 @@ def encode_initialize_request_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = encode_initialize_request_params_v2025_06_18__2(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -5434,7 +5514,7 @@ def encode_initialized_notification(model: Any, notes: Notes) -> Any:
             data[key] = encode_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializedNotification", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
+    if model.__pydantic_extra__ or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
     return data
 
@@ -6175,7 +6255,7 @@ def encode_jsonrpc_result_response_v2026_07_28(model: Any, notes: Notes) -> Any:
 def encode_legacy_titled_enum_schema(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["LegacyTitledEnumSchema"] and not is_a(model, "LegacyTitledEnumSchema"):
         refuse(model, "a LegacyTitledEnumSchema")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["description"]) is not None:
@@ -6199,7 +6279,7 @@ def encode_legacy_titled_enum_schema(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("default",)):
+    if model.__pydantic_extra__ or fields.get("default") is not None:
         add_rest(model, fields, data, notes, later=("default",))
     return data
 
@@ -6753,7 +6833,7 @@ def encode_list_prompts_request(model: Any, notes: Notes) -> Any:
             data[key] = encode_paginated_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -6910,7 +6990,7 @@ def encode_list_prompts_result(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_prompt(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
+    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
@@ -6962,7 +7042,7 @@ def encode_list_prompts_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_prompt_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
+    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
@@ -6984,7 +7064,7 @@ def encode_list_prompts_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_prompt_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
+    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
@@ -7062,7 +7142,7 @@ def encode_list_resource_templates_request(model: Any, notes: Notes) -> Any:
             data[key] = encode_paginated_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -7219,7 +7299,7 @@ def encode_list_resource_templates_result(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_resource_template(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
+    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
@@ -7273,7 +7353,7 @@ def encode_list_resource_templates_result_v2025_06_18(model: Any, notes: Notes) 
         data[key] = encode_list_of_resource_template_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
+    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
@@ -7295,7 +7375,7 @@ def encode_list_resource_templates_result_v2025_11_25(model: Any, notes: Notes) 
         data[key] = encode_list_of_resource_template_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
+    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
@@ -7373,7 +7453,7 @@ def encode_list_resources_request(model: Any, notes: Notes) -> Any:
             data[key] = encode_paginated_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -7530,7 +7610,7 @@ def encode_list_resources_result(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_resource(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
+    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
@@ -7582,7 +7662,7 @@ def encode_list_resources_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_resource_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
+    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
@@ -7604,7 +7684,7 @@ def encode_list_resources_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_resource_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
+    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
@@ -7678,7 +7758,7 @@ def encode_list_roots_request(model: Any, notes: Notes) -> Any:
             data[key] = encode_list_roots_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -7774,7 +7854,7 @@ def encode_list_roots_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             data[key] = encode_list_roots_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, retired=("id", "jsonrpc"))
     return data
 
@@ -7820,7 +7900,7 @@ def encode_list_roots_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 def encode_list_roots_result_v2026_07_28(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ListRootsResult"] and not is_a(model, "ListRootsResult"):
         refuse(model, "a ListRootsResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "roots"
@@ -7828,7 +7908,7 @@ def encode_list_roots_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_root_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
     return data
 
@@ -7910,7 +7990,7 @@ def encode_list_tools_request(model: Any, notes: Notes) -> Any:
             data[key] = encode_paginated_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -8055,7 +8135,7 @@ def encode_list_tools_result(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_tool(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
+    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
@@ -8107,7 +8187,7 @@ def encode_list_tools_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_tool_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
+    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
@@ -8129,7 +8209,7 @@ def encode_list_tools_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_tool_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
+    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
@@ -8151,7 +8231,7 @@ def encode_list_tools_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_tool_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
+    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
@@ -8229,7 +8309,7 @@ def encode_logging_message_notification(model: Any, notes: Notes) -> Any:
         data[key] = encode_logging_message_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
+    if model.__pydantic_extra__ or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
     return data
 
@@ -8292,7 +8372,7 @@ def encode_logging_message_notification_params(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
     return data
 
@@ -8430,9 +8510,9 @@ def encode_meta_object(model: Any, notes: Notes) -> Any:
 def encode_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["MetaObject"] and not is_a(model, "MetaObject"):
         refuse(model, "a MetaObject")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or not given.isdisjoint(("progress_token",)):
+    if model.__pydantic_extra__ or fields.get("progress_token") is not None:
         add_rest(model, fields, data, notes, retired=("progressToken",))
     return data
 
@@ -8653,9 +8733,9 @@ def encode_notification_params(model: Any, notes: Notes) -> Any:
 def encode_notification_params_v2025_11_25(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["NotificationParams"] and not is_a(model, "NotificationParams"):
         refuse(model, "a NotificationParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
     return data
 
@@ -8679,9 +8759,9 @@ def encode_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
 def encode_notification_params_v2026_07_28__2(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["NotificationParams"] and not is_a(model, "NotificationParams"):
         refuse(model, "a NotificationParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_notification_meta_object})
     return data
 
@@ -8727,7 +8807,7 @@ def encode_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
 def encode_number_schema(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["NumberSchema"] and not is_a(model, "NumberSchema"):
         refuse(model, "a NumberSchema")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["description"]) is not None:
@@ -8751,7 +8831,7 @@ def encode_number_schema(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("default",)):
+    if model.__pydantic_extra__ or fields.get("default") is not None:
         add_rest(model, fields, data, notes, later=("default",))
     return data
 
@@ -8805,7 +8885,7 @@ def encode_paginated_request(model: Any, notes: Notes) -> Any:
             data[key] = encode_paginated_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, later=("id", "jsonrpc"))
     return data
 
@@ -8813,7 +8893,7 @@ def encode_paginated_request(model: Any, notes: Notes) -> Any:
 def encode_paginated_request_params(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["PaginatedRequestParams"] and not is_a(model, "PaginatedRequestParams"):
         refuse(model, "a PaginatedRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["cursor"]) is not None:
@@ -8821,7 +8901,7 @@ def encode_paginated_request_params(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
     return data
 
@@ -8993,7 +9073,7 @@ def encode_paginated_result(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("result_type",)):
+    if model.__pydantic_extra__ or "result_type" in given:
         add_rest(model, fields, data, notes, later=("resultType",))
     return data
 
@@ -9064,7 +9144,7 @@ def encode_ping_request(model: Any, notes: Notes) -> Any:
             data[key] = encode_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PingRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -9165,7 +9245,7 @@ def encode_progress_notification(model: Any, notes: Notes) -> Any:
         data[key] = encode_progress_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
+    if model.__pydantic_extra__ or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
     return data
 
@@ -9241,7 +9321,7 @@ def encode_progress_notification_frame_v2025_03_26(model: Any, notes: Notes) -> 
 def encode_progress_notification_params(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ProgressNotificationParams"] and not is_a(model, "ProgressNotificationParams"):
         refuse(model, "a ProgressNotificationParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "progress"
@@ -9259,7 +9339,7 @@ def encode_progress_notification_params(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta", "message")):
+    if model.__pydantic_extra__ or fields.get("meta") is not None or fields.get("message") is not None:
         add_rest(model, fields, data, notes, later=("message",), carried={"_meta": write_object})
     return data
 
@@ -9267,7 +9347,7 @@ def encode_progress_notification_params(model: Any, notes: Notes) -> Any:
 def encode_progress_notification_params_frame(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ProgressNotificationParams"] and not is_a(model, "ProgressNotificationParams"):
         refuse(model, "a ProgressNotificationParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["meta"]) is not None:
@@ -9288,7 +9368,7 @@ def encode_progress_notification_params_frame(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("message",)):
+    if model.__pydantic_extra__ or fields.get("message") is not None:
         add_rest(model, fields, data, notes, later=("message",))
     return data
 
@@ -9328,7 +9408,7 @@ def encode_progress_notification_params_frame_v2025_03_26(model: Any, notes: Not
 def encode_progress_notification_params_v2025_03_26(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ProgressNotificationParams"] and not is_a(model, "ProgressNotificationParams"):
         refuse(model, "a ProgressNotificationParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["message"]) is not None:
@@ -9349,7 +9429,7 @@ def encode_progress_notification_params_v2025_03_26(model: Any, notes: Notes) ->
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
     return data
 
@@ -9408,7 +9488,7 @@ def encode_progress_notification_v2025_03_26(model: Any, notes: Notes) -> Any:
         data[key] = encode_progress_notification_params_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
+    if model.__pydantic_extra__ or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
     return data
 
@@ -9450,7 +9530,7 @@ def encode_progress_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
 def encode_prompt(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["Prompt"] and not is_a(model, "Prompt"):
         refuse(model, "a Prompt")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["arguments"]) is not None:
@@ -9464,7 +9544,12 @@ def encode_prompt(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta", "icons", "title")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("meta") is not None
+        or fields.get("icons") is not None
+        or fields.get("title") is not None
+    ):
         add_rest(model, fields, data, notes, later=("icons", "title"), carried={"_meta": write_object})
     return data
 
@@ -9472,7 +9557,7 @@ def encode_prompt(model: Any, notes: Notes) -> Any:
 def encode_prompt_argument(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["PromptArgument"] and not is_a(model, "PromptArgument"):
         refuse(model, "a PromptArgument")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["description"]) is not None:
@@ -9486,7 +9571,7 @@ def encode_prompt_argument(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("title",)):
+    if model.__pydantic_extra__ or fields.get("title") is not None:
         add_rest(model, fields, data, notes, later=("title",))
     return data
 
@@ -9538,7 +9623,7 @@ def encode_prompt_list_changed_notification(model: Any, notes: Notes) -> Any:
             data[key] = encode_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
+    if model.__pydantic_extra__ or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
     return data
 
@@ -9614,11 +9699,10 @@ def encode_prompt_list_changed_notification_v2026_07_28(model: Any, notes: Notes
 def encode_prompt_message(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["PromptMessage"] and not is_a(model, "PromptMessage"):
         refuse(model, "a PromptMessage")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if "content" in given:
+    if fields.get("content") is not None:
         fields = conversions.substitute_content(model, fields, notes)
-        given = given & fields.keys()
     try:
         key = "content"
         value = fields.get("content")
@@ -9638,11 +9722,10 @@ def encode_prompt_message(model: Any, notes: Notes) -> Any:
 def encode_prompt_message_v2025_03_26(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["PromptMessage"] and not is_a(model, "PromptMessage"):
         refuse(model, "a PromptMessage")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if "content" in given:
+    if fields.get("content") is not None:
         fields = conversions.substitute_content(model, fields, notes)
-        given = given & fields.keys()
     try:
         key = "content"
         value = fields.get("content")
@@ -9704,7 +9787,7 @@ def encode_prompt_message_v2025_11_25(model: Any, notes: Notes) -> Any:
 def encode_prompt_reference(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["PromptReference"] and not is_a(model, "PromptReference"):
         refuse(model, "a PromptReference")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
@@ -9719,7 +9802,7 @@ def encode_prompt_reference(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptReference", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("title",)):
+    if model.__pydantic_extra__ or fields.get("title") is not None:
         add_rest(model, fields, data, notes, later=("title",))
     return data
 
@@ -9771,7 +9854,7 @@ def encode_prompt_reference_v2025_06_18(model: Any, notes: Notes) -> Any:
 def encode_prompt_v2025_06_18(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["Prompt"] and not is_a(model, "Prompt"):
         refuse(model, "a Prompt")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["meta"]) is not None:
@@ -9791,7 +9874,7 @@ def encode_prompt_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("icons",)):
+    if model.__pydantic_extra__ or fields.get("icons") is not None:
         add_rest(model, fields, data, notes, later=("icons",))
     return data
 
@@ -9849,7 +9932,7 @@ def encode_read_resource_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_read_resource_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -9898,7 +9981,7 @@ def encode_read_resource_request_frame(model: Any, notes: Notes) -> Any:
 def encode_read_resource_request_params(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ReadResourceRequestParams"] and not is_a(model, "ReadResourceRequestParams"):
         refuse(model, "a ReadResourceRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "uri"
@@ -9906,7 +9989,12 @@ def encode_read_resource_request_params(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta", "input_responses", "request_state")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("meta") is not None
+        or fields.get("input_responses") is not None
+        or fields.get("request_state") is not None
+    ):
         add_rest(
             model,
             fields,
@@ -9922,7 +10010,7 @@ def encode_read_resource_request_params(model: Any, notes: Notes) -> Any:
 def encode_read_resource_request_params_frame(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ReadResourceRequestParams"] and not is_a(model, "ReadResourceRequestParams"):
         refuse(model, "a ReadResourceRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["meta"]) is not None:
@@ -9933,7 +10021,7 @@ def encode_read_resource_request_params_frame(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("input_responses", "request_state")):
+    if model.__pydantic_extra__ or fields.get("input_responses") is not None or fields.get("request_state") is not None:
         add_rest(
             model,
             fields,
@@ -9948,7 +10036,7 @@ def encode_read_resource_request_params_frame(model: Any, notes: Notes) -> Any:
 def encode_read_resource_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ReadResourceRequestParams"] and not is_a(model, "ReadResourceRequestParams"):
         refuse(model, "a ReadResourceRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["meta"]) is not None:
@@ -9959,7 +10047,7 @@ def encode_read_resource_request_params_v2025_11_25(model: Any, notes: Notes) ->
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("input_responses", "request_state")):
+    if model.__pydantic_extra__ or fields.get("input_responses") is not None or fields.get("request_state") is not None:
         add_rest(
             model,
             fields,
@@ -10102,7 +10190,7 @@ def encode_read_resource_result(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_text_resource_contents_or_blob_resource_contents(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
+    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
@@ -10160,7 +10248,7 @@ def encode_read_resource_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("cache_scope", "result_type", "ttl_ms")):
+    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
         add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
@@ -10263,13 +10351,12 @@ def encode_request_meta_object(model: Any, notes: Notes) -> Any:
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestMetaObject", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(
-        (
-            "io_modelcontextprotocol_client_capabilities",
-            "io_modelcontextprotocol_client_info",
-            "io_modelcontextprotocol_log_level",
-            "io_modelcontextprotocol_protocol_version",
-        )
+    if (
+        model.__pydantic_extra__
+        or fields.get("io_modelcontextprotocol_client_capabilities") is not None
+        or fields.get("io_modelcontextprotocol_client_info") is not None
+        or fields.get("io_modelcontextprotocol_log_level") is not None
+        or "io_modelcontextprotocol_protocol_version" in given
     ):
         add_rest(
             model,
@@ -10350,9 +10437,9 @@ def encode_request_params(model: Any, notes: Notes) -> Any:
 def encode_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["RequestParams"] and not is_a(model, "RequestParams"):
         refuse(model, "a RequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_request_meta_object})
     return data
 
@@ -10386,9 +10473,9 @@ def encode_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
 def encode_request_params_v2026_07_28__2(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["RequestParams"] and not is_a(model, "RequestParams"):
         refuse(model, "a RequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_request_meta_object_v2026_07_28})
     return data
 
@@ -10434,7 +10521,7 @@ def encode_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 def encode_resource(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["Resource"] and not is_a(model, "Resource"):
         refuse(model, "a Resource")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["annotations"]) is not None:
@@ -10457,7 +10544,12 @@ def encode_resource(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta", "icons", "title")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("meta") is not None
+        or fields.get("icons") is not None
+        or fields.get("title") is not None
+    ):
         add_rest(model, fields, data, notes, later=("icons", "title"), carried={"_meta": write_object})
     return data
 
@@ -10465,7 +10557,7 @@ def encode_resource(model: Any, notes: Notes) -> Any:
 def encode_resource_contents(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ResourceContents"] and not is_a(model, "ResourceContents"):
         refuse(model, "a ResourceContents")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["mime_type"]) is not None:
@@ -10476,7 +10568,7 @@ def encode_resource_contents(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
     return data
 
@@ -10506,7 +10598,7 @@ def encode_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
 def encode_resource_link(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ResourceLink"] and not is_a(model, "ResourceLink"):
         refuse(model, "a ResourceLink")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["meta"]) is not None:
@@ -10546,7 +10638,7 @@ def encode_resource_link(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("icons",)):
+    if model.__pydantic_extra__ or fields.get("icons") is not None:
         add_rest(model, fields, data, notes, later=("icons",))
     return data
 
@@ -10626,7 +10718,7 @@ def encode_resource_list_changed_notification(model: Any, notes: Notes) -> Any:
             data[key] = encode_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
+    if model.__pydantic_extra__ or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
     return data
 
@@ -10754,7 +10846,7 @@ def encode_resource_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
 def encode_resource_template(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ResourceTemplate"] and not is_a(model, "ResourceTemplate"):
         refuse(model, "a ResourceTemplate")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["annotations"]) is not None:
@@ -10774,7 +10866,12 @@ def encode_resource_template(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta", "icons", "title")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("meta") is not None
+        or fields.get("icons") is not None
+        or fields.get("title") is not None
+    ):
         add_rest(model, fields, data, notes, later=("icons", "title"), carried={"_meta": write_object})
     return data
 
@@ -10809,7 +10906,7 @@ def encode_resource_template_reference(model: Any, notes: Notes) -> Any:
 def encode_resource_template_v2025_06_18(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ResourceTemplate"] and not is_a(model, "ResourceTemplate"):
         refuse(model, "a ResourceTemplate")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["meta"]) is not None:
@@ -10835,7 +10932,7 @@ def encode_resource_template_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("icons",)):
+    if model.__pydantic_extra__ or fields.get("icons") is not None:
         add_rest(model, fields, data, notes, later=("icons",))
     return data
 
@@ -10899,7 +10996,7 @@ def encode_resource_updated_notification(model: Any, notes: Notes) -> Any:
         data[key] = encode_resource_updated_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
+    if model.__pydantic_extra__ or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
     return data
 
@@ -10943,7 +11040,7 @@ def encode_resource_updated_notification_params(model: Any, notes: Notes) -> Any
         model, "ResourceUpdatedNotificationParams"
     ):
         refuse(model, "a ResourceUpdatedNotificationParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "uri"
@@ -10951,7 +11048,7 @@ def encode_resource_updated_notification_params(model: Any, notes: Notes) -> Any
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
     return data
 
@@ -11035,7 +11132,7 @@ def encode_resource_updated_notification_v2026_07_28(model: Any, notes: Notes) -
 def encode_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["Resource"] and not is_a(model, "Resource"):
         refuse(model, "a Resource")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["meta"]) is not None:
@@ -11064,7 +11161,7 @@ def encode_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("icons",)):
+    if model.__pydantic_extra__ or fields.get("icons") is not None:
         add_rest(model, fields, data, notes, later=("icons",))
     return data
 
@@ -11120,7 +11217,7 @@ def encode_result(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("result_type",)):
+    if model.__pydantic_extra__ or "result_type" in given:
         add_rest(model, fields, data, notes, later=("resultType",))
     return data
 
@@ -11171,7 +11268,7 @@ def encode_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 def encode_root(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["Root"] and not is_a(model, "Root"):
         refuse(model, "a Root")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["name"]) is not None:
@@ -11182,7 +11279,7 @@ def encode_root(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
     return data
 
@@ -11231,7 +11328,7 @@ def encode_roots_list_changed_notification(model: Any, notes: Notes) -> Any:
             data[key] = encode_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "RootsListChangedNotification", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
+    if model.__pydantic_extra__ or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
     return data
 
@@ -11273,11 +11370,10 @@ def encode_roots_list_changed_notification_frame(model: Any, notes: Notes) -> An
 def encode_sampling_message(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["SamplingMessage"] and not is_a(model, "SamplingMessage"):
         refuse(model, "a SamplingMessage")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if "content" in given:
+    if fields.get("content") is not None:
         fields = conversions.unwrap_single_block(model, fields, notes)
-        given = given & fields.keys()
     try:
         key = "content"
         value = fields.get("content")
@@ -11289,7 +11385,7 @@ def encode_sampling_message(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
     return data
 
@@ -11327,11 +11423,10 @@ def encode_sampling_message_content_block_v2026_07_28(value: Any, notes: Notes) 
 def encode_sampling_message_v2025_03_26(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["SamplingMessage"] and not is_a(model, "SamplingMessage"):
         refuse(model, "a SamplingMessage")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if "content" in given:
+    if fields.get("content") is not None:
         fields = conversions.unwrap_single_block(model, fields, notes)
-        given = given & fields.keys()
     try:
         key = "content"
         value = fields.get("content")
@@ -11343,7 +11438,7 @@ def encode_sampling_message_v2025_03_26(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
     return data
 
@@ -11351,11 +11446,10 @@ def encode_sampling_message_v2025_03_26(model: Any, notes: Notes) -> Any:
 def encode_sampling_message_v2025_06_18(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["SamplingMessage"] and not is_a(model, "SamplingMessage"):
         refuse(model, "a SamplingMessage")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if "content" in given:
+    if fields.get("content") is not None:
         fields = conversions.unwrap_single_block(model, fields, notes)
-        given = given & fields.keys()
     try:
         key = "content"
         value = fields.get("content")
@@ -11367,7 +11461,7 @@ def encode_sampling_message_v2025_06_18(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
     return data
 
@@ -11423,7 +11517,7 @@ def encode_sampling_message_v2026_07_28(model: Any, notes: Notes) -> Any:
 def encode_server_capabilities(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ServerCapabilities"] and not is_a(model, "ServerCapabilities"):
         refuse(model, "a ServerCapabilities")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["experimental"]) is not None:
@@ -11443,7 +11537,12 @@ def encode_server_capabilities(model: Any, notes: Notes) -> Any:
             data[key] = encode_server_capabilities_tools(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("completions", "extensions", "tasks")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("completions") is not None
+        or fields.get("extensions") is not None
+        or fields.get("tasks") is not None
+    ):
         add_rest(
             model,
             fields,
@@ -11570,7 +11669,7 @@ def encode_server_capabilities_tools(model: Any, notes: Notes) -> Any:
 def encode_server_capabilities_v2025_03_26(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ServerCapabilities"] and not is_a(model, "ServerCapabilities"):
         refuse(model, "a ServerCapabilities")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["completions"]) is not None:
@@ -11593,7 +11692,7 @@ def encode_server_capabilities_v2025_03_26(model: Any, notes: Notes) -> Any:
             data[key] = encode_server_capabilities_tools(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("extensions", "tasks")):
+    if model.__pydantic_extra__ or fields.get("extensions") is not None or fields.get("tasks") is not None:
         add_rest(
             model,
             fields,
@@ -11607,7 +11706,7 @@ def encode_server_capabilities_v2025_03_26(model: Any, notes: Notes) -> Any:
 def encode_server_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ServerCapabilities"] and not is_a(model, "ServerCapabilities"):
         refuse(model, "a ServerCapabilities")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["completions"]) is not None:
@@ -11633,7 +11732,7 @@ def encode_server_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
             data[key] = encode_server_capabilities_tools(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("extensions",)):
+    if model.__pydantic_extra__ or fields.get("extensions") is not None:
         add_rest(model, fields, data, notes, carried={"extensions": write_map_of_json_object})
     return data
 
@@ -11641,7 +11740,7 @@ def encode_server_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
 def encode_server_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ServerCapabilities"] and not is_a(model, "ServerCapabilities"):
         refuse(model, "a ServerCapabilities")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["completions"]) is not None:
@@ -11667,7 +11766,7 @@ def encode_server_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
             data[key] = encode_server_capabilities_tools(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("tasks",)):
+    if model.__pydantic_extra__ or fields.get("tasks") is not None:
         add_rest(model, fields, data, notes, carried={"tasks": encode_server_capabilities_tasks})
     return data
 
@@ -11999,7 +12098,7 @@ def encode_set_level_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_set_level_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -12048,7 +12147,7 @@ def encode_set_level_request_frame(model: Any, notes: Notes) -> Any:
 def encode_set_level_request_params(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["SetLevelRequestParams"] and not is_a(model, "SetLevelRequestParams"):
         refuse(model, "a SetLevelRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "level"
@@ -12061,7 +12160,7 @@ def encode_set_level_request_params(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
     return data
 
@@ -12187,7 +12286,7 @@ def encode_single_select_enum_schema(value: Any, notes: Notes) -> Any:
 def encode_string_schema(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["StringSchema"] and not is_a(model, "StringSchema"):
         refuse(model, "a StringSchema")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["description"]) is not None:
@@ -12218,7 +12317,7 @@ def encode_string_schema(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("default",)):
+    if model.__pydantic_extra__ or fields.get("default") is not None:
         add_rest(model, fields, data, notes, later=("default",))
     return data
 
@@ -12287,7 +12386,7 @@ def encode_subscribe_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_subscribe_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -12336,7 +12435,7 @@ def encode_subscribe_request_frame(model: Any, notes: Notes) -> Any:
 def encode_subscribe_request_params(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["SubscribeRequestParams"] and not is_a(model, "SubscribeRequestParams"):
         refuse(model, "a SubscribeRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "uri"
@@ -12344,7 +12443,7 @@ def encode_subscribe_request_params(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
     return data
 
@@ -12871,7 +12970,7 @@ def encode_task_status_notification_params(model: Any, notes: Notes) -> Any:
 def encode_text_content(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["TextContent"] and not is_a(model, "TextContent"):
         refuse(model, "a TextContent")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["annotations"]) is not None:
@@ -12889,7 +12988,7 @@ def encode_text_content(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "TextContent", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
     return data
 
@@ -13019,7 +13118,7 @@ def encode_text_content_v2025_06_18(model: Any, notes: Notes) -> Any:
 def encode_text_resource_contents(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["TextResourceContents"] and not is_a(model, "TextResourceContents"):
         refuse(model, "a TextResourceContents")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["mime_type"]) is not None:
@@ -13033,7 +13132,7 @@ def encode_text_resource_contents(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_object})
     return data
 
@@ -13214,7 +13313,7 @@ def encode_titled_single_select_enum_schema_one_of_item(model: Any, notes: Notes
 def encode_tool(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["Tool"] and not is_a(model, "Tool"):
         refuse(model, "a Tool")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["description"]) is not None:
@@ -13228,8 +13327,14 @@ def encode_tool(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(
-        ("meta", "annotations", "execution", "icons", "output_schema", "title")
+    if (
+        model.__pydantic_extra__
+        or fields.get("meta") is not None
+        or fields.get("annotations") is not None
+        or fields.get("execution") is not None
+        or fields.get("icons") is not None
+        or fields.get("output_schema") is not None
+        or fields.get("title") is not None
     ):
         add_rest(
             model,
@@ -13313,7 +13418,7 @@ def encode_tool_execution(model: Any, notes: Notes) -> Any:
 def encode_tool_input_schema(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ToolInputSchema"] and not is_a(model, "ToolInputSchema"):
         refuse(model, "a ToolInputSchema")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["properties"]) is not None:
@@ -13331,7 +13436,7 @@ def encode_tool_input_schema(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("schema_",)):
+    if model.__pydantic_extra__ or fields.get("schema_") is not None:
         add_rest(model, fields, data, notes, later=("$schema",))
     return data
 
@@ -13368,7 +13473,7 @@ def encode_tool_input_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
 def encode_tool_input_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ToolInputSchema"] and not is_a(model, "ToolInputSchema"):
         refuse(model, "a ToolInputSchema")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["schema_"]) is not None:
@@ -13383,7 +13488,7 @@ def encode_tool_input_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("properties", "required")):
+    if model.__pydantic_extra__ or fields.get("properties") is not None or fields.get("required") is not None:
         add_rest(model, fields, data, notes, retired=("properties", "required"))
     return data
 
@@ -13410,7 +13515,7 @@ def encode_tool_list_changed_notification(model: Any, notes: Notes) -> Any:
             data[key] = encode_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("jsonrpc",)):
+    if model.__pydantic_extra__ or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
     return data
 
@@ -13486,7 +13591,7 @@ def encode_tool_list_changed_notification_v2026_07_28(model: Any, notes: Notes) 
 def encode_tool_output_schema(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["ToolOutputSchema"] and not is_a(model, "ToolOutputSchema"):
         refuse(model, "a ToolOutputSchema")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["properties"]) is not None:
@@ -13504,7 +13609,7 @@ def encode_tool_output_schema(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("schema_",)):
+    if model.__pydantic_extra__ or fields.get("schema_") is not None:
         add_rest(model, fields, data, notes, later=("$schema",))
     return data
 
@@ -13549,7 +13654,12 @@ def encode_tool_output_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("properties", "required", "type")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("properties") is not None
+        or fields.get("required") is not None
+        or "type" in given
+    ):
         add_rest(model, fields, data, notes, retired=("properties", "required", "type"))
     return data
 
@@ -13672,7 +13782,7 @@ def encode_tool_use_content(model: Any, notes: Notes) -> Any:
 def encode_tool_v2025_03_26(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["Tool"] and not is_a(model, "Tool"):
         refuse(model, "a Tool")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["annotations"]) is not None:
@@ -13689,7 +13799,14 @@ def encode_tool_v2025_03_26(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta", "execution", "icons", "output_schema", "title")):
+    if (
+        model.__pydantic_extra__
+        or fields.get("meta") is not None
+        or fields.get("execution") is not None
+        or fields.get("icons") is not None
+        or fields.get("output_schema") is not None
+        or fields.get("title") is not None
+    ):
         add_rest(
             model,
             fields,
@@ -13704,11 +13821,10 @@ def encode_tool_v2025_03_26(model: Any, notes: Notes) -> Any:
 def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["Tool"] and not is_a(model, "Tool"):
         refuse(model, "a Tool")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if "output_schema" in given:
+    if fields.get("output_schema") is not None:
         fields = conversions.omit_output_schema(model, fields, notes)
-        given = given & fields.keys()
     try:
         if (value := fields.get("meta")) is not None:
             key = "_meta"
@@ -13733,7 +13849,7 @@ def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("execution", "icons")):
+    if model.__pydantic_extra__ or fields.get("execution") is not None or fields.get("icons") is not None:
         add_rest(model, fields, data, notes, later=("execution", "icons"))
     return data
 
@@ -13741,11 +13857,10 @@ def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
 def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["Tool"] and not is_a(model, "Tool"):
         refuse(model, "a Tool")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if "output_schema" in given:
+    if fields.get("output_schema") is not None:
         fields = conversions.omit_output_schema(model, fields, notes)
-        given = given & fields.keys()
     try:
         if (value := fields.get("meta")) is not None:
             key = "_meta"
@@ -13784,7 +13899,7 @@ def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
 def encode_tool_v2026_07_28(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["Tool"] and not is_a(model, "Tool"):
         refuse(model, "a Tool")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["meta"]) is not None:
@@ -13813,7 +13928,7 @@ def encode_tool_v2026_07_28(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("execution",)):
+    if model.__pydantic_extra__ or fields.get("execution") is not None:
         add_rest(model, fields, data, notes, retired=("execution",))
     return data
 
@@ -13840,7 +13955,7 @@ def encode_unsubscribe_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_unsubscribe_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("id", "jsonrpc")):
+    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
         add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
     return data
 
@@ -13889,7 +14004,7 @@ def encode_unsubscribe_request_frame(model: Any, notes: Notes) -> Any:
 def encode_unsubscribe_request_params(model: Any, notes: Notes) -> Any:
     if type(model) is not CLASSES["UnsubscribeRequestParams"] and not is_a(model, "UnsubscribeRequestParams"):
         refuse(model, "a UnsubscribeRequestParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "uri"
@@ -13897,7 +14012,7 @@ def encode_unsubscribe_request_params(model: Any, notes: Notes) -> Any:
         data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
-    if model.__pydantic_extra__ or not given.isdisjoint(("meta",)):
+    if model.__pydantic_extra__ or fields.get("meta") is not None:
         add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
     return data
 

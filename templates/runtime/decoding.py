@@ -6,33 +6,33 @@ from collections.abc import Mapping
 from typing import Any
 
 from .faults import Fault, missing, pointer
-from .notes import Note, Notes, Step, attempt, fits
+from .notes import Note, Notes, Step, attempt, fits, foreign_note
 from .plain import finite
 
 
 def sort_rest(
     model: Any,
     data: dict[str, Any],
-    given: set[str],
+    left: int,
     notes: Notes,
     later: tuple[str, ...] = (),
     retired: tuple[str, ...] = (),
     carried: Mapping[str, Step] = {},
 ) -> None:
-    """Drop the later fields and the idle nulls, type what is carried, and keep all else as unknown keys."""
-    cls, left = type(model), len(data) - len(given)
+    """Drop the later fields and the idle nulls, type what is carried, and keep all else as unknown keys.
+
+    `left` is how many keys the decoder did not take.
+    """
+    cls = type(model)
     for key in later:
         if key in data:
-            # Not `Note(...)`, whose defaults make it three times as slow: old peers send many of these.
-            notes.append(tuple.__new__(Note, (data, key, data[key], "", False, cls.__kind__, ())))
+            notes.append(foreign_note(data, key, data[key], cls.__kind__))
             left -= 1
     if not left:
         return
     attributes, extra = cls.__layout__.attributes, model.__pydantic_extra__
     for key, value in data.items():
         name = attributes.get(key)
-        if name in given or key in later:
-            continue
         if name is None or key in retired:
             extra[key] = value
         elif key in carried:
@@ -40,9 +40,9 @@ def sort_rest(
             if made or type(outcome) is Fault:
                 extra[key] = value
             else:
+                model.__pydantic_fields_set__.add(name)
                 model.__dict__[name] = outcome
-                given.add(name)
-        elif value is None:
+        elif value is None and key not in later and name not in model.__pydantic_fields_set__:
             tolerate(data, key, notes, "null is not allowed here")
     finite(extra)
 

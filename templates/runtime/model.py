@@ -1,6 +1,6 @@
 """The base of the version-free classes."""
 
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import ConfigDict
 
@@ -23,6 +23,18 @@ class Model(Record):
             # One attribute is spelt like another's key, and pydantic would fill both from it.
             cls.model_config["validate_by_name"] = False
             setattr(cls, "__init__", _init_by_attribute)  # noqa: B010
+
+    if not TYPE_CHECKING:  # or a type checker would allow any attribute
+
+        def __getattr__(self, name: str) -> Any:
+            if name != "__pydantic_fields_set__":
+                return super().__getattr__(name)
+            # A decoder leaves this out wherever the values tell it.
+            layout = self.__layout__
+            telling = (key for key, value in self.__dict__.items() if value is not None)
+            given = {key for key in telling if layout.defaults.get(key) is None or key in layout.tags}
+            object.__setattr__(self, name, given)
+            return given
 
 
 @for_hand_building

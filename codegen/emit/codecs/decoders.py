@@ -52,6 +52,7 @@ class Decoders(Converters):
         undeclared = self.foreign.undeclared(self.view, name, carrying)
         first: list[Read | Preset] = []
         then = []
+        tracks = False
         # A wrong tag explains all else that is wrong, so tags come first.
         tags = constants(shape, self.resolve)
         for attribute in sorted(self.model.classes[owner].attributes, key=lambda each: each.key not in tags):
@@ -59,9 +60,14 @@ class Decoders(Converters):
             read = field and self._read(owner, field, attribute.name, carrying)
             if read and self.left_to_framing(name, read.key):
                 read = replace(read, outcome="result(value, notes)")
+            # A message that came without its envelope must not gain one.
+            blank = attribute.default is None or (attribute.tag and attribute.key in undeclared.carried)
+            if field is None:
+                tracks |= attribute.tag and not blank
+            elif "null" in kinds(field.type, self.resolve) or not (blank or attribute.tag):
+                tracks = True
             if not read or read.presence != "required":
-                # A message that came without its envelope must not gain one.
-                blank = attribute.default is None or (attribute.tag and attribute.key in undeclared.carried)
+                tracks |= attribute.tag and read is not None
                 preset = Preset((attribute.name,), "None" if blank else literal(json.loads(attribute.default or "")))
                 if first and isinstance(last := first[-1], Preset) and last.value == preset.value:
                     preset = Preset(last.attributes + preset.attributes, last.value)
@@ -76,6 +82,7 @@ class Decoders(Converters):
             tuple(first),
             tuple(then),
             builds=True,
+            tracks=tracks,
             wraps=self.left_to_framing(name, "result"),
             rest=self.rest(owner, undeclared),
             residue=self.record_residue(shape, owner),

@@ -75,7 +75,7 @@ class Encoders(Converters):
         owner, shape = self.view.classes[name], shape_of(self.view, name)
         attributes = {each.key: each for each in self.model.classes[owner].attributes}
         policies = {key: self.view.policy(owner, key) for key in attributes}
-        conversions = tuple((attributes[key].name, each.convert) for key, each in policies.items() if each.convert)
+        conversions = tuple((_is_set(attributes[key]), each.convert) for key, each in policies.items() if each.convert)
         undeclared = self.foreign.undeclared(self.view, name, carrying)
         essential = tuple(key for key in (*undeclared.later, *undeclared.retired) if policies[key].essential)
         writes = [
@@ -93,7 +93,7 @@ class Encoders(Converters):
             owner,
             tuple(writes),
             conversions,
-            tuple(each.name for key, each in attributes.items() if key not in shape.by_key),
+            tuple(_is_set(each) for key, each in attributes.items() if key not in shape.by_key),
             self.rest(owner, undeclared) + (f", essential={literal(essential)}" if essential else ""),
             self.record_residue(shape, owner),
             self.left_to_framing(name, "result"),
@@ -125,3 +125,10 @@ class Encoders(Converters):
         else:
             otherwise = "lack()"
         return Write(field.key, fetch, f"({outcome}) if {there} else {otherwise}")
+
+
+def _is_set(attribute: Attribute) -> str:
+    """A decoded model works out its `model_fields_set` only when asked, so this asks only where it must."""
+    name = literal(attribute.name)
+    telling = attribute.default is None and not attribute.nullable
+    return f"fields.get({name}) is not None" if telling else f"{name} in given"

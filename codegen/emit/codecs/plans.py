@@ -63,6 +63,8 @@ class Reading:
     """Done if the object has further keys."""
     builds: bool
     statements: tuple[str, ...] = ()
+    tracks: bool = False
+    """It lists the attributes that were given, as their values do not tell."""
     wraps: bool = False
     """It takes the function for its result as a third argument."""
     rest: str = ""
@@ -97,16 +99,18 @@ class Writing:
     owner: str
     writes: tuple[Write, ...]
     conversions: tuple[tuple[str, str], ...]
-    """Each attribute that has a hook, with the hook."""
+    """The condition for each hook, with the hook."""
     undeclared: tuple[str, ...]
+    """For each field that the revision lacks, the condition that it is set."""
     rest: str
     residue: str | None
     wraps: bool
 
     @property
     def uses_given(self) -> bool:
-        asked = (each.if_null or " in given" in f"{each.condition} {each.outcome}" for each in self.writes)
-        return bool(self.conversions or self.undeclared or any(asked))
+        asked = [f"{each.condition} {each.outcome}" for each in self.writes]
+        asked += [*self.undeclared, *(condition for condition, _ in self.conversions)]
+        return any(" in given" in each for each in asked) or any(each.if_null for each in self.writes)
 
 
 Plan: TypeAlias = Choice | Walk | Reading | Writing

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .faults import Fault, in_field
-from .notes import Note, Notes, Step
+from .notes import Note, Notes, Step, foreign_note
 from .plain import vet
 
 SAFE = 2**63
@@ -29,13 +29,14 @@ def add_rest(
     essential: tuple[str, ...] = (),
 ) -> None:
     """Write the carried fields and the unknown keys, and note what must stay behind."""
-    layout, given, kind = model.__layout__, model.__pydantic_fields_set__, model.__kind__
+    layout = type(model).__layout__
+    kind = layout.name
     for key in (*later, *retired, *carried):
         name = layout.attributes[key]
-        if name not in given or name not in fields:
+        value = fields.get(name)
+        if value is None and (name not in layout.nullable or name not in fields):
             continue
-        value = fields[name]
-        if value is None and name not in layout.nullable:
+        if (value is None or layout.defaults[name] is not None) and name not in model.__pydantic_fields_set__:
             continue
         try:
             if key in carried:
@@ -43,13 +44,13 @@ def add_rest(
             elif key in essential:
                 raise Fault("leaving this out would change the meaning", stranger=("field", key))
             else:
-                notes.append(Note(model, key, value, owner=kind))
+                notes.append(foreign_note(model, key, value, kind))
         except Fault as fault:
             raise in_field(fault, kind, key) from None
     if model.__pydantic_extra__:
         for key, value in vet(model.__pydantic_extra__, notes).items():
             if key in later:
-                notes.append(Note(model, key, value, owner=kind))
+                notes.append(foreign_note(model, key, value, kind))
             elif key in data or (key in layout.attributes and key not in retired and key not in carried):
                 notes.append(Note(model, key, value, "an unknown key cannot stand in for the field of that name"))
             else:

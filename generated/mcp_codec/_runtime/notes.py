@@ -29,6 +29,11 @@ class Note(NamedTuple):
     """The way from `holder` to the container, where that was only a working copy."""
 
 
+def foreign_note(holder: Any, key: str, value: Any, owner: str) -> Note:
+    # Twice as quick as `Note(...)`, and old peers cause many of these.
+    return tuple.__new__(Note, (holder, key, value, "", False, owner, ()))
+
+
 class Context(NamedTuple):
     """What encoders and conversions may need to know."""
 
