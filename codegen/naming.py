@@ -9,7 +9,7 @@ from collections.abc import Iterable
 # Spelt out, so that the generated text does not depend on the installed pydantic.
 _MODEL_ATTRIBUTES = frozenset(
     {"construct", "copy", "dict", "from_orm", "json", "parse_file", "parse_obj", "parse_raw", "schema"}
-    | {"schema_json", "update_forward_refs", "validate", "self", "mro", "register", "register"}
+    | {"schema_json", "update_forward_refs", "validate", "self", "mro", "register"}
     | {"model_computed_fields", "model_config", "model_construct", "model_copy", "model_dump", "model_dump_json"}
     | {"model_extra", "model_fields", "model_fields_set", "model_json_schema", "model_parametrized_name"}
     | {"model_post_init", "model_rebuild", "model_validate", "model_validate_json", "model_validate_strings"}
