@@ -43,7 +43,7 @@ def compare(old: Side, new: Side, *, every_definition: bool = False) -> Comparis
     if every_definition or not protocol:
         routes += (Route(pairs.root(name, name)) for name in pairs.edited())
     _walk(pairs)
-    changes = [*(methods.changes() if protocol else ()), *definition_changes(pairs)]
+    changes = [*methods.changes(), *definition_changes(pairs)]
     reaches = _reaches(routes)
     for findings in _merge(pairs, _bases(routes, new)).values():
         change = _change(findings, reaches, methods, witnesses)

@@ -38,9 +38,9 @@ class Methods:
         old, new = self._pairs.revisions
         envelopes: dict[str, Pair] = {}
         if old.envelope and new.envelope:
-            for role in ("request", "notification", "response", "error"):
+            for role in new.envelope.roles:
                 # A response's frame leaves out the result, which each method has for itself.
-                envelopes[role] = self._root(getattr(old.envelope, role), getattr(new.envelope, role))
+                envelopes[role] = self._root(old.envelope.roles[role], new.envelope.roles[role])
                 yield Route(envelopes[role], senders=tuple(self._parties))
         for before, after in self._kept():
             senders = tuple(each for each in after.senders if each in before.senders) or after.senders
@@ -84,7 +84,7 @@ class Methods:
         for name, before in self._methods[OLD].items():
             after = self._methods[NEW].get(name)
             if after is None:
-                change = self._about(Rule.METHOD_REMOVED, OLD, before, f"{before.kind} {name} removed")
+                change = self._about(Rule.METHOD_REMOVED, OLD, before, f"{name} was removed")
                 witness = self._witnesses.of_message(before.message, OLD)
                 yield replace(self._breaking(change, OLD, before.senders), witness=witness)
             elif before.kind != after.kind:
@@ -94,7 +94,7 @@ class Methods:
                 yield self._breaking(self._breaking(change, OLD, before.senders), NEW, after.senders)
         for name, after in self._methods[NEW].items():
             if name not in self._methods[OLD]:
-                message = f"new {after.kind} {name}, sent by the {' or '.join(after.senders)}"
+                message = f"{name} is a new {after.kind}, sent by the {' or '.join(after.senders)}"
                 yield self._about(Rule.METHOD_ADDED, NEW, after, message)
         for methods in self._kept():
             yield from self._of_kept(methods)
@@ -120,13 +120,19 @@ class Methods:
 
     def _batches(self) -> Iterator[Change]:
         old, new = (each.envelope for each in self._pairs.revisions)
-        if old and new and (old.min_batch is None) != (new.min_batch is None):
-            side, envelope = (NEW, new) if old.min_batch is None else (OLD, old)
+        if not old or not new or old.min_batch == new.min_batch:
+            return
+        # The side that allows a batch which the other refuses.
+        side = OLD if new.min_batch is None or (old.min_batch is not None and old.min_batch < new.min_batch) else NEW
+        if None in (old.min_batch, new.min_batch):
             rule, verb = ((Rule.BATCH_REMOVED, "no longer"), (Rule.BATCH_ADDED, "now"))[side]
-            witness = self._witnesses.of_message(envelope.request, side, batch=True)
-            name = witness.definition if witness else envelope.request
-            change = Change(rule, name, "", f"messages may {verb} be sent as a batch", witness=witness)
-            yield self._breaking(change, side, tuple(self._parties))
+            message = f"messages may {verb} be sent as a batch"
+        else:
+            rule, message = Rule.BOUND_CHANGED, f"a batch's minItems was {old.min_batch}, is now {new.min_batch}"
+        request, size = (old, new)[side].request, (old, new)[side].min_batch or int(rule is not Rule.BOUND_CHANGED)
+        witness = self._witnesses.of_message(request, side, batch=size)
+        change = Change(rule, witness.definition if witness else request, "", message, witness=witness)
+        yield self._breaking(change, side, tuple(self._parties))
 
     def _about(self, rule: Rule, side: int, method: Method, message: str, subject: str = "") -> Change:
         name = display_name(method.message, self._pairs.revisions[side])

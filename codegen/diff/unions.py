@@ -2,7 +2,8 @@
 
 from functools import cache
 
-from ..model.types import Array, Enum, Null, Object, Ref, Type, Union, json_text
+from ..lower.algebra import union
+from ..model.types import Array, Enum, Null, Object, Ref, Type, json_text
 from ..model.walk import kind_of
 from .changes import Rule
 from .describe import describe, describe_arm, display_name, show
@@ -60,11 +61,11 @@ def compare_unions(site: Site) -> None:
             elif value is not None and (listed[1 - side] - {"null"} or not matching.left[1 - side]):
                 rule = (Rule.ENUM_VALUE_REMOVED, Rule.ENUM_VALUE_ADDED)[side]
                 answers = lone(side, Enum((json_text(value),)))
-                pair.findings.append(Finding(rule, pair.place, f"{verb} {show(value)}", answers, show(value)))
+                pair.findings.append(Finding(rule, pair.place, f"{verb} {show(value)}", answers, text))
             else:
                 rest[side].append(Enum((json_text(value),)))
     if any(rest):
-        _retype(site, pairs.ask((goal(OLD, Union(tuple(rest[OLD]))), goal(NEW, Union(tuple(rest[NEW]))))))
+        _retype(site, pairs.ask((goal(OLD, union(rest[OLD])), goal(NEW, union(rest[NEW])))))
 
 
 def _values(site: Site, side: int, arms: list[Type]) -> dict[str, object]:

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from ..lower.names import ROOT
 from ..model.types import Ref, Union
 from ..model.walk import arms
 from .changes import Witness
@@ -30,15 +31,14 @@ class Witnesses:
                 return witness
         return None
 
-    def of_message(self, name: str, sender: int, *, batch: bool = False) -> Witness | None:
-        """A message that the other side has no place for, under a union of messages."""
+    def of_message(self, name: str, sender: int, *, batch: int | None = None) -> Witness | None:
+        """A message, or a batch of so many, that the other side has no place for, under a union of messages."""
         revision = self._sides[sender].revision
         found = self._pairs.solver.find((Demand(self._pairs.translators[sender](Ref(revision.framed(name)))),))
         if not isinstance(found, Found) or not found.built:
             return None
-        least = revision.envelope.min_batch if revision.envelope else None
-        value = [found.value] * (least or 1) if batch else found.value
-        return self._confirm(self._unions[sender].get(name, ()), sender, value)
+        value = found.value if batch is None else [found.value] * batch
+        return self._confirm([*self._unions[sender].get(name, ()), ROOT], sender, value)
 
     def _outward(self, pair: Pair, sender: int, found: Found) -> Iterator[tuple[Pair, Any]]:
         terms, seen, todo = self._pairs.terms, {pair}, [(pair, found)]

@@ -12,7 +12,7 @@ import pytest
 from revgen.diff import compare
 from revgen.diff.pairs import Pairs
 from revgen.diff.solver import Demand, Found, Mode
-from revgen.diff.solver.automata import automaton
+from revgen.diff.solver.automata import automaton, matches
 from revgen.errors import RevgenError
 from revgen.model.types import Ref
 from support.diffs import changes, proves, side
@@ -100,9 +100,6 @@ def test_an_automaton_matches_what_re_matches():
     choose = random.Random(0).choices
     texts = ["".join(each) for size in range(4) for each in product("ab1\n", repeat=size)]
     for pattern in ("".join(choose(parts, k=size)) for size in (1, 2, 3, 4) for _ in range(150)):
-        machine = automaton(pattern)
+        assert automaton(pattern)
         for text in texts:
-            state = machine.start
-            for char in text:
-                state = machine.move(state, char)
-            assert machine.accepts(state) == bool(re.search(pattern, text)), (pattern, text)
+            assert matches(pattern, text) == bool(re.search(pattern, text)), (pattern, text)

@@ -9,6 +9,7 @@ import pytest
 from revgen.diff import compare
 from revgen.diff.inputs import configured_sides, named_sides
 from revgen.load import read_config
+from revgen.report import render_report
 from support.diffs import proves
 
 ROOT = Path(__file__).parents[2]
@@ -116,3 +117,17 @@ def test_nbformat_4_5_requires_a_cell_id(data):
     assert {(each.type, each.rule, each.breaks) for each in found if each.path == "/id"} == {
         (f"{kind}_cell", "required-field-added", (S, R)) for kind in ("code", "markdown", "raw")
     }
+
+
+@pytest.mark.parametrize("protocol", ["acp", "dap", "nbformat"])
+def test_diff_and_report_work_on_each_example(data, monkeypatch, protocol):
+    monkeypatch.setenv("REVGEN_MIRROR", str(data / "schemas"))
+    config = read_config(ROOT / "examples" / protocol / "revgen.toml")
+    page = render_report(config)
+    for old, new in pairwise(configured_sides(config, config.order)):
+        found = compare(old, new)
+        assert_proved(found.changes, data, protocol, found.old, found.new)
+        assert f"{found.old} → {found.new}" in page
+        if found.old == "0.6.3":
+            breaks = [(each.rule, each.peers) for each in found.changes if each.breaks and each.path != "/_meta"]
+            assert breaks == [("arm-added", {R: ("client",)}), ("method-removed", {S: ("client",)})]

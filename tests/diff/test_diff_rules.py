@@ -257,3 +257,28 @@ def test_a_type_that_moved_to_another_method_breaks_peers_only_if_they_had_that_
     assert "Pet" not in [change.type for change in protocol_changes(tmp_path, old, new)]
     new["$defs"]["FeedResult"]["properties"]["pet"] = ref("Pet")
     assert ("type-narrowed", "Pet/lives", S) in brief(protocol_changes(tmp_path, old, new))
+
+
+def test_a_batch_that_may_no_longer_be_empty_breaks_old_senders(tmp_path):
+    old, new = (protocol({"Feed": {}}, {"Ask": {}}) for _ in range(2))
+    old["$defs"]["Message"]["anyOf"].append(array(ref("Request")))
+    new["$defs"]["Message"]["anyOf"].append(array(ref("Request"), minItems=1))
+    (change,) = protocol_changes(tmp_path, old, new)
+    assert (brief([change]), change.witness.instance) == ([("bound-changed", "Message", S)], [])
+
+
+def test_a_pattern_that_backtracks_badly_is_still_decided():
+    old, new = ({**STRING, "pattern": "^(a+)+b$", "minLength": least} for least in (60, 70))
+    (change,) = changes(old, new)
+    assert change.witness.instance == "a" * 59 + "b"
+
+
+def test_a_wide_one_of_with_overlapping_arms_is_decided():
+    def schema(last):
+        return {"oneOf": [record({f"k{index}": last if index == 29 else NUMBER}, f"k{index}") for index in range(30)]}
+
+    found = changes(schema(NUMBER), schema(INTEGER))
+    assert [(change.rule, change.breaks, change.undecided) for change in found] == [
+        ("condition-changed", (R,), ()),
+        ("type-narrowed", (S,), ()),
+    ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import lru_cache, reduce
 from re import _parser  # type: ignore[attr-defined]  # Only Python's own parser reads a pattern as validators do.
 from typing import Any, TypeAlias
 
@@ -26,6 +26,13 @@ def automaton(pattern: str) -> Automaton | None:
         return Automaton(pattern)
     except Unsupported:
         return None
+
+
+def matches(pattern: str, text: str) -> bool:
+    """Unlike `re`, an automaton takes linear time, whatever the pattern."""
+    if machine := automaton(pattern):
+        return machine.accepts(reduce(machine.move, text, machine.start))
+    return re.search(pattern, text) is not None
 
 
 class Automaton:

@@ -15,6 +15,8 @@ _MAX_PERIOD = 1000
 
 def find_number(atoms: list[Demand]) -> Answer:
     """Between two neighbouring bounds only divisibility varies, so a few candidates stand for all numbers."""
+    if meets(atoms, 0):
+        return Found(0)
     numbers = [(term.type, mode) for term, mode in atoms if isinstance(term, Scalar) and isinstance(term.type, Number)]
     points = {0, *(bound for each, _ in numbers for bound in (each.minimum, each.maximum, each.above, each.below))}
     points.update(v for term, _ in atoms if isinstance(term, Values) for v in term.values if kind_of(v) == "number")

@@ -177,17 +177,28 @@ class _Branch:
             if any(not union.members.isdisjoint(inside) for union, _ in self.wide):
                 return False
             self.choices = [
-                [each for each in choice if each.term not in self.known]
+                [each for each in choice if self._verdict(each) is None]
                 for choice in self.choices
-                if not any(self._agrees(each) for each in choice)
+                if not any(map(self._verdict, choice))
             ]
             if not all(self.choices):
                 return False
             todo = [choice[0] for choice in self.choices if len(choice) == 1] or self._open_wide(inside)
         return True
 
-    def _agrees(self, demand: Demand) -> bool:
-        return demand.term in self.known and (self.known[demand.term] is Mode.IN) == (demand.mode is Mode.IN)
+    def _verdict(self, demand: Demand) -> bool | None:
+        """Whether a demand is met, if what is known settles that at a glance."""
+        term, mode = demand
+        if term in self.known:
+            return (self.known[term] is Mode.IN) == (mode is Mode.IN)
+        if not isinstance(term, Some):
+            return None
+        if self._inside(term):
+            return mode is Mode.IN
+        return mode is not Mode.IN if all(arm in self.known for arm in term.terms) else None
+
+    def _inside(self, union: Some) -> bool:
+        return any(self.known[arm] is Mode.IN for arm in union.members.intersection(self.known))
 
     def _unfold(self, term: Term, mode: Mode) -> list[Demand]:
         match term:
@@ -197,9 +208,7 @@ class _Branch:
                 return [Demand(inner, Mode.OUT if mode is Mode.IN else Mode.IN)]
             case Some(terms) if mode is not Mode.IN and len(terms) > _WIDE:
                 self.wide.append((term, mode))
-            case Some() if mode is Mode.IN and any(
-                self._agrees(Demand(each)) for each in term.members & self.known.keys()
-            ):
+            case Some() if mode is Mode.IN and self._inside(term):
                 pass
             case Every(terms) | Some(terms):
                 parts = [Demand(each, mode) for each in terms]
@@ -210,7 +219,7 @@ class _Branch:
 
     def _open_wide(self, inside: list[Term]) -> list[Demand]:
         tags = {key: value for term in inside if isinstance(term, Members) for key, value in term.tags.items()}
-        if self.choices and not tags:
+        if not tags and any(len(choice) > _WIDE for choice in self.choices):
             return []
         demands = []
         for union, mode in self.wide:

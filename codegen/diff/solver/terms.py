@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,6 +13,7 @@ from ...lower.algebra import _comparable as comparable
 from ...model import types as t
 from ...model.revision import Revision
 from ...model.walk import kind_of
+from .automata import matches
 
 MAX_CONDITIONAL_COVERS = 8
 
@@ -191,7 +191,7 @@ def scalar_holds(type_: t.Type, value: Any) -> bool:
         case (t.Null(), "null") | (t.Boolean(), "boolean"):
             return True
         case t.String(least, most, patterns), "string":
-            return between(least, len(value), most) and all(re.search(each, value) for each in patterns)
+            return between(least, len(value), most) and all(matches(each, value) for each in patterns)
         case t.Number() as number, "number":
             return (
                 not (number.integer and value != int(value))
