@@ -23,10 +23,12 @@ def anchors(page):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if python_blocks(page) and page.name not in RUN_ELSEWHERE], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if python_blocks(page) and page.name not in RUN_ELSEWHERE],
+    ids=lambda page: page.name,
 )
 def test_the_examples_of_a_page_run_in_order(page):
-    assert run_fresh("\n".join([*python_blocks(page), "print('ran')"])).endswith("ran\n")
+    assert run_fresh("\n".join([*python_blocks(page), "print('ran')"])).endswith("ran")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,0 +1,76 @@
+from pathlib import Path
+
+import pytest
+
+from revgen.emit.formatting import format_source
+from support.packages import build_package
+
+LONG = "a key that is long enough to push its lines past the limit, " * 2
+
+
+def record(required=(), **properties):
+    return {"type": "object", "properties": properties, "required": list(required)}
+
+
+def test_templated_modules_are_what_black_makes_of_them(tmp_path):
+    kinds = [record(["kind"], kind={"const": f"{LONG}{index}"}) for index in range(3)]
+    fields = {
+        LONG: {"type": ["string", "null"], "pattern": "^\\d+'\"$"},
+        "größe 大きさ": {"type": "integer", "minimum": 0, "multipleOf": 2, "default": 4},
+        "choice": {"oneOf": kinds},
+        "rows": {"type": "array", "items": record(x={"enum": [LONG, 1, None]}), "uniqueItems": True},
+        "open": {"anyOf": [record(["a"], a={}), record(["b"], b={})], "unevaluatedProperties": False},
+    }
+    package = build_package(tmp_path, {"1": record(old={}), "2": record(["rows"], **fields)}, formatted=True)
+
+    for name in ("_checks.py", "_decoders.py", "_encoders.py", "tables.py"):
+        text = Path(package.__file__).with_name(name).read_text(encoding="utf-8")
+        assert text == format_source(text), name
+
+
+def test_revisions_share_a_function_until_it_or_a_callee_differs(tmp_path):
+    def schema(size):
+        parts = {"Same": record(x={"type": "string"}), "Grown": record(size={"type": size})}
+        return record(same={"$ref": "#/$defs/Same"}, grown={"$ref": "#/$defs/Grown"}) | {"$defs": parts}
+
+    package = build_package(tmp_path, {"1": schema("integer"), "2": schema("number")})
+    old, new = (package.Codec(revision)._framing.decoders.named for revision in "12")
+
+    assert [name for name in sorted(old) if old[name] is new[name]] == ["Same"]
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_a_later_field_of_a_closed_object_fails_only_a_strict_codec(tmp_path, strict):
+    closed = {"additionalProperties": False}
+    package = build_package(tmp_path, {"1": record(a={}) | closed, "2": record(a={}, b={}) | closed})
+    codec = package.Codec("1", strict=strict)
+
+    with pytest.raises(package.ProtocolError, match=r"^/c: "):
+        codec.load("Document", {"b": 1, "c": 1})
+    if strict:
+        with pytest.raises(package.ProtocolError, match=r'^/b: "b" exists from 2'):
+            codec.load("Document", {"a": 1, "b": 1})
+    else:
+        assert codec.dump(codec.load("Document", {"a": 1, "b": 1})) == {"a": 1}
+
+
+def test_field_policy_binds_the_codec_but_not_the_surface(tmp_path):
+    schema = record(name={"type": "string"}) | {"additionalProperties": False}
+    package = build_package(tmp_path, {"1": schema}, '[[fields]]\nat = ["*.name"]\nonly = ["a"]')
+
+    assert package.v1.Document.model_validate({"name": "b"}).name == "b"
+    with pytest.raises(package.ProtocolError, match='expected "a"'):
+        package.Codec("1").load("Document", {"name": "b"})
+
+
+@pytest.mark.parametrize("declared", [["plain"], ["plain", "null"], ["plain", "usual"]])
+def test_a_decoded_model_knows_which_fields_were_given(tmp_path, declared):
+    fields = {"plain": {"type": "string"}, "null": {}, "usual": {"type": "integer", "default": 3}}
+    schemas = {"1": record(**{key: fields[key] for key in declared}), "2": record(**fields)}
+    codec = build_package(tmp_path, schemas).Codec("1")
+
+    for value in ({}, {"plain": "x"}, {"null": None}, {"usual": 3}, {"plain": "x", "null": 1, "usual": 4, "z": 0}):
+        model, given = codec.load("Document", value), value.keys() & declared
+        assert model.model_copy().model_fields_set == model.model_fields_set == given
+        model.usual = 3
+        assert model.model_fields_set == given | {"usual"}
