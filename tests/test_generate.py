@@ -162,6 +162,7 @@ def test_a_failed_write_leaves_the_old_output_whole(project, monkeypatch, failin
         ("schema1.json", '"type": "integer"', '"$ref": "#/$defs/Gone"', "schema1.json#/properties/b/$ref: "),
         ("schema1.json", '"type": "integer"', '"pattern": "("', "schema1.json#/properties/b/pattern: "),
         ("schema1.json", '"b": {"type": "integer"}', '"\\u001b[2J": 1', "schema1.json#/properties/\\x1b[2J: "),
+        ("schema1.json", "}}}", '}}, "$defs": {"AB": {}, "a_b": {}}}', "schema1.json#/$defs/a_b: name clash"),
         ("revgen.toml", "package", "pakage", "revgen.toml#/pakage: "),
         ("revgen.toml", "schema1.json", "gone.json", "gone.json: "),
         ("revgen.toml", '1.json"', f'1.json"\nsha256 = "{"0" * 64}"', "schema1.json: "),

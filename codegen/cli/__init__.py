@@ -1,5 +1,6 @@
 """The command line. Each command is `command` in the module of its name, imported only when it runs."""
 
+import gc
 import sys
 from importlib import import_module
 from typing import Any
@@ -52,6 +53,8 @@ def main() -> None:
 
 def run() -> None:
     """The program. Python would exit 1 on a bug of ours, which a script would take for a finding."""
+    # At its usual pace the garbage collector keeps walking the model and black's syntax trees.
+    gc.set_threshold(200_000, 50, 50)
     try:
         main(prog_name="revgen")
     except Exception as error:

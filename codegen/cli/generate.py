@@ -1,6 +1,5 @@
 """`revgen generate`"""
 
-import gc
 import os
 import sys
 from collections import Counter
@@ -25,8 +24,6 @@ def command(config_file: Path, check: bool, refresh: bool) -> None:
     changes: list[Change] = []
     # The stamp is asked here because importing the pipeline takes longer than all the rest of such a run.
     if refresh or not stamp.is_current(config_file):
-        # At its usual pace the garbage collector keeps walking black's large syntax trees.
-        gc.set_threshold(200_000, 50, 50)
         from ..generate import generate
 
         changes = generate(config_file, check=check, refresh=refresh)
