@@ -13,9 +13,9 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from mcp_codec import Codec, ProtocolError
 from tests.support.instances import Instances
-from tests.support.mutants import WRONG, Mutants, edited, every_mutant, places
+from tests.support.mutants import WRONG, Mutants, edited, every_mutant, places, pointer
 from tests.support.oracle import OTHER_SIDE, Oracle, corrected_schema
-from tests.support.session import REVISIONS
+from tests.support.session import REVISIONS, pending
 from tests.support.wire import NEWEST, OLDER, Wire, assert_same, without
 
 # Set it to search elsewhere than the committed run does.
@@ -70,6 +70,8 @@ def test_strict_decoding_agrees_with_jsonschema(data, revision):
     assert {sample[3] for sample in samples(data, revision)} == {True, False}
     for frame, method, sender, valid in samples(data, revision):
         assert wire.accepts(frame, method, sender) is valid, (method, sender, frame)
+        with contextlib.nullcontext() if valid else pytest.raises(ProtocolError):
+            wire.codec.decode(frame, sender=sender, pending=pending(frame, method))
 
 
 @every_revision
@@ -118,15 +120,24 @@ def test_an_invalid_frame_is_tolerated_only_with_a_report_and_encodes_as_a_valid
         assert_valid_output(oracle, wire.encode(message), method)
 
 
+def assert_losses_are_reported(before, after, drops):
+    kept = dict(places(after))
+    for path, value in places(before):
+        if path not in kept or (not isinstance(value, dict | list) and kept[path] != value):
+            assert any(f"{pointer(path)}/".startswith(f"{drop.pointer}/") for drop in drops), (path, before, after)
+
+
 @every_revision
-def test_what_is_encoded_at_another_revision_is_valid_there(data, revision):
+def test_what_is_encoded_at_another_revision_is_valid_there_and_loses_nothing_silently(data, revision):
     source = Wire(revision)
     valid = [(source.decode(f, m, s), m) for f, m, s, valid in samples(data, revision) if valid]
-    for target in set(REVISIONS) - {revision}:
+    for target in sorted(set(REVISIONS) - {revision}):
         wire, oracle, encoded = Wire(target), Oracle(data, target), 0
         for message, method in valid:
             with contextlib.suppress(ProtocolError):
-                assert_valid_output(oracle, wire.encode(message), method)
+                output = wire.encode(message)
+                assert_valid_output(oracle, output, method)
+                assert_losses_are_reported(source.codec.dump(message), output, wire.drops)
                 encoded += 1
         assert encoded > len(valid) / 4
 
