@@ -59,8 +59,8 @@ def _plain(key: str, value: Any, notes: Notes) -> Any:
 
 
 def _stamp(request: Any, stamps: dict[str, Any], notes: Notes) -> None:
-    target = notes.context.revision
-    if target not in tables.METHOD_REVISIONS.get(request.method, (target,)):
+    target, typed = notes.context.revision, request.__kind__ != tables.ENVELOPES["request"]
+    if typed and target not in tables.METHOD_REVISIONS[request.method]:
         return  # the encoder refuses it, and says why
     meta = dig(request.params, "_meta")
     if meta is None:
@@ -71,7 +71,7 @@ def _stamp(request: Any, stamps: dict[str, Any], notes: Notes) -> None:
         if meta.get(key, value) != value:
             notes.append(Note(request, key, meta[key], "replaced by this request's own", via=_META))
     meta = {CAPABILITIES: {}, **meta, **stamps}
-    if request.params is not None or request.__kind__ == tables.ENVELOPES["request"]:
+    if request.params is not None or not typed:
         _set_meta(request, meta)
     elif len(stamps) > 1:  # else the encoder's default says all this
         frame = {"jsonrpc": request.jsonrpc, "id": request.id, "method": request.method, "params": {"_meta": meta}}

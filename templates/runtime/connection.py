@@ -28,6 +28,7 @@ SIDES = tuple(dict.fromkeys((*tables.SENDERS, "client", "server")))[:2]
 _OTHER = dict(zip(SIDES, SIDES[::-1], strict=True))
 _SENDER = {side: side if side in tables.SENDERS else None for side in SIDES}
 _IDS = (str, int, float)
+_EMPTY = "a batch needs at least one message"
 
 
 class Received(list["Message | Rejected"]):
@@ -112,6 +113,8 @@ class Connection:
                 framing = self._default()._framing
                 assert isinstance(framing, JsonRpc)
                 framing.check_batch(frame)
+                if not frame:
+                    raise Fault(_EMPTY)
         except (Fault, RecursionError) as error:
             received.append(_rejected(self._default()._error(error)))
             return received
@@ -134,9 +137,11 @@ class Connection:
             data = self._codecs[revision].encode(message, _SENDER[side], {fields["id"]: asked.method} if asked else {})
             self._commit(fields, side, revision, asked)
             return data
+        if not message:
+            raise self._default()._error(Fault(_EMPTY))
         members = [getattr(each, "__dict__", {}) for each in message]
         plans = [self._plan(fields, side) for fields in members]
-        codec = self._codecs[plans[0][0]] if plans else self._default()
+        codec = self._codecs[plans[0][0]]
         answered = {fields["id"]: asked.method for fields, (_, asked) in zip(members, plans, strict=True) if asked}
         opened = [fields["id"] for fields in members if "method" in fields and type(fields.get("id")) in _IDS]
         if len(set(opened)) < len(opened):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+from .. import tables
 from .._hooks import adapt
 from .codec import _SENDERS, Codec, _unknown_sender
 from .containers import each_item
@@ -58,6 +59,10 @@ class _Route:
         self.reader = reader
         self.writer = writer
         self.context = writer._context._replace(trusted=True)
+        # What the target knows only as an extension must reach it as plain as it came.
+        lacked = writer._framing.extension_methods.difference(*tables.METHODS[writer.revision].values())
+        for by_sender in reader._framing.methods.values() if lacked else ():
+            by_sender.update({sender: methods - lacked for sender, methods in by_sender.items()})
 
 
 @lru_cache(maxsize=256)
