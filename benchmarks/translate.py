@@ -13,7 +13,7 @@ from .harness import ROOT, Row, at_most, race, race_commands
 from .harness.frames import Frame, codec_for, large, traffic
 from .harness.peers import Work, all_of, ours
 
-BOTH, TRANSLATE, WITH_DROPS, DECODE = "decode + encode", "translate", "with .dropped", "decode"
+BOTH, TRANSLATE, DECODE = "decode + encode", "translate", "decode"
 
 
 def run() -> Iterator[Row]:
@@ -28,9 +28,9 @@ def run() -> Iterator[Row]:
 
 
 def _translating(work: str, frames: Sequence[Frame], targets: Sequence[str]) -> Row:
-    """From bytes to bytes in every column."""
+    """The last two columns also turn the frame into bytes, as `encode` does."""
     pairs = [(frame, target) for frame in frames for target in targets if _crosses(frame, target)]
-    makers = {BOTH: _both, TRANSLATE: _translate, WITH_DROPS: _translate_and_report}
+    makers = {BOTH: _both, TRANSLATE: _translate, "with .data": _to_bytes, "and .dropped": _to_bytes_and_report}
     costs = race({name: all_of(make(*pair) for pair in pairs) for name, make in makers.items()}, per=len(pairs))
     return Row(work, costs, at_most(1, TRANSLATE, costs))
 
@@ -51,10 +51,15 @@ def _both(frame: Frame, target: str) -> Work:
 
 def _translate(frame: Frame, target: str) -> Work:
     source, sender, _, data, pending = frame
+    return lambda: translate(data, source=source, target=target, sender=sender, pending=pending).frame
+
+
+def _to_bytes(frame: Frame, target: str) -> Work:
+    source, sender, _, data, pending = frame
     return lambda: translate(data, source=source, target=target, sender=sender, pending=pending).data
 
 
-def _translate_and_report(frame: Frame, target: str) -> Work:
+def _to_bytes_and_report(frame: Frame, target: str) -> Work:
     source, sender, _, data, pending = frame
 
     def work() -> object:

@@ -143,8 +143,8 @@ class FieldEntry(Span):
 class HooksSection(Section):
     """Each is `module.name`, in one of the config's `modules`."""
 
-    adapt: str | None = None
-    """A function that `translate` calls on each message, between decoding and encoding."""
+    adapter: str | None = None
+    """Given two revisions and `translate`'s options, it returns what changes a message on its way, or None."""
     session: str | None = None
     """The subclass of the runtime's `Session` that tells a `Connection` of negotiation and cancellation."""
 

@@ -61,6 +61,8 @@ class Audit:
         self._retired = {each: Retired(self._tables, each) for each in revisions}
         self._senders = Senders(package) if hasattr(package, "Connection") else None
         self._connection: Any = None
+        self._start: str | None = None
+        """The revision that the connection was given."""
 
     def line(self, number: int, text: str | None) -> list[Finding]:
         """What is wrong with one line. None stands for a line that was too long to read."""
@@ -71,11 +73,9 @@ class Audit:
         except _Broken as broken:
             self.summary.broken += 1
             return [Finding(number, "broken", "", str(broken))]
-        if record.get("revision") not in (None, self._revision):
-            self._revision, self._connection = record["revision"], None
         if self._senders and (record.get("revision") is None or "method" not in record):
-            revision, message, errors = self._follow(frame if record else text, frame, record.get("sender"))
-        elif revision := self._revision:
+            revision, message, errors = self._follow(frame if record else text, frame, record)
+        elif revision := record.get("revision") or self._revision:
             message, errors = self._decode(frame, revision, record)
         else:
             raise self._needs_revision()
@@ -118,7 +118,7 @@ class Audit:
         pending = {each: method for each in ids if method and isinstance(each, str | int | float)}
         codec, sender = self._codecs[revision], record.get("sender")
         try:
-            # A string would be taken for the text of a frame.
+            # A document may be a string, which `decode` would take for the text of a frame.
             return (
                 codec.load("Document", frame) if not self._tables.ROLES else codec.decode(frame, sender, pending)
             ), []
@@ -139,18 +139,21 @@ class Audit:
             self._drops[mark:] = [each._replace(pointer=f"/{index}{each.pointer[2:]}") for each in self._drops[mark:]]
         return messages, errors or whole
 
-    def _follow(self, data: Any, frame: Any, sender: str | None) -> tuple[str | None, Any, list[tuple[str, Exception]]]:
+    def _follow(
+        self, data: Any, frame: Any, record: dict[str, Any]
+    ) -> tuple[str | None, Any, list[tuple[str, Exception]]]:
         """A frame in the light of those before it."""
         assert self._senders
-        if self._connection is None:
+        if self._connection is None or record.get("revision") not in (None, self._start):
+            self._start = record.get("revision") or self._revision
             try:
                 self._connection = self._package.Connection(
-                    revision=self._revision, strict=True, on_drop=self._drops.append, max_pending=2 * MOST_OPEN
+                    revision=self._start, strict=True, on_drop=self._drops.append, max_pending=2 * MOST_OPEN
                 )
             except ValueError:
                 raise self._needs_revision() from None
         connection = self._connection
-        sender = sender or self._senders.of(frame, connection)
+        sender = record.get("sender") or self._senders.of(frame, connection)
         received = connection.feed(data, sender)
         if len(pending := connection.pending[sender]) > MOST_OPEN:
             connection.pending[sender] = dict(islice(pending.items(), MOST_OPEN // 2, None))

@@ -24,9 +24,9 @@ def unused_runtime(config: Config) -> tuple[str, ...]:
 
 def render(model: Model, config: Config) -> dict[str, str]:
     imports = {"session": ("_runtime.session", "Session")} if has_connection(config) else {}
-    imports |= {key: tuple(name.split(".")) for key, name in config.hooks if name}
-    names = sorted({"adapt", *imports})
-    return {"_hooks.py": render_template("hooks.py.jinja", imports=imports, names=names, adapt=config.hooks.adapt)}
+    imports |= {key: name.partition(".")[::2] for key, name in config.hooks if name}
+    names = sorted({"adapter", *imports})
+    return {"_hooks.py": render_template("hooks.py.jinja", imports=imports, names=names, adapter=config.hooks.adapter)}
 
 
 def check(config: Config, modules: Mapping[str, str]) -> None:

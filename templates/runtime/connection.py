@@ -9,7 +9,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from .. import tables, types
-from .._hooks import adapt, session
+from .._hooks import adapter, session
 from .codec import Codec
 from .errors import INTERNAL_ERROR, Drop, ProtocolError
 from .faults import Fault, either, shown
@@ -155,15 +155,20 @@ class Connection:
 
     def relay(self, message: Message, source: str, **options: Any) -> bytes:
         """Send a message that was received at the revision `source`, with the changes and `options` of `translate`."""
-        moved = copy(message)
-        fields = vars(moved)
-        fields.update({name: copy(value) for name, value in fields.items() if hasattr(value, "__kind__")})
+        if source not in tables.REVISIONS:
+            raise ValueError(f"source must be {either(tables.REVISIONS)}, not {source!r}")
+        fields = getattr(message, "__dict__", {})
         asked = None if "method" in fields else self._asked(_OTHER[self._ours()], fields.get("id"))
         codec = self._codecs[asked.revision] if asked else self._default()
+        adapt = adapter(source, codec.revision, **options)
+        if adapt is None or getattr(message, "__kind__", None) not in tables.ROLES:
+            return self.send(message)
+        moved = copy(message)
+        vars(moved).update({name: copy(value) for name, value in fields.items() if hasattr(value, "__kind__")})
         notes = Notes()
         notes.context = codec._context
         try:
-            adapt(moved, source, notes, **options)
+            adapt(moved, notes)
         except Fault as fault:
             raise codec._error(fault) from None
         data = self.send(moved)

@@ -69,7 +69,9 @@ def test_recorded_connections_get_their_verdicts_from_their_frames_alone(data):
             received = observer.feed(record["frame"], record["sender"])
             # Some recorded requests ask for a revision of the future, which no schema forbids.
             invalid = any(isinstance(each, Rejected) and each.code != -32022 for each in received)
-            assert invalid is not record["valid"], (file.name, record["frame"], received)
+            # A probe that was refused is valid, though not at the revision that the two then agreed on.
+            valid = record["valid"] or (record["method"], observer.revision) == ("server/discover", NEWEST)
+            assert invalid is not valid, (file.name, record["frame"], received)
             checked += 1
         assert observer.revision == record["revision"]
     assert checked == len(traffic(data))

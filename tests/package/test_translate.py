@@ -97,7 +97,9 @@ def outcomes(records, valid):
 
 def distinct(records):
     """Most recorded frames differ from another only in their id."""
-    return {json.dumps([each["revision"], each["sender"], each["method"], _blank(each["frame"])]): each for each in records}
+    return {
+        json.dumps([each["revision"], each["sender"], each["method"], _blank(each["frame"])]): each for each in records
+    }
 
 
 def _blank(frame):
@@ -336,7 +338,10 @@ def test_one_result_is_encoded_for_every_peer_and_stays_as_it_was_built():
     result = types.CallToolResult(content=[types.ResourceLink(**LINK)], structured_content=[1])
     before = result.model_copy(deep=True)
     written = {name: Wire(name, substitute=True).encode(Response(id=7, result=result))["result"] for name in REVISIONS}
-    assert [block["text"] for block in written["2025-03-26"]["content"]] == ["dover: tide://dover\nToday's tides", "[1]"]
+    assert [block["text"] for block in written["2025-03-26"]["content"]] == [
+        "dover: tide://dover\nToday's tides",
+        "[1]",
+    ]
     assert written["2025-11-25"] == {"content": [LINK, {"type": "text", "text": "[1]"}]}
     assert written[NEWEST] == COMPLETE | {"content": [LINK], "structuredContent": [1]}
     assert result == before

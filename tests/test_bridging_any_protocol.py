@@ -1,0 +1,145 @@
+"""`translate`, `Connection`, hooks and `revgen check` for protocols of our own."""
+
+import json
+
+import pytest
+
+from revgen.errors import RevgenError
+from support.packages import build_package, revgen, write_project
+
+
+def record(required=(), **properties):
+    return {"type": "object", "properties": properties, "required": list(required)}
+
+
+def ref(name):
+    return {"$ref": f"#/$defs/{name}"}
+
+
+TEXT, NUMBER = {"type": "string"}, {"type": "number"}
+DOCUMENTS = {
+    "1": record(["name"], name=TEXT, feet=NUMBER, kind={"enum": ["sail"]}),
+    "2": record(["name"], name=TEXT, metres=NUMBER, kind={"enum": ["sail", "steam"]}),
+}
+METRES_TO_FEET = """
+from ._runtime.notes import Note
+
+def to_feet(model, fields, notes):
+    notes.append(Note(model, "metres", fields["metres"], "it became feet"))
+    return {name: value for name, value in fields.items() if name != "metres"} | {"feet": fields["metres"] * 3.25}
+"""
+CONVERT = 'modules = ["conversions.py"]\n[[fields]]\nat = ["*.metres"]\nuntil = "1"\nconvert = "{}"\n'
+
+
+def rpc(**depth):
+    head = {"jsonrpc": {"const": "2.0"}, "id": {"type": ["string", "integer"]}}
+    frames = {
+        "Call": record(["jsonrpc", "id", "method"], **head, method=TEXT, params={"type": "object"}),
+        "Note": record(["jsonrpc", "method"], jsonrpc=head["jsonrpc"], method=TEXT, params={"type": "object"}),
+        "Answer": record(["jsonrpc", "id", "result"], **head, result={"type": "object"}),
+        "Failure": record(["jsonrpc", "id", "error"], **head, error=ref("Problem")),
+    }
+    return {
+        "$defs": frames
+        | {
+            "Frame": {"anyOf": [ref(name) for name in frames]},
+            "Problem": record(["code", "message"], code={"type": "integer"}, message=TEXT),
+            "SoundRequest": record(["method"], method={"const": "sound"}, params=record(place=TEXT)),
+            "SoundResult": record(["depth"], depth=NUMBER, **depth),
+            "Requests": {"anyOf": [ref("SoundRequest")]},
+        }
+    }
+
+
+RPC = {"1": rpc(), "2": rpc(bottom=TEXT)}
+RPC_CONFIG = '[envelope]\nmessage = "Frame"\n[methods]\nrequests = { client = "Requests" }\n'
+ASK = {"jsonrpc": "2.0", "id": 1, "method": "sound"}
+ANSWER = {"jsonrpc": "2.0", "id": 1, "result": {"depth": 4, "bottom": "mud"}}
+
+
+def check(folder, frames, *arguments):
+    (folder / "t.jsonl").write_text("".join(json.dumps(each) + "\n" for each in frames))
+    return revgen("check", "-c", folder / "revgen.toml", folder / "t.jsonl", *arguments)
+
+
+def findings(done):
+    return [(each["line"], each["kind"], each["pointer"]) for each in json.loads(done.stdout)["findings"]]
+
+
+def test_a_document_is_translated_and_checked(tmp_path):
+    package = build_package(tmp_path, DOCUMENTS)
+    done = package.translate({"name": "Ada", "metres": 4, "x": 1}, source="2", target="1")
+    assert (done.frame, [drop.pointer for drop in done.dropped]) == ({"name": "Ada", "x": 1}, ["/metres"])
+    with pytest.raises(package.ProtocolError, match='"steam" exists from 2'):
+        package.translate(b'{"name": "Ada", "kind": "steam"}', source="2", target="1")
+    with pytest.raises(TypeError, match="colour"):
+        package.translate({"name": "Ada"}, source="1", target="2", colour="red")
+    assert not hasattr(package, "Connection")
+
+    documents = [
+        {"name": "Ada", "feet": 9, "metres": 3},
+        {"name": 5},
+        {"revision": "2", "frame": {"name": "Bo", "feet": 9}},
+    ]
+    assert findings(check(tmp_path, [*documents, documents[0]], "--revision", "1", "--format", "json")) == [
+        (1, "foreign", "/metres"),
+        (2, "invalid", "/name"),
+        (3, "foreign", "/feet"),
+        (4, "foreign", "/metres"),
+    ]
+    unsure = check(tmp_path, documents)
+    assert unsure.exit_code == 2 and "pass --revision" in unsure.stderr
+
+
+def test_a_conversion_runs_on_translate_and_on_encode(tmp_path):
+    (tmp_path / "conversions.py").write_text(METRES_TO_FEET)
+    package = build_package(tmp_path, DOCUMENTS, CONVERT.format("to_feet"))
+    done = package.translate({"name": "Ada", "metres": 4}, source="2", target="1")
+    assert (done.frame, done.dropped) == ({"name": "Ada", "feet": 13}, [("/metres", 4, "it became feet")])
+    assert package.Codec("1").dump(package.types.Document(name="Ada", metres=4)) == done.frame
+    assert package.translate({"name": "Ada", "metres": 4}, source="2", target="2").dropped == []
+
+
+@pytest.mark.parametrize(
+    ("config", "module", "words"),
+    [
+        (CONVERT.format("to_fet"), METRES_TO_FEET, "/fields/0/convert.*\n.*did you mean 'to_feet'"),
+        (CONVERT.format("to feet"), METRES_TO_FEET, "names nothing"),
+        (CONVERT.format("to_feet").partition("\n")[2], METRES_TO_FEET, "not among the modules"),
+        (CONVERT.format("to_feet"), "def to_feet(:", "conversions.py: is not valid Python"),
+        ('modules = ["conversions.py"]\n[hooks]\nadapter = "conversions.x"', "", "/hooks/adapter.*does not define"),
+        ('[hooks]\nadapter = "adapter"', "", "names nothing"),
+        ('[hooks]\nadapter = ""', "", "names nothing"),
+        ('[hooks]\nsession = "conversions.Session"', "", "only a JSON-RPC protocol"),
+    ],
+)
+def test_a_hook_that_does_not_exist_stops_the_build(tmp_path, config, module, words):
+    (tmp_path / "conversions.py").write_text(module)
+    with pytest.raises(RevgenError, match=words):
+        build_package(tmp_path, DOCUMENTS, config)
+    assert not (tmp_path / "generated").exists()
+
+
+def test_a_json_rpc_protocol_with_no_hooks_has_a_connection_and_is_checked(tmp_path):
+    package = build_package(tmp_path, RPC, RPC_CONFIG)
+    with pytest.raises(ValueError, match="do not tell their revision"):
+        package.Connection("server")
+    server = package.Connection("server", "1")
+    [request] = server.receive(ASK)
+    result = package.types.SoundResult(depth=4, bottom="mud")
+    assert json.loads(server.send(package.Response(id=request.id, result=result)))["result"] == {"depth": 4}
+    [error] = server.receive(ASK | {"params": {"place": 5}})
+    assert json.loads(server.reject(error))["error"]["code"] == -32602
+    assert package.translate(ANSWER, "2", "1", pending={1: "sound"}).frame["result"] == {"depth": 4}
+
+    assert findings(check(tmp_path, [ASK, ANSWER], "--revision", "1", "--format", "json")) == [
+        (2, "foreign", "/result/bottom")
+    ]
+    assert check(tmp_path, [ASK, ANSWER], "--revision", "2").exit_code == 0
+    assert check(tmp_path, [ASK, ANSWER]).exit_code == 2
+
+
+def test_check_asks_for_the_package_to_be_generated(tmp_path):
+    write_project(tmp_path, DOCUMENTS)
+    done = check(tmp_path, [{}])
+    assert done.exit_code == 2 and "revgen generate" in done.stderr
