@@ -2,6 +2,6 @@
 """The protocol's own parts of `translate` and `Connection`."""
 
 from ._negotiation import Negotiation as session
-from ._stateless import adapt
+from ._stateless import adapter
 
-__all__ = ["adapt", "session"]
+__all__ = ["adapter", "session"]

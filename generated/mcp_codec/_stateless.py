@@ -9,7 +9,7 @@ from typing import Any
 from . import tables, types
 from ._runtime.codec import Codec
 from ._runtime.faults import Fault, shown
-from ._runtime.notes import Note, Notes
+from ._runtime.notes import Note, Notes, Step
 from ._runtime.plain import vet_within
 from ._runtime.session import dig
 
@@ -21,33 +21,45 @@ STATELESS = frozenset(tables.FIELD_REVISIONS["RequestMetaObject"][VERSION])
 
 _PER_REQUEST = frozenset((VERSION, CAPABILITIES, IDENTITY, LOG_LEVEL))
 _META = ("params", "_meta")
+_REQUESTS = frozenset(kind for kind, role in tables.ROLES.items() if role == "request")
+_VENDOR_REQUEST, _RESPONSE = tables.ENVELOPES["request"], tables.ENVELOPES["response"]
 _codec = cache(Codec)
 
 
-def adapt(
-    message: Any,
+def adapter(
     source: str,
-    notes: Notes,
+    target: str,
     *,
     client_capabilities: types.ClientCapabilities | dict[str, Any] | None = None,
     client_info: types.Implementation | dict[str, Any] | None = None,
     log_level: str | None = None,
-) -> None:
+) -> Step | None:
     """The options are what a handshake would have told the server. Only a stateless target has a use for them."""
-    target = notes.context.revision
-    if target in STATELESS:
-        if tables.ROLES[message.__kind__] == "request":
-            stamps: dict[str, Any] = {VERSION: target}
-            for key, value in ((CAPABILITIES, client_capabilities), (IDENTITY, client_info), (LOG_LEVEL, log_level)):
-                if value is not None:
-                    stamps[key] = _plain(key, value, notes)
-            _stamp(message, stamps, notes)
-    elif source in STATELESS:
-        role = tables.ROLES[message.__kind__]
-        if role == "request":
-            _unstamp(message, notes)
-        elif role == "response" and isinstance(message.result, dict):
-            _untag(message, notes)
+    if target not in STATELESS:
+        return _leave if source in STATELESS else None
+    options = {CAPABILITIES: client_capabilities, IDENTITY: client_info, LOG_LEVEL: log_level}
+    told = {key: value for key, value in options.items() if value is not None}
+
+    def enter(message: Any, notes: Notes) -> None:
+        if message.__kind__ not in _REQUESTS:
+            return
+        # Where the caller has nothing to tell, the encoder fills in what a typed request lacks.
+        meta = getattr(message.params, "meta", None)
+        if (
+            told
+            or message.__kind__ == _VENDOR_REQUEST
+            or (isinstance(meta, dict) and meta.get(VERSION, target) != target)
+        ):
+            _stamp(message, {key: _plain(key, value, notes) for key, value in told.items()} | {VERSION: target}, notes)
+
+    return enter
+
+
+def _leave(message: Any, notes: Notes) -> None:
+    if (kind := message.__kind__) in _REQUESTS:
+        _unstamp(message, notes)
+    elif kind == _RESPONSE and isinstance(message.result, dict):
+        _untag(message, notes)
 
 
 def _plain(key: str, value: Any, notes: Notes) -> Any:
@@ -60,21 +72,21 @@ def _plain(key: str, value: Any, notes: Notes) -> Any:
 
 
 def _stamp(request: Any, stamps: dict[str, Any], notes: Notes) -> None:
-    target = notes.context.revision
-    if target not in tables.METHOD_REVISIONS.get(request.method, (target,)):
+    target, typed = notes.context.revision, request.__kind__ != _VENDOR_REQUEST
+    if typed and target not in tables.METHOD_REVISIONS[request.method]:
         return  # the encoder refuses it, and says why
     meta = dig(request.params, "_meta")
     if meta is None:
         meta = {}
     elif not isinstance(meta, dict):
         raise Fault(f"expected an object, got {shown(meta)}").under("params", "_meta")
-    for key, value in stamps.items() if meta else ():
+    for key, value in stamps.items():
         if meta.get(key, value) != value:
             notes.append(Note(request, key, meta[key], "replaced by this request's own", via=_META))
     meta = {CAPABILITIES: {}, **meta, **stamps}
-    if request.params is not None or request.__kind__ == tables.ENVELOPES["request"]:
+    if request.params is not None or not typed:
         _set_meta(request, meta)
-    elif len(stamps) > 1:  # else the encoder's default says all this
+    else:
         frame = {"jsonrpc": request.jsonrpc, "id": request.id, "method": request.method, "params": {"_meta": meta}}
         request.params = _codec(target).load(request.__kind__, frame).params
 
@@ -107,7 +119,8 @@ def _untag(response: Any, notes: Notes) -> None:
 def _set_meta(request: Any, meta: dict[str, Any] | None) -> None:
     params = request.params
     if hasattr(params, "__kind__"):
-        params.meta = meta
+        params.__dict__["meta"] = meta
+        params.__pydantic_fields_set__.add("meta")
     else:
         others = {key: value for key, value in (params or {}).items() if key != "_meta"}
         request.params = {**others, "_meta": meta} if meta else others

@@ -10,7 +10,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from .. import tables, types
-from .._hooks import adapt, session
+from .._hooks import adapter, session
 from .codec import Codec
 from .errors import INTERNAL_ERROR, Drop, ProtocolError
 from .faults import Fault, either, shown
@@ -29,6 +29,7 @@ SIDES = tuple(dict.fromkeys((*tables.SENDERS, "client", "server")))[:2]
 _OTHER = dict(zip(SIDES, SIDES[::-1], strict=True))
 _SENDER = {side: side if side in tables.SENDERS else None for side in SIDES}
 _IDS = (str, int, float)
+_EMPTY = "a batch needs at least one message"
 
 
 class Received(list["Message | Rejected"]):
@@ -113,6 +114,8 @@ class Connection:
                 framing = self._default()._framing
                 assert isinstance(framing, JsonRpc)
                 framing.check_batch(frame)
+                if not frame:
+                    raise Fault(_EMPTY)
         except (Fault, RecursionError) as error:
             received.append(_rejected(self._default()._error(error)))
             return received
@@ -135,9 +138,11 @@ class Connection:
             data = self._codecs[revision].encode(message, _SENDER[side], {fields["id"]: asked.method} if asked else {})
             self._commit(fields, side, revision, asked)
             return data
+        if not message:
+            raise self._default()._error(Fault(_EMPTY))
         members = [getattr(each, "__dict__", {}) for each in message]
         plans = [self._plan(fields, side) for fields in members]
-        codec = self._codecs[plans[0][0]] if plans else self._default()
+        codec = self._codecs[plans[0][0]]
         answered = {fields["id"]: asked.method for fields, (_, asked) in zip(members, plans, strict=True) if asked}
         opened = [fields["id"] for fields in members if "method" in fields and type(fields.get("id")) in _IDS]
         if len(set(opened)) < len(opened):
@@ -151,15 +156,20 @@ class Connection:
 
     def relay(self, message: Message, source: str, **options: Any) -> bytes:
         """Send a message that was received at the revision `source`, with the changes and `options` of `translate`."""
-        moved = copy(message)
-        fields = vars(moved)
-        fields.update({name: copy(value) for name, value in fields.items() if hasattr(value, "__kind__")})
+        if source not in tables.REVISIONS:
+            raise ValueError(f"source must be {either(tables.REVISIONS)}, not {source!r}")
+        fields = getattr(message, "__dict__", {})
         asked = None if "method" in fields else self._asked(_OTHER[self._ours()], fields.get("id"))
         codec = self._codecs[asked.revision] if asked else self._default()
+        adapt = adapter(source, codec.revision, **options)
+        if adapt is None or getattr(message, "__kind__", None) not in tables.ROLES:
+            return self.send(message)
+        moved = copy(message)
+        vars(moved).update({name: copy(value) for name, value in fields.items() if hasattr(value, "__kind__")})
         notes = Notes()
         notes.context = codec._context
         try:
-            adapt(moved, source, notes, **options)
+            adapt(moved, notes)
         except Fault as fault:
             raise codec._error(fault) from None
         data = self.send(moved)

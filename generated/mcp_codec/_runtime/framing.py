@@ -58,7 +58,9 @@ class Framing:
         requests, notifications = tables.REQUESTS[self.revision], tables.NOTIFICATIONS[self.revision]
         answers = {one: _all(asked for other, asked in requests.items() if other != one) for one in requests}
         roles = {"request": requests, "notification": notifications, "response": answers}
-        return {role: {None: _all(sent.values()), **sent} for role, sent in roles.items()}  # type: ignore[dict-item]
+        # A schema may list the requests of one side only, and then the side that answers is no sender.
+        anyone = {"request": requests, "notification": notifications, "response": requests}
+        return {role: {None: _all(anyone[role].values()), **sent} for role, sent in roles.items()}  # type: ignore[dict-item]
 
     def by_sender(self, role: str, steps: Mapping[str, Step]) -> dict[str | None, dict[str, Step]]:
         return {sender: {method: steps[method] for method in sent} for sender, sent in self.methods[role].items()}

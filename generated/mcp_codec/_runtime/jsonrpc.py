@@ -154,10 +154,9 @@ class JsonRpc(Framing):
         if method is not None and step is None:
             self._check_generic(method, "response", sender)
         if kind is not None:
-            step = step or self._result_encoders.get(kind)
-            if step is None:
+            if kind not in self._result_encoders:
                 raise self._no_result(kind).under("result")
-            return self._write_response(message, notes, step)
+            return self._write_response(message, notes, step or self._result_encoders[kind])
         if self._is_extension(result):
             return self._write_response(message, notes, vet)
         if step is None:

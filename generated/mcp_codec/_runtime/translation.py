@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from .._hooks import adapt
+from .. import tables
+from .._hooks import adapter
 from .codec import _SENDERS, Codec, _unknown_sender
 from .containers import each_item
 from .errors import Drop
@@ -18,18 +19,19 @@ from .limits import Limits
 from .notes import Notes
 from .plain import parse, serialize
 
+_RESPONSE = tables.ENVELOPES.get("response")
+
 
 class Translation:
     """A frame that is valid at the target revision, and what it lost on the way."""
 
-    __slots__ = ("_dropped", "_route", "_trail", "frame")
+    __slots__ = ("_dropped", "_trail", "frame")
 
-    def __init__(self, frame: Any, route: _Route, trail: tuple[Notes, Any, Notes, Any]) -> None:
-        self.frame = frame
-        """Plain JSON. It shares its opaque values with the source, if that was given parsed."""
-        self._route = route
-        self._trail = trail
-        self._dropped: list[Drop] | None = None
+    frame: Any
+    """Plain JSON. It shares its opaque values with the source, if that was given parsed."""
+    _trail: tuple[_Route, Notes, Any, Notes, Any]
+    """The notes of decoding and the source frame, and those of encoding and the message."""
+    _dropped: list[Drop]
 
     def __repr__(self) -> str:
         return f"Translation(frame={self.frame!r}, dropped={self.dropped!r})"
@@ -37,7 +39,7 @@ class Translation:
     @property
     def data(self) -> bytes:
         """The frame, for the wire."""
-        writer = self._route.writer
+        writer = self._trail[0].writer
         try:
             return serialize(self.frame, writer._limits)
         except Fault as fault:
@@ -46,11 +48,10 @@ class Translation:
     @property
     def dropped(self) -> list[Drop]:
         """All that was left out or changed. The pointers point into the source frame."""
-        if self._dropped is None:
-            read, source, written, message = self._trail
-            route = self._route
-            self._dropped = drops(read, source, route.reader.revision) if read else []
-            self._dropped += drops(written, message, route.writer.revision) if written else []
+        route, read, source, written, message = self._trail
+        if not hasattr(self, "_dropped"):
+            found = drops(read, source, route.reader.revision) if read else []
+            self._dropped = found + drops(written, message, route.writer.revision) if written else found
         return self._dropped
 
 
@@ -59,6 +60,20 @@ class _Route:
         self.reader = reader
         self.writer = writer
         self.context = writer._context._replace(trusted=True)
+        self.adapt = adapter(reader.revision, writer.revision)
+        # What the target knows only as an extension must reach it as plain as it came.
+        lacked = writer._framing.extension_methods.difference(*tables.METHODS[writer.revision].values())
+        for by_sender in reader._framing.methods.values() if lacked else ():
+            by_sender.update({sender: methods - lacked for sender, methods in by_sender.items()})
+        # These answer at the target all that they answer at the source, so their request need not be looked at again.
+        before, after = _answers(reader), _answers(writer)
+        self.sure_results = {kind for kind, _, _ in before} - {kind for kind, _, _ in before - after}
+
+
+def _answers(codec: Codec) -> set[tuple[str, str | None, str]]:
+    by_sender = codec._framing.methods["response"].items() if tables.SENDERS else ()
+    pairs = [(sender, method) for sender, methods in by_sender for method in methods]
+    return {(kind, *pair) for pair in pairs for kind in tables.RESULTS.get((pair[1], codec.revision), ())}
 
 
 @lru_cache(maxsize=256)
@@ -99,6 +114,7 @@ def translate(
         route = _route(source, target, substitute)
     if sender not in _SENDERS:
         raise _unknown_sender(sender)
+    adapt = adapter(source, target, **options) if options else route.adapt
     read, written = Notes(), Notes()
     written.context = route.context
     codec = route.reader
@@ -108,16 +124,17 @@ def translate(
         if strict and read:
             codec._report(read, frame, True)
         codec = route.writer
-        if type(message) is list:
-            each_item(lambda each, notes: adapt(each, source, notes, **options), message, written)
-        elif options:
-            adapt(message, source, written, **options)
-        else:
-            adapt(message, source, written)
-        translated = codec._framing.encode(message, sender, pending, written)
+        if adapt:
+            each_item(adapt, message, written) if type(message) is list else adapt(message, written)
+        is_response = pending and getattr(message, "__kind__", "") == _RESPONSE
+        if is_response and getattr(message.result, "__kind__", None) in route.sure_results:
+            pending = None
+        done = Translation()
+        done.frame = codec._framing.encode(message, sender, pending, written)
     except (Fault, RecursionError) as error:
         raise codec._error(error) from None
-    return Translation(translated, route, (read, frame, written, message))
+    done._trail = route, read, frame, written, message
+    return done
 
 
 def frozen(names: Iterable[str]) -> frozenset[str] | str:
