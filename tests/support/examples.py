@@ -1,0 +1,41 @@
+"""The packages of the real protocols under examples/, generated from the mirrored schemas."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from revgen.generate import generate
+
+from .packages import import_generated
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def build_example(protocol, data, folder):
+    """The package, and each revision's schema."""
+    config_file = Path(shutil.copy(EXAMPLES / protocol / "revgen.toml", folder))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("REVGEN_MIRROR", str(data / "schemas"))
+        generate(config_file, formatted=False)
+    package = import_generated(config_file)
+    files = {each: data / "schemas" / protocol / each / "schema.json" for each in package.tables.REVISIONS}
+    return package, {revision: json.loads(file.read_text(encoding="utf-8")) for revision, file in files.items()}
+
+
+def type_errors(package, program):
+    """What `mypy --strict` finds in the package, and in a program that uses it."""
+    folder = Path(package.__file__).parents[1]
+    (folder / "program.py").write_text(program)
+    command = [sys.executable, "-m", "mypy", "--strict", "--no-error-summary", "program.py", package.__name__]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    return done.stdout + done.stderr
+
+
+def made_up_names(package):
+    """The names, of any revision, that only a number or a filler sets apart."""
+    fillers = ("First", "Second", "Third", "Object")
+    return [name for name in package.tables.TYPE_REVISIONS if name.endswith(fillers) or any(map(str.isdigit, name))]

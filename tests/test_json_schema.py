@@ -1,0 +1,84 @@
+"""JSON Schema in full, through generated codecs: the official suite, and random schemas against `jsonschema`."""
+
+import json
+from collections import Counter
+from functools import partial
+
+import pytest
+from jsonschema import Draft202012Validator
+
+from revgen.errors import RevgenError
+from support.instances import Instances
+from support.packages import build_package
+from support.random_schemas import DRAFTS, RandomSchemas
+from support.verdicts import Judge
+
+REMOTE = "localhost:1234"
+"""Where the suite serves its remote documents. Nothing is fetched: a reference to one stops the build."""
+
+
+def suite_packages(data, folder):
+    """Each group of the suite, with its package (or the error that stopped the build) and its name there."""
+    files = sorted((data / "json-schema-suite/draft2020-12").glob("*.json"))
+    groups = [group for file in files for group in json.loads(file.read_text(encoding="utf-8"))]
+    # Those that mean the same wherever they stand share one package, which is much quicker.
+    marks = ("$ref", "$id", "$dynamic", "\\p{", REMOTE)
+    movable = {f"Case{i}": g for i, g in enumerate(groups) if not any(m in json.dumps(g["schema"]) for m in marks)}
+    shared = build_package(folder / "shared", {"1": {"$defs": {name: g["schema"] for name, g in movable.items()}}})
+    for index, group in enumerate(groups):
+        if f"Case{index}" in movable:
+            yield group, shared, f"Case{index}"
+            continue
+        try:
+            package = build_package(folder / str(index), {"1": group["schema"]})
+        except RevgenError as error:
+            package = error
+        yield group, package, "Document"
+
+
+def test_the_suite_gets_no_wrong_verdict_and_round_trips(data, tmp_path):
+    right, remote, refused, wrong = 0, 0, 0, []
+    for group, package, name in suite_packages(data, tmp_path):
+        if isinstance(package, RevgenError):
+            if REMOTE in str(package):
+                remote += len(group["tests"])
+            else:
+                assert "not supported by Python's re" in package.cause
+                refused += len(group["tests"])
+            continue
+        judge, oracle = Judge(package, "1"), Draft202012Validator(group["schema"])
+        for case in group["tests"]:
+
+            def valid(value, case=case, oracle=oracle):
+                return case["valid"] if value is case["data"] else oracle.is_valid(value)
+
+            if fault := judge.fault_as(name, case["data"], valid):
+                wrong.append((group["description"], case["description"], fault))
+            else:
+                right += 1
+    assert wrong == []
+    assert (right, refused, remote) == (1245, 5, 18), "docs/json-schema.md states these"
+
+
+def random_faults(folder, draft, seed, revisions=("1",)):
+    source = RandomSchemas(draft, seed)
+    schemas = {revision: source.document(100 // len(revisions)) for revision in revisions}
+    package, verdicts = build_package(folder, schemas), Counter()
+    for revision, schema in schemas.items():
+        judge, oracle = Judge(package, revision), Instances(schema)
+        for name, part in oracle.definitions.items():
+            for value in (source.value() for _ in range(40)):
+                verdicts[oracle.accepts(name, value)] += 1
+                if fault := judge.fault_as(name, value, partial(oracle.accepts, name)):
+                    yield name, part, value, fault
+                    break
+    assert min(verdicts[True], verdicts[False]) > verdicts.total() / 5
+
+
+@pytest.mark.parametrize("draft", DRAFTS)
+def test_random_schemas_agree_with_jsonschema(tmp_path, draft):
+    assert list(random_faults(tmp_path, draft, seed=0)) == []
+
+
+def test_each_revision_stays_exact_where_every_name_changes_its_meaning(tmp_path):
+    assert list(random_faults(tmp_path, "2020-12", seed=0, revisions=("1", "2", "3"))) == []
