@@ -5,6 +5,7 @@ from functools import partial
 
 import acp
 import pytest
+from acp import schema
 
 from support.examples import build_example, made_up_names, type_errors
 from support.instances import Instances
@@ -72,7 +73,11 @@ def test_messages_built_by_the_official_package_decode(package):
         return model.model_dump(mode="json", by_alias=True, exclude_none=True)
 
     codec, types = package.Codec("1.21.0", strict=True), package.types
-    blocks = [acp.text_block("hi"), acp.image_block("aGk=", "image/png"), acp.resource_link_block("a", "file:///a")]
+    blocks = [
+        schema.TextContentBlock(type="text", text="hi"),
+        schema.ImageContentBlock(type="image", data="aGk=", mime_type="image/png"),
+        schema.ResourceContentBlock(type="resource_link", name="a", uri="file:///a"),
+    ]
     requests = {
         "initialize": acp.InitializeRequest(protocol_version=acp.PROTOCOL_VERSION),
         "session/new": acp.NewSessionRequest(cwd="/work", mcp_servers=[]),
@@ -85,11 +90,13 @@ def test_messages_built_by_the_official_package_decode(package):
         assert codec.dump(message) == frame
     assert [type(each) for each in message.params.prompt] == [types.TextContent, types.ImageContent, types.ResourceLink]
 
+    edit = schema.FileEditToolCallContent(type="diff", path="/a", new_text="new")
+    step = schema.PlanEntry(content="step", priority="high", status="pending")
     updates = {
-        types.SessionUpdateAgentMessageChunk: acp.update_agent_message_text("hello"),
-        types.ToolCall: acp.start_tool_call("t", "Edit", kind="edit", content=[acp.tool_diff_content("/a", "new")]),
-        types.SessionUpdateToolCallUpdate: acp.update_tool_call("t", status="completed"),
-        types.Plan: acp.update_plan([acp.plan_entry("step")]),
+        types.SessionUpdateAgentMessageChunk: schema.AgentMessageChunk(content=blocks[0]),
+        types.ToolCall: schema.ToolCallStart(tool_call_id="t", title="Edit", kind="edit", content=[edit]),
+        types.SessionUpdateToolCallUpdate: schema.ToolCallProgress(tool_call_id="t", status="completed"),
+        types.Plan: schema.AgentPlanUpdate(entries=[step]),
     }
     for expected, update in updates.items():
         frame = call("session/update", wire(acp.SessionNotification(session_id="s", update=update)))

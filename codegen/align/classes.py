@@ -12,7 +12,6 @@ from ..model.defaults import constant, filling
 from ..model.merged import Attribute, Class, View
 from ..model.revision import Definition, Tagging
 from ..model.types import ANYTHING, NOTHING, Enum, Field, JsonText, Null, Object, Ref, json_text
-from ..model.walk import kinds
 from ..naming import attribute_name, attribute_names, is_reserved
 from .free_types import FreeTypes
 from .policy import Selector
@@ -89,7 +88,8 @@ def _merge(
     names = {key: each.name for key, each in inherited.items()}
     for key in uses:
         if wanted := renames.get((name, key)):
-            clash = [other for other, taken in names.items() if taken == wanted and other != key]
+            kept = {other: attribute_name(other) for other in uses if (name, other) not in renames}
+            clash = [other for other, taken in (kept | names).items() if taken == wanted and other != key]
             if clash or not wanted.isidentifier() or wanted.startswith("_") or is_reserved(wanted):
                 cause = f"name clash: {name}.{clash[0]} has it" if clash else "it cannot be an attribute of a model"
                 raise RevgenError(
@@ -121,7 +121,7 @@ def _attribute(owner: str, name: str, uses: Sequence[tuple[View, Field]], shapes
     tag = always and len(constants) == 1 and None not in constants
     filled = any(filling(field, view.revision) for view, field in uses)
     required = always and not (tag or filled or any(each.tolerate for each in policies))
-    nullable = any("null" in kinds(field.type, view.revision.resolve) for view, field in uses)
+    nullable = any(free.takes_null(view, field.type) for view, field in uses)
     return Attribute(
         key,
         name,

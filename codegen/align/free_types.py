@@ -7,7 +7,7 @@ from typing import TypeAlias
 from ..lower.algebra import union
 from ..model.merged import Alias, View
 from ..model.types import ANYTHING, NOTHING, Array, Number, Object, Ref, String, Type
-from ..model.walk import arms, parts
+from ..model.walk import arms, kinds, parts
 
 Use: TypeAlias = tuple[View, Type]
 
@@ -27,6 +27,7 @@ def _merge(types: Iterable[Type]) -> Type:
 
 class FreeTypes:
     def __init__(self, views: Sequence[View], classes: Iterable[str]) -> None:
+        self._nullable: dict[tuple[str, Type], bool] = {}
         taken = set(classes)
         uses: dict[str, list[View]] = defaultdict(list)
         for view in reversed(views):
@@ -58,6 +59,12 @@ class FreeTypes:
     def of(self, uses: Iterable[Use], *, opaque: bool) -> Type:
         return self._tidy(_merge(self._free(view, type_, opaque, ()) for view, type_ in uses))
 
+    def takes_null(self, view: View, type_: Type) -> bool:
+        key = view.revision.name, type_
+        if key not in self._nullable:
+            self._nullable[key] = "null" in kinds(type_, view.revision.resolve)
+        return self._nullable[key]
+
     def _free(self, view: View, type_: Type, opaque: bool, inside: tuple[str, ...]) -> Type:
         def free(inner: Iterable[Type]) -> Type:
             return _merge(self._free(view, each, opaque, inside) for each in inner)
@@ -84,7 +91,7 @@ class FreeTypes:
     def _tidy(self, type_: Type) -> Type:
         """Leave out the arms that an alias beside them already has."""
         members = _flat(type_)
-        covered = {each for arm in members if isinstance(arm, Ref) for each in self._members.get(arm.name, ())}
+        covers = [self._members[arm.name] for arm in members if isinstance(arm, Ref) and arm.name in self._members]
         return union(
             Array(self._tidy(arm.items))
             if isinstance(arm, Array)
@@ -92,7 +99,7 @@ class FreeTypes:
             if isinstance(arm, Object)
             else arm
             for arm in members
-            if arm not in covered
+            if not any(arm in each for each in covers)
         )
 
 

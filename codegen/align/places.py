@@ -2,41 +2,15 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from dataclasses import replace
 
 from ..config import Config
 from ..lower.names import ROOT, rename_error, spare_names
-from ..model.revision import Definition, Method, Revision
+from ..model.revision import Method, Revision
 from ..model.types import Array, Object, Ref, Type, Union
-from ..model.walk import arms, constants, parts, rebuild
-
-_ALIKE = 0.6
-"""The share of keys that two records must have in common to be matched on their looks."""
-
-
-@dataclass(eq=False)
-class Draft:
-    """A revision while it is aligned. `revision.definitions` is `definitions`, which changes."""
-
-    original: Revision
-    revision: Revision
-    definitions: dict[str, Definition]
-    classes: dict[str, str] = field(default_factory=dict)
-
-    def shape(self, name: str) -> Object:
-        shape = self.definitions[name].type
-        assert isinstance(shape, Object)
-        return shape
-
-    def records(self, type_: Type) -> list[str]:
-        """The records that a value of the type may itself be."""
-        named = (arm for arm in arms(type_, self.revision.resolve, refined=True) if isinstance(arm, Ref))
-        return list(dict.fromkeys(each.name for each in map(self.revision.origin, named) if each.is_class))
-
-
-Seen: TypeAlias = Sequence[tuple[Draft, Type]]
-"""What stands at one place in the later revisions, nearest first."""
+from ..model.walk import arms, parts, rebuild
+from .drafts import Draft
+from .likeness import ALIKE, Seen, likeness, match_records
 
 
 class Aligner:
@@ -51,6 +25,9 @@ class Aligner:
         """The names that were made up here, and that the config changed."""
         self.shapes: dict[str, list[tuple[Draft, str]]] = defaultdict(list)
         """The records of each class, newest first."""
+        self._later: dict[str, dict[object, tuple[Draft, Object]]] = defaultdict(dict)
+        """Of those, the nearest for each way of holding other classes: the rest would add nothing to a match."""
+        self._paired: dict[object, Type] = {}
         self._bearers: dict[str, Draft] = {}
         """The nearest later revision that has each name."""
         self._methods: dict[tuple[str, str], tuple[Draft, Method]] = {}
@@ -64,12 +41,13 @@ class Aligner:
         definitions = {name: each for name, each in revision.definitions.items() if each.origin != "frame"}
         draft = self._draft = Draft(revision, replace(revision, definitions=definitions), definitions)
         self._followed.clear()
+        self._paired.clear()
         self._settled = set()
         records = [name for name, each in definitions.items() if each.is_class]
         for name in records:
-            self._match_name(name, _ALIKE)
+            self._match_name(name, ALIKE)
         self._pair_entry_points()
-        for name in [name for name in definitions if name in self._bearers and name not in records]:
+        for name in [name for name in definitions if name in self._bearers and not definitions[name].is_class]:
             self._pair(Ref(name), [(self._bearers[name], Ref(name))])
             self._drain()
         for name in records:
@@ -78,6 +56,11 @@ class Aligner:
         self._found_classes(records)
         for name, class_name in draft.classes.items():
             self.shapes[class_name].append((draft, name))
+            shape = draft.shape(name)
+            members = [*((each.key, each.type) for each in shape.fields), *enumerate(parts(shape)[len(shape.fields) :])]
+            holds = tuple((place, held) for place, type_ in members if (held := draft.held(type_)))
+            self._later[class_name].pop(holds, None)
+            self._later[class_name][holds] = draft, shape
         self._bearers.update(dict.fromkeys(definitions, draft))
         self._methods.update({(each.name, each.kind): (draft, each) for each in draft.revision.methods})
         self._nearest = draft
@@ -112,28 +95,11 @@ class Aligner:
         for other in (*(each for each in self._same.get(name, ()) if each != name), name):
             later = self._bearers.get(other)
             if later and other in later.classes:
-                tags, overlap = self._likeness(name, later, other)
+                tags, overlap, _ = likeness(self._draft, name, later, other)
                 if name in self._same or (tags >= 0 and overlap >= needed):
                     self._assign(name, later.classes[other])
                     self.joined.update((name, other) if other != name else ())
                     return
-
-    def _likeness(self, name: str, later: Draft, other: str) -> tuple[int, float]:
-        """How many constants two records share (-1 if one differs), and what share of their keys."""
-        old, new = self._draft.shape(name), later.shape(other)
-        ours, theirs = constants(old, self._draft.revision.resolve), constants(new, later.revision.resolve)
-        agree = [ours[key] == theirs[key] for key in ours.keys() & theirs.keys()]
-        shared = len(old.by_key.keys() & new.by_key.keys())
-        sizes = len(old.fields), len(new.fields)
-        # The mean of the shares on each side, so that a record which only grew stays alike.
-        overlap = sum(shared / size for size in sizes) / 2 if all(sizes) else float(not any(sizes))
-        return len(agree) if all(agree) else -1, overlap
-
-    def _one_is_open(self, name: str, later: Draft, other: str) -> bool:
-        """Whether one record fixes a key that the other leaves open, as a union's arm for unknown tags does."""
-        old, new = self._draft.shape(name), later.shape(other)
-        ours, theirs = constants(old, self._draft.revision.resolve), constants(new, later.revision.resolve)
-        return any(key in old.by_key and key in new.by_key for key in ours.keys() ^ theirs.keys())
 
     def _assign(self, name: str, class_name: str) -> str:
         """Give a record its class. If it has another already, the place gets a copy."""
@@ -181,15 +147,18 @@ class Aligner:
         draft = self._draft
         while self._queue:
             name = self._queue.popleft()
-            later = [(each, each.shape(other)) for each, other in reversed(self.shapes[draft.classes[name]])]
-            draft.definitions[name] = replace(draft.definitions[name], type=self._pair_inside(draft.shape(name), later))
+            later = list(reversed(self._later[draft.classes[name]].values()))
+            draft.retype(name, self._pair_inside(draft.shape(name), later))
 
     def _pair(self, type_: Type, seen: Seen) -> Type:
         """Align the type at one place, and return it with its references to any copies."""
         draft = self._draft
         if not isinstance(type_, Ref) and not parts(type_):
             return type_
-        matched = {name: self._assign(name, each) for name, each in self._match_records(draft.records(type_), seen)}
+        if (question := (type_, *seen)) in self._paired:
+            return self._paired[question]
+        pairs = match_records(draft, draft.records(type_), seen, self._settled)
+        matched = {name: self._assign(name, class_name) for name, class_name in pairs}
 
         def rewrite(inner: Type) -> Type:
             if isinstance(inner, Array | Object):
@@ -201,10 +170,11 @@ class Aligner:
                 return inner if matched.get(origin.name, origin.name) == origin.name else Ref(matched[origin.name])
             if seen and origin.name not in self._followed:
                 self._followed.add(origin.name)
-                draft.definitions[origin.name] = replace(origin, type=rewrite(origin.type))
+                draft.retype(origin.name, rewrite(origin.type))
             return inner
 
-        return rewrite(type_)
+        self._paired[question] = rewrite(type_)
+        return self._paired[question]
 
     def _pair_inside(self, container: Array | Object, later: Sequence[tuple[Draft, Array | Object]]) -> Type:
         def at(type_: Type, place: Callable[..., Sequence[Type]]) -> Type:
@@ -225,34 +195,6 @@ class Aligner:
             ),
             extra=at(container.extra, lambda each: [each.extra]),
         )
-
-    def _match_records(self, names: list[str], seen: Seen) -> Iterator[tuple[str, str]]:
-        """Pair the records at a place with the classes that it has later, the likeliest pairs first."""
-        if not names:
-            return
-        offered: dict[str, tuple[Draft, str]] = {}
-        for later, type_ in seen:
-            for other in later.records(type_):
-                offered.setdefault(later.classes[other], (later, other))
-        alone = len(names) == len(offered) == 1
-        given = self._draft.classes
-        unsettled = [name for name in names if given.get(name) not in offered]
-        for name in names:
-            offered.pop(given.get(name, ""), None)
-        scores = []
-        for name in unsettled:
-            for class_name, (later, other) in offered.items():
-                tags, overlap = self._likeness(name, later, other)
-                free = name not in given and name not in self._settled
-                looks = (overlap >= _ALIKE or tags > 0) and not self._one_is_open(name, later, other)
-                alike = free and (name == other or looks)
-                if tags >= 0 and (alone or alike):
-                    scores.append((name != other, -overlap, -tags, name, class_name))
-        for *_, name, class_name in sorted(scores):
-            if name in unsettled and class_name in offered:
-                del offered[class_name]
-                unsettled.remove(name)
-                yield name, class_name
 
 
 def _containers(seen: Seen, kind: type[Array] | type[Object]) -> Iterator[tuple[Draft, Array | Object]]:

@@ -9,7 +9,7 @@ from ..model.merged import Policy, View
 from ..model.revision import Definition, Revision
 from ..model.types import ANYTHING, Array, Object, Ref, Type, Union
 from ..model.walk import UNCONSTRAINED, arms, rebuild
-from .places import Draft
+from .drafts import Draft
 from .policy import Policies
 
 Shapes = Mapping[str, Sequence[tuple[Draft, str]]]
@@ -21,8 +21,11 @@ def record_classes(shapes: Shapes) -> dict[tuple[str, str], str]:
     for class_name, members in shapes.items():
         for draft, name in members:
             for field in draft.shape(name).fields:
-                found = (draft.classes[each] for each in draft.records(field.type))
-                held.setdefault((class_name, field.key), set()).update(found)
+                found = held.setdefault((class_name, field.key), set())
+                for each in draft.records(field.type):
+                    found.add(draft.classes[each])
+                    if len(found) > 1:
+                        break
     return {place: next(iter(found)) for place, found in held.items() if len(found) == 1}
 
 

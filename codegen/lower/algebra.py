@@ -1,7 +1,8 @@
 """Union, intersection and disjointness of types."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import combinations
@@ -78,15 +79,15 @@ def _most(*bounds: _Bound | None) -> _Bound | None:
     return max((bound for bound in bounds if bound is not None), default=None)
 
 
-def _comparable(value: Any) -> str:
+def comparable(value: Any) -> str:
     """Equal for the values that JSON Schema calls equal: `1` and `1.0`, but not `true`."""
     match value:
         case float() if value.is_integer():
             return json_text(int(value))
         case list():
-            return str([_comparable(item) for item in value])
+            return str([comparable(item) for item in value])
         case dict():
-            return str({key: _comparable(value[key]) for key in sorted(value)})
+            return str({key: comparable(value[key]) for key in sorted(value)})
     return json_text(value)
 
 
@@ -99,6 +100,7 @@ class Algebra:
     def __init__(self, resolve: Resolve) -> None:
         self._resolve = resolve
         self._merging: set[tuple[Type, Type]] = set()
+        self._proving: set[tuple[Type, Type]] = set()
         self._disjoint: dict[tuple[Type, Type], bool] = {}
 
     def intersect_all(self, types: Iterable[Type]) -> Type:
@@ -117,8 +119,10 @@ class Algebra:
         if any(isinstance(shape, Ref) for shape in shapes) or (first, second) in self._merging:
             return refine(named, [Also(other)])
         self._merging.add((first, second))
-        merged = self.intersect(*shapes)
-        self._merging.remove((first, second))
+        try:
+            merged = self.intersect(*shapes)
+        finally:
+            self._merging.remove((first, second))
         if merged == self._resolve(named):
             return named
         return replace(merged, hint=named.name) if isinstance(merged, Object) and isinstance(named, Ref) else merged
@@ -163,8 +167,8 @@ class Algebra:
 
     def _filter(self, enum: Enum, other: Type) -> Type:
         if isinstance(other, Enum):
-            allowed = set(map(_comparable, other.values))
-            kept = [value for value in enum.values if _comparable(value) in allowed]
+            allowed = set(map(comparable, other.values))
+            kept = [value for value in enum.values if comparable(value) in allowed]
         else:
             kept = [value for value in enum.values if kind_of(value) in kinds(other, self._resolve)]
         if other == Number(integer=True):
@@ -224,19 +228,42 @@ class Algebra:
             hint=first.hint or second.hint,
         )
 
-    def all_disjoint(self, types: Iterable[Type]) -> bool:
-        return all(self.disjoint(first, second) for first, second in combinations(types, 2))
+    def all_disjoint(self, types: Sequence[Type]) -> bool:
+        groups = self._split_by_tag(types) if len(types) > 2 else [types]
+        return all(self.disjoint(first, second) for group in groups for first, second in combinations(group, 2))
+
+    def _split_by_tag(self, types: Sequence[Type]) -> Iterable[Sequence[Type]]:
+        """Groups that share no value, so that a long union of constants or of tagged records is not all pairs."""
+        tags = [self._tags(each) for each in types]
+        groups: dict[object, list[Type]] = defaultdict(list)
+        common = [key for key in tags[0] if all(key in each for each in tags)]
+        for type_, own in zip(types, tags, strict=True):
+            groups[tuple(own[key] for key in common)].append(type_)
+        return groups.values()
+
+    def _tags(self, type_: Type) -> dict[str | None, str]:
+        """The one value that each required key can hold; under None, the one value of the type itself."""
+        shape = self._resolve(type_)
+        fields = shape.fields if isinstance(shape, Object) else ()
+        held = {None: shape} | {each.key: self._resolve(each.type) for each in fields if each.required}
+        return {
+            k: comparable(each.values[0]) for k, each in held.items() if isinstance(each, Enum) and not each.texts[1:]
+        }
 
     def disjoint(self, first: Type, second: Type) -> bool:
         """True only if no value is of both types. False means that this could not be proved."""
-        if (first, second) not in self._disjoint:
-            self._disjoint[first, second] = False
-            self._disjoint[first, second] = all(
-                self._arms_disjoint(self._resolve(one), self._resolve(other))
-                for one in arms(first, self._resolve, refined=True)
-                for other in arms(second, self._resolve, refined=True)
-            )
-        return self._disjoint[first, second]
+        pair = first, second
+        if pair not in self._disjoint and pair not in self._proving:
+            self._proving.add(pair)
+            try:
+                self._disjoint[pair] = all(
+                    self._arms_disjoint(self._resolve(one), self._resolve(other))
+                    for one in arms(first, self._resolve, refined=True)
+                    for other in arms(second, self._resolve, refined=True)
+                )
+            finally:
+                self._proving.remove(pair)
+        return self._disjoint.get(pair, False)
 
     def _arms_disjoint(self, first: Type, second: Type) -> bool:
         match first, second:

@@ -1,6 +1,6 @@
 """Lowering a schema's definitions, each under a Python name."""
 
-from collections import Counter
+from collections import Counter, OrderedDict
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePosixPath
@@ -19,7 +19,12 @@ from .places import Key, Place, Places
 MAX_READINGS = 64
 """A schema is read once for each binding of the dynamic anchors under which it is reached."""
 
+_DEEPEST_READ = 8
 _CONTAINERS = ("definitions", "$defs", "properties")
+
+
+class _TooDeep(Exception):
+    pass
 
 
 class Definitions:
@@ -32,9 +37,10 @@ class Definitions:
         self._reader = Reader(self._places, self._algebra, self._refer, descriptions)
         self._names: dict[Key, str] = {}
         self._readings: Counter[int] = Counter()
-        self._reading = ROOT
+        self._reading: list[str] = []
+        self._source_names: dict[str, str] = {}
         self._homes: dict[str, Place] = {}
-        self._unread: dict[str, str] = {}
+        self._unread: OrderedDict[str, None] = OrderedDict()
         self._done: dict[str, Definition] = {}
 
     def lower(self) -> dict[str, Definition]:
@@ -47,13 +53,7 @@ class Definitions:
         for place in places:
             self._declare(self._top_level_name(place, keys), place.path[-1], place)
         while self._unread:
-            name = next(iter(self._unread))
-            try:
-                self._read(name)
-            except RecursionError:
-                raise self._homes[name].error(
-                    "", "this builds on a loop or too long a chain of definitions", "shorten its chain of $refs"
-                ) from None
+            self._read_in_turn(next(iter(self._unread)))
         self._refuse_loops()
         return mark_tagged_uses(dict(sorted(self._done.items())))
 
@@ -80,7 +80,8 @@ class Definitions:
         self._names[place.key] = name
         self._readings[id(place.schema)] += 1
         self._homes[name] = place
-        self._unread[name] = source_name
+        self._source_names[name] = source_name
+        self._unread[name] = None
 
     def _refer(self, place: Place) -> Type:
         if isinstance(place.schema, bool):
@@ -96,10 +97,25 @@ class Definitions:
             # Widen the name by one step of its path at a time; a bare index says nothing.
             wanted = [" ".join(steps[start:]) for start in reversed(range(len(steps)))]
             if self._readings[id(place.schema)]:
-                wanted = [f"{steps[-1]} for {self._reading}"]
+                wanted = [f"{steps[-1]} for {self._reading[-1]}"]
             wanted = [each for each in wanted if not each[:1].isdigit()] or wanted
             self._declare(self._namer.first_free(*map(type_name, wanted)), steps[-1], place)
         return Ref(self._names[place.key])
+
+    def _read_in_turn(self, name: str) -> None:
+        """Read a definition, and all that it must look into. A long chain waits here, off Python's stack."""
+        waiting = [name]
+        while waiting:
+            self._reading = []
+            name = waiting.pop()
+            try:
+                self._read(name)
+            except _TooDeep:
+                waiting += self._reading
+            except RecursionError:
+                raise self._homes[name].error(
+                    "", "this builds on a loop or too long a chain of definitions", "shorten its chain of $refs"
+                ) from None
 
     def _resolve(self, type_: Type) -> Type:
         seen = set()
@@ -112,8 +128,11 @@ class Definitions:
         return type_
 
     def _read(self, name: str) -> None:
-        place = self._homes[name]
-        source_name = self._unread.pop(name)
+        self._unread.pop(name, None)
+        self._reading.append(name)
+        if len(self._reading) > _DEEPEST_READ:
+            raise _TooDeep
+        place, source_name = self._homes[name], self._source_names[name]
         foreign = place.document is not self._places.root.document
         pointer = f"{PurePosixPath(place.document.label).name}#{place.pointer}" if foreign else place.pointer
 
@@ -123,9 +142,8 @@ class Definitions:
             self._done[inline] = Definition(inline, inner, "inline", pointer, renamed=self._namer.given[inline])
             return Ref(inline)
 
-        outer, self._reading = self._reading, name
         type_ = name_records(self._reader.read(place), name, define)
-        self._reading = outer
+        self._reading.pop()
         description = self._reader.description(place)
         self._done[name] = Definition(
             name, type_, "schema", pointer, source_name, renamed=self._namer.given[name], description=description

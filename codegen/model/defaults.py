@@ -6,8 +6,11 @@ from typing import Any
 from .revision import Revision
 from .types import Enum, Field, Object
 
+_DEEPEST = 8
+"""Records nested deeper than this are not made up, which also ends a loop of them."""
 
-def filling(field: Field, revision: Revision, inside: tuple[Object, ...] = ()) -> tuple[Any] | None:
+
+def filling(field: Field, revision: Revision, depth: int = 0) -> tuple[Any] | None:
     """The field's declared default; or, for a record whose required fields all have one, the record of those.
 
     The value comes in a tuple, since it may be None.
@@ -17,11 +20,16 @@ def filling(field: Field, revision: Revision, inside: tuple[Object, ...] = ()) -
     if field.default is not None:
         return (json.loads(field.default),)
     shape = revision.resolve(field.type)
-    if not isinstance(shape, Object) or shape in inside:
+    if not isinstance(shape, Object) or depth == _DEEPEST:
         return None
-    found = {each.key: filling(each, revision, (*inside, shape)) for each in shape.fields if each.required}
-    filled = {key: value[0] for key, value in found.items() if value}
-    return (filled,) if found and len(filled) == len(found) else None
+    filled = {}
+    # Scalars first: one without a default settles it, however many records lie below.
+    required = [each for each in shape.fields if each.required]
+    for each in sorted(required, key=lambda each: isinstance(revision.resolve(each.type), Object)):
+        if (found := filling(each, revision, depth + 1)) is None:
+            return None
+        filled[each.key] = found[0]
+    return (dict(sorted(filled.items())),) if filled else None
 
 
 def constant(field: Field, revision: Revision) -> tuple[Any] | None:

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import combinations
 from typing import Any, TypeAlias, TypeVar, cast
 
-from ...lower.algebra import _comparable as comparable
+from ...lower.algebra import comparable
 from ...model import types as t
 from ...model.revision import Revision
 from ...model.walk import kind_of
