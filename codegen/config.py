@@ -191,3 +191,11 @@ class Config(Section):
     @property
     def order(self) -> list[str]:
         return [entry.name for entry in self.revisions]
+
+    @property
+    def senders(self) -> list[str]:
+        """Each side that the config names, even one that only answers."""
+        methods, tagged = self.methods, self.envelope.tagged if self.envelope else None
+        named = {*methods.requests, *methods.notifications}
+        named.update(*(methods.annotations.senders.values() if methods.annotations else ()))
+        return sorted(named | {tagged.request.sender, tagged.notification.sender} if tagged else named)

@@ -7,7 +7,7 @@ import acp
 import pytest
 from acp import schema
 
-from support.examples import build_example, made_up_names, type_errors
+from support.examples import build_example, made_up_names, run_guide, type_errors
 from support.instances import Instances
 from support.mutants import Mutants
 from support.verdicts import Judge
@@ -151,6 +151,10 @@ def test_batches_exist_only_where_the_schema_has_them(package):
 def test_a_retired_variant_is_not_mistaken_for_the_catch_all_that_came_later(package):
     assert package.tables.TYPE_REVISIONS["McpServerSse"] == tuple(REVISIONS[:3])
     assert package.tables.TYPE_REVISIONS["McpServerOther"] == tuple(REVISIONS[3:])
+
+
+def test_the_guides_example_runs(package):
+    assert run_guide(package)["prompt"].session_id == "s1"
 
 
 def test_no_name_is_numbered(package):

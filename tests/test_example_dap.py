@@ -8,7 +8,7 @@ from functools import partial
 
 import pytest
 
-from support.examples import build_example, made_up_names, type_errors
+from support.examples import build_example, made_up_names, run_guide, type_errors
 from support.instances import Instances
 from support.mutants import Mutants
 from support.verdicts import Judge
@@ -198,6 +198,10 @@ def test_translating_down_reports_the_later_fields(package):
     done = package.translate(request("next", arguments={"threadId": 1, "singleThread": True}), "1.71.0", "1.40.0")
     assert done.frame == request("next", arguments={"threadId": 1})
     assert [each.pointer for each in done.dropped] == ["/arguments/singleThread"]
+
+
+def test_the_guides_example_runs(package):
+    assert run_guide(package)["answer"].success is True
 
 
 def test_no_name_is_numbered(package):

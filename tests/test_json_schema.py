@@ -82,3 +82,14 @@ def test_random_schemas_agree_with_jsonschema(tmp_path, draft):
 
 def test_each_revision_stays_exact_where_every_name_changes_its_meaning(tmp_path):
     assert list(random_faults(tmp_path, "2020-12", seed=0, revisions=("1", "2", "3"))) == []
+
+
+def test_a_null_that_reads_as_absent_cannot_meet_a_dependency(tmp_path):
+    schema = {
+        "properties": {"card": {"type": "string"}, "cvc": {"type": "string"}},
+        "dependentRequired": {"card": ["cvc"]},
+    }
+    package = build_package(tmp_path, {"1": schema})
+    assert package.Codec("1").load("Document", {"card": None, "cvc": None}).card is None
+    with pytest.raises(package.ProtocolError, match="/cvc: this key is required"):
+        package.Codec("1").load("Document", {"card": "4242", "cvc": None})

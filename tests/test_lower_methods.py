@@ -49,6 +49,7 @@ def test_a_schema_without_an_envelope_gets_json_rpcs_own(tmp_path):
     package = build_package(tmp_path, {"1": {"$defs": LISTED}}, LISTED_CONFIG)
     codec, frame = package.Codec("1", strict=True), {"jsonrpc": "2.0", "id": 1, "method": "add", "params": {"n": 2}}
     assert codec.decode(frame, sender="client").params.n == 2
+    assert codec.decode({"jsonrpc": "2.0", "id": 1, "result": {"sum": 2}}, pending={1: "add"}).result.sum == 2
     assert codec.dump(package.ErrorResponse(id=1, error={"code": 1, "message": "no"}))["jsonrpc"] == "2.0"
     for bad in (frame | {"jsonrpc": "1.0"}, frame | {"id": None}, [frame]):
         with pytest.raises(package.ProtocolError):

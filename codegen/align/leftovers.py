@@ -25,6 +25,7 @@ def check_names(
     for index, group in enumerate(config.names.same):
         for name in group:
             selector.class_named(name, f"/names/same/{index}")
+        for name in group:
             if spelt.get(name, name) not in aligner.joined:
                 cause = f"{name} is not followed or preceded by another of these names in another revision"
                 raise RevgenError(str(config.file), f"/names/same/{index}", cause, "list one type's names over time")
@@ -41,14 +42,7 @@ def check_names(
     for method, senders in section.senders.items():
         expect(method, {each.name for each in methods}, "the method", "methods", "senders", method)
         for sender in senders:
-            expect(sender, _parties(config), "the sender", "methods", "senders", method)
+            expect(sender, config.senders, "the sender", "methods", "senders", method)
     if config.envelope and config.envelope.result_tag:
         keys = {key for each in selector.keys.values() for key in each}
         expect(config.envelope.result_tag, keys, "the key", "envelope", "result_tag")
-
-
-def _parties(config: Config) -> set[str]:
-    section, tagged = config.methods, config.envelope.tagged if config.envelope else None
-    sides = section.annotations.senders.values() if section.annotations else ()
-    parties = {*section.requests, *section.notifications, *(sender for senders in sides for sender in senders)}
-    return parties | {tagged.request.sender, tagged.notification.sender} if tagged else parties

@@ -1,6 +1,7 @@
 """The packages of the real protocols under examples/, generated from the mirrored schemas."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -39,3 +40,13 @@ def made_up_names(package):
     """The names, of any revision, that only a number or a filler sets apart."""
     fillers = ("First", "Second", "Third", "Object")
     return [name for name in package.tables.TYPE_REVISIONS if name.endswith(fillers) or any(map(str.isdigit, name))]
+
+
+def run_guide(package):
+    """Run the guide's Python block for a package, and return its variables."""
+    blocks = re.findall(
+        r"^```python\n(.*?)^```", (EXAMPLES.parent / "docs/adding-a-protocol.md").read_text(), re.M | re.S
+    )
+    (block,) = (each for each in blocks if package.__name__ in each)
+    exec(block, variables := {})
+    return variables

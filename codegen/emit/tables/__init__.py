@@ -14,7 +14,7 @@ from .fields import foreign_fields, records, result_keys
 
 def render(model: Model, config: Config) -> dict[str, str]:
     revisions = model.revisions
-    senders = sorted({sender for each in revisions for method in each.methods for sender in method.senders})
+    senders = config.senders
 
     def sent(*wanted: str) -> dict[str, dict[str, frozenset[str]]]:
         return {

@@ -95,6 +95,10 @@ def conform(check: Step, value: Any, notes: Notes, mark: int) -> None:
         check(_pruned(value, {(id(note.holder), note.key) for note in notes[mark:]}), notes)
         blamed = next((i for i in range(mark, len(notes)) if (notes[i].key,) == fault.path[-1:]), mark)
         notes[blamed] = notes[blamed]._replace(tolerated=True)
+    else:
+        # A null that reads as absent cannot be what satisfies a count or a dependency.
+        if idle := {(id(note.holder), note.key) for note in notes[mark:] if note.tolerated}:
+            check(_pruned(value, idle), notes)
 
 
 def _pruned(value: Any, dropped: set[tuple[int, str | int]]) -> Any:
