@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from revgen.errors import RevgenError
 from revgen.files import MAX_BYTES
 from revgen.load import load, load_bytes, load_file, read_config
+from revgen.load.dialects import specification
 
 DIALECTS = {
     "draft-04": "http://json-schema.org/draft-04/schema#",
@@ -108,6 +109,10 @@ def test_the_dialect_is_detected_and_dependencies_may_mix_kinds(dialect):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_schema_saved_on_windows_reads_the_same(encoding):
     assert root_of(load_bytes('{\r\n"const": "é"\r\n}\r\n\r\n'.encode(encoding), "s.json")) == {"const": "é"}
+
+
+def test_a_value_whose_id_is_no_string_has_no_id():
+    assert specification("draft-04").create_resource({"id": [], "$id": "#/a"}).id() is None
 
 
 def test_a_ref_that_is_data_is_not_followed():

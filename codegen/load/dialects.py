@@ -71,9 +71,12 @@ def specification(dialect: Dialect) -> Specification[Any]:
             found += schema.get("dependencies", {}).values()
             yield from (each for each in found if isinstance(each, dict))
 
+    def has_id(schema: Any) -> bool:
+        return isinstance(schema, dict) and isinstance(schema.get("id" if dialect == "draft-04" else "$id"), str)
+
     return Specification(  # type: ignore[call-arg]
         name=stock.name,
-        id_of=lambda schema: stock.id_of(schema) if isinstance(schema, dict) else None,
+        id_of=lambda schema: stock.id_of(schema) if has_id(schema) else None,
         subresources_of=subschemas,
         maybe_in_subresource=stock.maybe_in_subresource,
         anchors_in=lambda _, schema: stock.anchors_in(schema) if isinstance(schema, dict) else (),
