@@ -253,6 +253,21 @@ def test_load_agrees_with_jsonschema_for_every_definition(data, revision):
 
 
 @every_revision
+def test_every_definition_dumps_as_it_was_loaded_and_refuses_what_does_not_fit(data, revision):
+    wire, instances = Wire(revision, strict=True), Instances(routed(corrected_schema(data, revision)), SEED)
+    stranger = wire.codec.load("Root", {"uri": "file:///"})
+    for name in instances.definitions:
+        for value in instances.valid(name, 3):
+            wire.drops.clear()
+            loaded = wire.codec.load(name, value)
+            expected = without(value, wire.drops)
+            assert_same(wire.codec.dump(loaded, name), expected)
+        for wrong in (*WRONG, stranger):
+            with contextlib.suppress(ProtocolError):
+                assert instances.accepts(name, wire.codec.dump(wrong, name)), (name, wrong)
+
+
+@every_revision
 def test_surface_models_agree_with_jsonschema_and_round_trip(data, revision):
     surface = importlib.import_module("mcp_codec.v" + revision.replace("-", "_"))
     adapter = functools.cache(lambda name: TypeAdapter(getattr(surface, name)))
