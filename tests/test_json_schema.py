@@ -80,6 +80,18 @@ def test_random_schemas_agree_with_jsonschema(tmp_path, draft):
     assert list(random_faults(tmp_path, draft, seed=0)) == []
 
 
+def test_recursive_unions_that_would_multiply_when_merged_stay_exact(tmp_path):
+    def tree(name, leaf):
+        arms = [{"type": "object", "additionalProperties": {"$ref": f"#/$defs/{name}{i}"}} for i in range(4)]
+        return {f"{name}{i}": {"anyOf": [*arms[i:], *arms[:i], {"enum": leaf}]} for i in range(4)}
+
+    both = {"allOf": [{"$ref": "#/$defs/A0"}, {"$ref": "#/$defs/B0"}]}
+    schema = {"$defs": tree("A", [0, 1, None]) | tree("B", [1, 2, None]) | {"Both": both}}
+    judge, oracle = Judge(build_package(tmp_path, {"1": schema}), "1"), Instances(schema)
+    for leaf in range(3):
+        assert judge.fault_as("Both", {"a": {"b": {"c": leaf}}}, partial(oracle.accepts, "Both")) is None
+
+
 def test_each_revision_stays_exact_where_every_name_changes_its_meaning(tmp_path):
     assert list(random_faults(tmp_path, "2020-12", seed=0, revisions=("1", "2", "3"))) == []
 
@@ -93,3 +105,18 @@ def test_a_null_that_reads_as_absent_cannot_meet_a_dependency(tmp_path):
     assert package.Codec("1").load("Document", {"card": None, "cvc": None}).card is None
     with pytest.raises(package.ProtocolError, match="/cvc: this key is required"):
         package.Codec("1").load("Document", {"card": "4242", "cvc": None})
+
+
+@pytest.mark.parametrize(
+    ("schema", "valid", "invalid"),
+    [
+        ({"allOf": [{"items": [True]}], "unevaluatedItems": False}, [1], [1, 2]),
+        ({"items": [True], "additionalItems": {"type": "integer"}, "unevaluatedItems": False}, [1, 2], [1, "a"]),
+        ({"contains": {"const": 1}, "unevaluatedItems": {"maximum": 1}, "items": [True]}, [5, 1], [1, 5]),
+        ({"anyOf": [{"properties": {"a": {"const": 1}}}, True], "unevaluatedProperties": False}, {"a": 1}, {"a": 2}),
+    ],
+)
+def test_unevaluated_keywords_at_2019_09(tmp_path, schema, valid, invalid):
+    judge = Judge(build_package(tmp_path, {"1": {"$schema": DRAFTS["2019-09"], **schema}}), "1")
+    for value in (valid, invalid):
+        assert judge.fault_as("Document", value, lambda each: each == valid) is None

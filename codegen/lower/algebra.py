@@ -1,11 +1,9 @@
-"""Union, intersection and disjointness of types."""
+"""Union and intersection of types."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import combinations
 from typing import Any, TypeVar
 
 from ..model.types import (
@@ -33,6 +31,8 @@ from ..model.walk import UNCONSTRAINED, Resolve, arms, kind_of, kinds
 
 MAX_PRODUCT = 256
 """Two unions are multiplied out only up to this many pairs of arms."""
+MAX_NESTED = 200
+"""One intersection merges only this many containers inside others. Recursive unions would multiply without end."""
 
 _T = TypeVar("_T")
 _Bound = TypeVar("_Bound", int, float)
@@ -91,6 +91,15 @@ def comparable(value: Any) -> str:
     return json_text(value)
 
 
+@dataclass
+class _Work:
+    """How far the outermost intersection has gone."""
+
+    calls: int = 0
+    containers: int = 0
+    merged: int = 0
+
+
 class Algebra:
     """Operations that must look through references.
 
@@ -98,10 +107,19 @@ class Algebra:
     """
 
     def __init__(self, resolve: Resolve) -> None:
-        self._resolve = resolve
+        self._look_up = resolve
+        self._work = _Work()
         self._merging: set[tuple[Type, Type]] = set()
-        self._proving: set[tuple[Type, Type]] = set()
-        self._disjoint: dict[tuple[Type, Type], bool] = {}
+
+    def _resolve(self, type_: Type) -> Type:
+        if not isinstance(type_, Ref):
+            return type_
+        # This may read a definition, whose intersections are its own.
+        work, self._work = self._work, _Work()
+        try:
+            return self._look_up(type_)
+        finally:
+            self._work = work
 
     def intersect_all(self, types: Iterable[Type]) -> Type:
         return reduce(self.intersect, [ANYTHING, *types])
@@ -112,11 +130,19 @@ class Algebra:
             return first
         if isinstance(first, Anything) or isinstance(second, Nothing):
             return second
-        if not isinstance(first, Ref) and not isinstance(second, Ref):
-            return self._merge(first, second)
+        work = self._work
+        work.merged = work.merged if work.calls else 0
+        work.calls += 1
+        try:
+            named = isinstance(first, Ref) or isinstance(second, Ref)
+            return self._merge_named(first, second) if named else self._merge(first, second)
+        finally:
+            work.calls -= 1
+
+    def _merge_named(self, first: Type, second: Type) -> Type:
         named, other = (first, second) if isinstance(first, Ref) else (second, first)
         shapes = self._resolve(first), self._resolve(second)
-        if any(isinstance(shape, Ref) for shape in shapes) or (first, second) in self._merging:
+        if any(isinstance(shape, Ref) for shape in shapes) or (first, second) in self._merging or self._spent():
             return refine(named, [Also(other)])
         self._merging.add((first, second))
         try:
@@ -159,11 +185,21 @@ class Algebra:
                     _least(first.max_length, second.max_length),
                     _joined(first.patterns, second.patterns),
                 )
-            case Array(), Array():
-                return self._merge_arrays(first, second)
-            case Object(), Object():
-                return self._merge_objects(first, second)
+            case (Array(), Array()) | (Object(), Object()):
+                return refine(first, [Also(second)]) if self._spent() else self._merge_containers(first, second)
         return NOTHING
+
+    def _spent(self) -> bool:
+        return self._work.containers > 0 and self._work.merged >= MAX_NESTED
+
+    def _merge_containers(self, first: Any, second: Any) -> Type:
+        work = self._work
+        work.merged += work.containers > 0
+        work.containers += 1
+        try:
+            return (self._merge_arrays if isinstance(first, Array) else self._merge_objects)(first, second)
+        finally:
+            work.containers -= 1
 
     def _filter(self, enum: Enum, other: Type) -> Type:
         if isinstance(other, Enum):
@@ -227,49 +263,3 @@ class Algebra:
             rules=_joined(first.rules, second.rules),
             hint=first.hint or second.hint,
         )
-
-    def all_disjoint(self, types: Sequence[Type]) -> bool:
-        groups = self._split_by_tag(types) if len(types) > 2 else [types]
-        return all(self.disjoint(first, second) for group in groups for first, second in combinations(group, 2))
-
-    def _split_by_tag(self, types: Sequence[Type]) -> Iterable[Sequence[Type]]:
-        """Groups that share no value, so that a long union of constants or of tagged records is not all pairs."""
-        tags = [self._tags(each) for each in types]
-        groups: dict[object, list[Type]] = defaultdict(list)
-        common = [key for key in tags[0] if all(key in each for each in tags)]
-        for type_, own in zip(types, tags, strict=True):
-            groups[tuple(own[key] for key in common)].append(type_)
-        return groups.values()
-
-    def _tags(self, type_: Type) -> dict[str | None, str]:
-        """The one value that each required key can hold; under None, the one value of the type itself."""
-        shape = self._resolve(type_)
-        fields = shape.fields if isinstance(shape, Object) else ()
-        held = {None: shape} | {each.key: self._resolve(each.type) for each in fields if each.required}
-        return {
-            k: comparable(each.values[0]) for k, each in held.items() if isinstance(each, Enum) and not each.texts[1:]
-        }
-
-    def disjoint(self, first: Type, second: Type) -> bool:
-        """True only if no value is of both types. False means that this could not be proved."""
-        pair = first, second
-        if pair not in self._disjoint and pair not in self._proving:
-            self._proving.add(pair)
-            try:
-                self._disjoint[pair] = all(
-                    self._arms_disjoint(self._resolve(one), self._resolve(other))
-                    for one in arms(first, self._resolve, refined=True)
-                    for other in arms(second, self._resolve, refined=True)
-                )
-            finally:
-                self._proving.remove(pair)
-        return self._disjoint.get(pair, False)
-
-    def _arms_disjoint(self, first: Type, second: Type) -> bool:
-        match first, second:
-            case Enum(), Enum():
-                return self._filter(first, second) == NOTHING
-            case Object(), Object():
-                required = (field.key for field in first.fields + second.fields if field.required)
-                return any(self.disjoint(self.field(first, key).type, self.field(second, key).type) for key in required)
-        return kinds(first, self._resolve).isdisjoint(kinds(second, self._resolve))

@@ -10,7 +10,6 @@ from ..model.revision import Definition
 from ..model.types import Object, Ref, Refined, Type, Union
 from ..model.walk import subjects
 from ..naming import type_name
-from .algebra import Algebra
 from .inline import mark_tagged_uses, name_records
 from .keywords import Reader
 from .names import ROOT, Names, class_name
@@ -33,8 +32,7 @@ class Definitions:
     def __init__(self, source: Source, names: Names, descriptions: bool) -> None:
         self._places = Places(source)
         self._namer = names
-        self._algebra = Algebra(self._resolve)
-        self._reader = Reader(self._places, self._algebra, self._refer, descriptions)
+        self._reader = Reader(self._places, self._resolve, self._refer, descriptions)
         self._names: dict[Key, str] = {}
         self._readings: Counter[int] = Counter()
         self._reading: list[str] = []

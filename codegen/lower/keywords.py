@@ -26,8 +26,9 @@ from ..model.types import (
     Unevaluated,
     json_text,
 )
-from ..model.walk import UNCONSTRAINED
+from ..model.walk import UNCONSTRAINED, Resolve
 from .algebra import Algebra, refine, union
+from .disjointness import Disjointness
 from .places import Key, Place, Places
 
 
@@ -59,9 +60,10 @@ def _only_a_reference(place: Place) -> bool:
 class Reader:
     """Reads subschemas. `refer` gives the type that stands for the target of a reference."""
 
-    def __init__(self, places: Places, algebra: Algebra, refer: Callable[[Place], Type], descriptions: bool) -> None:
+    def __init__(self, places: Places, resolve: Resolve, refer: Callable[[Place], Type], descriptions: bool) -> None:
         self._places = places
-        self._algebra = algebra
+        self._algebra = Algebra(resolve)
+        self._disjointness = Disjointness(resolve, self._algebra)
         self._refer = refer
         self._descriptions = descriptions
         self._read: dict[Key, Type] = {}
@@ -101,7 +103,9 @@ class Reader:
         if place.has("oneOf"):
             options = tuple(map(self.read, place.each("oneOf")))
             yield (
-                union(options) if self._algebra.all_disjoint(options) else refine(union(options), [ExactlyOne(options)])
+                union(options)
+                if self._disjointness.all_disjoint(options)
+                else refine(union(options), [ExactlyOne(options)])
             )
         yield refine(ANYTHING, self._rules(place))
 
