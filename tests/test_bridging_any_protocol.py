@@ -1,6 +1,7 @@
 """`translate`, `Connection`, hooks and `revgen check` for protocols of our own."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -21,13 +22,8 @@ DOCUMENTS = {
     "1": record(["name"], name=TEXT, feet=NUMBER, kind={"enum": ["sail"]}),
     "2": record(["name"], name=TEXT, metres=NUMBER, kind={"enum": ["sail", "steam"]}),
 }
-METRES_TO_FEET = """
-from ._runtime.notes import Note
-
-def to_feet(model, fields, notes):
-    notes.append(Note(model, "metres", fields["metres"], "it became feet"))
-    return {name: value for name, value in fields.items() if name != "metres"} | {"feet": fields["metres"] * 3.25}
-"""
+DOCS = (Path(__file__).parents[1] / "docs/translation.md").read_text(encoding="utf-8")
+METRES_TO_FEET = DOCS.partition("```py\n")[2].partition("```")[0]
 CONVERT = 'modules = ["conversions.py"]\n[[fields]]\nat = ["*.metres"]\nuntil = "1"\nconvert = "{}"\n'
 
 
@@ -91,11 +87,11 @@ def test_a_document_is_translated_and_checked(tmp_path):
     assert unsure.exit_code == 2 and "pass --revision" in unsure.stderr
 
 
-def test_a_conversion_runs_on_translate_and_on_encode(tmp_path):
+def test_the_conversion_in_the_docs_runs_on_translate_and_on_encode(tmp_path):
     (tmp_path / "conversions.py").write_text(METRES_TO_FEET)
     package = build_package(tmp_path, DOCUMENTS, CONVERT.format("to_feet"))
     done = package.translate({"name": "Ada", "metres": 4}, source="2", target="1")
-    assert (done.frame, done.dropped) == ({"name": "Ada", "feet": 13}, [("/metres", 4, "it became feet")])
+    assert (done.frame, done.dropped) == ({"name": "Ada", "feet": 4 / 0.3048}, [("/metres", 4, "it became feet")])
     assert package.Codec("1").dump(package.types.Document(name="Ada", metres=4)) == done.frame
     assert package.translate({"name": "Ada", "metres": 4}, source="2", target="2").dropped == []
 

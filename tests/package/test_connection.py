@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mcp_codec import Connection, ErrorResponse, ProtocolError, Rejected, Request, Response, types
+from mcp_codec import Connection, ErrorResponse, Limits, ProtocolError, Rejected, Request, Response, types
 from tests.support.oracle import traffic
 from tests.support.session import REVISIONS, session
 from tests.support.wire import CACHED, META, NEWEST, OLDER, failure, notification, request, response
@@ -181,6 +181,12 @@ def test_a_bad_request_gets_the_reply_that_json_rpc_asks_for(frame, code, reques
 @pytest.mark.parametrize("frame", [notification("notifications/progress", {}), response({}), failure(id=7, result={})])
 def test_a_bad_notification_or_response_gets_no_reply(frame):
     assert reply(Connection("server", "2025-06-18"), frame) is None
+
+
+def test_a_reply_is_given_even_if_it_is_longer_than_the_limit_on_frames():
+    server = Connection("server", "2025-06-18", limits=Limits(max_bytes=60))
+    assert reply(server, request("tools/call"))["id"] == 7 and idle(server)
+    assert "max_bytes" in reply(server, request("tools/call", {"name": "tide" * 20}))["error"]["message"]
 
 
 def test_a_bad_response_ends_its_request_and_says_which():
