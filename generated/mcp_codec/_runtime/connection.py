@@ -3,9 +3,11 @@
 
 from __future__ import annotations
 
+import sys
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
+from functools import cache
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
@@ -192,7 +194,11 @@ class Connection:
             raise TypeError("this error did not come from `receive`, so give the request that it is about")
         if role != "request":
             return None
-        return self.send(getattr(types, tables.ENVELOPES["error"])(id=request_id, error=body))
+        reply = getattr(types, tables.ENVELOPES["error"])(id=request_id, error=body)
+        revision, asked = self._plan(vars(reply), self._ours())
+        data = _unlimited(revision).encode(reply)
+        self._commit(vars(reply), self._ours(), revision, asked)
+        return data
 
     def _read(
         self, frame: Any, sender: str, received: Received, root: Any, path: tuple[int, ...], calls: bool | None
@@ -309,6 +315,12 @@ class Connection:
         if self.side is None:
             raise ValueError("a connection with no side only observes: use feed, or give it a side")
         return self.side
+
+
+@cache
+def _unlimited(revision: str) -> Codec:
+    """A reply may be longer than the frame that it rejects, and must not fail for that."""
+    return Codec(revision, limits=Limits(max_bytes=sys.maxsize))
 
 
 def _is_id(value: Any) -> bool:
