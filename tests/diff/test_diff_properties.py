@@ -11,7 +11,7 @@ import pytest
 
 from revgen.diff import compare
 from revgen.diff.pairs import Pairs
-from revgen.diff.solver import Demand, Found, Mode
+from revgen.diff.solver import Demand, Found, Mode, search
 from revgen.diff.solver.automata import automaton, matches
 from revgen.errors import RevgenError
 from revgen.model.types import Ref
@@ -62,7 +62,10 @@ def test_an_edit_that_keeps_the_meaning_reports_nothing(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_the_solver_and_the_exported_schema_agree_with_jsonschema(seed):
+def test_the_solver_and_the_exported_schema_agree_with_jsonschema(seed, monkeypatch):
+    if seed % 2:  # These schemas are small: make them take the paths of wide unions and long chains.
+        monkeypatch.setattr(search, "_WIDE", 1)
+        monkeypatch.setattr(search, "_MAX_DEPTH", 1)
     schemas = Schemas(seed)
     old = schemas.document()
     new = schemas.edited(schemas.edited(old))
