@@ -1,6 +1,6 @@
 """Comparing two revisions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -10,7 +10,7 @@ from .changes import DIRECTIONS, Change, Comparison, Rule, Witness
 from .describe import display_name
 from .methods import Methods, Route
 from .names import additions, definition_changes
-from .pairs import OLD, SIDES, Both, Finding, Pair, Pairs, Place
+from .pairs import OLD, SIDES, Both, Finding, Link, Pair, Pairs, Place
 from .references import reachable
 from .shapes import compare_pair
 from .side import Side
@@ -26,8 +26,10 @@ class _Reach:
 
     methods: set[str] = field(default_factory=set)
     senders: Both[set[str]] = field(default_factory=lambda: (set(), set()))
-    exposed: list[bool] = field(default_factory=lambda: [False, False])
-    """For each side, whether a value that it sends here and the other refuses fails the whole message."""
+    exposed: set[int] = field(default_factory=set)
+    """The sides for which a value that is refused here may fail the whole message."""
+    surely: set[int] = field(default_factory=set)
+    """Those for which it is known to."""
 
 
 def compare(old: Side, new: Side, *, every_definition: bool = False) -> Comparison:
@@ -60,8 +62,16 @@ def _walk(pairs: Pairs) -> None:
         compare_pair(pairs, pair)
 
 
-def _below(starts: Iterable[Pair], sender: int | None = None) -> Iterable[Pair]:
-    return reachable(starts, lambda pair: (link.inner for link in pair.links if sender is None or link.answers[sender]))
+def _below(starts: Iterable[Pair], passes: Callable[[Link], object] = bool) -> Iterable[Pair]:
+    return reachable(starts, lambda pair: (link.inner for link in pair.links if passes(link)))
+
+
+def _expose(starts: list[Pair], side: int, senders: tuple[str, ...], reaches: dict[Pair, _Reach]) -> None:
+    for pair in _below(starts, lambda link: link.answers[side]):
+        reaches[pair].senders[side].update(senders)
+        reaches[pair].exposed.add(side)
+    for pair in _below(starts, lambda link: isinstance(link.answers[side], Found)):
+        reaches[pair].surely.add(side)
 
 
 def _reaches(routes: list[Route]) -> dict[Pair, _Reach]:
@@ -77,9 +87,7 @@ def _reaches(routes: list[Route]) -> dict[Pair, _Reach]:
             reaches[pair].methods.add(method)
     for senders, starts in by_senders.items():
         for side in SIDES:
-            for pair in _below(starts, side):
-                reaches[pair].senders[side].update(senders)
-                reaches[pair].exposed[side] = True
+            _expose(starts, side, senders, reaches)
     return reaches
 
 
@@ -119,22 +127,18 @@ def _change(
     findings: list[tuple[Pair, Finding]], reaches: dict[Pair, _Reach], methods: Methods, witnesses: Witnesses
 ) -> Change | None:
     first = findings[0][1]
-    breaking = {
-        side: cases
-        for side in SIDES
-        if (
-            cases := [
-                (pair, f.answers[side]) for pair, f in findings if f.answers[side] and reaches[pair].exposed[side]
-            ]
-        )
-    }
+    cases = [(pair, side, each.answers[side]) for side in SIDES for pair, each in findings if each.answers[side]]
+    cases = [(pair, side, answer) for pair, side, answer in cases if side in reaches[pair].exposed]
+    breaking = sorted({side for _, side, _ in cases})
     if not breaking and not first.notable:
         return None
-    shown = [(pair, side, answer) for side in breaking for pair, answer in breaking[side] if isinstance(answer, Found)]
+    shown = [
+        (pair, side, each) for pair, side, each in cases if isinstance(each, Found) and side in reaches[pair].surely
+    ]
     candidates: Iterator[Witness | None] = (witnesses.near(*each) for each in shown)
-    senders = {
-        side: sorted({each for pair, _ in breaking[side] for each in reaches[pair].senders[side]}) for side in breaking
-    }
+    senders: Both[set[str]] = set(), set()
+    for pair, side, _ in cases:
+        senders[side].update(reaches[pair].senders[side])
     return Change(
         first.rule,
         first.place.type,
@@ -146,8 +150,8 @@ def _change(
         source=first.rule is Rule.FIELD_REMOVED,
         methods=tuple(sorted({method for pair, _ in findings for method in reaches[pair].methods})),
         peers={
-            DIRECTIONS[side]: tuple(each) if side == OLD else methods.receivers(each)
-            for side, each in senders.items()
+            DIRECTIONS[side]: tuple(sorted(each)) if side == OLD else methods.receivers(each)
+            for side, each in enumerate(senders)
             if each
         },
         witness=next(filter(None, candidates), None),

@@ -38,7 +38,16 @@ def sent(schema, schemas, seed):
                 yield from ((root, each) for each in (value, schemas.varied(value)))
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+def sought(sender, receiver):
+    """What the solver finds for whole definitions, which the changes must account for between them."""
+    pairs = Pairs(side(sender).revision, side(receiver).revision)
+    for root in ROOTS:
+        own, other = pairs.terms_of((Ref(root), Ref(root)))
+        if isinstance(answer := pairs.solver.find((Demand(own), Demand(other, Mode.REFUSED))), Found):
+            yield root, answer.value
+
+
+@pytest.mark.parametrize("seed", range(2 * len(SEEDS)))
 def test_a_value_that_only_one_side_accepts_is_reported_as_a_break(seed):
     schemas = Schemas(seed)
     old = schemas.document()
@@ -47,7 +56,8 @@ def test_a_value_that_only_one_side_accepts_is_reported_as_a_break(seed):
     for direction, sender, receiver in (("old-senders", old, new), ("old-receivers", new, old)):
         if not any(direction in change.breaks for change in found):
             own, other = judge(sender), judge(receiver)
-            assert [each for each in sent(sender, schemas, seed) if own(*each) and not other(*each)] == []
+            values = [*sent(sender, schemas, seed), *sought(sender, receiver)]
+            assert [each for each in values if own(*each) and not other(*each)] == []
     for change in found:
         if change.breaks != change.undecided:
             assert change.witness, change

@@ -282,3 +282,8 @@ def test_a_wide_one_of_with_overlapping_arms_is_decided():
         ("condition-changed", (R,), ()),
         ("type-narrowed", (S,), ()),
     ]
+
+
+def test_a_change_inside_a_type_that_may_have_no_value_is_undecided():
+    old, new = (array(each, contains=STRING, minContains=2) for each in (NUMBER, INTEGER))
+    assert [(change.breaks, change.undecided) for change in changes(old, new)] == [((S,), (S,))]

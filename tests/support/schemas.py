@@ -123,14 +123,16 @@ class Schemas:
         makers = {"object": lambda: self._object(1), "array": lambda: self._array(1), "string": self._string}
         donor = makers.get(str(schema.get("type")), self._number)()
         key, arms = choose(KEYS), schema.get("anyOf") or schema.get("oneOf")
-        match choose(["replace", "drop", "set", "set", "member", "member", "member"]):
+        match choose(["replace", "drop", "set", "set", "openness", "member", "member", "member"]):
             case "replace" if not is_body:
                 schema.clear()
                 schema.update(self.schema(1))
             case "drop" if droppable := [each for each in schema if each != "$defs"]:
                 del schema[choose(droppable)]
             case "set" if "type" in schema:
-                schema.update([choose(list(donor.items()))])
+                schema.update([choose([each for each in donor.items() if each[0] != "type"] or [("type", "number")])])
+            case "openness" if "properties" in schema:
+                schema["additionalProperties"] = choose([True, False, self.schema(0)])
             case "member" if arms:
                 arms[:] = choose([arms[1:] or arms, [*arms, self.schema(1)]])
             case "member" if "enum" in schema:
