@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from ...model.types import Enum, Object, Type, json_text
+from ...model.types import Enum, Not, Object, Refined, Type, json_text
 from ...model.walk import UNCONSTRAINED, Resolve, arms, kinds
 from ..text import literal
 from .plans import Choice
@@ -32,9 +32,11 @@ def dispatch(union: Type, resolve: Resolve, step: Callable[[Type], str], is_plai
         tag = f"value.get({literal(key)}) if type(value) is dict else None"
         tags = {arm: _tags(arm, key, resolve) for arm in candidates}
         values = list(dict.fromkeys(value for found in tags.values() for value in found))
+        barred = {arm: _barred_tags(arm, key, resolve) for arm in candidates if not tags[arm]}
         for value in values:
             # An arm that names the value goes before one that takes any.
-            chosen = [arm for arm in candidates if value in tags[arm]] + [arm for arm in candidates if not tags[arm]]
+            chosen = [arm for arm in candidates if value in tags[arm]]
+            chosen += [arm for arm in barred if value not in barred[arm]]
             branches += _among(f"tag == {literal(value)}", chosen, resolve, step, trial)
         untagged = [arm for arm in candidates if not tags[arm]]
         optional = [arm for arm in candidates if tags[arm] and key not in _keys(arm, resolve)[0]]
@@ -54,6 +56,17 @@ def _tags(arm: Type, key: str, resolve: Resolve) -> tuple[str, ...]:
     shape = resolve(arm)
     held = resolve(shape.by_key[key].type) if isinstance(shape, Object) and key in shape.by_key else None
     return held.values if isinstance(held, Enum) and all(isinstance(each, str) for each in held.values) else ()
+
+
+def _barred_tags(arm: Type, key: str, resolve: Resolve) -> set[str]:
+    """The strings that an arm for unknown tags rules out with `not`."""
+    shape = resolve(arm)
+    rules = shape.rules if isinstance(shape, Object | Refined) else ()
+    barred: set[str] = set()
+    for each in (resolve(each) for rule in rules if isinstance(rule, Not) for each in arms(rule.type, resolve)):
+        if isinstance(each, Object) and each == Object(each.fields[:1]):
+            barred.update(_tags(each, key, resolve))
+    return barred
 
 
 def _keys(arm: Type, resolve: Resolve) -> tuple[tuple[str, ...], tuple[str, ...]]:
