@@ -18,14 +18,18 @@ def test_templated_modules_are_what_black_makes_of_them(tmp_path):
         LONG: {"type": ["string", "null"], "pattern": "^\\d+'\"$"},
         "größe 大きさ": {"type": "integer", "minimum": 0, "multipleOf": 2, "default": 4},
         "choice": {"oneOf": kinds},
+        "next": {"$ref": "#", "description": f'C:\\dir "größe"\n\n{LONG}\n"""'},
         "rows": {"type": "array", "items": record(x={"enum": [LONG, 1, None]}), "uniqueItems": True},
         "open": {"anyOf": [record(["a"], a={}), record(["b"], b={})], "unevaluatedProperties": False},
     }
-    package = build_package(tmp_path, {"1": record(old={}), "2": record(["rows"], **fields)}, formatted=True)
+    package = build_package(
+        tmp_path, {"1": record(old={}), "2": record(["rows"], **fields)}, "typed_dicts = true", formatted=True
+    )
 
-    for name in ("_checks.py", "_decoders.py", "_encoders.py", "tables.py"):
-        text = Path(package.__file__).with_name(name).read_text(encoding="utf-8")
-        assert text == format_source(text), name
+    for file in Path(package.__file__).parent.rglob("*.py"):
+        if file.parent.name != "_runtime":
+            text = file.read_text(encoding="utf-8")
+            assert text == format_source(text), file.name
 
 
 def test_revisions_share_a_function_until_it_or_a_callee_differs(tmp_path):

@@ -6,6 +6,7 @@ import black
 from black.mode import TargetVersion
 
 LINE_LENGTH = 120
+_QUOTES = '"""'
 
 
 def format_source(source: str, line_length: int = LINE_LENGTH) -> str:
@@ -15,12 +16,16 @@ def format_source(source: str, line_length: int = LINE_LENGTH) -> str:
 def format_long_lines(source: str) -> str:
     """What `format_source` gives, several times faster, for text whose template has it in black's style already.
 
-    Each statement or dict entry must be on a line of its own. Black sees only those that it might change.
+    Each statement or dict entry must be on a line of its own, and so must the end of a longer docstring. Black sees
+    only the lines that it might change.
     """
-    lines = source.split("\n")
-    return "\n".join(
-        _format_line(line) if len(line) > LINE_LENGTH or "\\" in line or not line.isascii() else line for line in lines
-    )
+    lines, in_docstring = source.split("\n"), False
+    for index, line in enumerate(lines):
+        if line.lstrip().startswith(_QUOTES):
+            in_docstring = not in_docstring and not line.lstrip()[3:].endswith(_QUOTES)
+        elif not in_docstring and (len(line) > LINE_LENGTH or "\\" in line or not line.isascii()):
+            lines[index] = _format_line(line)
+    return "\n".join(lines)
 
 
 @lru_cache(maxsize=4096)

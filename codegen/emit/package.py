@@ -13,7 +13,7 @@ from .formatting import format_long_lines, format_source
 from .text import render_template
 
 _EMITTERS = (
-    (models, format_source),
+    (models, format_long_lines),
     (codecs, format_long_lines),
     (tables, format_long_lines),
     (entry, format_source),

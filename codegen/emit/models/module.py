@@ -42,6 +42,10 @@ class Block:
     otherwise: str = ""
     """The `else` of an `if`."""
 
+    @property
+    def is_class(self) -> bool:
+        return self.head.code.startswith("class ")
+
 
 class Module:
     """Lays out declarations in the order given. A subclass says what a class looks like."""
