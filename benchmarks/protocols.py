@@ -14,7 +14,7 @@ from typing import Any
 from jsonschema.validators import validator_for
 from pydantic_core import from_json, to_json
 
-from .harness import DATA, ROOT, Row, race
+from .harness import DATA, ROOT, Row, race, race_commands
 from .harness.peers import FLOOR
 from .harness.schemas import REVGEN
 
@@ -54,11 +54,40 @@ def run() -> Iterator[Row]:
             command = ["env", f"REVGEN_MIRROR={DATA / 'schemas'}", str(REVGEN), "generate", "-c", str(config)]
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
             sys.path.append(str(config.parent / "generated"))
-            codec = importlib.import_module(tomllib.loads(config.read_text("utf-8"))["package"]).Codec(revision)
+            package = importlib.import_module(tomllib.loads(config.read_text("utf-8"))["package"])
+            codec = package.Codec(revision)
             schema = json.loads((DATA / "schemas" / name / revision / "schema.json").read_bytes())
             validator = validator_for(schema)(schema).evolve(schema=part)
             for count in (1, 1000):
                 yield from _rows(f"{name}, {counted}: {count:,}", codec, validator, frame(count))
+                yield from _bridging(f"{name}, {counted}: {count:,}", package, revision, to_json(frame(count)))
+            lines = config.with_name("transcript.jsonl")
+            lines.write_bytes(b"".join(to_json(frame(1) | _numbered(name, n)) + b"\n" for n in range(10_000)))
+            usage = race_commands({"check": [REVGEN, "check", "-c", config, "--revision", revision, lines]}, rounds=2)
+            yield Row(f"check {name}, 10,000 lines: whole process", {"generated": usage["check"].cpu})
+
+
+def _numbered(name: str, number: int) -> dict[str, int]:
+    return {"id": number} if name == "acp" else {}
+
+
+def _bridging(subject: str, package: Any, revision: str, data: bytes) -> Iterator[Row]:
+    revisions = package.tables.REVISIONS
+    older = revisions[revisions.index(revision) - 1]
+    decode, encode = package.Codec(revision).decode, package.Codec(older).encode
+    translating = {
+        "generated": lambda: package.translate(data, revision, older).data,
+        "decode + encode": lambda: encode(decode(data)),
+    }
+    yield Row(f"translate {subject}", race(translating))
+    if hasattr(package, "Connection"):
+        connection = package.Connection("agent", revision)
+
+        def receive() -> None:
+            connection.receive(data)
+            connection.pending["client"].clear()
+
+        yield Row(f"Connection {subject}", race({"generated": receive}))
 
 
 def _rows(subject: str, codec: Any, validator: Any, plain: object) -> Iterator[Row]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from revgen.errors import RevgenError
+from support.examples import build_example
 from support.packages import build_package, revgen, write_project
 
 
@@ -133,6 +134,18 @@ def test_a_json_rpc_protocol_with_no_hooks_has_a_connection_and_is_checked(tmp_p
     ]
     assert check(tmp_path, [ASK, ANSWER], "--revision", "2").exit_code == 0
     assert check(tmp_path, [ASK, ANSWER]).exit_code == 2
+
+
+def test_a_protocol_with_a_tagged_envelope_is_translated_and_checked(data, tmp_path):
+    package, _ = build_example("dap", data, tmp_path)
+    oldest, *_, newest = package.tables.REVISIONS
+    event = {"seq": 2, "type": "event", "event": "output", "body": {"output": "a", "locationReference": 4}}
+    answer = {"seq": 1, "type": "response", "request_seq": 1, "success": True, "command": "threads", "body": {}}
+    assert package.translate(event, newest, oldest).frame == event | {"body": {"output": "a"}}
+    assert findings(check(tmp_path, [answer, event], "--revision", oldest, "--format", "json")) == [
+        (1, "invalid", "/body/threads"),
+        (2, "foreign", "/body/locationReference"),
+    ]
 
 
 def test_check_asks_for_the_package_to_be_generated(tmp_path):
