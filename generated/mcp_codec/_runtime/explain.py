@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from .. import tables
@@ -65,7 +66,12 @@ def intolerable(note: Note, root: Any, revision: str) -> Fault:
 
 
 def _reason(note: Note, revision: str) -> str:
-    return note.reason or f"{shown(note.key)} {exists(tables.FIELD_REVISIONS[note.owner][str(note.key)], revision)}"
+    return note.reason or _foreign(note.owner, str(note.key), revision)
+
+
+@cache
+def _foreign(owner: str, key: str, revision: str) -> str:
+    return f"{shown(key)} {exists(tables.FIELD_REVISIONS[owner][key], revision)}"
 
 
 def _plain(value: Any) -> Any:

@@ -101,6 +101,9 @@ def paths(notes: Sequence[Note], root: Any) -> list[tuple[str | int, ...]]:
     turns: dict[tuple[int, str | int], int] = defaultdict(int)
     for note in notes:
         turns[id(note.holder), note.key] += 1
+    if len(turns) == len(notes):
+        nearest = _nearest(wanted, root)
+        return [(*nearest.get(id(note.holder), ()), *note.via, note.key) for note in notes]
     # One container may stand in several places, and then has a note for each.
     needed = {holder: 0 for holder in wanted}
     for (holder, _), count in turns.items():
@@ -120,3 +123,20 @@ def paths(notes: Sequence[Note], root: Any) -> list[tuple[str | int, ...]]:
         places = homes[id(note.holder)] or [()]
         found.append((*places[min(turns[id(note.holder), note.key], len(places) - 1)], *note.via, note.key))
     return found[::-1]
+
+
+def _nearest(wanted: set[int], root: Any) -> dict[int, tuple[str | int, ...]]:
+    """The paths of containers, by id. It goes a level at a time, so it never enters the payloads below them."""
+    found: dict[int, tuple[str | int, ...]] = {}
+    level: list[tuple[Any, tuple[str | int, ...]]] = [(root, ())]
+    while level:
+        found = {id(node): path for node, path in reversed(level) if id(node) in wanted} | found
+        if len(found) == len(wanted):
+            break
+        level = [
+            (item, (*path, step))
+            for node, path in level
+            for step, item in members(node)
+            if not isinstance(item, (str, int, float))
+        ]
+    return found
