@@ -1,6 +1,7 @@
-"""Compiles a JSON Schema to a pydantic-core validator, so that a good payload is passed at native speed.
+"""Passes a good payload quickly: by a pydantic-core validator made from the schema, or by proof that none is needed.
 
-It may refuse a valid payload (`5.0` as an integer) but never passes an invalid one. `Checker` has the last word.
+The validator may refuse a valid payload (`5.0` as an integer) but never passes an invalid one. `Checker` has the
+last word.
 """
 
 from __future__ import annotations
@@ -21,6 +22,8 @@ _SCALARS: dict[str, tuple[str, dict[str, str]]] = {
     "string": ("str", {"minLength": "min_length", "maxLength": "max_length"}),
 }
 _EXACT_FLOATS = 2**53
+_STRUCTURE = {"type", "items", "properties", "required", "additionalProperties"}
+_NO_RULES: dict[str, Any] = {}
 
 
 def screen(schema: dict[str, Any], checker: Checker) -> SchemaValidator:
@@ -28,6 +31,52 @@ def screen(schema: dict[str, Any], checker: Checker) -> SchemaValidator:
     definitions = [{**_compile(each, checker), "ref": ref} for ref, each in checker.definitions.items()]
     root = core_schema.definitions_schema(_compile(schema, checker), cast("list[CoreSchema]", definitions))
     return SchemaValidator(root, {"strict": True, "cache_strings": False})
+
+
+def is_implied(shape: dict[str, Any], schema: Schema, checker: Checker) -> bool:
+    """True only if all JSON that satisfies `shape`, a writer's account of what it writes, satisfies `schema`."""
+    assumed: dict[tuple[int, int], None] = {}
+
+    def implies(shape: Schema, schema: Schema) -> bool:
+        if shape is False or isinstance(schema, bool):
+            return shape is False or schema is True
+        if (id(shape), id(schema)) in assumed:
+            return True
+        before = len(assumed)
+        assumed[id(shape), id(schema)] = None  # For a recursive type. What rested on it falls with it.
+        if compare(_NO_RULES if shape is True else shape, schema):
+            return True
+        while len(assumed) > before:
+            assumed.popitem()
+        return False
+
+    def compare(shape: dict[str, Any], schema: dict[str, Any]) -> bool:
+        rules = KEYWORDS & schema.keys()
+        if not rules:
+            return True
+        if "anyOf" in shape:
+            return all(implies(arm, schema) for arm in shape["anyOf"])
+        if "enum" in shape:
+            return all(checker.accepts(schema, each) for each in shape["enum"])
+        if rules == {"$ref"}:
+            return implies(shape, checker.definitions[schema["$ref"]])
+        if rules == {"anyOf"}:
+            return any(implies(shape, arm) for arm in schema["anyOf"])
+        if "type" not in shape or schema.get("type") != shape["type"] or not rules <= _STRUCTURE:
+            return False
+        if shape["type"] != "object":
+            return implies(shape.get("items", True), schema.get("items", True))
+        written, allowed = shape.get("properties", {}), schema.get("properties", {})
+        other_written, other_allowed = (each.get("additionalProperties", True) for each in (shape, schema))
+        return (
+            set(schema.get("required", ())) <= set(shape.get("required", ()))
+            and implies(other_written, other_allowed)
+            and all(
+                implies(written.get(key, other_written), allowed.get(key, other_allowed)) for key in written | allowed
+            )
+        )
+
+    return implies(shape, schema)
 
 
 def _compile(schema: Schema, checker: Checker) -> CoreSchema:

@@ -34,7 +34,7 @@ def test_the_package_imports_only_pydantic_and_the_standard_library(nodes):
 
 def test_no_source_names_a_means_of_introspection(nodes):
     # `structured` looks at a tool's return type, and loads only if it is imported.
-    core = [node for file, found in nodes.items() if file.name != "structured.py" for node in found]
+    core = [node for file, found in nodes.items() if "structured" not in file.name for node in found]
     names = {getattr(node, slot, None) for node in core for slot in ("id", "attr", "name")}
     assert "from_json" in names
     assert not names & INTROSPECTION

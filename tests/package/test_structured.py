@@ -29,6 +29,7 @@ from pydantic import (
     Field,
     PlainSerializer,
     RootModel,
+    Secret,
     SecretStr,
     SerializeAsAny,
     Tag,
@@ -267,6 +268,60 @@ class Opaque:
     pass
 
 
+class Spot(BaseModel):
+    """Has the fields of `Point`, and is none."""
+
+    x: int
+    y: int = 0
+
+
+class Spare(BaseModel):
+    model_config = ConfigDict(extra="allow")
+    user_id: int = Field(serialization_alias="id")
+
+
+class Clash(BaseModel):
+    a: int = Field(serialization_alias="b")
+    b: int
+
+
+class Gauge(BaseModel):
+    level: float
+
+    @field_serializer("level")
+    def _level(self, level) -> float | None:
+        return None if math.isnan(level) else level
+
+
+class Wider(TypedDict):
+    next: "Narrower | Wider | None"
+    more: int
+
+
+class Narrower(TypedDict):
+    next: "Narrower | Wider | None"
+
+
+class Ranked(BaseModel):
+    below: "list[Ranked]" = []
+    rank: int = Field(0, ge=0)
+
+
+def restated(annotation, **keywords):
+    return Annotated[annotation, Field(json_schema_extra=keywords)]
+
+
+def marked(value, handler):
+    written = handler(value)
+    written["city"] += "!"
+    return written
+
+
+Text = Annotated[int, PlainSerializer(lambda number: f"#{number}")]
+Validated = Annotated[int, AfterValidator(abs), PlainSerializer(lambda number: f"#{number}")]
+Total = Annotated[list[int], PlainSerializer(len)]
+
+
 Json = TypeAliasType("Json", "dict[str, Json] | list[Json] | int")
 Reading = RootModel[Weather | Forecast | int]
 Pet = Annotated[Cat | Dog, Field(discriminator="kind")]
@@ -367,6 +422,21 @@ OBJECTS = {
 WRAPPED = {
     "none": (None, None, None),
     "zero": (int, 0, 0),
+    "integer that no float holds": (float, 2**60 + 1, 2**60 + 1),
+    "boolean beside an integer": (list[int | bool], [True, 1], [True, 1]),
+    "serializer on the first arm": (list[Text | str | list[int]], [1, "a", [2]], ["#1", "a", [2]]),
+    "serializer on the first arm, told by its items": (list[Total | list[str]], [[7], ["a"]], [1, ["a"]]),
+    "serializer on a validated arm": (list[Validated | list[int]], [1, (2,)], ["#1", [2]]),
+    "pydantic's serializer on the first arm": (Secret[int] | str, "a", "a"),
+    "serializer that mends a nan": (list[Gauge], [Gauge(level=NAN)], [{"level": None}]),
+    "serializer that edits a shared value": (
+        list[Annotated[Weather | int, pydantic.WrapSerializer(marked)]],
+        [{"city": "a"}] * 2,
+        [{"city": "a!"}] * 2,
+    ),
+    "secret integer": (Secret[int], Secret[int](7), "**********"),
+    "secret model": (list[Secret[Point]], [Secret[Point](Point(x=1))], ["**********"]),
+    "protocol type": (list[types.TextContent], [types.TextContent(text="a")], [{"text": "a", "type": "text"}]),
     "big integer": (int, 10**40, 10**40),
     "whole float for an integer": (int, 5.0, 5),
     "text that looks non-finite": (str, "NaN or Infinity", "NaN or Infinity"),
@@ -432,20 +502,44 @@ WRAPPED = {
 }
 REFUSED = {
     "wrong type": (Weather, {"city": 5}, "/city", "expected str, got int"),
+    "boolean for an integer": (Point, changed(Point(x=1), x=True), "/x", "expected int, got bool"),
+    "boolean for a float": (list[float], [1.0, False], "/result/1", "expected float, got bool"),
+    "boolean for a literal": (Literal[1], True, "/result", "expected 1"),
+    "boolean for an enum": (Level, True, "/result", "expected Level, got bool"),
+    "boolean for a serializer": (Text, True, "/result", "expected int, got bool"),
+    "none for a serializer": (Text | str, None, "/result", "got None"),
+    "bad item beside a validated arm": (Validated | list[int], ["s3"], "/result/0", "expected int, got str"),
+    "another model": (list[Point], [Spot(x=1)], "/result/0", "expected Point, got Spot"),
+    "another dataclass": (list[Row], [Box(1)], "/result/0", "expected Row, got Box"),
+    "another model for a model serializer": (Flat, Spot(x=1), "/result", "expected Flat, got Spot"),
+    "bare value for a secret": (Secret[str], "s3", "/result", "expected Secret, got str"),
+    "nan in a model inside any": (dict[str, Any], {"a": Loose(anything=[NAN])}, "/a/anything/0", "finite"),
+    "nan in a model on request": (SerializeAsAny[BaseModel], Loose(anything=NAN), "/anything", "finite"),
+    "nan in a dataclass inside any": (Any, Box(Loose(more=NAN)), "/result/held/more", "finite"),
+    "keys that merge": (dict[int | str, int], {1: 1, "1": 2}, "/1", "two keys"),
+    "keys that merge inside any": (Loose, Loose(anything=[{"1": 1, 1: 2}]), "/anything/0/1", "two keys"),
+    "extra with a field's key": (Spare, Spare(user_id=1, id=2), "/id", "key of a field"),
+    "field under both its names": (Checked, {"item_id": 1, "itemId": 2}, "/itemId", "twice"),
+    "bad key of the wider arm, nested": (
+        list[Weather] | list[Forecast],
+        [{"city": "a", "days": "s3"}],
+        "/result/0/days",
+        "expected int",
+    ),
     "digits for an integer": (int, "5", "/result", "expected int, got str"),
     "fraction for an integer": (int, 5.5, "/result", "expected int, got float"),
     "missing key": (Weather, {}, "/city", "is required"),
-    "null for an omissible key": (Weather, {"city": "a", "wind": None}, "/wind", "expected number, got null"),
-    "none for an object": (Weather, None, "", "expected object, got null"),
+    "null for an omissible key": (Weather, {"city": "a", "wind": None}, "/wind", "expected float, got None"),
+    "none for an object": (Weather, None, "", "expected dict, got None"),
     "list for an object": (Weather, [], "", "expected dict, got list"),
-    "string for a list": (Sequence[str], "ab", "/result", "expected array, got string"),
+    "string for a list": (Sequence[str], "ab", "/result", "expected list, got str"),
     "nan": (list[Weather], [{"city": "a"}, {"city": "b", "wind": NAN}], "/result/1/wind", "finite"),
     "nan where null is legal": (Loose, Loose(maybe=NAN), "/maybe", "finite"),
     "nan inside any": (Loose, Loose(anything={"a/b": [NAN]}), "/anything/a~1b/0", "finite"),
     "nan in an extra": (list[Loose], [Loose(more=NAN)], "/result/0/more", "finite"),
     "infinity": (dict[str, Any], {"a": -math.inf}, "/a", "finite"),
     "decimal nan": (Row, Row(1, price=Decimal("NaN")), "/price", "must match"),
-    "none default": (NoneDefault, NoneDefault(limit=1), "/x", "expected integer, got null"),
+    "none default": (NoneDefault, NoneDefault(limit=1), "/x", "expected int, got None"),
     "infinite default": (NoneDefault, NoneDefault(x=1), "/limit", "finite"),
     "mutated model": (Point, changed(Point(x=1), y="s3"), "/y", "expected int, got str"),
     "mutated past a bound": (Bounded, changed(Bounded(), percent=101), "/percent", "at most 100"),
@@ -454,26 +548,33 @@ REFUSED = {
     "constructed without a field": (Point, Point.model_construct(), "/x", "is required"),
     "dict without a field": (Point, {"y": 1}, "/x", "is required"),
     "unvalidated dataclass": (list[Row], [Row(1, ["a", 2])], "/result/0/tags/1", "expected str, got int"),
-    "wrong literal": (Literal["a", "b"], "c", "/result", 'expected one of ["a","b"]'),
+    "wrong literal": (Literal["a", "b"], "c", "/result", 'expected "a" or "b"'),
     "wrong enum value": (Colour, "green", "/result", "expected Colour, got str"),
     "not a date": (dt.date, "soon", "/result", "expected date, got str"),
     "bad key of the wider arm": (Weather | Forecast, {"city": "a", "days": "s3"}, "/result/days", "expected int"),
     "field of a named tuple": (Pair, Pair(1, 2), "/result/1", "expected str"),
-    "lying serializer": (Liar, Liar(x=1), "/x", "cannot be serialised"),
+    "lying serializer": (Liar, Liar(x=1), "/x", "expected str, got int"),
     "failing computed field": (list[Broken], [Broken(x=1), Broken(x=0)], "/result/1/ratio", "ZeroDivisionError"),
     "field in a tagged union": (Pet, changed(Dog(tricks=[]), tricks=[1]), "/result/tricks/0", "expected str"),
-    "null in a tagged union": (Pet, changed(Dog(tricks=[]), tricks=None), "/result/tricks", "expected array"),
+    "null in a tagged union": (Pet, changed(Dog(tricks=[]), tricks=None), "/result/tricks", "expected list"),
     "no arm": (int | str, [], "/result", "expected int or str, got list"),
     "short tuple": (tuple[int, int], (1,), "/result", "2 items"),
     "set that is not one as json": (set[SecretStr], {SecretStr("a"), SecretStr("b")}, "/result/1", "repeats item 0"),
     "binary bytes": (dict[str, bytes], {"a": b"\xff"}, "/a", "not UTF-8"),
     "lone surrogate": (Weather, {"city": "\ud800"}, "/city", "surrogate"),
     "object inside any": (dict[str, Any], {"a": [Opaque()]}, "/a/0", "got Opaque"),
-    "object in an extra": (Loose, Loose(more=Opaque()), "/more", "cannot be serialised"),
+    "object in an extra": (Loose, Loose(more=Opaque()), "/more", "got Opaque"),
     "wrong key": (dict[int, int], {"a": 1}, "/a", "expected int, got str"),
-    "cycle": (Tree, loop(), "/children/0/children", "contains itself"),
+    "cycle": (Tree, loop(), "/children/0" * 3, "contains itself"),
+    "restated type": (restated(int, type="string"), 1, "/result", "expected string"),
+    "restated items": (restated(list[int | str], items={"type": "string"}), ["a", 1], "/result/1", "expected string"),
+    "restated as required": (restated(Weather, required=["wind"]), {"city": "a"}, "/wind", "is required"),
+    "restated as closed": (restated(Open, additionalProperties=False), {"count": 1, "a": 1}, "/a", "not allowed"),
+    "restated extra": (restated(dict[str, int], properties={"a": {"type": "null"}}), {"a": 1}, "/a", "expected null"),
+    "restated values": (restated(Literal[1, 2], enum=[1]), 2, "/result", "expected one of [1]"),
+    "bound in a recursive model": (Ranked, {"below": [{"rank": -1}]}, "/below/0/rank", "at least 0"),
     "hand-written schema": (Annotated[int, WithJsonSchema({"not": {"const": 1}})], 1, "/result", "`not`"),
-    "deep in a recursive union": (Sum, chain(40, None), "/of" * 40, "got null"),
+    "deep in a recursive union": (Sum, chain(40, None), "/of" * 40, "got None"),
 }
 
 
@@ -575,16 +676,18 @@ def test_the_returned_value_is_neither_changed_nor_shared():
     assert result.structured_content == {"a": [1]}
 
 
-def test_a_generator_is_sent_whole_or_not_at_all():
+def test_a_generator_is_sent_whole_even_after_an_arm_has_tried_it():
     assert call(Iterable[int], (number for number in (1, 2))) == {"result": [1, 2]}
-    with pytest.raises(ProtocolError, match="/result/0: an iterator"):
-        ToolOutput(tuple[Iterable[int], list[int]]).result((iter([1, 2]), (3,)))
-    with pytest.raises(ProtocolError, match="/result: an iterator"):
-        ToolOutput(Iterable[float] | int).result(iter([1.5, 2, 3.5]))
+    either = dict[str, Iterable[int]] | dict[str, Iterable[float]]
+    assert call(either, {"a": iter([1, 2.5, 3])}) == {"result": {"a": [1.0, 2.5, 3.0]}}
 
 
 def test_a_recursive_union_takes_time_in_step_with_its_depth():
     assert ToolOutput(Sum).result(chain(40, 1)).content[0].text.count("of") == 40
+    value = None
+    for _ in range(40):
+        value = {"next": value, "more": 1}
+    assert ToolOutput(Wider).result(value).structured_content == value
 
 
 def test_a_value_nested_past_the_limit_is_refused():
@@ -610,6 +713,7 @@ def with_schema(**schema):
         (Opaque, "Opaque has no output schema"),
         (HoldsOpaque, "HoldsOpaque has no output schema: .*Opaque"),
         (list[Callable[[], int]], r"list\[.*Callable.* has no output schema"),
+        (Clash, "two fields are sent as 'b'"),
         (BaseModel, "a bare `BaseModel`"),
         (tuple[BaseModel, SerializeAsAny[BaseModel]], "a bare `BaseModel`"),
         (type[int], r"type\[int\] has no output schema"),

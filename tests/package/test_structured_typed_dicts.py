@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import sys
 import typing
+import warnings
 from datetime import date
 from types import ModuleType
 
@@ -116,18 +117,32 @@ def test_an_empty_dict_stays_empty(tools):
     assert (result.structured_content, result.content[0].text) == ({}, "{}")
 
 
-def test_pydantic_treats_other_code_as_it_did_before():
+def test_other_code_sees_no_change_even_while_a_schema_is_built():
     class Plain(typing.TypedDict):
         x: int
 
-    def accepted():
+    def state():
         try:
-            return bool(TypeAdapter(Plain))
+            accepted = bool(TypeAdapter(Plain))
         except PydanticUserError:
-            return False
+            accepted = False
+        return accepted, hasattr(Plain, "__orig_bases__"), dict(Late.__dataclass_fields__), list(warnings.filters)
 
-    ToolOutput(Plain)
-    assert accepted() == (sys.version_info >= (3, 12))
+    class Spy:
+        @classmethod
+        def __get_pydantic_core_schema__(cls, source, handler):
+            seen.append(state())
+            return handler(int)
+
+    @dataclasses.dataclass
+    class Late:
+        plain: Plain
+        late: Spy = dataclasses.field(init=False)
+
+    seen, before = [], state()
+    assert ToolOutput(Late).schema["required"] == ["plain", "late"]
+    assert seen == [before] == [state()]
+    assert Late.__subclasses__() == []
 
 
 class Entry(typing.TypedDict):
@@ -194,3 +209,41 @@ def test_names_that_are_out_of_scope_come_from_the_namespace():
         ToolOutput(outer)
     value = {"inner": {"x": 1}}
     assert ToolOutput(outer, namespace={"Inner": inner}).result(value).structured_content == value
+
+
+def test_a_local_dataclass_takes_a_local_name_before_the_modules():
+    class Entry(typing.TypedDict):
+        size: int
+
+    @dataclasses.dataclass
+    class Report:
+        entries: list[Entry]
+
+    assert ToolOutput(Report).result(Report([{"size": 1}])).structured_content == {"entries": [{"size": 1}]}
+
+
+def test_a_local_name_that_is_out_of_scope_is_not_taken_from_the_module():
+    def define():
+        class Entry(typing.TypedDict):
+            size: int
+
+        @dataclasses.dataclass
+        class Report:
+            entry: Entry
+
+        return Report, Entry
+
+    report, entry = define()
+    with pytest.raises(TypeError, match=r"'Entry' is not defined.*namespace"):
+        ToolOutput(report)
+    output = ToolOutput(report, namespace={"Entry": entry})
+    assert output.result(report({"size": 1})).structured_content == {"entry": {"size": 1}}
+
+
+@dataclasses.dataclass(slots=True)
+class Dated:
+    date: date
+
+
+def test_a_field_may_have_the_name_of_its_type():
+    assert ToolOutput(Dated).result(Dated(date.min)).structured_content == {"date": "0001-01-01"}
