@@ -14,7 +14,7 @@ from pydantic_core import CoreSchema, core_schema, from_json, to_json
 
 from ._runtime.faults import Fault
 from ._structured_check import DEFS, Checker, check_schema, check_sendable, subschemas
-from ._structured_nodes import CLASSES, Node, descendants, has_custom_serializer
+from ._structured_nodes import CLASSES, Node, descendants, has_custom_serializer, is_secret
 
 WRAPPER_KEY = "result"
 _NULL = {"type": "null"}
@@ -104,6 +104,8 @@ class _Generator(GenerateJsonSchema):
         return super().field_is_required(field, total) and not omissible and not field.get("serialization_exclude_if")
 
     def generate_inner(self, schema: Any) -> JsonSchemaValue:
+        if is_secret(schema):
+            schema = {**schema, "serialization": {**schema["serialization"], "return_schema": core_schema.str_schema()}}
         if _has_untyped_serializer(schema):
             schema = {**schema, "serialization": {**schema["serialization"], "return_schema": core_schema.any_schema()}}
         if (

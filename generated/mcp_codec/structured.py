@@ -12,11 +12,12 @@ from pydantic_core import PydanticSerializationError, from_json, to_json
 from . import types
 from ._runtime.errors import INTERNAL_ERROR, ProtocolError
 from ._runtime.faults import Fault, pointer
-from ._structured_adapter import adapter_for
-from ._structured_check import Checker, at, check_sendable
+from ._structured_check import Checker, check_sendable
 from ._structured_schema import WRAPPER_KEY, output_schema
-from ._structured_screen import screen
-from ._structured_values import Dumper
+from ._structured_screen import is_implied, screen
+from ._structured_types import core_schema_for
+from ._structured_walk import Walk, as_fault, member
+from ._structured_writers import writer_for
 
 __all__ = ["ToolOutput"]
 
@@ -31,11 +32,17 @@ class ToolOutput:
     def __init__(self, return_type: Any, *, namespace: Mapping[str, Any] | None = None) -> None:
         self._name = _name(return_type)
         try:
-            core = adapter_for(return_type, namespace or {}, sys._getframe(1)).core_schema
+            core = core_schema_for(return_type, namespace or {}, sys._getframe(1))
+            writer = writer_for(core)
             self._schema, self._wrapped = output_schema(core)
-            self._dumper = Dumper(core)
+            self._write = writer.write
             self._checker = Checker(self._schema.get("$defs", {}))
-            self._screen = screen(self._schema, self._checker)
+            shape = writer.shape
+            if self._wrapped:
+                shape = {"type": "object", "properties": {WRAPPER_KEY: shape}, "required": [WRAPPER_KEY]}
+            # Where the schema asks for no more than the writer has seen to, a second look could find nothing.
+            is_certain = is_implied(shape, self._schema, self._checker)
+            self._screen = None if is_certain else screen(self._schema, self._checker)
         except Exception as error:
             raise TypeError(f"{self._name} has no output schema: {_cause(error)}") from error
 
@@ -54,15 +61,14 @@ class ToolOutput:
         Raises `ProtocolError`, whose pointer names the field, for a value that cannot satisfy the schema.
         """
         try:
-            dump = self._dumper.dump
-            payload = {WRAPPER_KEY: at(WRAPPER_KEY, dump, value)} if self._wrapped else dump(value)
+            write, walk = self._write, Walk()
+            payload = {WRAPPER_KEY: member(WRAPPER_KEY, write, value, walk)} if self._wrapped else write(value, walk)
             text = _text(payload)
-            if not self._screen.isinstance_python(payload):
+            if self._screen and not self._screen.isinstance_python(payload):
                 self._checker.check(self._schema, payload)
-        except Fault as fault:
+        except Exception as error:
+            fault = as_fault(error)
             raise self._refusal(fault) from fault.__cause__
-        except RecursionError:
-            raise self._refusal(Fault("is nested too deeply")) from None
         return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=payload)
 
     def _refusal(self, fault: Fault) -> ProtocolError:
@@ -86,10 +92,7 @@ def _cause(error: Exception) -> str:
 
 def _text(payload: Any) -> str:
     try:
-        text = to_json(payload).decode()
-    except PydanticSerializationError:
+        return to_json(payload).decode()
+    except PydanticSerializationError:  # A lone surrogate, or nesting: find out where.
         check_sendable(payload)
         raise
-    if "NaN" in text or "Infinity" in text:
-        check_sendable(payload)
-    return text
