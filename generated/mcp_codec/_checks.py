@@ -139,12 +139,6 @@ def check_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
     return data
 
 
-def check_cursor(value: Any, notes: Notes) -> Any:
-    if type(value) is str:
-        return value
-    return refuse(value, "a string")
-
-
 def check_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
@@ -838,7 +832,7 @@ def check_list_of_string(value: Any, notes: Notes) -> Any:
         refuse(value, "an array")
     for item in value:
         if not (type(item) is str):
-            each_item(check_cursor, value, notes)
+            each_item(check_string, value, notes)
     return value
 
 
@@ -859,7 +853,7 @@ def check_list_of_string_v2026_07_28(value: Any, notes: Notes) -> Any:
         refuse(value, "an array")
     for item in value:
         if not (type(item) is str):
-            each_item(check_cursor, value, notes)
+            each_item(check_string, value, notes)
     count_within(len(value), 0, 100, "items")
     return value
 
@@ -937,7 +931,7 @@ def check_map_of_string(value: Any, notes: Notes) -> Any:
         refuse(value, "an object")
     for item in value.values():
         if not (type(item) is str):
-            each_value(check_cursor, value, notes)
+            each_value(check_string, value, notes)
     return value
 
 
@@ -1298,6 +1292,12 @@ def check_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParamsMeta", key) from None
     return data
+
+
+def check_string(value: Any, notes: Notes) -> Any:
+    if type(value) is str:
+        return value
+    return refuse(value, "a string")
 
 
 def check_string_or_number_or_more(value: Any, notes: Notes) -> Any:

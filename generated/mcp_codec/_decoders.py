@@ -12,7 +12,6 @@ from typing import Any
 from ._checks import (
     check_boolean,
     check_create_message_request_params_meta,
-    check_cursor,
     check_elicit_request_form_params_meta,
     check_elicit_request_form_params_requested_schema,
     check_elicit_request_form_params_requested_schema_v2025_11_25,
@@ -43,6 +42,7 @@ from ._checks import (
     check_result,
     check_role,
     check_set_level_request_params_meta,
+    check_string,
     check_subscribe_request_params_meta,
     check_task_augmented_request_params_meta,
     check_task_status,
@@ -60,7 +60,7 @@ from ._checks import (
 from ._runtime.constraints import is_among
 from ._runtime.containers import as_is, best_arm, each_value
 from ._runtime.decoding import is_sound, sort_rest, tolerate
-from ._runtime.drafts import CLASSES, DRAFTS
+from ._runtime.drafts import classes, drafts
 from ._runtime.faults import Fault, in_field, lack, refuse, refuse_tag
 from ._runtime.notes import Notes, Step
 from ._runtime.plain import finite
@@ -70,18 +70,18 @@ from ._runtime.routes import Routes
 def decode_annotated(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Annotated"]()
+    model = drafts.Annotated()
     left = len(data)
     value: Any
     try:
         model.annotations = None
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_annotated_annotations(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotated", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Annotated"]
+    model.__class__ = classes.Annotated
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -90,15 +90,15 @@ def decode_annotated(data: Any, notes: Notes) -> Any:
 def decode_annotated_annotations(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["AnnotatedAnnotations"]()
+    model = drafts.AnnotatedAnnotations()
     left = len(data)
     value: Any
     try:
         model.audience = model.priority = None
-        if left and "audience" in data and (value := data[key := "audience"]) is not None:
+        if left and (value := data.get(key := "audience")) is not None:
             model.audience = check_list_of_role(value, notes)
             left -= 1
-        if left and "priority" in data and (value := data[key := "priority"]) is not None:
+        if left and (value := data.get(key := "priority")) is not None:
             model.priority = (
                 value
                 if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
@@ -108,7 +108,7 @@ def decode_annotated_annotations(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "AnnotatedAnnotations", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["AnnotatedAnnotations"]
+    model.__class__ = classes.AnnotatedAnnotations
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -117,15 +117,15 @@ def decode_annotated_annotations(data: Any, notes: Notes) -> Any:
 def decode_annotations(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Annotations"]()
+    model = drafts.Annotations()
     left = len(data)
     value: Any
     try:
         model.audience = model.last_modified = model.priority = None
-        if left and "audience" in data and (value := data[key := "audience"]) is not None:
+        if left and (value := data.get(key := "audience")) is not None:
             model.audience = check_list_of_role(value, notes)
             left -= 1
-        if left and "priority" in data and (value := data[key := "priority"]) is not None:
+        if left and (value := data.get(key := "priority")) is not None:
             model.priority = (
                 value
                 if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
@@ -135,7 +135,7 @@ def decode_annotations(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Annotations"]
+    model.__class__ = classes.Annotations
     if left:
         sort_rest(model, data, left, notes, later=("lastModified",))
     return model
@@ -144,18 +144,18 @@ def decode_annotations(data: Any, notes: Notes) -> Any:
 def decode_annotations_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Annotations"]()
+    model = drafts.Annotations()
     left = len(data)
     value: Any
     try:
         model.audience = model.last_modified = model.priority = None
-        if left and "audience" in data and (value := data[key := "audience"]) is not None:
+        if left and (value := data.get(key := "audience")) is not None:
             model.audience = check_list_of_role(value, notes)
             left -= 1
-        if left and "lastModified" in data and (value := data[key := "lastModified"]) is not None:
+        if left and (value := data.get(key := "lastModified")) is not None:
             model.last_modified = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "priority" in data and (value := data[key := "priority"]) is not None:
+        if left and (value := data.get(key := "priority")) is not None:
             model.priority = (
                 value
                 if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
@@ -165,7 +165,7 @@ def decode_annotations_v2025_06_18(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Annotations"]
+    model.__class__ = classes.Annotations
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -174,7 +174,7 @@ def decode_annotations_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_audio_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["AudioContent"]()
+    model = drafts.AudioContent()
     left = len(data) - 3
     value: Any
     try:
@@ -185,13 +185,13 @@ def decode_audio_content(data: Any, notes: Notes) -> Any:
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_annotations(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "AudioContent", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["AudioContent"]
+    model.__class__ = classes.AudioContent
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
@@ -200,7 +200,7 @@ def decode_audio_content(data: Any, notes: Notes) -> Any:
 def decode_audio_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["AudioContent"]()
+    model = drafts.AudioContent()
     left = len(data) - 3
     value: Any
     try:
@@ -211,16 +211,16 @@ def decode_audio_content_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_annotations_v2025_06_18(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "AudioContent", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["AudioContent"]
+    model.__class__ = classes.AudioContent
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -229,20 +229,20 @@ def decode_audio_content_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_base_metadata(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["BaseMetadata"]()
+    model = drafts.BaseMetadata()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BaseMetadata", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["BaseMetadata"]
+    model.__class__ = classes.BaseMetadata
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -251,7 +251,7 @@ def decode_base_metadata(data: Any, notes: Notes) -> Any:
 def decode_blob_resource_contents(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["BlobResourceContents"]()
+    model = drafts.BlobResourceContents()
     left = len(data) - 2
     value: Any
     try:
@@ -261,13 +261,13 @@ def decode_blob_resource_contents(data: Any, notes: Notes) -> Any:
         model.mime_type = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+        if left and (value := data.get(key := "mimeType")) is not None:
             model.mime_type = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["BlobResourceContents"]
+    model.__class__ = classes.BlobResourceContents
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
@@ -276,7 +276,7 @@ def decode_blob_resource_contents(data: Any, notes: Notes) -> Any:
 def decode_blob_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["BlobResourceContents"]()
+    model = drafts.BlobResourceContents()
     left = len(data) - 2
     value: Any
     try:
@@ -286,16 +286,16 @@ def decode_blob_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.mime_type = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+        if left and (value := data.get(key := "mimeType")) is not None:
             model.mime_type = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["BlobResourceContents"]
+    model.__class__ = classes.BlobResourceContents
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -304,26 +304,26 @@ def decode_blob_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_boolean_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["BooleanSchema"]()
+    model = drafts.BooleanSchema()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "type"]
         model.type = value if value == "boolean" else refuse(value, '"boolean"')
         model.default = model.description = model.title = None
-        if left and "default" in data and (value := data[key := "default"]) is not None:
+        if left and (value := data.get(key := "default")) is not None:
             model.default = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BooleanSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["BooleanSchema"]
+    model.__class__ = classes.BooleanSchema
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -332,7 +332,7 @@ def decode_boolean_schema(data: Any, notes: Notes) -> Any:
 def decode_cacheable_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CacheableResult"]()
+    model = drafts.CacheableResult()
     left = len(data) - 1
     given = {"cache_scope"}
     value: Any
@@ -363,7 +363,7 @@ def decode_cacheable_result(data: Any, notes: Notes) -> Any:
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(mend_result_meta_object(value, notes))
             left -= 1
             given.add("meta")
@@ -371,7 +371,7 @@ def decode_cacheable_result(data: Any, notes: Notes) -> Any:
         raise in_field(error, "CacheableResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CacheableResult"]
+    model.__class__ = classes.CacheableResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -380,7 +380,7 @@ def decode_cacheable_result(data: Any, notes: Notes) -> Any:
 def decode_call_tool_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CallToolRequest"]()
+    model = drafts.CallToolRequest()
     left = len(data) - 2
     value: Any
     try:
@@ -392,7 +392,7 @@ def decode_call_tool_request(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CallToolRequest"]
+    model.__class__ = classes.CallToolRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -401,7 +401,7 @@ def decode_call_tool_request(data: Any, notes: Notes) -> Any:
 def decode_call_tool_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CallToolRequest"]()
+    model = drafts.CallToolRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -420,7 +420,7 @@ def decode_call_tool_request_frame(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CallToolRequest"]
+    model.__class__ = classes.CallToolRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -429,7 +429,7 @@ def decode_call_tool_request_frame(data: Any, notes: Notes) -> Any:
 def decode_call_tool_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CallToolRequestParams"]()
+    model = drafts.CallToolRequestParams()
     left = len(data) - 1
     value: Any
     try:
@@ -437,13 +437,13 @@ def decode_call_tool_request_params(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = model.task = None
-        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+        if left and (value := data.get(key := "arguments")) is not None:
             model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CallToolRequestParams"]
+    model.__class__ = classes.CallToolRequestParams
     if left:
         sort_rest(
             model,
@@ -459,7 +459,7 @@ def decode_call_tool_request_params(data: Any, notes: Notes) -> Any:
 def decode_call_tool_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CallToolRequestParams"]()
+    model = drafts.CallToolRequestParams()
     left = len(data) - 1
     value: Any
     try:
@@ -467,16 +467,16 @@ def decode_call_tool_request_params_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = model.task = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
             left -= 1
-        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+        if left and (value := data.get(key := "arguments")) is not None:
             model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CallToolRequestParams"]
+    model.__class__ = classes.CallToolRequestParams
     if left:
         sort_rest(model, data, left, notes, later=("inputResponses", "requestState", "task"))
     return model
@@ -485,7 +485,7 @@ def decode_call_tool_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_call_tool_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CallToolRequestParams"]()
+    model = drafts.CallToolRequestParams()
     left = len(data) - 1
     value: Any
     try:
@@ -493,19 +493,19 @@ def decode_call_tool_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = model.task = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_request_meta_object(value, notes))
             left -= 1
-        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+        if left and (value := data.get(key := "arguments")) is not None:
             model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "task" in data and (value := data[key := "task"]) is not None:
+        if left and (value := data.get(key := "task")) is not None:
             model.task = decode_task_metadata(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CallToolRequestParams"]
+    model.__class__ = classes.CallToolRequestParams
     if left:
         sort_rest(model, data, left, notes, later=("inputResponses", "requestState"))
     return model
@@ -514,7 +514,7 @@ def decode_call_tool_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_call_tool_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CallToolRequestParams"]()
+    model = drafts.CallToolRequestParams()
     left = len(data) - 2
     value: Any
     try:
@@ -524,19 +524,19 @@ def decode_call_tool_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = model.task = None
-        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+        if left and (value := data.get(key := "arguments")) is not None:
             model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "inputResponses" in data and (value := data[key := "inputResponses"]) is not None:
+        if left and (value := data.get(key := "inputResponses")) is not None:
             model.input_responses = decode_input_responses(value, notes)
             left -= 1
-        if left and "requestState" in data and (value := data[key := "requestState"]) is not None:
+        if left and (value := data.get(key := "requestState")) is not None:
             model.request_state = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CallToolRequestParams"]
+    model.__class__ = classes.CallToolRequestParams
     if left:
         sort_rest(model, data, left, notes, retired=("task",))
     return model
@@ -545,7 +545,7 @@ def decode_call_tool_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_call_tool_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CallToolRequest"]()
+    model = drafts.CallToolRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -564,7 +564,7 @@ def decode_call_tool_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CallToolRequest"]
+    model.__class__ = classes.CallToolRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -573,7 +573,7 @@ def decode_call_tool_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_call_tool_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CallToolRequest"]()
+    model = drafts.CallToolRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -592,7 +592,7 @@ def decode_call_tool_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CallToolRequest"]
+    model.__class__ = classes.CallToolRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -601,7 +601,7 @@ def decode_call_tool_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_call_tool_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CallToolResult"]()
+    model = drafts.CallToolResult()
     left = len(data) - 1
     value: Any
     try:
@@ -611,16 +611,16 @@ def decode_call_tool_result(data: Any, notes: Notes) -> Any:
         model.is_error = None
         model.result_type = "complete"
         model.structured_content = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "isError" in data and (value := data[key := "isError"]) is not None:
+        if left and (value := data.get(key := "isError")) is not None:
             model.is_error = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CallToolResult"]
+    model.__class__ = classes.CallToolResult
     if left:
         sort_rest(model, data, left, notes, later=("resultType", "structuredContent"))
     return model
@@ -657,7 +657,7 @@ def decode_call_tool_result_or_input_required_result_frame(value: Any, notes: No
 def decode_call_tool_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CallToolResultResponse"]()
+    model = drafts.CallToolResultResponse()
     left = len(data) - 3
     value: Any
     try:
@@ -674,7 +674,7 @@ def decode_call_tool_result_response(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResultResponse", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CallToolResultResponse"]
+    model.__class__ = classes.CallToolResultResponse
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -683,7 +683,7 @@ def decode_call_tool_result_response(data: Any, notes: Notes) -> Any:
 def decode_call_tool_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CallToolResult"]()
+    model = drafts.CallToolResult()
     left = len(data) - 1
     value: Any
     try:
@@ -693,16 +693,16 @@ def decode_call_tool_result_v2025_03_26(data: Any, notes: Notes) -> Any:
         model.is_error = None
         model.result_type = "complete"
         model.structured_content = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "isError" in data and (value := data[key := "isError"]) is not None:
+        if left and (value := data.get(key := "isError")) is not None:
             model.is_error = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CallToolResult"]
+    model.__class__ = classes.CallToolResult
     if left:
         sort_rest(model, data, left, notes, later=("resultType", "structuredContent"))
     return model
@@ -711,7 +711,7 @@ def decode_call_tool_result_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_call_tool_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CallToolResult"]()
+    model = drafts.CallToolResult()
     left = len(data) - 1
     value: Any
     try:
@@ -721,19 +721,19 @@ def decode_call_tool_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.is_error = None
         model.result_type = "complete"
         model.structured_content = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "isError" in data and (value := data[key := "isError"]) is not None:
+        if left and (value := data.get(key := "isError")) is not None:
             model.is_error = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
-        if left and "structuredContent" in data and (value := data[key := "structuredContent"]) is not None:
+        if left and (value := data.get(key := "structuredContent")) is not None:
             model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CallToolResult"]
+    model.__class__ = classes.CallToolResult
     if left:
         sort_rest(model, data, left, notes, later=("resultType",))
     return model
@@ -742,7 +742,7 @@ def decode_call_tool_result_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_call_tool_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CallToolResult"]()
+    model = drafts.CallToolResult()
     left = len(data) - 1
     value: Any
     try:
@@ -752,19 +752,19 @@ def decode_call_tool_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.is_error = None
         model.result_type = "complete"
         model.structured_content = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "isError" in data and (value := data[key := "isError"]) is not None:
+        if left and (value := data.get(key := "isError")) is not None:
             model.is_error = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
-        if left and "structuredContent" in data and (value := data[key := "structuredContent"]) is not None:
+        if left and (value := data.get(key := "structuredContent")) is not None:
             model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CallToolResult"]
+    model.__class__ = classes.CallToolResult
     if left:
         sort_rest(model, data, left, notes, later=("resultType",))
     return model
@@ -773,7 +773,7 @@ def decode_call_tool_result_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_call_tool_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CallToolResult"]()
+    model = drafts.CallToolResult()
     left = len(data) - 1
     given = {"content"}
     value: Any
@@ -790,11 +790,11 @@ def decode_call_tool_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "content"]
         model.content = decode_list_of_content_block_v2025_11_25(value, notes)
         model.is_error = model.structured_content = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(mend_result_meta_object(value, notes))
             left -= 1
             given.add("meta")
-        if left and "isError" in data and (value := data[key := "isError"]) is not None:
+        if left and (value := data.get(key := "isError")) is not None:
             model.is_error = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
             given.add("is_error")
@@ -807,7 +807,7 @@ def decode_call_tool_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         raise in_field(error, "CallToolResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CallToolResult"]
+    model.__class__ = classes.CallToolResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -816,7 +816,7 @@ def decode_call_tool_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_cancel_task_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CancelTaskRequest"]()
+    model = drafts.CancelTaskRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -835,7 +835,7 @@ def decode_cancel_task_request(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CancelTaskRequest"]
+    model.__class__ = classes.CancelTaskRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -844,7 +844,7 @@ def decode_cancel_task_request(data: Any, notes: Notes) -> Any:
 def decode_cancel_task_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CancelTaskRequestParams"]()
+    model = drafts.CancelTaskRequestParams()
     left = len(data) - 1
     value: Any
     try:
@@ -853,7 +853,7 @@ def decode_cancel_task_request_params(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CancelTaskRequestParams"]
+    model.__class__ = classes.CancelTaskRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -862,7 +862,7 @@ def decode_cancel_task_request_params(data: Any, notes: Notes) -> Any:
 def decode_cancel_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CancelTaskResult"]()
+    model = drafts.CancelTaskResult()
     left = len(data) - 5
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     value: Any
@@ -888,11 +888,11 @@ def decode_cancel_task_result(data: Any, notes: Notes) -> Any:
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
             given.add("meta")
-        if left and "pollInterval" in data and (value := data[key := "pollInterval"]) is not None:
+        if left and (value := data.get(key := "pollInterval")) is not None:
             model.poll_interval = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
@@ -900,7 +900,7 @@ def decode_cancel_task_result(data: Any, notes: Notes) -> Any:
             )
             left -= 1
             given.add("poll_interval")
-        if left and "statusMessage" in data and (value := data[key := "statusMessage"]) is not None:
+        if left and (value := data.get(key := "statusMessage")) is not None:
             model.status_message = value if type(value) is str else refuse(value, "a string")
             left -= 1
             given.add("status_message")
@@ -908,7 +908,7 @@ def decode_cancel_task_result(data: Any, notes: Notes) -> Any:
         raise in_field(error, "CancelTaskResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CancelTaskResult"]
+    model.__class__ = classes.CancelTaskResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -917,7 +917,7 @@ def decode_cancel_task_result(data: Any, notes: Notes) -> Any:
 def decode_cancelled_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CancelledNotification"]()
+    model = drafts.CancelledNotification()
     left = len(data) - 2
     value: Any
     try:
@@ -929,7 +929,7 @@ def decode_cancelled_notification(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CancelledNotification"]
+    model.__class__ = classes.CancelledNotification
     if left:
         sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
@@ -938,7 +938,7 @@ def decode_cancelled_notification(data: Any, notes: Notes) -> Any:
 def decode_cancelled_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CancelledNotification"]()
+    model = drafts.CancelledNotification()
     left = len(data) - 3
     value: Any
     try:
@@ -951,7 +951,7 @@ def decode_cancelled_notification_frame(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CancelledNotification"]
+    model.__class__ = classes.CancelledNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -960,7 +960,7 @@ def decode_cancelled_notification_frame(data: Any, notes: Notes) -> Any:
 def decode_cancelled_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CancelledNotificationParams"]()
+    model = drafts.CancelledNotificationParams()
     left = len(data) - 1
     value: Any
     try:
@@ -971,13 +971,13 @@ def decode_cancelled_notification_params(data: Any, notes: Notes) -> Any:
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if left and "reason" in data and (value := data[key := "reason"]) is not None:
+        if left and (value := data.get(key := "reason")) is not None:
             model.reason = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CancelledNotificationParams"]
+    model.__class__ = classes.CancelledNotificationParams
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
@@ -986,7 +986,7 @@ def decode_cancelled_notification_params(data: Any, notes: Notes) -> Any:
 def decode_cancelled_notification_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CancelledNotificationParams"]()
+    model = drafts.CancelledNotificationParams()
     left = len(data) - 1
     value: Any
     try:
@@ -997,16 +997,16 @@ def decode_cancelled_notification_params_frame(data: Any, notes: Notes) -> Any:
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "reason" in data and (value := data[key := "reason"]) is not None:
+        if left and (value := data.get(key := "reason")) is not None:
             model.reason = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CancelledNotificationParams"]
+    model.__class__ = classes.CancelledNotificationParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -1015,18 +1015,18 @@ def decode_cancelled_notification_params_frame(data: Any, notes: Notes) -> Any:
 def decode_cancelled_notification_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CancelledNotificationParams"]()
+    model = drafts.CancelledNotificationParams()
     left = len(data)
     value: Any
     try:
         model.meta = model.reason = model.request_id = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "reason" in data and (value := data[key := "reason"]) is not None:
+        if left and (value := data.get(key := "reason")) is not None:
             model.reason = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "requestId" in data and (value := data[key := "requestId"]) is not None:
+        if left and (value := data.get(key := "requestId")) is not None:
             model.request_id = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -1036,7 +1036,7 @@ def decode_cancelled_notification_params_v2025_11_25(data: Any, notes: Notes) ->
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CancelledNotificationParams"]
+    model.__class__ = classes.CancelledNotificationParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -1045,7 +1045,7 @@ def decode_cancelled_notification_params_v2025_11_25(data: Any, notes: Notes) ->
 def decode_cancelled_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CancelledNotificationParams"]()
+    model = drafts.CancelledNotificationParams()
     left = len(data) - 1
     value: Any
     try:
@@ -1056,16 +1056,16 @@ def decode_cancelled_notification_params_v2026_07_28(data: Any, notes: Notes) ->
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_notification_meta_object(value, notes))
             left -= 1
-        if left and "reason" in data and (value := data[key := "reason"]) is not None:
+        if left and (value := data.get(key := "reason")) is not None:
             model.reason = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CancelledNotificationParams"]
+    model.__class__ = classes.CancelledNotificationParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -1074,7 +1074,7 @@ def decode_cancelled_notification_params_v2026_07_28(data: Any, notes: Notes) ->
 def decode_cancelled_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CancelledNotification"]()
+    model = drafts.CancelledNotification()
     left = len(data) - 3
     value: Any
     try:
@@ -1087,7 +1087,7 @@ def decode_cancelled_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CancelledNotification"]
+    model.__class__ = classes.CancelledNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -1096,7 +1096,7 @@ def decode_cancelled_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_cancelled_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CancelledNotification"]()
+    model = drafts.CancelledNotification()
     left = len(data) - 3
     value: Any
     try:
@@ -1109,7 +1109,7 @@ def decode_cancelled_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CancelledNotification"]
+    model.__class__ = classes.CancelledNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -1118,24 +1118,24 @@ def decode_cancelled_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ClientCapabilities"]()
+    model = drafts.ClientCapabilities()
     left = len(data)
     value: Any
     try:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
-        if left and "experimental" in data and (value := data[key := "experimental"]) is not None:
+        if left and (value := data.get(key := "experimental")) is not None:
             model.experimental = finite(check_map_of_object(value, notes))
             left -= 1
-        if left and "roots" in data and (value := data[key := "roots"]) is not None:
+        if left and (value := data.get(key := "roots")) is not None:
             model.roots = decode_client_capabilities_roots(value, notes)
             left -= 1
-        if left and "sampling" in data and (value := data[key := "sampling"]) is not None:
+        if left and (value := data.get(key := "sampling")) is not None:
             model.sampling = decode_client_capabilities_sampling__2(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ClientCapabilities"]
+    model.__class__ = classes.ClientCapabilities
     if left:
         sort_rest(
             model,
@@ -1154,11 +1154,11 @@ def decode_client_capabilities(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_elicitation(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ClientCapabilitiesElicitation"]()
+    model = drafts.ClientCapabilitiesElicitation()
     left = len(data)
     model.form = model.url = None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ClientCapabilitiesElicitation"]
+    model.__class__ = classes.ClientCapabilitiesElicitation
     if left:
         sort_rest(model, data, left, notes, later=("form", "url"))
     return model
@@ -1167,11 +1167,11 @@ def decode_client_capabilities_elicitation(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_elicitation__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ClientCapabilitiesElicitation"]()
+    model = drafts.ClientCapabilitiesElicitation()
     left = len(data)
     model.form = model.url = None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ClientCapabilitiesElicitation"]
+    model.__class__ = classes.ClientCapabilitiesElicitation
     if left:
         sort_rest(model, data, left, notes, carried={"form": keep_object, "url": keep_object})
     return model
@@ -1180,21 +1180,21 @@ def decode_client_capabilities_elicitation__2(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_elicitation_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ClientCapabilitiesElicitation"]()
+    model = drafts.ClientCapabilitiesElicitation()
     left = len(data)
     value: Any
     try:
         model.form = model.url = None
-        if left and "form" in data and (value := data[key := "form"]) is not None:
+        if left and (value := data.get(key := "form")) is not None:
             model.form = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "url" in data and (value := data[key := "url"]) is not None:
+        if left and (value := data.get(key := "url")) is not None:
             model.url = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesElicitation", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ClientCapabilitiesElicitation"]
+    model.__class__ = classes.ClientCapabilitiesElicitation
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -1203,18 +1203,18 @@ def decode_client_capabilities_elicitation_v2025_11_25(data: Any, notes: Notes) 
 def decode_client_capabilities_roots(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ClientCapabilitiesRoots"]()
+    model = drafts.ClientCapabilitiesRoots()
     left = len(data)
     value: Any
     try:
         model.list_changed = None
-        if left and "listChanged" in data and (value := data[key := "listChanged"]) is not None:
+        if left and (value := data.get(key := "listChanged")) is not None:
             model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesRoots", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ClientCapabilitiesRoots"]
+    model.__class__ = classes.ClientCapabilitiesRoots
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -1223,11 +1223,11 @@ def decode_client_capabilities_roots(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_roots_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ClientCapabilitiesRoots"]()
+    model = drafts.ClientCapabilitiesRoots()
     left = len(data)
     model.list_changed = None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ClientCapabilitiesRoots"]
+    model.__class__ = classes.ClientCapabilitiesRoots
     if left:
         sort_rest(model, data, left, notes, retired=("listChanged",))
     return model
@@ -1236,11 +1236,11 @@ def decode_client_capabilities_roots_v2026_07_28(data: Any, notes: Notes) -> Any
 def decode_client_capabilities_roots_v2026_07_28__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ClientCapabilitiesRoots"]()
+    model = drafts.ClientCapabilitiesRoots()
     left = len(data)
     model.list_changed = None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ClientCapabilitiesRoots"]
+    model.__class__ = classes.ClientCapabilitiesRoots
     if left:
         sort_rest(model, data, left, notes, carried={"listChanged": check_boolean})
     return model
@@ -1249,11 +1249,11 @@ def decode_client_capabilities_roots_v2026_07_28__2(data: Any, notes: Notes) -> 
 def decode_client_capabilities_sampling(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ClientCapabilitiesSampling"]()
+    model = drafts.ClientCapabilitiesSampling()
     left = len(data)
     model.context = model.tools = None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ClientCapabilitiesSampling"]
+    model.__class__ = classes.ClientCapabilitiesSampling
     if left:
         sort_rest(model, data, left, notes, later=("context", "tools"))
     return model
@@ -1262,11 +1262,11 @@ def decode_client_capabilities_sampling(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_sampling__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ClientCapabilitiesSampling"]()
+    model = drafts.ClientCapabilitiesSampling()
     left = len(data)
     model.context = model.tools = None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ClientCapabilitiesSampling"]
+    model.__class__ = classes.ClientCapabilitiesSampling
     if left:
         sort_rest(model, data, left, notes, carried={"context": keep_object, "tools": keep_object})
     return model
@@ -1275,21 +1275,21 @@ def decode_client_capabilities_sampling__2(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_sampling_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ClientCapabilitiesSampling"]()
+    model = drafts.ClientCapabilitiesSampling()
     left = len(data)
     value: Any
     try:
         model.context = model.tools = None
-        if left and "context" in data and (value := data[key := "context"]) is not None:
+        if left and (value := data.get(key := "context")) is not None:
             model.context = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "tools" in data and (value := data[key := "tools"]) is not None:
+        if left and (value := data.get(key := "tools")) is not None:
             model.tools = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesSampling", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ClientCapabilitiesSampling"]
+    model.__class__ = classes.ClientCapabilitiesSampling
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -1298,24 +1298,24 @@ def decode_client_capabilities_sampling_v2025_11_25(data: Any, notes: Notes) -> 
 def decode_client_capabilities_tasks(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ClientCapabilitiesTasks"]()
+    model = drafts.ClientCapabilitiesTasks()
     left = len(data)
     value: Any
     try:
         model.cancel = model.list_ = model.requests = None
-        if left and "cancel" in data and (value := data[key := "cancel"]) is not None:
+        if left and (value := data.get(key := "cancel")) is not None:
             model.cancel = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "list" in data and (value := data[key := "list"]) is not None:
+        if left and (value := data.get(key := "list")) is not None:
             model.list_ = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "requests" in data and (value := data[key := "requests"]) is not None:
+        if left and (value := data.get(key := "requests")) is not None:
             model.requests = decode_client_capabilities_tasks_requests(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasks", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ClientCapabilitiesTasks"]
+    model.__class__ = classes.ClientCapabilitiesTasks
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -1324,21 +1324,21 @@ def decode_client_capabilities_tasks(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ClientCapabilitiesTasksRequests"]()
+    model = drafts.ClientCapabilitiesTasksRequests()
     left = len(data)
     value: Any
     try:
         model.elicitation = model.sampling = None
-        if left and "elicitation" in data and (value := data[key := "elicitation"]) is not None:
+        if left and (value := data.get(key := "elicitation")) is not None:
             model.elicitation = decode_client_capabilities_tasks_requests_elicitation(value, notes)
             left -= 1
-        if left and "sampling" in data and (value := data[key := "sampling"]) is not None:
+        if left and (value := data.get(key := "sampling")) is not None:
             model.sampling = decode_client_capabilities_tasks_requests_sampling(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequests", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ClientCapabilitiesTasksRequests"]
+    model.__class__ = classes.ClientCapabilitiesTasksRequests
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -1347,18 +1347,18 @@ def decode_client_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_tasks_requests_elicitation(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ClientCapabilitiesTasksRequestsElicitation"]()
+    model = drafts.ClientCapabilitiesTasksRequestsElicitation()
     left = len(data)
     value: Any
     try:
         model.create = None
-        if left and "create" in data and (value := data[key := "create"]) is not None:
+        if left and (value := data.get(key := "create")) is not None:
             model.create = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequestsElicitation", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ClientCapabilitiesTasksRequestsElicitation"]
+    model.__class__ = classes.ClientCapabilitiesTasksRequestsElicitation
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -1367,18 +1367,18 @@ def decode_client_capabilities_tasks_requests_elicitation(data: Any, notes: Note
 def decode_client_capabilities_tasks_requests_sampling(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ClientCapabilitiesTasksRequestsSampling"]()
+    model = drafts.ClientCapabilitiesTasksRequestsSampling()
     left = len(data)
     value: Any
     try:
         model.create_message = None
-        if left and "createMessage" in data and (value := data[key := "createMessage"]) is not None:
+        if left and (value := data.get(key := "createMessage")) is not None:
             model.create_message = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequestsSampling", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ClientCapabilitiesTasksRequestsSampling"]
+    model.__class__ = classes.ClientCapabilitiesTasksRequestsSampling
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -1387,27 +1387,27 @@ def decode_client_capabilities_tasks_requests_sampling(data: Any, notes: Notes) 
 def decode_client_capabilities_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ClientCapabilities"]()
+    model = drafts.ClientCapabilities()
     left = len(data)
     value: Any
     try:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
-        if left and "elicitation" in data and (value := data[key := "elicitation"]) is not None:
+        if left and (value := data.get(key := "elicitation")) is not None:
             model.elicitation = decode_client_capabilities_elicitation__2(value, notes)
             left -= 1
-        if left and "experimental" in data and (value := data[key := "experimental"]) is not None:
+        if left and (value := data.get(key := "experimental")) is not None:
             model.experimental = finite(check_map_of_object(value, notes))
             left -= 1
-        if left and "roots" in data and (value := data[key := "roots"]) is not None:
+        if left and (value := data.get(key := "roots")) is not None:
             model.roots = decode_client_capabilities_roots(value, notes)
             left -= 1
-        if left and "sampling" in data and (value := data[key := "sampling"]) is not None:
+        if left and (value := data.get(key := "sampling")) is not None:
             model.sampling = decode_client_capabilities_sampling__2(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ClientCapabilities"]
+    model.__class__ = classes.ClientCapabilities
     if left:
         sort_rest(
             model,
@@ -1422,30 +1422,30 @@ def decode_client_capabilities_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ClientCapabilities"]()
+    model = drafts.ClientCapabilities()
     left = len(data)
     value: Any
     try:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
-        if left and "elicitation" in data and (value := data[key := "elicitation"]) is not None:
+        if left and (value := data.get(key := "elicitation")) is not None:
             model.elicitation = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
             left -= 1
-        if left and "experimental" in data and (value := data[key := "experimental"]) is not None:
+        if left and (value := data.get(key := "experimental")) is not None:
             model.experimental = finite(check_map_of_object(value, notes))
             left -= 1
-        if left and "roots" in data and (value := data[key := "roots"]) is not None:
+        if left and (value := data.get(key := "roots")) is not None:
             model.roots = decode_client_capabilities_roots(value, notes)
             left -= 1
-        if left and "sampling" in data and (value := data[key := "sampling"]) is not None:
+        if left and (value := data.get(key := "sampling")) is not None:
             model.sampling = decode_client_capabilities_sampling_v2025_11_25(value, notes)
             left -= 1
-        if left and "tasks" in data and (value := data[key := "tasks"]) is not None:
+        if left and (value := data.get(key := "tasks")) is not None:
             model.tasks = decode_client_capabilities_tasks(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ClientCapabilities"]
+    model.__class__ = classes.ClientCapabilities
     if left:
         sort_rest(model, data, left, notes, carried={"extensions": keep_map_of_json_object})
     return model
@@ -1454,30 +1454,30 @@ def decode_client_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ClientCapabilities"]()
+    model = drafts.ClientCapabilities()
     left = len(data)
     value: Any
     try:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
-        if left and "elicitation" in data and (value := data[key := "elicitation"]) is not None:
+        if left and (value := data.get(key := "elicitation")) is not None:
             model.elicitation = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
             left -= 1
-        if left and "experimental" in data and (value := data[key := "experimental"]) is not None:
+        if left and (value := data.get(key := "experimental")) is not None:
             model.experimental = finite(check_map_of_object(value, notes))
             left -= 1
-        if left and "extensions" in data and (value := data[key := "extensions"]) is not None:
+        if left and (value := data.get(key := "extensions")) is not None:
             model.extensions = finite(check_map_of_object(value, notes))
             left -= 1
-        if left and "roots" in data and (value := data[key := "roots"]) is not None:
+        if left and (value := data.get(key := "roots")) is not None:
             model.roots = decode_client_capabilities_roots_v2026_07_28__2(value, notes)
             left -= 1
-        if left and "sampling" in data and (value := data[key := "sampling"]) is not None:
+        if left and (value := data.get(key := "sampling")) is not None:
             model.sampling = decode_client_capabilities_sampling_v2025_11_25(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ClientCapabilities"]
+    model.__class__ = classes.ClientCapabilities
     if left:
         sort_rest(model, data, left, notes, carried={"tasks": decode_client_capabilities_tasks})
     return model
@@ -1761,7 +1761,7 @@ def decode_client_result_v2025_11_25(value: Any, notes: Notes) -> Any:
 def decode_complete_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteRequest"]()
+    model = drafts.CompleteRequest()
     left = len(data) - 2
     value: Any
     try:
@@ -1773,7 +1773,7 @@ def decode_complete_request(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteRequest"]
+    model.__class__ = classes.CompleteRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -1782,7 +1782,7 @@ def decode_complete_request(data: Any, notes: Notes) -> Any:
 def decode_complete_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteRequest"]()
+    model = drafts.CompleteRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -1801,7 +1801,7 @@ def decode_complete_request_frame(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteRequest"]
+    model.__class__ = classes.CompleteRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -1810,7 +1810,7 @@ def decode_complete_request_frame(data: Any, notes: Notes) -> Any:
 def decode_complete_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteRequest"]()
+    model = drafts.CompleteRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -1829,7 +1829,7 @@ def decode_complete_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteRequest"]
+    model.__class__ = classes.CompleteRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -1838,7 +1838,7 @@ def decode_complete_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_complete_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteRequestParams"]()
+    model = drafts.CompleteRequestParams()
     left = len(data) - 2
     value: Any
     try:
@@ -1851,7 +1851,7 @@ def decode_complete_request_params(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteRequestParams"]
+    model.__class__ = classes.CompleteRequestParams
     if left:
         sort_rest(model, data, left, notes, later=("context",), carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
@@ -1860,7 +1860,7 @@ def decode_complete_request_params(data: Any, notes: Notes) -> Any:
 def decode_complete_request_params_argument(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteRequestParamsArgument"]()
+    model = drafts.CompleteRequestParamsArgument()
     left = len(data) - 2
     value: Any
     try:
@@ -1871,7 +1871,7 @@ def decode_complete_request_params_argument(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsArgument", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteRequestParamsArgument"]
+    model.__class__ = classes.CompleteRequestParamsArgument
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -1880,18 +1880,18 @@ def decode_complete_request_params_argument(data: Any, notes: Notes) -> Any:
 def decode_complete_request_params_context(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteRequestParamsContext"]()
+    model = drafts.CompleteRequestParamsContext()
     left = len(data)
     value: Any
     try:
         model.arguments = None
-        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+        if left and (value := data.get(key := "arguments")) is not None:
             model.arguments = check_map_of_string(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsContext", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteRequestParamsContext"]
+    model.__class__ = classes.CompleteRequestParamsContext
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -1900,7 +1900,7 @@ def decode_complete_request_params_context(data: Any, notes: Notes) -> Any:
 def decode_complete_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteRequestParams"]()
+    model = drafts.CompleteRequestParams()
     left = len(data) - 2
     value: Any
     try:
@@ -1910,13 +1910,13 @@ def decode_complete_request_params_frame(data: Any, notes: Notes) -> Any:
         model.context = None
         value = data[key := "ref"]
         model.ref = decode_prompt_reference_or_resource_template_reference(value, notes)
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteRequestParams"]
+    model.__class__ = classes.CompleteRequestParams
     if left:
         sort_rest(model, data, left, notes, later=("context",))
     return model
@@ -1925,7 +1925,7 @@ def decode_complete_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_complete_request_params_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteRequestParams"]()
+    model = drafts.CompleteRequestParams()
     left = len(data) - 2
     value: Any
     try:
@@ -1935,16 +1935,16 @@ def decode_complete_request_params_frame_v2025_06_18(data: Any, notes: Notes) ->
         model.context = None
         value = data[key := "ref"]
         model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
             left -= 1
-        if left and "context" in data and (value := data[key := "context"]) is not None:
+        if left and (value := data.get(key := "context")) is not None:
             model.context = decode_complete_request_params_context(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteRequestParams"]
+    model.__class__ = classes.CompleteRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -1953,7 +1953,7 @@ def decode_complete_request_params_frame_v2025_06_18(data: Any, notes: Notes) ->
 def decode_complete_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteRequestParams"]()
+    model = drafts.CompleteRequestParams()
     left = len(data) - 2
     value: Any
     try:
@@ -1963,13 +1963,13 @@ def decode_complete_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.context = None
         value = data[key := "ref"]
         model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-        if left and "context" in data and (value := data[key := "context"]) is not None:
+        if left and (value := data.get(key := "context")) is not None:
             model.context = decode_complete_request_params_context(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteRequestParams"]
+    model.__class__ = classes.CompleteRequestParams
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
@@ -1978,7 +1978,7 @@ def decode_complete_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_complete_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteRequestParams"]()
+    model = drafts.CompleteRequestParams()
     left = len(data) - 2
     value: Any
     try:
@@ -1988,16 +1988,16 @@ def decode_complete_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.context = None
         value = data[key := "ref"]
         model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_request_meta_object(value, notes))
             left -= 1
-        if left and "context" in data and (value := data[key := "context"]) is not None:
+        if left and (value := data.get(key := "context")) is not None:
             model.context = decode_complete_request_params_context(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteRequestParams"]
+    model.__class__ = classes.CompleteRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -2006,7 +2006,7 @@ def decode_complete_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_complete_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteRequestParams"]()
+    model = drafts.CompleteRequestParams()
     left = len(data) - 3
     value: Any
     try:
@@ -2017,13 +2017,13 @@ def decode_complete_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.context = None
         value = data[key := "ref"]
         model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-        if left and "context" in data and (value := data[key := "context"]) is not None:
+        if left and (value := data.get(key := "context")) is not None:
             model.context = decode_complete_request_params_context(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteRequestParams"]
+    model.__class__ = classes.CompleteRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -2032,7 +2032,7 @@ def decode_complete_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_complete_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteRequest"]()
+    model = drafts.CompleteRequest()
     left = len(data) - 2
     value: Any
     try:
@@ -2044,7 +2044,7 @@ def decode_complete_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteRequest"]
+    model.__class__ = classes.CompleteRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -2053,7 +2053,7 @@ def decode_complete_request_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_complete_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteRequest"]()
+    model = drafts.CompleteRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -2072,7 +2072,7 @@ def decode_complete_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteRequest"]
+    model.__class__ = classes.CompleteRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -2081,7 +2081,7 @@ def decode_complete_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_complete_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteRequest"]()
+    model = drafts.CompleteRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -2100,7 +2100,7 @@ def decode_complete_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteRequest"]
+    model.__class__ = classes.CompleteRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -2109,7 +2109,7 @@ def decode_complete_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_complete_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteResult"]()
+    model = drafts.CompleteResult()
     left = len(data) - 1
     value: Any
     try:
@@ -2117,13 +2117,13 @@ def decode_complete_result(data: Any, notes: Notes) -> Any:
         value = data[key := "completion"]
         model.completion = decode_complete_result_completion(value, notes)
         model.result_type = "complete"
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteResult"]
+    model.__class__ = classes.CompleteResult
     if left:
         sort_rest(model, data, left, notes, later=("resultType",))
     return model
@@ -2132,17 +2132,17 @@ def decode_complete_result(data: Any, notes: Notes) -> Any:
 def decode_complete_result_completion(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteResultCompletion"]()
+    model = drafts.CompleteResultCompletion()
     left = len(data) - 1
     value: Any
     try:
         model.has_more = model.total = None
         value = data[key := "values"]
         model.values = check_list_of_string(value, notes)
-        if left and "hasMore" in data and (value := data[key := "hasMore"]) is not None:
+        if left and (value := data.get(key := "hasMore")) is not None:
             model.has_more = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
-        if left and "total" in data and (value := data[key := "total"]) is not None:
+        if left and (value := data.get(key := "total")) is not None:
             model.total = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
@@ -2152,7 +2152,7 @@ def decode_complete_result_completion(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultCompletion", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteResultCompletion"]
+    model.__class__ = classes.CompleteResultCompletion
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -2161,17 +2161,17 @@ def decode_complete_result_completion(data: Any, notes: Notes) -> Any:
 def decode_complete_result_completion_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteResultCompletion"]()
+    model = drafts.CompleteResultCompletion()
     left = len(data) - 1
     value: Any
     try:
         model.has_more = model.total = None
         value = data[key := "values"]
         model.values = check_list_of_string_v2026_07_28(value, notes)
-        if left and "hasMore" in data and (value := data[key := "hasMore"]) is not None:
+        if left and (value := data.get(key := "hasMore")) is not None:
             model.has_more = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
-        if left and "total" in data and (value := data[key := "total"]) is not None:
+        if left and (value := data.get(key := "total")) is not None:
             model.total = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
@@ -2181,7 +2181,7 @@ def decode_complete_result_completion_v2026_07_28(data: Any, notes: Notes) -> An
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultCompletion", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteResultCompletion"]
+    model.__class__ = classes.CompleteResultCompletion
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -2190,7 +2190,7 @@ def decode_complete_result_completion_v2026_07_28(data: Any, notes: Notes) -> An
 def decode_complete_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteResultResponse"]()
+    model = drafts.CompleteResultResponse()
     left = len(data) - 3
     value: Any
     try:
@@ -2207,7 +2207,7 @@ def decode_complete_result_response(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultResponse", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteResultResponse"]
+    model.__class__ = classes.CompleteResultResponse
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -2216,7 +2216,7 @@ def decode_complete_result_response(data: Any, notes: Notes) -> Any:
 def decode_complete_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CompleteResult"]()
+    model = drafts.CompleteResult()
     left = len(data) - 1
     given = {"completion"}
     value: Any
@@ -2232,7 +2232,7 @@ def decode_complete_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.meta = None
         value = data[key := "completion"]
         model.completion = decode_complete_result_completion_v2026_07_28(value, notes)
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(mend_result_meta_object(value, notes))
             left -= 1
             given.add("meta")
@@ -2240,7 +2240,7 @@ def decode_complete_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         raise in_field(error, "CompleteResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CompleteResult"]
+    model.__class__ = classes.CompleteResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -2283,7 +2283,7 @@ def decode_content_block_v2025_11_25(value: Any, notes: Notes) -> Any:
 def decode_create_message_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageRequest"]()
+    model = drafts.CreateMessageRequest()
     left = len(data) - 2
     value: Any
     try:
@@ -2296,7 +2296,7 @@ def decode_create_message_request(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageRequest"]
+    model.__class__ = classes.CreateMessageRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -2305,7 +2305,7 @@ def decode_create_message_request(data: Any, notes: Notes) -> Any:
 def decode_create_message_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageRequest"]()
+    model = drafts.CreateMessageRequest()
     left = len(data) - 4
     given = {"jsonrpc", "method", "id", "params"}
     value: Any
@@ -2326,7 +2326,7 @@ def decode_create_message_request_frame(data: Any, notes: Notes) -> Any:
         raise in_field(error, "CreateMessageRequest", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageRequest"]
+    model.__class__ = classes.CreateMessageRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -2335,7 +2335,7 @@ def decode_create_message_request_frame(data: Any, notes: Notes) -> Any:
 def decode_create_message_request_frame_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageRequest"]()
+    model = drafts.CreateMessageRequest()
     left = len(data) - 4
     given = {"jsonrpc", "method", "id", "params"}
     value: Any
@@ -2356,7 +2356,7 @@ def decode_create_message_request_frame_v2025_03_26(data: Any, notes: Notes) -> 
         raise in_field(error, "CreateMessageRequest", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageRequest"]
+    model.__class__ = classes.CreateMessageRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -2365,7 +2365,7 @@ def decode_create_message_request_frame_v2025_03_26(data: Any, notes: Notes) -> 
 def decode_create_message_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageRequest"]()
+    model = drafts.CreateMessageRequest()
     left = len(data) - 4
     given = {"jsonrpc", "method", "id", "params"}
     value: Any
@@ -2386,7 +2386,7 @@ def decode_create_message_request_frame_v2025_06_18(data: Any, notes: Notes) -> 
         raise in_field(error, "CreateMessageRequest", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageRequest"]
+    model.__class__ = classes.CreateMessageRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -2395,7 +2395,7 @@ def decode_create_message_request_frame_v2025_06_18(data: Any, notes: Notes) -> 
 def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageRequestParams"]()
+    model = drafts.CreateMessageRequestParams()
     left = len(data) - 2
     value: Any
     try:
@@ -2411,26 +2411,26 @@ def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left and "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+        if left and (value := data.get(key := "includeContext")) is not None:
             model.include_context = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
                 else refuse(value, '"allServers", "none" or "thisServer"')
             )
             left -= 1
-        if left and "metadata" in data and (value := data[key := "metadata"]) is not None:
+        if left and (value := data.get(key := "metadata")) is not None:
             model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+        if left and (value := data.get(key := "modelPreferences")) is not None:
             model.model_preferences = decode_model_preferences(value, notes)
             left -= 1
-        if left and "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+        if left and (value := data.get(key := "stopSequences")) is not None:
             model.stop_sequences = check_list_of_string(value, notes)
             left -= 1
-        if left and "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+        if left and (value := data.get(key := "systemPrompt")) is not None:
             model.system_prompt = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "temperature" in data and (value := data[key := "temperature"]) is not None:
+        if left and (value := data.get(key := "temperature")) is not None:
             model.temperature = (
                 value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
             )
@@ -2438,7 +2438,7 @@ def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageRequestParams"]
+    model.__class__ = classes.CreateMessageRequestParams
     if left:
         sort_rest(
             model,
@@ -2454,7 +2454,7 @@ def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
 def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageRequestParams"]()
+    model = drafts.CreateMessageRequestParams()
     left = len(data) - 2
     value: Any
     try:
@@ -2470,29 +2470,29 @@ def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
             left -= 1
-        if left and "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+        if left and (value := data.get(key := "includeContext")) is not None:
             model.include_context = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
                 else refuse(value, '"allServers", "none" or "thisServer"')
             )
             left -= 1
-        if left and "metadata" in data and (value := data[key := "metadata"]) is not None:
+        if left and (value := data.get(key := "metadata")) is not None:
             model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+        if left and (value := data.get(key := "modelPreferences")) is not None:
             model.model_preferences = decode_model_preferences(value, notes)
             left -= 1
-        if left and "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+        if left and (value := data.get(key := "stopSequences")) is not None:
             model.stop_sequences = check_list_of_string(value, notes)
             left -= 1
-        if left and "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+        if left and (value := data.get(key := "systemPrompt")) is not None:
             model.system_prompt = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "temperature" in data and (value := data[key := "temperature"]) is not None:
+        if left and (value := data.get(key := "temperature")) is not None:
             model.temperature = (
                 value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
             )
@@ -2500,7 +2500,7 @@ def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageRequestParams"]
+    model.__class__ = classes.CreateMessageRequestParams
     if left:
         sort_rest(model, data, left, notes, later=("task", "toolChoice", "tools"))
     return model
@@ -2509,7 +2509,7 @@ def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageRequestParams"]()
+    model = drafts.CreateMessageRequestParams()
     left = len(data) - 2
     value: Any
     try:
@@ -2525,29 +2525,29 @@ def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Not
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
             left -= 1
-        if left and "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+        if left and (value := data.get(key := "includeContext")) is not None:
             model.include_context = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
                 else refuse(value, '"allServers", "none" or "thisServer"')
             )
             left -= 1
-        if left and "metadata" in data and (value := data[key := "metadata"]) is not None:
+        if left and (value := data.get(key := "metadata")) is not None:
             model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+        if left and (value := data.get(key := "modelPreferences")) is not None:
             model.model_preferences = decode_model_preferences(value, notes)
             left -= 1
-        if left and "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+        if left and (value := data.get(key := "stopSequences")) is not None:
             model.stop_sequences = check_list_of_string(value, notes)
             left -= 1
-        if left and "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+        if left and (value := data.get(key := "systemPrompt")) is not None:
             model.system_prompt = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "temperature" in data and (value := data[key := "temperature"]) is not None:
+        if left and (value := data.get(key := "temperature")) is not None:
             model.temperature = (
                 value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
             )
@@ -2555,7 +2555,7 @@ def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Not
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageRequestParams"]
+    model.__class__ = classes.CreateMessageRequestParams
     if left:
         sort_rest(model, data, left, notes, later=("task", "toolChoice", "tools"))
     return model
@@ -2564,7 +2564,7 @@ def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Not
 def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageRequestParams"]()
+    model = drafts.CreateMessageRequestParams()
     left = len(data) - 2
     value: Any
     try:
@@ -2580,29 +2580,29 @@ def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Not
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
             left -= 1
-        if left and "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+        if left and (value := data.get(key := "includeContext")) is not None:
             model.include_context = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
                 else refuse(value, '"allServers", "none" or "thisServer"')
             )
             left -= 1
-        if left and "metadata" in data and (value := data[key := "metadata"]) is not None:
+        if left and (value := data.get(key := "metadata")) is not None:
             model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+        if left and (value := data.get(key := "modelPreferences")) is not None:
             model.model_preferences = decode_model_preferences(value, notes)
             left -= 1
-        if left and "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+        if left and (value := data.get(key := "stopSequences")) is not None:
             model.stop_sequences = check_list_of_string(value, notes)
             left -= 1
-        if left and "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+        if left and (value := data.get(key := "systemPrompt")) is not None:
             model.system_prompt = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "temperature" in data and (value := data[key := "temperature"]) is not None:
+        if left and (value := data.get(key := "temperature")) is not None:
             model.temperature = (
                 value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
             )
@@ -2610,7 +2610,7 @@ def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Not
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageRequestParams"]
+    model.__class__ = classes.CreateMessageRequestParams
     if left:
         sort_rest(model, data, left, notes, later=("task", "toolChoice", "tools"))
     return model
@@ -2619,12 +2619,12 @@ def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Not
 def decode_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageRequestParamsMeta"]()
+    model = drafts.CreateMessageRequestParamsMeta()
     left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+        if left and (value := data.get(key := "progressToken")) is not None:
             model.progress_token = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -2634,7 +2634,7 @@ def decode_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParamsMeta", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageRequestParamsMeta"]
+    model.__class__ = classes.CreateMessageRequestParamsMeta
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -2643,7 +2643,7 @@ def decode_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
 def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageRequestParams"]()
+    model = drafts.CreateMessageRequestParams()
     left = len(data) - 2
     value: Any
     try:
@@ -2659,26 +2659,26 @@ def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) ->
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left and "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+        if left and (value := data.get(key := "includeContext")) is not None:
             model.include_context = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
                 else refuse(value, '"allServers", "none" or "thisServer"')
             )
             left -= 1
-        if left and "metadata" in data and (value := data[key := "metadata"]) is not None:
+        if left and (value := data.get(key := "metadata")) is not None:
             model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+        if left and (value := data.get(key := "modelPreferences")) is not None:
             model.model_preferences = decode_model_preferences(value, notes)
             left -= 1
-        if left and "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+        if left and (value := data.get(key := "stopSequences")) is not None:
             model.stop_sequences = check_list_of_string(value, notes)
             left -= 1
-        if left and "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+        if left and (value := data.get(key := "systemPrompt")) is not None:
             model.system_prompt = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "temperature" in data and (value := data[key := "temperature"]) is not None:
+        if left and (value := data.get(key := "temperature")) is not None:
             model.temperature = (
                 value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
             )
@@ -2686,7 +2686,7 @@ def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) ->
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageRequestParams"]
+    model.__class__ = classes.CreateMessageRequestParams
     if left:
         sort_rest(
             model,
@@ -2702,7 +2702,7 @@ def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) ->
 def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageRequestParams"]()
+    model = drafts.CreateMessageRequestParams()
     left = len(data) - 2
     value: Any
     try:
@@ -2718,26 +2718,26 @@ def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) ->
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left and "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+        if left and (value := data.get(key := "includeContext")) is not None:
             model.include_context = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
                 else refuse(value, '"allServers", "none" or "thisServer"')
             )
             left -= 1
-        if left and "metadata" in data and (value := data[key := "metadata"]) is not None:
+        if left and (value := data.get(key := "metadata")) is not None:
             model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+        if left and (value := data.get(key := "modelPreferences")) is not None:
             model.model_preferences = decode_model_preferences(value, notes)
             left -= 1
-        if left and "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+        if left and (value := data.get(key := "stopSequences")) is not None:
             model.stop_sequences = check_list_of_string(value, notes)
             left -= 1
-        if left and "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+        if left and (value := data.get(key := "systemPrompt")) is not None:
             model.system_prompt = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "temperature" in data and (value := data[key := "temperature"]) is not None:
+        if left and (value := data.get(key := "temperature")) is not None:
             model.temperature = (
                 value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
             )
@@ -2745,7 +2745,7 @@ def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) ->
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageRequestParams"]
+    model.__class__ = classes.CreateMessageRequestParams
     if left:
         sort_rest(
             model,
@@ -2761,7 +2761,7 @@ def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) ->
 def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageRequestParams"]()
+    model = drafts.CreateMessageRequestParams()
     left = len(data) - 2
     value: Any
     try:
@@ -2777,46 +2777,46 @@ def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) ->
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_create_message_request_params_meta(value, notes))
             left -= 1
-        if left and "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+        if left and (value := data.get(key := "includeContext")) is not None:
             model.include_context = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
                 else refuse(value, '"allServers", "none" or "thisServer"')
             )
             left -= 1
-        if left and "metadata" in data and (value := data[key := "metadata"]) is not None:
+        if left and (value := data.get(key := "metadata")) is not None:
             model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+        if left and (value := data.get(key := "modelPreferences")) is not None:
             model.model_preferences = decode_model_preferences(value, notes)
             left -= 1
-        if left and "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+        if left and (value := data.get(key := "stopSequences")) is not None:
             model.stop_sequences = check_list_of_string(value, notes)
             left -= 1
-        if left and "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+        if left and (value := data.get(key := "systemPrompt")) is not None:
             model.system_prompt = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "task" in data and (value := data[key := "task"]) is not None:
+        if left and (value := data.get(key := "task")) is not None:
             model.task = decode_task_metadata(value, notes)
             left -= 1
-        if left and "temperature" in data and (value := data[key := "temperature"]) is not None:
+        if left and (value := data.get(key := "temperature")) is not None:
             model.temperature = (
                 value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
             )
             left -= 1
-        if left and "toolChoice" in data and (value := data[key := "toolChoice"]) is not None:
+        if left and (value := data.get(key := "toolChoice")) is not None:
             model.tool_choice = decode_tool_choice(value, notes)
             left -= 1
-        if left and "tools" in data and (value := data[key := "tools"]) is not None:
+        if left and (value := data.get(key := "tools")) is not None:
             model.tools = decode_list_of_tool_v2025_11_25(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageRequestParams"]
+    model.__class__ = classes.CreateMessageRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -2825,7 +2825,7 @@ def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) ->
 def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageRequestParams"]()
+    model = drafts.CreateMessageRequestParams()
     left = len(data) - 2
     value: Any
     try:
@@ -2841,40 +2841,40 @@ def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) ->
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left and "includeContext" in data and (value := data[key := "includeContext"]) is not None:
+        if left and (value := data.get(key := "includeContext")) is not None:
             model.include_context = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
                 else refuse(value, '"allServers", "none" or "thisServer"')
             )
             left -= 1
-        if left and "metadata" in data and (value := data[key := "metadata"]) is not None:
+        if left and (value := data.get(key := "metadata")) is not None:
             model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "modelPreferences" in data and (value := data[key := "modelPreferences"]) is not None:
+        if left and (value := data.get(key := "modelPreferences")) is not None:
             model.model_preferences = decode_model_preferences(value, notes)
             left -= 1
-        if left and "stopSequences" in data and (value := data[key := "stopSequences"]) is not None:
+        if left and (value := data.get(key := "stopSequences")) is not None:
             model.stop_sequences = check_list_of_string(value, notes)
             left -= 1
-        if left and "systemPrompt" in data and (value := data[key := "systemPrompt"]) is not None:
+        if left and (value := data.get(key := "systemPrompt")) is not None:
             model.system_prompt = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "temperature" in data and (value := data[key := "temperature"]) is not None:
+        if left and (value := data.get(key := "temperature")) is not None:
             model.temperature = (
                 value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
             )
             left -= 1
-        if left and "toolChoice" in data and (value := data[key := "toolChoice"]) is not None:
+        if left and (value := data.get(key := "toolChoice")) is not None:
             model.tool_choice = decode_tool_choice(value, notes)
             left -= 1
-        if left and "tools" in data and (value := data[key := "tools"]) is not None:
+        if left and (value := data.get(key := "tools")) is not None:
             model.tools = decode_list_of_tool_v2026_07_28(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageRequestParams"]
+    model.__class__ = classes.CreateMessageRequestParams
     if left:
         sort_rest(
             model, data, left, notes, retired=("task",), carried={"_meta": keep_create_message_request_params_meta}
@@ -2885,7 +2885,7 @@ def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) ->
 def decode_create_message_request_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageRequest"]()
+    model = drafts.CreateMessageRequest()
     left = len(data) - 2
     value: Any
     try:
@@ -2898,7 +2898,7 @@ def decode_create_message_request_v2025_03_26(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageRequest"]
+    model.__class__ = classes.CreateMessageRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -2907,7 +2907,7 @@ def decode_create_message_request_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_create_message_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageRequest"]()
+    model = drafts.CreateMessageRequest()
     left = len(data) - 2
     value: Any
     try:
@@ -2920,7 +2920,7 @@ def decode_create_message_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageRequest"]
+    model.__class__ = classes.CreateMessageRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -2929,7 +2929,7 @@ def decode_create_message_request_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_create_message_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageRequest"]()
+    model = drafts.CreateMessageRequest()
     left = len(data) - 4
     given = {"jsonrpc", "method", "id", "params"}
     value: Any
@@ -2950,7 +2950,7 @@ def decode_create_message_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         raise in_field(error, "CreateMessageRequest", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageRequest"]
+    model.__class__ = classes.CreateMessageRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -2959,7 +2959,7 @@ def decode_create_message_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_create_message_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageRequest"]()
+    model = drafts.CreateMessageRequest()
     left = len(data) - 2
     value: Any
     try:
@@ -2972,7 +2972,7 @@ def decode_create_message_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageRequest"]
+    model.__class__ = classes.CreateMessageRequest
     if left:
         sort_rest(model, data, left, notes, retired=("id", "jsonrpc"))
     return model
@@ -2981,7 +2981,7 @@ def decode_create_message_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_create_message_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageResult"]()
+    model = drafts.CreateMessageResult()
     left = len(data) - 3
     value: Any
     try:
@@ -2995,16 +2995,16 @@ def decode_create_message_result(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "stopReason" in data and (value := data[key := "stopReason"]) is not None:
+        if left and (value := data.get(key := "stopReason")) is not None:
             model.stop_reason = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageResult"]
+    model.__class__ = classes.CreateMessageResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3028,7 +3028,7 @@ def decode_create_message_result_or_create_task_result(value: Any, notes: Notes)
 def decode_create_message_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageResult"]()
+    model = drafts.CreateMessageResult()
     left = len(data) - 3
     value: Any
     try:
@@ -3042,16 +3042,16 @@ def decode_create_message_result_v2025_03_26(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "stopReason" in data and (value := data[key := "stopReason"]) is not None:
+        if left and (value := data.get(key := "stopReason")) is not None:
             model.stop_reason = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageResult"]
+    model.__class__ = classes.CreateMessageResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3060,7 +3060,7 @@ def decode_create_message_result_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_create_message_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageResult"]()
+    model = drafts.CreateMessageResult()
     left = len(data) - 3
     value: Any
     try:
@@ -3074,16 +3074,16 @@ def decode_create_message_result_v2025_06_18(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "stopReason" in data and (value := data[key := "stopReason"]) is not None:
+        if left and (value := data.get(key := "stopReason")) is not None:
             model.stop_reason = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageResult"]
+    model.__class__ = classes.CreateMessageResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3092,7 +3092,7 @@ def decode_create_message_result_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_create_message_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageResult"]()
+    model = drafts.CreateMessageResult()
     left = len(data) - 3
     value: Any
     try:
@@ -3106,16 +3106,16 @@ def decode_create_message_result_v2025_11_25(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "stopReason" in data and (value := data[key := "stopReason"]) is not None:
+        if left and (value := data.get(key := "stopReason")) is not None:
             model.stop_reason = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageResult"]
+    model.__class__ = classes.CreateMessageResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3124,7 +3124,7 @@ def decode_create_message_result_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_create_message_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateMessageResult"]()
+    model = drafts.CreateMessageResult()
     left = len(data) - 3
     value: Any
     try:
@@ -3138,16 +3138,16 @@ def decode_create_message_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "stopReason" in data and (value := data[key := "stopReason"]) is not None:
+        if left and (value := data.get(key := "stopReason")) is not None:
             model.stop_reason = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateMessageResult"]
+    model.__class__ = classes.CreateMessageResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3156,20 +3156,20 @@ def decode_create_message_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_create_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["CreateTaskResult"]()
+    model = drafts.CreateTaskResult()
     left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "task"]
         model.task = decode_task(value, notes)
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateTaskResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["CreateTaskResult"]
+    model.__class__ = classes.CreateTaskResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3178,7 +3178,7 @@ def decode_create_task_result(data: Any, notes: Notes) -> Any:
 def decode_discover_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["DiscoverRequest"]()
+    model = drafts.DiscoverRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -3197,7 +3197,7 @@ def decode_discover_request(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["DiscoverRequest"]
+    model.__class__ = classes.DiscoverRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3206,7 +3206,7 @@ def decode_discover_request(data: Any, notes: Notes) -> Any:
 def decode_discover_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["DiscoverResult"]()
+    model = drafts.DiscoverResult()
     left = len(data) - 3
     given = {"cache_scope", "capabilities", "supported_versions"}
     value: Any
@@ -3242,11 +3242,11 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(mend_result_meta_object(value, notes))
             left -= 1
             given.add("meta")
-        if left and "instructions" in data and (value := data[key := "instructions"]) is not None:
+        if left and (value := data.get(key := "instructions")) is not None:
             model.instructions = value if type(value) is str else refuse(value, "a string")
             left -= 1
             given.add("instructions")
@@ -3254,7 +3254,7 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
         raise in_field(error, "DiscoverResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["DiscoverResult"]
+    model.__class__ = classes.DiscoverResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3263,7 +3263,7 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
 def decode_discover_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["DiscoverResultResponse"]()
+    model = drafts.DiscoverResultResponse()
     left = len(data) - 3
     value: Any
     try:
@@ -3280,7 +3280,7 @@ def decode_discover_result_response(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverResultResponse", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["DiscoverResultResponse"]
+    model.__class__ = classes.DiscoverResultResponse
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3289,7 +3289,7 @@ def decode_discover_result_response(data: Any, notes: Notes) -> Any:
 def decode_elicit_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitRequest"]()
+    model = drafts.ElicitRequest()
     left = len(data) - 2
     value: Any
     try:
@@ -3302,7 +3302,7 @@ def decode_elicit_request(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitRequest"]
+    model.__class__ = classes.ElicitRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -3311,7 +3311,7 @@ def decode_elicit_request(data: Any, notes: Notes) -> Any:
 def decode_elicit_request_form_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitRequestFormParams"]()
+    model = drafts.ElicitRequestFormParams()
     left = len(data) - 2
     value: Any
     try:
@@ -3325,7 +3325,7 @@ def decode_elicit_request_form_params(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitRequestFormParams"]
+    model.__class__ = classes.ElicitRequestFormParams
     if left:
         sort_rest(model, data, left, notes, later=("mode", "task"), carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
@@ -3334,7 +3334,7 @@ def decode_elicit_request_form_params(data: Any, notes: Notes) -> Any:
 def decode_elicit_request_form_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitRequestFormParams"]()
+    model = drafts.ElicitRequestFormParams()
     left = len(data) - 2
     value: Any
     try:
@@ -3345,13 +3345,13 @@ def decode_elicit_request_form_params_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "requestedSchema"]
         model.requested_schema = finite(check_elicit_request_form_params_requested_schema(value, notes))
         model.task = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitRequestFormParams"]
+    model.__class__ = classes.ElicitRequestFormParams
     if left:
         sort_rest(model, data, left, notes, later=("mode", "task"))
     return model
@@ -3360,12 +3360,12 @@ def decode_elicit_request_form_params_frame(data: Any, notes: Notes) -> Any:
 def decode_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitRequestFormParamsMeta"]()
+    model = drafts.ElicitRequestFormParamsMeta()
     left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+        if left and (value := data.get(key := "progressToken")) is not None:
             model.progress_token = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -3375,7 +3375,7 @@ def decode_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsMeta", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitRequestFormParamsMeta"]
+    model.__class__ = classes.ElicitRequestFormParamsMeta
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3384,7 +3384,7 @@ def decode_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
 def decode_elicit_request_form_params_requested_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitRequestFormParamsRequestedSchema"]()
+    model = drafts.ElicitRequestFormParamsRequestedSchema()
     left = len(data) - 2
     value: Any
     try:
@@ -3394,13 +3394,13 @@ def decode_elicit_request_form_params_requested_schema(data: Any, notes: Notes) 
         value = data[key := "properties"]
         model.properties = decode_map_of_primitive_schema_definition(value, notes)
         model.required = None
-        if left and "required" in data and (value := data[key := "required"]) is not None:
+        if left and (value := data.get(key := "required")) is not None:
             model.required = check_list_of_string(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitRequestFormParamsRequestedSchema"]
+    model.__class__ = classes.ElicitRequestFormParamsRequestedSchema
     if left:
         sort_rest(model, data, left, notes, later=("$schema",))
     return model
@@ -3409,7 +3409,7 @@ def decode_elicit_request_form_params_requested_schema(data: Any, notes: Notes) 
 def decode_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitRequestFormParamsRequestedSchema"]()
+    model = drafts.ElicitRequestFormParamsRequestedSchema()
     left = len(data) - 2
     value: Any
     try:
@@ -3419,16 +3419,16 @@ def decode_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, no
         value = data[key := "properties"]
         model.properties = decode_map_of_primitive_schema_definition_v2025_11_25(value, notes)
         model.required = None
-        if left and "$schema" in data and (value := data[key := "$schema"]) is not None:
+        if left and (value := data.get(key := "$schema")) is not None:
             model.schema_ = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "required" in data and (value := data[key := "required"]) is not None:
+        if left and (value := data.get(key := "required")) is not None:
             model.required = check_list_of_string(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitRequestFormParamsRequestedSchema"]
+    model.__class__ = classes.ElicitRequestFormParamsRequestedSchema
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3437,7 +3437,7 @@ def decode_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, no
 def decode_elicit_request_form_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitRequestFormParams"]()
+    model = drafts.ElicitRequestFormParams()
     left = len(data) - 2
     value: Any
     try:
@@ -3447,19 +3447,19 @@ def decode_elicit_request_form_params_v2025_11_25(data: Any, notes: Notes) -> An
         value = data[key := "requestedSchema"]
         model.requested_schema = finite(check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes))
         model.task = None
-        if left and "mode" in data and (value := data[key := "mode"]) is not None:
+        if left and (value := data.get(key := "mode")) is not None:
             model.mode = value if value == "form" else refuse(value, '"form"')
             left -= 1
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_elicit_request_form_params_meta(value, notes))
             left -= 1
-        if left and "task" in data and (value := data[key := "task"]) is not None:
+        if left and (value := data.get(key := "task")) is not None:
             model.task = decode_task_metadata(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitRequestFormParams"]
+    model.__class__ = classes.ElicitRequestFormParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3468,7 +3468,7 @@ def decode_elicit_request_form_params_v2025_11_25(data: Any, notes: Notes) -> An
 def decode_elicit_request_form_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitRequestFormParams"]()
+    model = drafts.ElicitRequestFormParams()
     left = len(data) - 2
     value: Any
     try:
@@ -3478,13 +3478,13 @@ def decode_elicit_request_form_params_v2026_07_28(data: Any, notes: Notes) -> An
         value = data[key := "requestedSchema"]
         model.requested_schema = finite(check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes))
         model.task = None
-        if left and "mode" in data and (value := data[key := "mode"]) is not None:
+        if left and (value := data.get(key := "mode")) is not None:
             model.mode = value if value == "form" else refuse(value, '"form"')
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitRequestFormParams"]
+    model.__class__ = classes.ElicitRequestFormParams
     if left:
         sort_rest(model, data, left, notes, retired=("task",), carried={"_meta": keep_elicit_request_form_params_meta})
     return model
@@ -3493,7 +3493,7 @@ def decode_elicit_request_form_params_v2026_07_28(data: Any, notes: Notes) -> An
 def decode_elicit_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitRequest"]()
+    model = drafts.ElicitRequest()
     left = len(data) - 4
     given = {"jsonrpc", "method", "id", "params"}
     value: Any
@@ -3514,7 +3514,7 @@ def decode_elicit_request_frame(data: Any, notes: Notes) -> Any:
         raise in_field(error, "ElicitRequest", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitRequest"]
+    model.__class__ = classes.ElicitRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3549,7 +3549,7 @@ def decode_elicit_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
 def decode_elicit_request_url_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitRequestURLParams"]()
+    model = drafts.ElicitRequestURLParams()
     left = len(data) - 4
     value: Any
     try:
@@ -3563,16 +3563,16 @@ def decode_elicit_request_url_params(data: Any, notes: Notes) -> Any:
         model.task = None
         value = data[key := "url"]
         model.url = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_elicit_request_url_params_meta(value, notes))
             left -= 1
-        if left and "task" in data and (value := data[key := "task"]) is not None:
+        if left and (value := data.get(key := "task")) is not None:
             model.task = decode_task_metadata(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitRequestURLParams"]
+    model.__class__ = classes.ElicitRequestURLParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3581,12 +3581,12 @@ def decode_elicit_request_url_params(data: Any, notes: Notes) -> Any:
 def decode_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitRequestURLParamsMeta"]()
+    model = drafts.ElicitRequestURLParamsMeta()
     left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+        if left and (value := data.get(key := "progressToken")) is not None:
             model.progress_token = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -3596,7 +3596,7 @@ def decode_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParamsMeta", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitRequestURLParamsMeta"]
+    model.__class__ = classes.ElicitRequestURLParamsMeta
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3605,7 +3605,7 @@ def decode_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
 def decode_elicit_request_url_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitRequestURLParams"]()
+    model = drafts.ElicitRequestURLParams()
     left = len(data) - 3
     value: Any
     try:
@@ -3620,7 +3620,7 @@ def decode_elicit_request_url_params_v2026_07_28(data: Any, notes: Notes) -> Any
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitRequestURLParams"]
+    model.__class__ = classes.ElicitRequestURLParams
     if left:
         sort_rest(
             model,
@@ -3636,7 +3636,7 @@ def decode_elicit_request_url_params_v2026_07_28(data: Any, notes: Notes) -> Any
 def decode_elicit_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitRequest"]()
+    model = drafts.ElicitRequest()
     left = len(data) - 4
     given = {"jsonrpc", "method", "id", "params"}
     value: Any
@@ -3657,7 +3657,7 @@ def decode_elicit_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         raise in_field(error, "ElicitRequest", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitRequest"]
+    model.__class__ = classes.ElicitRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3666,7 +3666,7 @@ def decode_elicit_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_elicit_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitRequest"]()
+    model = drafts.ElicitRequest()
     left = len(data) - 2
     value: Any
     try:
@@ -3679,7 +3679,7 @@ def decode_elicit_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitRequest"]
+    model.__class__ = classes.ElicitRequest
     if left:
         sort_rest(model, data, left, notes, retired=("id", "jsonrpc"))
     return model
@@ -3688,7 +3688,7 @@ def decode_elicit_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_elicit_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitResult"]()
+    model = drafts.ElicitResult()
     left = len(data) - 1
     value: Any
     try:
@@ -3700,16 +3700,16 @@ def decode_elicit_result(data: Any, notes: Notes) -> Any:
             else refuse(value, '"accept", "cancel" or "decline"')
         )
         model.content = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "content" in data and (value := data[key := "content"]) is not None:
+        if left and (value := data.get(key := "content")) is not None:
             model.content = check_map_of_string_or_number_or_more(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitResult"]
+    model.__class__ = classes.ElicitResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3733,7 +3733,7 @@ def decode_elicit_result_or_create_task_result(value: Any, notes: Notes) -> Any:
 def decode_elicit_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitResult"]()
+    model = drafts.ElicitResult()
     left = len(data) - 1
     value: Any
     try:
@@ -3745,16 +3745,16 @@ def decode_elicit_result_v2025_11_25(data: Any, notes: Notes) -> Any:
             else refuse(value, '"accept", "cancel" or "decline"')
         )
         model.content = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "content" in data and (value := data[key := "content"]) is not None:
+        if left and (value := data.get(key := "content")) is not None:
             model.content = check_map_of_list_of_string_or_string_or_more(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitResult"]
+    model.__class__ = classes.ElicitResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3763,7 +3763,7 @@ def decode_elicit_result_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_elicit_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitResult"]()
+    model = drafts.ElicitResult()
     left = len(data) - 1
     value: Any
     try:
@@ -3775,13 +3775,13 @@ def decode_elicit_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             else refuse(value, '"accept", "cancel" or "decline"')
         )
         model.content = None
-        if left and "content" in data and (value := data[key := "content"]) is not None:
+        if left and (value := data.get(key := "content")) is not None:
             model.content = check_map_of_list_of_string_or_string_or_more(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitResult"]
+    model.__class__ = classes.ElicitResult
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
@@ -3790,7 +3790,7 @@ def decode_elicit_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_elicitation_complete_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitationCompleteNotification"]()
+    model = drafts.ElicitationCompleteNotification()
     left = len(data) - 3
     value: Any
     try:
@@ -3807,7 +3807,7 @@ def decode_elicitation_complete_notification(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitationCompleteNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitationCompleteNotification"]
+    model.__class__ = classes.ElicitationCompleteNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3816,7 +3816,7 @@ def decode_elicitation_complete_notification(data: Any, notes: Notes) -> Any:
 def decode_elicitation_complete_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ElicitationCompleteNotificationParams"]()
+    model = drafts.ElicitationCompleteNotificationParams()
     left = len(data) - 1
     value: Any
     try:
@@ -3825,7 +3825,7 @@ def decode_elicitation_complete_notification_params(data: Any, notes: Notes) -> 
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitationCompleteNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ElicitationCompleteNotificationParams"]
+    model.__class__ = classes.ElicitationCompleteNotificationParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3834,7 +3834,7 @@ def decode_elicitation_complete_notification_params(data: Any, notes: Notes) -> 
 def decode_embedded_resource(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["EmbeddedResource"]()
+    model = drafts.EmbeddedResource()
     left = len(data) - 2
     value: Any
     try:
@@ -3843,13 +3843,13 @@ def decode_embedded_resource(data: Any, notes: Notes) -> Any:
         model.meta = model.annotations = None
         value = data[key := "resource"]
         model.resource = decode_text_resource_contents_or_blob_resource_contents(value, notes)
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_annotations(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "EmbeddedResource", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["EmbeddedResource"]
+    model.__class__ = classes.EmbeddedResource
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
@@ -3858,7 +3858,7 @@ def decode_embedded_resource(data: Any, notes: Notes) -> Any:
 def decode_embedded_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["EmbeddedResource"]()
+    model = drafts.EmbeddedResource()
     left = len(data) - 2
     value: Any
     try:
@@ -3867,16 +3867,16 @@ def decode_embedded_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.meta = model.annotations = None
         value = data[key := "resource"]
         model.resource = decode_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_annotations_v2025_06_18(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "EmbeddedResource", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["EmbeddedResource"]
+    model.__class__ = classes.EmbeddedResource
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3921,7 +3921,7 @@ def decode_enum_schema(value: Any, notes: Notes) -> Any:
 def decode_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Error"]()
+    model = drafts.Error()
     left = len(data) - 2
     given = {"code", "message"}
     value: Any
@@ -3944,7 +3944,7 @@ def decode_error(data: Any, notes: Notes) -> Any:
         raise in_field(error, "Error", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Error"]
+    model.__class__ = classes.Error
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -3953,7 +3953,7 @@ def decode_error(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetPromptRequest"]()
+    model = drafts.GetPromptRequest()
     left = len(data) - 2
     value: Any
     try:
@@ -3965,7 +3965,7 @@ def decode_get_prompt_request(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetPromptRequest"]
+    model.__class__ = classes.GetPromptRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -3974,7 +3974,7 @@ def decode_get_prompt_request(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetPromptRequest"]()
+    model = drafts.GetPromptRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -3993,7 +3993,7 @@ def decode_get_prompt_request_frame(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetPromptRequest"]
+    model.__class__ = classes.GetPromptRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4002,7 +4002,7 @@ def decode_get_prompt_request_frame(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetPromptRequestParams"]()
+    model = drafts.GetPromptRequestParams()
     left = len(data) - 1
     value: Any
     try:
@@ -4010,13 +4010,13 @@ def decode_get_prompt_request_params(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = None
-        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+        if left and (value := data.get(key := "arguments")) is not None:
             model.arguments = check_map_of_string(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetPromptRequestParams"]
+    model.__class__ = classes.GetPromptRequestParams
     if left:
         sort_rest(
             model,
@@ -4032,7 +4032,7 @@ def decode_get_prompt_request_params(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetPromptRequestParams"]()
+    model = drafts.GetPromptRequestParams()
     left = len(data) - 1
     value: Any
     try:
@@ -4040,16 +4040,16 @@ def decode_get_prompt_request_params_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
             left -= 1
-        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+        if left and (value := data.get(key := "arguments")) is not None:
             model.arguments = check_map_of_string(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetPromptRequestParams"]
+    model.__class__ = classes.GetPromptRequestParams
     if left:
         sort_rest(model, data, left, notes, later=("inputResponses", "requestState"))
     return model
@@ -4058,7 +4058,7 @@ def decode_get_prompt_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetPromptRequestParams"]()
+    model = drafts.GetPromptRequestParams()
     left = len(data) - 1
     value: Any
     try:
@@ -4066,16 +4066,16 @@ def decode_get_prompt_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_request_meta_object(value, notes))
             left -= 1
-        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+        if left and (value := data.get(key := "arguments")) is not None:
             model.arguments = check_map_of_string(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetPromptRequestParams"]
+    model.__class__ = classes.GetPromptRequestParams
     if left:
         sort_rest(model, data, left, notes, later=("inputResponses", "requestState"))
     return model
@@ -4084,7 +4084,7 @@ def decode_get_prompt_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
 def decode_get_prompt_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetPromptRequestParams"]()
+    model = drafts.GetPromptRequestParams()
     left = len(data) - 2
     value: Any
     try:
@@ -4094,19 +4094,19 @@ def decode_get_prompt_request_params_v2026_07_28(data: Any, notes: Notes) -> Any
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = None
-        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+        if left and (value := data.get(key := "arguments")) is not None:
             model.arguments = check_map_of_string(value, notes)
             left -= 1
-        if left and "inputResponses" in data and (value := data[key := "inputResponses"]) is not None:
+        if left and (value := data.get(key := "inputResponses")) is not None:
             model.input_responses = decode_input_responses(value, notes)
             left -= 1
-        if left and "requestState" in data and (value := data[key := "requestState"]) is not None:
+        if left and (value := data.get(key := "requestState")) is not None:
             model.request_state = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetPromptRequestParams"]
+    model.__class__ = classes.GetPromptRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4115,7 +4115,7 @@ def decode_get_prompt_request_params_v2026_07_28(data: Any, notes: Notes) -> Any
 def decode_get_prompt_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetPromptRequest"]()
+    model = drafts.GetPromptRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -4134,7 +4134,7 @@ def decode_get_prompt_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetPromptRequest"]
+    model.__class__ = classes.GetPromptRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4143,7 +4143,7 @@ def decode_get_prompt_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetPromptRequest"]()
+    model = drafts.GetPromptRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -4162,7 +4162,7 @@ def decode_get_prompt_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetPromptRequest"]
+    model.__class__ = classes.GetPromptRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4171,7 +4171,7 @@ def decode_get_prompt_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetPromptResult"]()
+    model = drafts.GetPromptResult()
     left = len(data) - 1
     value: Any
     try:
@@ -4179,16 +4179,16 @@ def decode_get_prompt_result(data: Any, notes: Notes) -> Any:
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message(value, notes)
         model.result_type = "complete"
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetPromptResult"]
+    model.__class__ = classes.GetPromptResult
     if left:
         sort_rest(model, data, left, notes, later=("resultType",))
     return model
@@ -4210,7 +4210,7 @@ def decode_get_prompt_result_or_input_required_result_frame(value: Any, notes: N
 def decode_get_prompt_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetPromptResultResponse"]()
+    model = drafts.GetPromptResultResponse()
     left = len(data) - 3
     value: Any
     try:
@@ -4227,7 +4227,7 @@ def decode_get_prompt_result_response(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResultResponse", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetPromptResultResponse"]
+    model.__class__ = classes.GetPromptResultResponse
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4236,7 +4236,7 @@ def decode_get_prompt_result_response(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetPromptResult"]()
+    model = drafts.GetPromptResult()
     left = len(data) - 1
     value: Any
     try:
@@ -4244,16 +4244,16 @@ def decode_get_prompt_result_v2025_03_26(data: Any, notes: Notes) -> Any:
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message_v2025_03_26(value, notes)
         model.result_type = "complete"
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetPromptResult"]
+    model.__class__ = classes.GetPromptResult
     if left:
         sort_rest(model, data, left, notes, later=("resultType",))
     return model
@@ -4262,7 +4262,7 @@ def decode_get_prompt_result_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetPromptResult"]()
+    model = drafts.GetPromptResult()
     left = len(data) - 1
     value: Any
     try:
@@ -4270,16 +4270,16 @@ def decode_get_prompt_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message_v2025_06_18(value, notes)
         model.result_type = "complete"
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetPromptResult"]
+    model.__class__ = classes.GetPromptResult
     if left:
         sort_rest(model, data, left, notes, later=("resultType",))
     return model
@@ -4288,7 +4288,7 @@ def decode_get_prompt_result_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetPromptResult"]()
+    model = drafts.GetPromptResult()
     left = len(data) - 1
     value: Any
     try:
@@ -4296,16 +4296,16 @@ def decode_get_prompt_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message_v2025_11_25(value, notes)
         model.result_type = "complete"
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetPromptResult"]
+    model.__class__ = classes.GetPromptResult
     if left:
         sort_rest(model, data, left, notes, later=("resultType",))
     return model
@@ -4314,7 +4314,7 @@ def decode_get_prompt_result_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetPromptResult"]()
+    model = drafts.GetPromptResult()
     left = len(data) - 1
     given = {"messages"}
     value: Any
@@ -4330,11 +4330,11 @@ def decode_get_prompt_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.meta = model.description = None
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message_v2025_11_25(value, notes)
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(mend_result_meta_object(value, notes))
             left -= 1
             given.add("meta")
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
             given.add("description")
@@ -4342,7 +4342,7 @@ def decode_get_prompt_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         raise in_field(error, "GetPromptResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetPromptResult"]
+    model.__class__ = classes.GetPromptResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4351,7 +4351,7 @@ def decode_get_prompt_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_get_task_payload_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetTaskPayloadRequest"]()
+    model = drafts.GetTaskPayloadRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -4370,7 +4370,7 @@ def decode_get_task_payload_request(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetTaskPayloadRequest"]
+    model.__class__ = classes.GetTaskPayloadRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4379,7 +4379,7 @@ def decode_get_task_payload_request(data: Any, notes: Notes) -> Any:
 def decode_get_task_payload_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetTaskPayloadRequestParams"]()
+    model = drafts.GetTaskPayloadRequestParams()
     left = len(data) - 1
     value: Any
     try:
@@ -4388,7 +4388,7 @@ def decode_get_task_payload_request_params(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetTaskPayloadRequestParams"]
+    model.__class__ = classes.GetTaskPayloadRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4397,18 +4397,18 @@ def decode_get_task_payload_request_params(data: Any, notes: Notes) -> Any:
 def decode_get_task_payload_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetTaskPayloadResult"]()
+    model = drafts.GetTaskPayloadResult()
     left = len(data)
     value: Any
     try:
         model.meta = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetTaskPayloadResult"]
+    model.__class__ = classes.GetTaskPayloadResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4417,7 +4417,7 @@ def decode_get_task_payload_result(data: Any, notes: Notes) -> Any:
 def decode_get_task_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetTaskRequest"]()
+    model = drafts.GetTaskRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -4436,7 +4436,7 @@ def decode_get_task_request(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetTaskRequest"]
+    model.__class__ = classes.GetTaskRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4445,7 +4445,7 @@ def decode_get_task_request(data: Any, notes: Notes) -> Any:
 def decode_get_task_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetTaskRequestParams"]()
+    model = drafts.GetTaskRequestParams()
     left = len(data) - 1
     value: Any
     try:
@@ -4454,7 +4454,7 @@ def decode_get_task_request_params(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetTaskRequestParams"]
+    model.__class__ = classes.GetTaskRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4463,7 +4463,7 @@ def decode_get_task_request_params(data: Any, notes: Notes) -> Any:
 def decode_get_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["GetTaskResult"]()
+    model = drafts.GetTaskResult()
     left = len(data) - 5
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     value: Any
@@ -4489,11 +4489,11 @@ def decode_get_task_result(data: Any, notes: Notes) -> Any:
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
             given.add("meta")
-        if left and "pollInterval" in data and (value := data[key := "pollInterval"]) is not None:
+        if left and (value := data.get(key := "pollInterval")) is not None:
             model.poll_interval = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
@@ -4501,7 +4501,7 @@ def decode_get_task_result(data: Any, notes: Notes) -> Any:
             )
             left -= 1
             given.add("poll_interval")
-        if left and "statusMessage" in data and (value := data[key := "statusMessage"]) is not None:
+        if left and (value := data.get(key := "statusMessage")) is not None:
             model.status_message = value if type(value) is str else refuse(value, "a string")
             left -= 1
             given.add("status_message")
@@ -4509,7 +4509,7 @@ def decode_get_task_result(data: Any, notes: Notes) -> Any:
         raise in_field(error, "GetTaskResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["GetTaskResult"]
+    model.__class__ = classes.GetTaskResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4518,7 +4518,7 @@ def decode_get_task_result(data: Any, notes: Notes) -> Any:
 def decode_header_mismatch_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["HeaderMismatchError"]()
+    model = drafts.HeaderMismatchError()
     left = len(data) - 2
     value: Any
     try:
@@ -4527,7 +4527,7 @@ def decode_header_mismatch_error(data: Any, notes: Notes) -> Any:
         value = data[key := "error"]
         model.error = decode_header_mismatch_error_error(value, notes)
         model.id = None
-        if left and "id" in data and (value := data[key := "id"]) is not None:
+        if left and (value := data.get(key := "id")) is not None:
             model.id = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -4537,7 +4537,7 @@ def decode_header_mismatch_error(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "HeaderMismatchError", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["HeaderMismatchError"]
+    model.__class__ = classes.HeaderMismatchError
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4546,7 +4546,7 @@ def decode_header_mismatch_error(data: Any, notes: Notes) -> Any:
 def decode_header_mismatch_error_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["HeaderMismatchErrorError"]()
+    model = drafts.HeaderMismatchErrorError()
     left = len(data) - 2
     given = {"code", "message"}
     value: Any
@@ -4565,7 +4565,7 @@ def decode_header_mismatch_error_error(data: Any, notes: Notes) -> Any:
         raise in_field(error, "HeaderMismatchErrorError", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["HeaderMismatchErrorError"]
+    model.__class__ = classes.HeaderMismatchErrorError
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4574,7 +4574,7 @@ def decode_header_mismatch_error_error(data: Any, notes: Notes) -> Any:
 def decode_icon(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Icon"]()
+    model = drafts.Icon()
     left = len(data) - 1
     value: Any
     try:
@@ -4582,13 +4582,13 @@ def decode_icon(data: Any, notes: Notes) -> Any:
         value = data[key := "src"]
         model.src = value if type(value) is str else refuse(value, "a string")
         model.theme = None
-        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+        if left and (value := data.get(key := "mimeType")) is not None:
             model.mime_type = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "sizes" in data and (value := data[key := "sizes"]) is not None:
+        if left and (value := data.get(key := "sizes")) is not None:
             model.sizes = check_list_of_string(value, notes)
             left -= 1
-        if left and "theme" in data and (value := data[key := "theme"]) is not None:
+        if left and (value := data.get(key := "theme")) is not None:
             model.theme = (
                 value if type(value) is str and value in {"dark", "light"} else refuse(value, '"dark" or "light"')
             )
@@ -4596,7 +4596,7 @@ def decode_icon(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "Icon", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Icon"]
+    model.__class__ = classes.Icon
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4605,18 +4605,18 @@ def decode_icon(data: Any, notes: Notes) -> Any:
 def decode_icons(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Icons"]()
+    model = drafts.Icons()
     left = len(data)
     value: Any
     try:
         model.icons = None
-        if left and "icons" in data and (value := data[key := "icons"]) is not None:
+        if left and (value := data.get(key := "icons")) is not None:
             model.icons = decode_list_of_icon(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Icons", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Icons"]
+    model.__class__ = classes.Icons
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4625,7 +4625,7 @@ def decode_icons(data: Any, notes: Notes) -> Any:
 def decode_image_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ImageContent"]()
+    model = drafts.ImageContent()
     left = len(data) - 3
     value: Any
     try:
@@ -4636,13 +4636,13 @@ def decode_image_content(data: Any, notes: Notes) -> Any:
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_annotations(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ImageContent", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ImageContent"]
+    model.__class__ = classes.ImageContent
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
@@ -4651,7 +4651,7 @@ def decode_image_content(data: Any, notes: Notes) -> Any:
 def decode_image_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ImageContent"]()
+    model = drafts.ImageContent()
     left = len(data) - 3
     value: Any
     try:
@@ -4662,16 +4662,16 @@ def decode_image_content_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_annotations_v2025_06_18(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ImageContent", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ImageContent"]
+    model.__class__ = classes.ImageContent
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4680,7 +4680,7 @@ def decode_image_content_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_implementation(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Implementation"]()
+    model = drafts.Implementation()
     left = len(data) - 2
     value: Any
     try:
@@ -4694,7 +4694,7 @@ def decode_implementation(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Implementation"]
+    model.__class__ = classes.Implementation
     if left:
         sort_rest(model, data, left, notes, later=("description", "icons", "title", "websiteUrl"))
     return model
@@ -4703,7 +4703,7 @@ def decode_implementation(data: Any, notes: Notes) -> Any:
 def decode_implementation__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Implementation"]()
+    model = drafts.Implementation()
     left = len(data) - 2
     value: Any
     try:
@@ -4717,7 +4717,7 @@ def decode_implementation__2(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Implementation"]
+    model.__class__ = classes.Implementation
     if left:
         sort_rest(
             model,
@@ -4725,10 +4725,10 @@ def decode_implementation__2(data: Any, notes: Notes) -> Any:
             left,
             notes,
             carried={
-                "description": check_cursor,
+                "description": check_string,
                 "icons": decode_list_of_icon,
-                "title": check_cursor,
-                "websiteUrl": check_cursor,
+                "title": check_string,
+                "websiteUrl": check_string,
             },
         )
     return model
@@ -4737,7 +4737,7 @@ def decode_implementation__2(data: Any, notes: Notes) -> Any:
 def decode_implementation_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Implementation"]()
+    model = drafts.Implementation()
     left = len(data) - 2
     value: Any
     try:
@@ -4748,13 +4748,13 @@ def decode_implementation_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "version"]
         model.version = value if type(value) is str else refuse(value, "a string")
         model.website_url = None
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Implementation"]
+    model.__class__ = classes.Implementation
     if left:
         sort_rest(model, data, left, notes, later=("description", "icons", "websiteUrl"))
     return model
@@ -4763,7 +4763,7 @@ def decode_implementation_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_implementation_v2025_06_18__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Implementation"]()
+    model = drafts.Implementation()
     left = len(data) - 2
     value: Any
     try:
@@ -4774,20 +4774,20 @@ def decode_implementation_v2025_06_18__2(data: Any, notes: Notes) -> Any:
         value = data[key := "version"]
         model.version = value if type(value) is str else refuse(value, "a string")
         model.website_url = None
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Implementation"]
+    model.__class__ = classes.Implementation
     if left:
         sort_rest(
             model,
             data,
             left,
             notes,
-            carried={"description": check_cursor, "icons": decode_list_of_icon, "websiteUrl": check_cursor},
+            carried={"description": check_string, "icons": decode_list_of_icon, "websiteUrl": check_string},
         )
     return model
 
@@ -4795,7 +4795,7 @@ def decode_implementation_v2025_06_18__2(data: Any, notes: Notes) -> Any:
 def decode_implementation_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Implementation"]()
+    model = drafts.Implementation()
     left = len(data) - 2
     value: Any
     try:
@@ -4806,22 +4806,22 @@ def decode_implementation_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "version"]
         model.version = value if type(value) is str else refuse(value, "a string")
         model.website_url = None
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "icons" in data and (value := data[key := "icons"]) is not None:
+        if left and (value := data.get(key := "icons")) is not None:
             model.icons = decode_list_of_icon(value, notes)
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "websiteUrl" in data and (value := data[key := "websiteUrl"]) is not None:
+        if left and (value := data.get(key := "websiteUrl")) is not None:
             model.website_url = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Implementation"]
+    model.__class__ = classes.Implementation
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4830,7 +4830,7 @@ def decode_implementation_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_initialize_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializeRequest"]()
+    model = drafts.InitializeRequest()
     left = len(data) - 2
     value: Any
     try:
@@ -4842,7 +4842,7 @@ def decode_initialize_request(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializeRequest"]
+    model.__class__ = classes.InitializeRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -4851,7 +4851,7 @@ def decode_initialize_request(data: Any, notes: Notes) -> Any:
 def decode_initialize_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializeRequest"]()
+    model = drafts.InitializeRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -4870,7 +4870,7 @@ def decode_initialize_request_frame(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializeRequest"]
+    model.__class__ = classes.InitializeRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4879,7 +4879,7 @@ def decode_initialize_request_frame(data: Any, notes: Notes) -> Any:
 def decode_initialize_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializeRequest"]()
+    model = drafts.InitializeRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -4898,7 +4898,7 @@ def decode_initialize_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializeRequest"]
+    model.__class__ = classes.InitializeRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4907,7 +4907,7 @@ def decode_initialize_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_initialize_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializeRequestParams"]()
+    model = drafts.InitializeRequestParams()
     left = len(data) - 3
     value: Any
     try:
@@ -4921,7 +4921,7 @@ def decode_initialize_request_params(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializeRequestParams"]
+    model.__class__ = classes.InitializeRequestParams
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
@@ -4930,7 +4930,7 @@ def decode_initialize_request_params(data: Any, notes: Notes) -> Any:
 def decode_initialize_request_params__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializeRequestParams"]()
+    model = drafts.InitializeRequestParams()
     left = len(data) - 3
     value: Any
     try:
@@ -4944,7 +4944,7 @@ def decode_initialize_request_params__2(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializeRequestParams"]
+    model.__class__ = classes.InitializeRequestParams
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
@@ -4953,7 +4953,7 @@ def decode_initialize_request_params__2(data: Any, notes: Notes) -> Any:
 def decode_initialize_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializeRequestParams"]()
+    model = drafts.InitializeRequestParams()
     left = len(data) - 3
     value: Any
     try:
@@ -4964,13 +4964,13 @@ def decode_initialize_request_params_frame(data: Any, notes: Notes) -> Any:
         model.client_info = decode_implementation__2(value, notes)
         value = data[key := "protocolVersion"]
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializeRequestParams"]
+    model.__class__ = classes.InitializeRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -4979,7 +4979,7 @@ def decode_initialize_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_initialize_request_params_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializeRequestParams"]()
+    model = drafts.InitializeRequestParams()
     left = len(data) - 3
     value: Any
     try:
@@ -4990,13 +4990,13 @@ def decode_initialize_request_params_frame_v2025_06_18(data: Any, notes: Notes) 
         model.client_info = decode_implementation_v2025_06_18__2(value, notes)
         value = data[key := "protocolVersion"]
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializeRequestParams"]
+    model.__class__ = classes.InitializeRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5005,12 +5005,12 @@ def decode_initialize_request_params_frame_v2025_06_18(data: Any, notes: Notes) 
 def decode_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializeRequestParamsMeta"]()
+    model = drafts.InitializeRequestParamsMeta()
     left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+        if left and (value := data.get(key := "progressToken")) is not None:
             model.progress_token = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -5020,7 +5020,7 @@ def decode_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParamsMeta", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializeRequestParamsMeta"]
+    model.__class__ = classes.InitializeRequestParamsMeta
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5029,7 +5029,7 @@ def decode_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
 def decode_initialize_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializeRequestParams"]()
+    model = drafts.InitializeRequestParams()
     left = len(data) - 3
     value: Any
     try:
@@ -5043,7 +5043,7 @@ def decode_initialize_request_params_v2025_06_18(data: Any, notes: Notes) -> Any
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializeRequestParams"]
+    model.__class__ = classes.InitializeRequestParams
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
@@ -5052,7 +5052,7 @@ def decode_initialize_request_params_v2025_06_18(data: Any, notes: Notes) -> Any
 def decode_initialize_request_params_v2025_06_18__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializeRequestParams"]()
+    model = drafts.InitializeRequestParams()
     left = len(data) - 3
     value: Any
     try:
@@ -5066,7 +5066,7 @@ def decode_initialize_request_params_v2025_06_18__2(data: Any, notes: Notes) -> 
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializeRequestParams"]
+    model.__class__ = classes.InitializeRequestParams
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
@@ -5075,7 +5075,7 @@ def decode_initialize_request_params_v2025_06_18__2(data: Any, notes: Notes) -> 
 def decode_initialize_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializeRequestParams"]()
+    model = drafts.InitializeRequestParams()
     left = len(data) - 3
     value: Any
     try:
@@ -5086,13 +5086,13 @@ def decode_initialize_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
         model.client_info = decode_implementation_v2025_11_25(value, notes)
         value = data[key := "protocolVersion"]
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_initialize_request_params_meta(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializeRequestParams"]
+    model.__class__ = classes.InitializeRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5101,7 +5101,7 @@ def decode_initialize_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
 def decode_initialize_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializeRequest"]()
+    model = drafts.InitializeRequest()
     left = len(data) - 2
     value: Any
     try:
@@ -5113,7 +5113,7 @@ def decode_initialize_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializeRequest"]
+    model.__class__ = classes.InitializeRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -5122,7 +5122,7 @@ def decode_initialize_request_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_initialize_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializeRequest"]()
+    model = drafts.InitializeRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -5141,7 +5141,7 @@ def decode_initialize_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializeRequest"]
+    model.__class__ = classes.InitializeRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5150,7 +5150,7 @@ def decode_initialize_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_initialize_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializeResult"]()
+    model = drafts.InitializeResult()
     left = len(data) - 3
     value: Any
     try:
@@ -5162,16 +5162,16 @@ def decode_initialize_result(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
         model.server_info = decode_implementation(value, notes)
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "instructions" in data and (value := data[key := "instructions"]) is not None:
+        if left and (value := data.get(key := "instructions")) is not None:
             model.instructions = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializeResult"]
+    model.__class__ = classes.InitializeResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5180,7 +5180,7 @@ def decode_initialize_result(data: Any, notes: Notes) -> Any:
 def decode_initialize_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializeResult"]()
+    model = drafts.InitializeResult()
     left = len(data) - 3
     value: Any
     try:
@@ -5192,16 +5192,16 @@ def decode_initialize_result_v2025_03_26(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
         model.server_info = decode_implementation(value, notes)
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "instructions" in data and (value := data[key := "instructions"]) is not None:
+        if left and (value := data.get(key := "instructions")) is not None:
             model.instructions = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializeResult"]
+    model.__class__ = classes.InitializeResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5210,7 +5210,7 @@ def decode_initialize_result_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_initialize_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializeResult"]()
+    model = drafts.InitializeResult()
     left = len(data) - 3
     value: Any
     try:
@@ -5222,16 +5222,16 @@ def decode_initialize_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
         model.server_info = decode_implementation_v2025_06_18(value, notes)
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "instructions" in data and (value := data[key := "instructions"]) is not None:
+        if left and (value := data.get(key := "instructions")) is not None:
             model.instructions = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializeResult"]
+    model.__class__ = classes.InitializeResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5240,7 +5240,7 @@ def decode_initialize_result_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_initialize_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializeResult"]()
+    model = drafts.InitializeResult()
     left = len(data) - 3
     value: Any
     try:
@@ -5252,16 +5252,16 @@ def decode_initialize_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
         model.server_info = decode_implementation_v2025_11_25(value, notes)
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "instructions" in data and (value := data[key := "instructions"]) is not None:
+        if left and (value := data.get(key := "instructions")) is not None:
             model.instructions = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializeResult"]
+    model.__class__ = classes.InitializeResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5270,20 +5270,20 @@ def decode_initialize_result_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_initialized_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializedNotification"]()
+    model = drafts.InitializedNotification()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if value == "notifications/initialized" else refuse(value, '"notifications/initialized"')
         model.jsonrpc = model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_notification_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializedNotification"]
+    model.__class__ = classes.InitializedNotification
     if left:
         sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
@@ -5292,7 +5292,7 @@ def decode_initialized_notification(data: Any, notes: Notes) -> Any:
 def decode_initialized_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InitializedNotification"]()
+    model = drafts.InitializedNotification()
     left = len(data) - 2
     value: Any
     try:
@@ -5301,13 +5301,13 @@ def decode_initialized_notification_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if value == "notifications/initialized" else refuse(value, '"notifications/initialized"')
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_notification_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InitializedNotification"]
+    model.__class__ = classes.InitializedNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5335,26 +5335,26 @@ def decode_input_requests(value: Any, notes: Notes) -> Any:
 def decode_input_required_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InputRequiredResult"]()
+    model = drafts.InputRequiredResult()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "resultType"]
         model.result_type = value if value == "input_required" else refuse(value, '"input_required"')
         model.meta = model.input_requests = model.request_state = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(mend_result_meta_object(value, notes))
             left -= 1
-        if left and "inputRequests" in data and (value := data[key := "inputRequests"]) is not None:
+        if left and (value := data.get(key := "inputRequests")) is not None:
             model.input_requests = decode_input_requests(value, notes)
             left -= 1
-        if left and "requestState" in data and (value := data[key := "requestState"]) is not None:
+        if left and (value := data.get(key := "requestState")) is not None:
             model.request_state = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InputRequiredResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InputRequiredResult"]
+    model.__class__ = classes.InputRequiredResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5420,23 +5420,23 @@ def decode_input_response(value: Any, notes: Notes) -> Any:
 def decode_input_response_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InputResponseRequestParams"]()
+    model = drafts.InputResponseRequestParams()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "_meta"]
         model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
         model.input_responses = model.request_state = None
-        if left and "inputResponses" in data and (value := data[key := "inputResponses"]) is not None:
+        if left and (value := data.get(key := "inputResponses")) is not None:
             model.input_responses = decode_input_responses(value, notes)
             left -= 1
-        if left and "requestState" in data and (value := data[key := "requestState"]) is not None:
+        if left and (value := data.get(key := "requestState")) is not None:
             model.request_state = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InputResponseRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InputResponseRequestParams"]
+    model.__class__ = classes.InputResponseRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5451,7 +5451,7 @@ def decode_input_responses(value: Any, notes: Notes) -> Any:
 def decode_internal_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InternalError"]()
+    model = drafts.InternalError()
     left = len(data) - 2
     given = {"code", "message"}
     value: Any
@@ -5470,7 +5470,7 @@ def decode_internal_error(data: Any, notes: Notes) -> Any:
         raise in_field(error, "InternalError", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InternalError"]
+    model.__class__ = classes.InternalError
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5479,7 +5479,7 @@ def decode_internal_error(data: Any, notes: Notes) -> Any:
 def decode_invalid_params_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InvalidParamsError"]()
+    model = drafts.InvalidParamsError()
     left = len(data) - 2
     given = {"code", "message"}
     value: Any
@@ -5498,7 +5498,7 @@ def decode_invalid_params_error(data: Any, notes: Notes) -> Any:
         raise in_field(error, "InvalidParamsError", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InvalidParamsError"]
+    model.__class__ = classes.InvalidParamsError
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5507,7 +5507,7 @@ def decode_invalid_params_error(data: Any, notes: Notes) -> Any:
 def decode_invalid_request_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["InvalidRequestError"]()
+    model = drafts.InvalidRequestError()
     left = len(data) - 2
     given = {"code", "message"}
     value: Any
@@ -5526,7 +5526,7 @@ def decode_invalid_request_error(data: Any, notes: Notes) -> Any:
         raise in_field(error, "InvalidRequestError", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["InvalidRequestError"]
+    model.__class__ = classes.InvalidRequestError
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5559,7 +5559,7 @@ def decode_jsonrpc_batch_response(value: Any, notes: Notes) -> Any:
 def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["JSONRPCErrorResponse"]()
+    model = drafts.JSONRPCErrorResponse()
     left = len(data) - 2
     value: Any
     try:
@@ -5568,7 +5568,7 @@ def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
         value = data[key := "error"]
         model.error = decode_error(value, notes)
         model.id = None
-        if "id" in data and (value := data[key := "id"]) is not None:
+        if (value := data.get(key := "id")) is not None:
             model.id = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -5580,7 +5580,7 @@ def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCErrorResponse", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["JSONRPCErrorResponse"]
+    model.__class__ = classes.JSONRPCErrorResponse
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5589,7 +5589,7 @@ def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
 def decode_jsonrpc_error_response_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["JSONRPCErrorResponse"]()
+    model = drafts.JSONRPCErrorResponse()
     left = len(data) - 2
     value: Any
     try:
@@ -5598,7 +5598,7 @@ def decode_jsonrpc_error_response_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "error"]
         model.error = decode_error(value, notes)
         model.id = None
-        if left and "id" in data and (value := data[key := "id"]) is not None:
+        if left and (value := data.get(key := "id")) is not None:
             model.id = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -5608,7 +5608,7 @@ def decode_jsonrpc_error_response_v2025_11_25(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCErrorResponse", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["JSONRPCErrorResponse"]
+    model.__class__ = classes.JSONRPCErrorResponse
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5671,7 +5671,7 @@ def decode_jsonrpc_message_v2026_07_28(value: Any, notes: Notes) -> Any:
 def decode_jsonrpc_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["JSONRPCNotification"]()
+    model = drafts.JSONRPCNotification()
     left = len(data) - 2
     value: Any
     try:
@@ -5680,13 +5680,13 @@ def decode_jsonrpc_notification(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = finite(check_jsonrpc_notification_params(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["JSONRPCNotification"]
+    model.__class__ = classes.JSONRPCNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5695,18 +5695,18 @@ def decode_jsonrpc_notification(data: Any, notes: Notes) -> Any:
 def decode_jsonrpc_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["JSONRPCNotificationParams"]()
+    model = drafts.JSONRPCNotificationParams()
     left = len(data)
     value: Any
     try:
         model.meta = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["JSONRPCNotificationParams"]
+    model.__class__ = classes.JSONRPCNotificationParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5715,7 +5715,7 @@ def decode_jsonrpc_notification_params(data: Any, notes: Notes) -> Any:
 def decode_jsonrpc_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["JSONRPCNotification"]()
+    model = drafts.JSONRPCNotification()
     left = len(data) - 2
     value: Any
     try:
@@ -5724,13 +5724,13 @@ def decode_jsonrpc_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["JSONRPCNotification"]
+    model.__class__ = classes.JSONRPCNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5739,7 +5739,7 @@ def decode_jsonrpc_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_jsonrpc_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["JSONRPCRequest"]()
+    model = drafts.JSONRPCRequest()
     left = len(data) - 3
     value: Any
     try:
@@ -5754,13 +5754,13 @@ def decode_jsonrpc_request(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = finite(check_jsonrpc_request_params(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["JSONRPCRequest"]
+    model.__class__ = classes.JSONRPCRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5782,18 +5782,18 @@ def decode_jsonrpc_request_or_jsonrpc_notification(value: Any, notes: Notes) -> 
 def decode_jsonrpc_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["JSONRPCRequestParams"]()
+    model = drafts.JSONRPCRequestParams()
     left = len(data)
     value: Any
     try:
         model.meta = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["JSONRPCRequestParams"]
+    model.__class__ = classes.JSONRPCRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5802,12 +5802,12 @@ def decode_jsonrpc_request_params(data: Any, notes: Notes) -> Any:
 def decode_jsonrpc_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["JSONRPCRequestParamsMeta"]()
+    model = drafts.JSONRPCRequestParamsMeta()
     left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+        if left and (value := data.get(key := "progressToken")) is not None:
             model.progress_token = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -5817,7 +5817,7 @@ def decode_jsonrpc_request_params_meta(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParamsMeta", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["JSONRPCRequestParamsMeta"]
+    model.__class__ = classes.JSONRPCRequestParamsMeta
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5826,7 +5826,7 @@ def decode_jsonrpc_request_params_meta(data: Any, notes: Notes) -> Any:
 def decode_jsonrpc_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["JSONRPCRequest"]()
+    model = drafts.JSONRPCRequest()
     left = len(data) - 3
     value: Any
     try:
@@ -5841,13 +5841,13 @@ def decode_jsonrpc_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["JSONRPCRequest"]
+    model.__class__ = classes.JSONRPCRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5886,7 +5886,7 @@ def decode_jsonrpc_response_v2026_07_28(value: Any, notes: Notes) -> Any:
 def decode_jsonrpc_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["JSONRPCResultResponse"]()
+    model = drafts.JSONRPCResultResponse()
     left = len(data) - 3
     value: Any
     try:
@@ -5903,7 +5903,7 @@ def decode_jsonrpc_result_response(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["JSONRPCResultResponse"]
+    model.__class__ = classes.JSONRPCResultResponse
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5912,7 +5912,7 @@ def decode_jsonrpc_result_response(data: Any, notes: Notes) -> Any:
 def decode_jsonrpc_result_response_frame(data: Any, notes: Notes, result: Step = as_is) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["JSONRPCResultResponse"]()
+    model = drafts.JSONRPCResultResponse()
     left = len(data) - 3
     given = {"jsonrpc", "id", "result"}
     value: Any
@@ -5931,7 +5931,7 @@ def decode_jsonrpc_result_response_frame(data: Any, notes: Notes, result: Step =
         raise in_field(error, "JSONRPCResultResponse", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["JSONRPCResultResponse"]
+    model.__class__ = classes.JSONRPCResultResponse
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5955,7 +5955,7 @@ def decode_jsonrpc_result_response_or_jsonrpc_error_response(value: Any, notes: 
 def decode_jsonrpc_result_response_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["JSONRPCResultResponse"]()
+    model = drafts.JSONRPCResultResponse()
     left = len(data) - 3
     value: Any
     try:
@@ -5972,7 +5972,7 @@ def decode_jsonrpc_result_response_v2026_07_28(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["JSONRPCResultResponse"]
+    model.__class__ = classes.JSONRPCResultResponse
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -5981,7 +5981,7 @@ def decode_jsonrpc_result_response_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["LegacyTitledEnumSchema"]()
+    model = drafts.LegacyTitledEnumSchema()
     left = len(data) - 2
     value: Any
     try:
@@ -5991,19 +5991,19 @@ def decode_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
         value = data[key := "enum"]
         model.enum = check_list_of_string(value, notes)
         model.enum_names = model.title = None
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "enumNames" in data and (value := data[key := "enumNames"]) is not None:
+        if left and (value := data.get(key := "enumNames")) is not None:
             model.enum_names = check_list_of_string(value, notes)
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["LegacyTitledEnumSchema"]
+    model.__class__ = classes.LegacyTitledEnumSchema
     if left:
         sort_rest(model, data, left, notes, later=("default",))
     return model
@@ -6012,7 +6012,7 @@ def decode_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
 def decode_legacy_titled_enum_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["LegacyTitledEnumSchema"]()
+    model = drafts.LegacyTitledEnumSchema()
     left = len(data) - 2
     value: Any
     try:
@@ -6022,22 +6022,22 @@ def decode_legacy_titled_enum_schema_v2025_11_25(data: Any, notes: Notes) -> Any
         value = data[key := "enum"]
         model.enum = check_list_of_string(value, notes)
         model.enum_names = model.title = None
-        if left and "default" in data and (value := data[key := "default"]) is not None:
+        if left and (value := data.get(key := "default")) is not None:
             model.default = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "enumNames" in data and (value := data[key := "enumNames"]) is not None:
+        if left and (value := data.get(key := "enumNames")) is not None:
             model.enum_names = check_list_of_string(value, notes)
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["LegacyTitledEnumSchema"]
+    model.__class__ = classes.LegacyTitledEnumSchema
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -6538,20 +6538,20 @@ def decode_list_of_tool_v2026_07_28(value: Any, notes: Notes) -> Any:
 def decode_list_prompts_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListPromptsRequest"]()
+    model = drafts.ListPromptsRequest()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if value == "prompts/list" else refuse(value, '"prompts/list"')
         model.id = model.jsonrpc = model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_paginated_request_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListPromptsRequest"]
+    model.__class__ = classes.ListPromptsRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -6560,7 +6560,7 @@ def decode_list_prompts_request(data: Any, notes: Notes) -> Any:
 def decode_list_prompts_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListPromptsRequest"]()
+    model = drafts.ListPromptsRequest()
     left = len(data) - 3
     value: Any
     try:
@@ -6575,13 +6575,13 @@ def decode_list_prompts_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_paginated_request_params_frame(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListPromptsRequest"]
+    model.__class__ = classes.ListPromptsRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -6590,7 +6590,7 @@ def decode_list_prompts_request_frame(data: Any, notes: Notes) -> Any:
 def decode_list_prompts_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListPromptsRequest"]()
+    model = drafts.ListPromptsRequest()
     left = len(data) - 3
     value: Any
     try:
@@ -6605,13 +6605,13 @@ def decode_list_prompts_request_v2025_11_25(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_paginated_request_params_v2025_11_25(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListPromptsRequest"]
+    model.__class__ = classes.ListPromptsRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -6620,7 +6620,7 @@ def decode_list_prompts_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_list_prompts_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListPromptsRequest"]()
+    model = drafts.ListPromptsRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -6639,7 +6639,7 @@ def decode_list_prompts_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListPromptsRequest"]
+    model.__class__ = classes.ListPromptsRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -6648,7 +6648,7 @@ def decode_list_prompts_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_list_prompts_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListPromptsResult"]()
+    model = drafts.ListPromptsResult()
     left = len(data) - 1
     value: Any
     try:
@@ -6659,16 +6659,16 @@ def decode_list_prompts_result(data: Any, notes: Notes) -> Any:
         model.prompts = decode_list_of_prompt(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListPromptsResult"]
+    model.__class__ = classes.ListPromptsResult
     if left:
         sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
@@ -6677,7 +6677,7 @@ def decode_list_prompts_result(data: Any, notes: Notes) -> Any:
 def decode_list_prompts_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListPromptsResultResponse"]()
+    model = drafts.ListPromptsResultResponse()
     left = len(data) - 3
     value: Any
     try:
@@ -6694,7 +6694,7 @@ def decode_list_prompts_result_response(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResultResponse", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListPromptsResultResponse"]
+    model.__class__ = classes.ListPromptsResultResponse
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -6703,7 +6703,7 @@ def decode_list_prompts_result_response(data: Any, notes: Notes) -> Any:
 def decode_list_prompts_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListPromptsResult"]()
+    model = drafts.ListPromptsResult()
     left = len(data) - 1
     value: Any
     try:
@@ -6714,16 +6714,16 @@ def decode_list_prompts_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.prompts = decode_list_of_prompt_v2025_06_18(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListPromptsResult"]
+    model.__class__ = classes.ListPromptsResult
     if left:
         sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
@@ -6732,7 +6732,7 @@ def decode_list_prompts_result_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_list_prompts_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListPromptsResult"]()
+    model = drafts.ListPromptsResult()
     left = len(data) - 1
     value: Any
     try:
@@ -6743,16 +6743,16 @@ def decode_list_prompts_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.prompts = decode_list_of_prompt_v2025_11_25(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListPromptsResult"]
+    model.__class__ = classes.ListPromptsResult
     if left:
         sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
@@ -6761,7 +6761,7 @@ def decode_list_prompts_result_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListPromptsResult"]()
+    model = drafts.ListPromptsResult()
     left = len(data) - 2
     given = {"cache_scope", "prompts"}
     value: Any
@@ -6795,11 +6795,11 @@ def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(mend_result_meta_object(value, notes))
             left -= 1
             given.add("meta")
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
             given.add("next_cursor")
@@ -6807,7 +6807,7 @@ def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         raise in_field(error, "ListPromptsResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListPromptsResult"]
+    model.__class__ = classes.ListPromptsResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -6816,20 +6816,20 @@ def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_list_resource_templates_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListResourceTemplatesRequest"]()
+    model = drafts.ListResourceTemplatesRequest()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
         model.id = model.jsonrpc = model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_paginated_request_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListResourceTemplatesRequest"]
+    model.__class__ = classes.ListResourceTemplatesRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -6838,7 +6838,7 @@ def decode_list_resource_templates_request(data: Any, notes: Notes) -> Any:
 def decode_list_resource_templates_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListResourceTemplatesRequest"]()
+    model = drafts.ListResourceTemplatesRequest()
     left = len(data) - 3
     value: Any
     try:
@@ -6853,13 +6853,13 @@ def decode_list_resource_templates_request_frame(data: Any, notes: Notes) -> Any
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_paginated_request_params_frame(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListResourceTemplatesRequest"]
+    model.__class__ = classes.ListResourceTemplatesRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -6868,7 +6868,7 @@ def decode_list_resource_templates_request_frame(data: Any, notes: Notes) -> Any
 def decode_list_resource_templates_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListResourceTemplatesRequest"]()
+    model = drafts.ListResourceTemplatesRequest()
     left = len(data) - 3
     value: Any
     try:
@@ -6883,13 +6883,13 @@ def decode_list_resource_templates_request_v2025_11_25(data: Any, notes: Notes) 
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_paginated_request_params_v2025_11_25(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListResourceTemplatesRequest"]
+    model.__class__ = classes.ListResourceTemplatesRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -6898,7 +6898,7 @@ def decode_list_resource_templates_request_v2025_11_25(data: Any, notes: Notes) 
 def decode_list_resource_templates_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListResourceTemplatesRequest"]()
+    model = drafts.ListResourceTemplatesRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -6917,7 +6917,7 @@ def decode_list_resource_templates_request_v2026_07_28(data: Any, notes: Notes) 
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListResourceTemplatesRequest"]
+    model.__class__ = classes.ListResourceTemplatesRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -6926,7 +6926,7 @@ def decode_list_resource_templates_request_v2026_07_28(data: Any, notes: Notes) 
 def decode_list_resource_templates_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListResourceTemplatesResult"]()
+    model = drafts.ListResourceTemplatesResult()
     left = len(data) - 1
     value: Any
     try:
@@ -6937,16 +6937,16 @@ def decode_list_resource_templates_result(data: Any, notes: Notes) -> Any:
         model.resource_templates = decode_list_of_resource_template(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListResourceTemplatesResult"]
+    model.__class__ = classes.ListResourceTemplatesResult
     if left:
         sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
@@ -6955,7 +6955,7 @@ def decode_list_resource_templates_result(data: Any, notes: Notes) -> Any:
 def decode_list_resource_templates_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListResourceTemplatesResultResponse"]()
+    model = drafts.ListResourceTemplatesResultResponse()
     left = len(data) - 3
     value: Any
     try:
@@ -6972,7 +6972,7 @@ def decode_list_resource_templates_result_response(data: Any, notes: Notes) -> A
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResultResponse", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListResourceTemplatesResultResponse"]
+    model.__class__ = classes.ListResourceTemplatesResultResponse
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -6981,7 +6981,7 @@ def decode_list_resource_templates_result_response(data: Any, notes: Notes) -> A
 def decode_list_resource_templates_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListResourceTemplatesResult"]()
+    model = drafts.ListResourceTemplatesResult()
     left = len(data) - 1
     value: Any
     try:
@@ -6992,16 +6992,16 @@ def decode_list_resource_templates_result_v2025_06_18(data: Any, notes: Notes) -
         model.resource_templates = decode_list_of_resource_template_v2025_06_18(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListResourceTemplatesResult"]
+    model.__class__ = classes.ListResourceTemplatesResult
     if left:
         sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
@@ -7010,7 +7010,7 @@ def decode_list_resource_templates_result_v2025_06_18(data: Any, notes: Notes) -
 def decode_list_resource_templates_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListResourceTemplatesResult"]()
+    model = drafts.ListResourceTemplatesResult()
     left = len(data) - 1
     value: Any
     try:
@@ -7021,16 +7021,16 @@ def decode_list_resource_templates_result_v2025_11_25(data: Any, notes: Notes) -
         model.resource_templates = decode_list_of_resource_template_v2025_11_25(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListResourceTemplatesResult"]
+    model.__class__ = classes.ListResourceTemplatesResult
     if left:
         sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
@@ -7039,7 +7039,7 @@ def decode_list_resource_templates_result_v2025_11_25(data: Any, notes: Notes) -
 def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListResourceTemplatesResult"]()
+    model = drafts.ListResourceTemplatesResult()
     left = len(data) - 2
     given = {"cache_scope", "resource_templates"}
     value: Any
@@ -7073,11 +7073,11 @@ def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(mend_result_meta_object(value, notes))
             left -= 1
             given.add("meta")
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
             given.add("next_cursor")
@@ -7085,7 +7085,7 @@ def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -
         raise in_field(error, "ListResourceTemplatesResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListResourceTemplatesResult"]
+    model.__class__ = classes.ListResourceTemplatesResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7094,20 +7094,20 @@ def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -
 def decode_list_resources_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListResourcesRequest"]()
+    model = drafts.ListResourcesRequest()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if value == "resources/list" else refuse(value, '"resources/list"')
         model.id = model.jsonrpc = model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_paginated_request_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListResourcesRequest"]
+    model.__class__ = classes.ListResourcesRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -7116,7 +7116,7 @@ def decode_list_resources_request(data: Any, notes: Notes) -> Any:
 def decode_list_resources_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListResourcesRequest"]()
+    model = drafts.ListResourcesRequest()
     left = len(data) - 3
     value: Any
     try:
@@ -7131,13 +7131,13 @@ def decode_list_resources_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_paginated_request_params_frame(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListResourcesRequest"]
+    model.__class__ = classes.ListResourcesRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7146,7 +7146,7 @@ def decode_list_resources_request_frame(data: Any, notes: Notes) -> Any:
 def decode_list_resources_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListResourcesRequest"]()
+    model = drafts.ListResourcesRequest()
     left = len(data) - 3
     value: Any
     try:
@@ -7161,13 +7161,13 @@ def decode_list_resources_request_v2025_11_25(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_paginated_request_params_v2025_11_25(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListResourcesRequest"]
+    model.__class__ = classes.ListResourcesRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7176,7 +7176,7 @@ def decode_list_resources_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_list_resources_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListResourcesRequest"]()
+    model = drafts.ListResourcesRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -7195,7 +7195,7 @@ def decode_list_resources_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListResourcesRequest"]
+    model.__class__ = classes.ListResourcesRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7204,7 +7204,7 @@ def decode_list_resources_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_list_resources_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListResourcesResult"]()
+    model = drafts.ListResourcesResult()
     left = len(data) - 1
     value: Any
     try:
@@ -7215,16 +7215,16 @@ def decode_list_resources_result(data: Any, notes: Notes) -> Any:
         model.resources = decode_list_of_resource(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListResourcesResult"]
+    model.__class__ = classes.ListResourcesResult
     if left:
         sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
@@ -7233,7 +7233,7 @@ def decode_list_resources_result(data: Any, notes: Notes) -> Any:
 def decode_list_resources_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListResourcesResultResponse"]()
+    model = drafts.ListResourcesResultResponse()
     left = len(data) - 3
     value: Any
     try:
@@ -7250,7 +7250,7 @@ def decode_list_resources_result_response(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResultResponse", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListResourcesResultResponse"]
+    model.__class__ = classes.ListResourcesResultResponse
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7259,7 +7259,7 @@ def decode_list_resources_result_response(data: Any, notes: Notes) -> Any:
 def decode_list_resources_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListResourcesResult"]()
+    model = drafts.ListResourcesResult()
     left = len(data) - 1
     value: Any
     try:
@@ -7270,16 +7270,16 @@ def decode_list_resources_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.resources = decode_list_of_resource_v2025_06_18(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListResourcesResult"]
+    model.__class__ = classes.ListResourcesResult
     if left:
         sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
@@ -7288,7 +7288,7 @@ def decode_list_resources_result_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_list_resources_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListResourcesResult"]()
+    model = drafts.ListResourcesResult()
     left = len(data) - 1
     value: Any
     try:
@@ -7299,16 +7299,16 @@ def decode_list_resources_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.resources = decode_list_of_resource_v2025_11_25(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListResourcesResult"]
+    model.__class__ = classes.ListResourcesResult
     if left:
         sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
@@ -7317,7 +7317,7 @@ def decode_list_resources_result_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListResourcesResult"]()
+    model = drafts.ListResourcesResult()
     left = len(data) - 2
     given = {"cache_scope", "resources"}
     value: Any
@@ -7351,11 +7351,11 @@ def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(mend_result_meta_object(value, notes))
             left -= 1
             given.add("meta")
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
             given.add("next_cursor")
@@ -7363,7 +7363,7 @@ def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         raise in_field(error, "ListResourcesResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListResourcesResult"]
+    model.__class__ = classes.ListResourcesResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7372,7 +7372,7 @@ def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_list_roots_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListRootsRequest"]()
+    model = drafts.ListRootsRequest()
     left = len(data) - 1
     value: Any
     try:
@@ -7381,13 +7381,13 @@ def decode_list_roots_request(data: Any, notes: Notes) -> Any:
         model.id = None
         model.jsonrpc = "2.0"
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_list_roots_request_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListRootsRequest"]
+    model.__class__ = classes.ListRootsRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -7396,7 +7396,7 @@ def decode_list_roots_request(data: Any, notes: Notes) -> Any:
 def decode_list_roots_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListRootsRequest"]()
+    model = drafts.ListRootsRequest()
     left = len(data) - 3
     given = {"jsonrpc", "method", "id"}
     value: Any
@@ -7412,7 +7412,7 @@ def decode_list_roots_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_list_roots_request_params(value, notes)
             left -= 1
             given.add("params")
@@ -7420,7 +7420,7 @@ def decode_list_roots_request_frame(data: Any, notes: Notes) -> Any:
         raise in_field(error, "ListRootsRequest", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListRootsRequest"]
+    model.__class__ = classes.ListRootsRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7429,18 +7429,18 @@ def decode_list_roots_request_frame(data: Any, notes: Notes) -> Any:
 def decode_list_roots_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListRootsRequestParams"]()
+    model = drafts.ListRootsRequestParams()
     left = len(data)
     value: Any
     try:
         model.meta = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_meta_object(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListRootsRequestParams"]
+    model.__class__ = classes.ListRootsRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7449,18 +7449,18 @@ def decode_list_roots_request_params(data: Any, notes: Notes) -> Any:
 def decode_list_roots_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListRootsRequestParams"]()
+    model = drafts.ListRootsRequestParams()
     left = len(data)
     value: Any
     try:
         model.meta = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListRootsRequestParams"]
+    model.__class__ = classes.ListRootsRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7469,7 +7469,7 @@ def decode_list_roots_request_params_v2026_07_28(data: Any, notes: Notes) -> Any
 def decode_list_roots_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListRootsRequest"]()
+    model = drafts.ListRootsRequest()
     left = len(data) - 1
     value: Any
     try:
@@ -7478,13 +7478,13 @@ def decode_list_roots_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.id = None
         model.jsonrpc = "2.0"
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_list_roots_request_params_v2026_07_28(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListRootsRequest"]
+    model.__class__ = classes.ListRootsRequest
     if left:
         sort_rest(model, data, left, notes, retired=("id", "jsonrpc"))
     return model
@@ -7493,20 +7493,20 @@ def decode_list_roots_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_list_roots_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListRootsResult"]()
+    model = drafts.ListRootsResult()
     left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "roots"]
         model.roots = decode_list_of_root(value, notes)
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListRootsResult"]
+    model.__class__ = classes.ListRootsResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7515,20 +7515,20 @@ def decode_list_roots_result(data: Any, notes: Notes) -> Any:
 def decode_list_roots_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListRootsResult"]()
+    model = drafts.ListRootsResult()
     left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "roots"]
         model.roots = decode_list_of_root_v2025_06_18(value, notes)
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListRootsResult"]
+    model.__class__ = classes.ListRootsResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7537,7 +7537,7 @@ def decode_list_roots_result_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_list_roots_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListRootsResult"]()
+    model = drafts.ListRootsResult()
     left = len(data) - 1
     value: Any
     try:
@@ -7547,7 +7547,7 @@ def decode_list_roots_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListRootsResult"]
+    model.__class__ = classes.ListRootsResult
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
@@ -7556,7 +7556,7 @@ def decode_list_roots_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_list_tasks_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListTasksRequest"]()
+    model = drafts.ListTasksRequest()
     left = len(data) - 3
     value: Any
     try:
@@ -7571,13 +7571,13 @@ def decode_list_tasks_request(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_paginated_request_params_v2025_11_25(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListTasksRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListTasksRequest"]
+    model.__class__ = classes.ListTasksRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7586,23 +7586,23 @@ def decode_list_tasks_request(data: Any, notes: Notes) -> Any:
 def decode_list_tasks_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListTasksResult"]()
+    model = drafts.ListTasksResult()
     left = len(data) - 1
     value: Any
     try:
         model.meta = model.next_cursor = None
         value = data[key := "tasks"]
         model.tasks = decode_list_of_task(value, notes)
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListTasksResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListTasksResult"]
+    model.__class__ = classes.ListTasksResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7611,20 +7611,20 @@ def decode_list_tasks_result(data: Any, notes: Notes) -> Any:
 def decode_list_tools_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListToolsRequest"]()
+    model = drafts.ListToolsRequest()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if value == "tools/list" else refuse(value, '"tools/list"')
         model.id = model.jsonrpc = model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_paginated_request_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListToolsRequest"]
+    model.__class__ = classes.ListToolsRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -7633,7 +7633,7 @@ def decode_list_tools_request(data: Any, notes: Notes) -> Any:
 def decode_list_tools_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListToolsRequest"]()
+    model = drafts.ListToolsRequest()
     left = len(data) - 3
     value: Any
     try:
@@ -7648,13 +7648,13 @@ def decode_list_tools_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_paginated_request_params_frame(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListToolsRequest"]
+    model.__class__ = classes.ListToolsRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7663,7 +7663,7 @@ def decode_list_tools_request_frame(data: Any, notes: Notes) -> Any:
 def decode_list_tools_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListToolsRequest"]()
+    model = drafts.ListToolsRequest()
     left = len(data) - 3
     value: Any
     try:
@@ -7678,13 +7678,13 @@ def decode_list_tools_request_v2025_11_25(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_paginated_request_params_v2025_11_25(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListToolsRequest"]
+    model.__class__ = classes.ListToolsRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7693,7 +7693,7 @@ def decode_list_tools_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_list_tools_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListToolsRequest"]()
+    model = drafts.ListToolsRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -7712,7 +7712,7 @@ def decode_list_tools_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListToolsRequest"]
+    model.__class__ = classes.ListToolsRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7721,7 +7721,7 @@ def decode_list_tools_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_list_tools_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListToolsResult"]()
+    model = drafts.ListToolsResult()
     left = len(data) - 1
     value: Any
     try:
@@ -7732,16 +7732,16 @@ def decode_list_tools_result(data: Any, notes: Notes) -> Any:
         value = data[key := "tools"]
         model.tools = decode_list_of_tool(value, notes)
         model.ttl_ms = 0
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListToolsResult"]
+    model.__class__ = classes.ListToolsResult
     if left:
         sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
@@ -7750,7 +7750,7 @@ def decode_list_tools_result(data: Any, notes: Notes) -> Any:
 def decode_list_tools_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListToolsResultResponse"]()
+    model = drafts.ListToolsResultResponse()
     left = len(data) - 3
     value: Any
     try:
@@ -7767,7 +7767,7 @@ def decode_list_tools_result_response(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResultResponse", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListToolsResultResponse"]
+    model.__class__ = classes.ListToolsResultResponse
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7776,7 +7776,7 @@ def decode_list_tools_result_response(data: Any, notes: Notes) -> Any:
 def decode_list_tools_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListToolsResult"]()
+    model = drafts.ListToolsResult()
     left = len(data) - 1
     value: Any
     try:
@@ -7787,16 +7787,16 @@ def decode_list_tools_result_v2025_03_26(data: Any, notes: Notes) -> Any:
         value = data[key := "tools"]
         model.tools = decode_list_of_tool_v2025_03_26(value, notes)
         model.ttl_ms = 0
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListToolsResult"]
+    model.__class__ = classes.ListToolsResult
     if left:
         sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
@@ -7805,7 +7805,7 @@ def decode_list_tools_result_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_list_tools_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListToolsResult"]()
+    model = drafts.ListToolsResult()
     left = len(data) - 1
     value: Any
     try:
@@ -7816,16 +7816,16 @@ def decode_list_tools_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "tools"]
         model.tools = decode_list_of_tool_v2025_06_18(value, notes)
         model.ttl_ms = 0
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListToolsResult"]
+    model.__class__ = classes.ListToolsResult
     if left:
         sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
@@ -7834,7 +7834,7 @@ def decode_list_tools_result_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_list_tools_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListToolsResult"]()
+    model = drafts.ListToolsResult()
     left = len(data) - 1
     value: Any
     try:
@@ -7845,16 +7845,16 @@ def decode_list_tools_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "tools"]
         model.tools = decode_list_of_tool_v2025_11_25(value, notes)
         model.ttl_ms = 0
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListToolsResult"]
+    model.__class__ = classes.ListToolsResult
     if left:
         sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
@@ -7863,7 +7863,7 @@ def decode_list_tools_result_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ListToolsResult"]()
+    model = drafts.ListToolsResult()
     left = len(data) - 2
     given = {"cache_scope", "tools"}
     value: Any
@@ -7897,11 +7897,11 @@ def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(mend_result_meta_object(value, notes))
             left -= 1
             given.add("meta")
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
             given.add("next_cursor")
@@ -7909,7 +7909,7 @@ def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         raise in_field(error, "ListToolsResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ListToolsResult"]
+    model.__class__ = classes.ListToolsResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7918,7 +7918,7 @@ def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_logging_message_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["LoggingMessageNotification"]()
+    model = drafts.LoggingMessageNotification()
     left = len(data) - 2
     value: Any
     try:
@@ -7930,7 +7930,7 @@ def decode_logging_message_notification(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["LoggingMessageNotification"]
+    model.__class__ = classes.LoggingMessageNotification
     if left:
         sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
@@ -7939,7 +7939,7 @@ def decode_logging_message_notification(data: Any, notes: Notes) -> Any:
 def decode_logging_message_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["LoggingMessageNotification"]()
+    model = drafts.LoggingMessageNotification()
     left = len(data) - 3
     value: Any
     try:
@@ -7952,7 +7952,7 @@ def decode_logging_message_notification_frame(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["LoggingMessageNotification"]
+    model.__class__ = classes.LoggingMessageNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -7961,7 +7961,7 @@ def decode_logging_message_notification_frame(data: Any, notes: Notes) -> Any:
 def decode_logging_message_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["LoggingMessageNotificationParams"]()
+    model = drafts.LoggingMessageNotificationParams()
     left = len(data) - 2
     given = {"data", "level"}
     value: Any
@@ -7977,7 +7977,7 @@ def decode_logging_message_notification_params(data: Any, notes: Notes) -> Any:
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
         model.logger = None
-        if left and "logger" in data and (value := data[key := "logger"]) is not None:
+        if left and (value := data.get(key := "logger")) is not None:
             model.logger = value if type(value) is str else refuse(value, "a string")
             left -= 1
             given.add("logger")
@@ -7985,7 +7985,7 @@ def decode_logging_message_notification_params(data: Any, notes: Notes) -> Any:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["LoggingMessageNotificationParams"]
+    model.__class__ = classes.LoggingMessageNotificationParams
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
@@ -7994,7 +7994,7 @@ def decode_logging_message_notification_params(data: Any, notes: Notes) -> Any:
 def decode_logging_message_notification_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["LoggingMessageNotificationParams"]()
+    model = drafts.LoggingMessageNotificationParams()
     left = len(data) - 2
     given = {"data", "level"}
     value: Any
@@ -8010,11 +8010,11 @@ def decode_logging_message_notification_params_frame(data: Any, notes: Notes) ->
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
         model.logger = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
             given.add("meta")
-        if left and "logger" in data and (value := data[key := "logger"]) is not None:
+        if left and (value := data.get(key := "logger")) is not None:
             model.logger = value if type(value) is str else refuse(value, "a string")
             left -= 1
             given.add("logger")
@@ -8022,7 +8022,7 @@ def decode_logging_message_notification_params_frame(data: Any, notes: Notes) ->
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["LoggingMessageNotificationParams"]
+    model.__class__ = classes.LoggingMessageNotificationParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8031,7 +8031,7 @@ def decode_logging_message_notification_params_frame(data: Any, notes: Notes) ->
 def decode_logging_message_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["LoggingMessageNotificationParams"]()
+    model = drafts.LoggingMessageNotificationParams()
     left = len(data) - 2
     given = {"data", "level"}
     value: Any
@@ -8047,11 +8047,11 @@ def decode_logging_message_notification_params_v2026_07_28(data: Any, notes: Not
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
         model.logger = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_notification_meta_object(value, notes))
             left -= 1
             given.add("meta")
-        if left and "logger" in data and (value := data[key := "logger"]) is not None:
+        if left and (value := data.get(key := "logger")) is not None:
             model.logger = value if type(value) is str else refuse(value, "a string")
             left -= 1
             given.add("logger")
@@ -8059,7 +8059,7 @@ def decode_logging_message_notification_params_v2026_07_28(data: Any, notes: Not
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["LoggingMessageNotificationParams"]
+    model.__class__ = classes.LoggingMessageNotificationParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8068,7 +8068,7 @@ def decode_logging_message_notification_params_v2026_07_28(data: Any, notes: Not
 def decode_logging_message_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["LoggingMessageNotification"]()
+    model = drafts.LoggingMessageNotification()
     left = len(data) - 3
     value: Any
     try:
@@ -8081,7 +8081,7 @@ def decode_logging_message_notification_v2026_07_28(data: Any, notes: Notes) -> 
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["LoggingMessageNotification"]
+    model.__class__ = classes.LoggingMessageNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8102,12 +8102,12 @@ def decode_map_of_primitive_schema_definition_v2025_11_25(value: Any, notes: Not
 def decode_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["MetaObject"]()
+    model = drafts.MetaObject()
     left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+        if left and (value := data.get(key := "progressToken")) is not None:
             model.progress_token = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -8117,7 +8117,7 @@ def decode_meta_object(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "MetaObject", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["MetaObject"]
+    model.__class__ = classes.MetaObject
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8126,11 +8126,11 @@ def decode_meta_object(data: Any, notes: Notes) -> Any:
 def decode_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["MetaObject"]()
+    model = drafts.MetaObject()
     left = len(data)
     model.progress_token = None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["MetaObject"]
+    model.__class__ = classes.MetaObject
     if left:
         sort_rest(model, data, left, notes, retired=("progressToken",))
     return model
@@ -8139,7 +8139,7 @@ def decode_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_method_not_found_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["MethodNotFoundError"]()
+    model = drafts.MethodNotFoundError()
     left = len(data) - 2
     given = {"code", "message"}
     value: Any
@@ -8158,7 +8158,7 @@ def decode_method_not_found_error(data: Any, notes: Notes) -> Any:
         raise in_field(error, "MethodNotFoundError", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["MethodNotFoundError"]
+    model.__class__ = classes.MethodNotFoundError
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8167,7 +8167,7 @@ def decode_method_not_found_error(data: Any, notes: Notes) -> Any:
 def decode_missing_required_client_capability_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["MissingRequiredClientCapabilityError"]()
+    model = drafts.MissingRequiredClientCapabilityError()
     left = len(data) - 2
     value: Any
     try:
@@ -8176,7 +8176,7 @@ def decode_missing_required_client_capability_error(data: Any, notes: Notes) -> 
         value = data[key := "error"]
         model.error = decode_missing_required_client_capability_error_error(value, notes)
         model.id = None
-        if left and "id" in data and (value := data[key := "id"]) is not None:
+        if left and (value := data.get(key := "id")) is not None:
             model.id = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -8186,7 +8186,7 @@ def decode_missing_required_client_capability_error(data: Any, notes: Notes) -> 
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityError", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["MissingRequiredClientCapabilityError"]
+    model.__class__ = classes.MissingRequiredClientCapabilityError
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8195,7 +8195,7 @@ def decode_missing_required_client_capability_error(data: Any, notes: Notes) -> 
 def decode_missing_required_client_capability_error_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["MissingRequiredClientCapabilityErrorError"]()
+    model = drafts.MissingRequiredClientCapabilityErrorError()
     left = len(data) - 3
     value: Any
     try:
@@ -8208,7 +8208,7 @@ def decode_missing_required_client_capability_error_error(data: Any, notes: Note
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityErrorError", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["MissingRequiredClientCapabilityErrorError"]
+    model.__class__ = classes.MissingRequiredClientCapabilityErrorError
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8217,7 +8217,7 @@ def decode_missing_required_client_capability_error_error(data: Any, notes: Note
 def decode_missing_required_client_capability_error_error_data(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["MissingRequiredClientCapabilityErrorErrorData"]()
+    model = drafts.MissingRequiredClientCapabilityErrorErrorData()
     left = len(data) - 1
     value: Any
     try:
@@ -8226,7 +8226,7 @@ def decode_missing_required_client_capability_error_error_data(data: Any, notes:
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityErrorErrorData", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["MissingRequiredClientCapabilityErrorErrorData"]
+    model.__class__ = classes.MissingRequiredClientCapabilityErrorErrorData
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8235,18 +8235,18 @@ def decode_missing_required_client_capability_error_error_data(data: Any, notes:
 def decode_model_hint(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ModelHint"]()
+    model = drafts.ModelHint()
     left = len(data)
     value: Any
     try:
         model.name = None
-        if left and "name" in data and (value := data[key := "name"]) is not None:
+        if left and (value := data.get(key := "name")) is not None:
             model.name = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ModelHint", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ModelHint"]
+    model.__class__ = classes.ModelHint
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8255,29 +8255,29 @@ def decode_model_hint(data: Any, notes: Notes) -> Any:
 def decode_model_preferences(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ModelPreferences"]()
+    model = drafts.ModelPreferences()
     left = len(data)
     value: Any
     try:
         model.cost_priority = model.hints = model.intelligence_priority = model.speed_priority = None
-        if left and "costPriority" in data and (value := data[key := "costPriority"]) is not None:
+        if left and (value := data.get(key := "costPriority")) is not None:
             model.cost_priority = (
                 value
                 if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
                 else refuse(value, "a number (at least 0, at most 1)")
             )
             left -= 1
-        if left and "hints" in data and (value := data[key := "hints"]) is not None:
+        if left and (value := data.get(key := "hints")) is not None:
             model.hints = decode_list_of_model_hint(value, notes)
             left -= 1
-        if left and "intelligencePriority" in data and (value := data[key := "intelligencePriority"]) is not None:
+        if left and (value := data.get(key := "intelligencePriority")) is not None:
             model.intelligence_priority = (
                 value
                 if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
                 else refuse(value, "a number (at least 0, at most 1)")
             )
             left -= 1
-        if left and "speedPriority" in data and (value := data[key := "speedPriority"]) is not None:
+        if left and (value := data.get(key := "speedPriority")) is not None:
             model.speed_priority = (
                 value
                 if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
@@ -8287,7 +8287,7 @@ def decode_model_preferences(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ModelPreferences", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ModelPreferences"]
+    model.__class__ = classes.ModelPreferences
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8315,20 +8315,20 @@ def decode_multi_select_enum_schema(value: Any, notes: Notes) -> Any:
 def decode_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Notification"]()
+    model = drafts.Notification()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_notification_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Notification"]
+    model.__class__ = classes.Notification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8337,16 +8337,12 @@ def decode_notification(data: Any, notes: Notes) -> Any:
 def decode_notification_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["NotificationMetaObject"]()
+    model = drafts.NotificationMetaObject()
     left = len(data)
     value: Any
     try:
         model.io_modelcontextprotocol_subscription_id = None
-        if (
-            left
-            and "io.modelcontextprotocol/subscriptionId" in data
-            and (value := data[key := "io.modelcontextprotocol/subscriptionId"]) is not None
-        ):
+        if left and (value := data.get(key := "io.modelcontextprotocol/subscriptionId")) is not None:
             model.io_modelcontextprotocol_subscription_id = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -8356,7 +8352,7 @@ def decode_notification_meta_object(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationMetaObject", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["NotificationMetaObject"]
+    model.__class__ = classes.NotificationMetaObject
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8365,18 +8361,18 @@ def decode_notification_meta_object(data: Any, notes: Notes) -> Any:
 def decode_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["NotificationParams"]()
+    model = drafts.NotificationParams()
     left = len(data)
     value: Any
     try:
         model.meta = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["NotificationParams"]
+    model.__class__ = classes.NotificationParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8385,11 +8381,11 @@ def decode_notification_params(data: Any, notes: Notes) -> Any:
 def decode_notification_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["NotificationParams"]()
+    model = drafts.NotificationParams()
     left = len(data)
     model.meta = None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["NotificationParams"]
+    model.__class__ = classes.NotificationParams
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
@@ -8398,18 +8394,18 @@ def decode_notification_params_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["NotificationParams"]()
+    model = drafts.NotificationParams()
     left = len(data)
     value: Any
     try:
         model.meta = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_notification_meta_object(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["NotificationParams"]
+    model.__class__ = classes.NotificationParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8418,11 +8414,11 @@ def decode_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_notification_params_v2026_07_28__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["NotificationParams"]()
+    model = drafts.NotificationParams()
     left = len(data)
     model.meta = None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["NotificationParams"]
+    model.__class__ = classes.NotificationParams
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_notification_meta_object})
     return model
@@ -8431,20 +8427,20 @@ def decode_notification_params_v2026_07_28__2(data: Any, notes: Notes) -> Any:
 def decode_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Notification"]()
+    model = drafts.Notification()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_notification_params_v2025_11_25(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Notification"]
+    model.__class__ = classes.Notification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8453,20 +8449,20 @@ def decode_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Notification"]()
+    model = drafts.Notification()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_notification_params_v2026_07_28__2(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Notification"]
+    model.__class__ = classes.Notification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8475,7 +8471,7 @@ def decode_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_number_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["NumberSchema"]()
+    model = drafts.NumberSchema()
     left = len(data) - 1
     value: Any
     try:
@@ -8484,26 +8480,26 @@ def decode_number_schema(data: Any, notes: Notes) -> Any:
         model.type = (
             value if type(value) is str and value in {"integer", "number"} else refuse(value, '"integer" or "number"')
         )
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "maximum" in data and (value := data[key := "maximum"]) is not None:
+        if left and (value := data.get(key := "maximum")) is not None:
             model.maximum = (
                 value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
             )
             left -= 1
-        if left and "minimum" in data and (value := data[key := "minimum"]) is not None:
+        if left and (value := data.get(key := "minimum")) is not None:
             model.minimum = (
                 value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
             )
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["NumberSchema"]
+    model.__class__ = classes.NumberSchema
     if left:
         sort_rest(model, data, left, notes, later=("default",))
     return model
@@ -8512,7 +8508,7 @@ def decode_number_schema(data: Any, notes: Notes) -> Any:
 def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["NumberSchema"]()
+    model = drafts.NumberSchema()
     left = len(data) - 1
     value: Any
     try:
@@ -8521,31 +8517,31 @@ def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.type = (
             value if type(value) is str and value in {"integer", "number"} else refuse(value, '"integer" or "number"')
         )
-        if left and "default" in data and (value := data[key := "default"]) is not None:
+        if left and (value := data.get(key := "default")) is not None:
             model.default = (
                 value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
             )
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "maximum" in data and (value := data[key := "maximum"]) is not None:
+        if left and (value := data.get(key := "maximum")) is not None:
             model.maximum = (
                 value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
             )
             left -= 1
-        if left and "minimum" in data and (value := data[key := "minimum"]) is not None:
+        if left and (value := data.get(key := "minimum")) is not None:
             model.minimum = (
                 value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
             )
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["NumberSchema"]
+    model.__class__ = classes.NumberSchema
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8554,7 +8550,7 @@ def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_paginated_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PaginatedRequest"]()
+    model = drafts.PaginatedRequest()
     left = len(data) - 1
     value: Any
     try:
@@ -8563,13 +8559,13 @@ def decode_paginated_request(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_paginated_request_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PaginatedRequest"]
+    model.__class__ = classes.PaginatedRequest
     if left:
         sort_rest(model, data, left, notes, later=("id", "jsonrpc"))
     return model
@@ -8578,18 +8574,18 @@ def decode_paginated_request(data: Any, notes: Notes) -> Any:
 def decode_paginated_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PaginatedRequestParams"]()
+    model = drafts.PaginatedRequestParams()
     left = len(data)
     value: Any
     try:
         model.meta = model.cursor = None
-        if left and "cursor" in data and (value := data[key := "cursor"]) is not None:
+        if left and (value := data.get(key := "cursor")) is not None:
             model.cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PaginatedRequestParams"]
+    model.__class__ = classes.PaginatedRequestParams
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
@@ -8598,21 +8594,21 @@ def decode_paginated_request_params(data: Any, notes: Notes) -> Any:
 def decode_paginated_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PaginatedRequestParams"]()
+    model = drafts.PaginatedRequestParams()
     left = len(data)
     value: Any
     try:
         model.meta = model.cursor = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
             left -= 1
-        if left and "cursor" in data and (value := data[key := "cursor"]) is not None:
+        if left and (value := data.get(key := "cursor")) is not None:
             model.cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PaginatedRequestParams"]
+    model.__class__ = classes.PaginatedRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8621,21 +8617,21 @@ def decode_paginated_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_paginated_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PaginatedRequestParams"]()
+    model = drafts.PaginatedRequestParams()
     left = len(data)
     value: Any
     try:
         model.meta = model.cursor = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_request_meta_object(value, notes))
             left -= 1
-        if left and "cursor" in data and (value := data[key := "cursor"]) is not None:
+        if left and (value := data.get(key := "cursor")) is not None:
             model.cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PaginatedRequestParams"]
+    model.__class__ = classes.PaginatedRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8644,20 +8640,20 @@ def decode_paginated_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_paginated_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PaginatedRequestParams"]()
+    model = drafts.PaginatedRequestParams()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "_meta"]
         model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
         model.cursor = None
-        if left and "cursor" in data and (value := data[key := "cursor"]) is not None:
+        if left and (value := data.get(key := "cursor")) is not None:
             model.cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PaginatedRequestParams"]
+    model.__class__ = classes.PaginatedRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8666,7 +8662,7 @@ def decode_paginated_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_paginated_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PaginatedRequest"]()
+    model = drafts.PaginatedRequest()
     left = len(data) - 3
     given = {"jsonrpc", "id", "method"}
     value: Any
@@ -8682,7 +8678,7 @@ def decode_paginated_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_paginated_request_params_v2025_11_25(value, notes)
             left -= 1
             given.add("params")
@@ -8690,7 +8686,7 @@ def decode_paginated_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         raise in_field(error, "PaginatedRequest", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PaginatedRequest"]
+    model.__class__ = classes.PaginatedRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8699,7 +8695,7 @@ def decode_paginated_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_paginated_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PaginatedRequest"]()
+    model = drafts.PaginatedRequest()
     left = len(data) - 4
     given = {"jsonrpc", "id", "method", "params"}
     value: Any
@@ -8720,7 +8716,7 @@ def decode_paginated_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         raise in_field(error, "PaginatedRequest", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PaginatedRequest"]
+    model.__class__ = classes.PaginatedRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8729,22 +8725,22 @@ def decode_paginated_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_paginated_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PaginatedResult"]()
+    model = drafts.PaginatedResult()
     left = len(data)
     value: Any
     try:
         model.meta = model.next_cursor = None
         model.result_type = "complete"
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PaginatedResult"]
+    model.__class__ = classes.PaginatedResult
     if left:
         sort_rest(model, data, left, notes, later=("resultType",))
     return model
@@ -8753,7 +8749,7 @@ def decode_paginated_result(data: Any, notes: Notes) -> Any:
 def decode_paginated_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PaginatedResult"]()
+    model = drafts.PaginatedResult()
     left = len(data)
     given: set[str] = set()
     value: Any
@@ -8767,11 +8763,11 @@ def decode_paginated_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
         model.meta = model.next_cursor = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(mend_result_meta_object(value, notes))
             left -= 1
             given.add("meta")
-        if left and "nextCursor" in data and (value := data[key := "nextCursor"]) is not None:
+        if left and (value := data.get(key := "nextCursor")) is not None:
             model.next_cursor = value if type(value) is str else refuse(value, "a string")
             left -= 1
             given.add("next_cursor")
@@ -8779,7 +8775,7 @@ def decode_paginated_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         raise in_field(error, "PaginatedResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PaginatedResult"]
+    model.__class__ = classes.PaginatedResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8788,7 +8784,7 @@ def decode_paginated_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_parse_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ParseError"]()
+    model = drafts.ParseError()
     left = len(data) - 2
     given = {"code", "message"}
     value: Any
@@ -8807,7 +8803,7 @@ def decode_parse_error(data: Any, notes: Notes) -> Any:
         raise in_field(error, "ParseError", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ParseError"]
+    model.__class__ = classes.ParseError
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8816,20 +8812,20 @@ def decode_parse_error(data: Any, notes: Notes) -> Any:
 def decode_ping_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PingRequest"]()
+    model = drafts.PingRequest()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if value == "ping" else refuse(value, '"ping"')
         model.id = model.jsonrpc = model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_request_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PingRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PingRequest"]
+    model.__class__ = classes.PingRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -8838,7 +8834,7 @@ def decode_ping_request(data: Any, notes: Notes) -> Any:
 def decode_ping_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PingRequest"]()
+    model = drafts.PingRequest()
     left = len(data) - 3
     value: Any
     try:
@@ -8853,13 +8849,13 @@ def decode_ping_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_request_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PingRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PingRequest"]
+    model.__class__ = classes.PingRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8935,7 +8931,7 @@ def decode_primitive_schema_definition_v2025_11_25(value: Any, notes: Notes) -> 
 def decode_progress_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ProgressNotification"]()
+    model = drafts.ProgressNotification()
     left = len(data) - 2
     value: Any
     try:
@@ -8947,7 +8943,7 @@ def decode_progress_notification(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ProgressNotification"]
+    model.__class__ = classes.ProgressNotification
     if left:
         sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
@@ -8956,7 +8952,7 @@ def decode_progress_notification(data: Any, notes: Notes) -> Any:
 def decode_progress_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ProgressNotification"]()
+    model = drafts.ProgressNotification()
     left = len(data) - 3
     value: Any
     try:
@@ -8969,7 +8965,7 @@ def decode_progress_notification_frame(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ProgressNotification"]
+    model.__class__ = classes.ProgressNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -8978,7 +8974,7 @@ def decode_progress_notification_frame(data: Any, notes: Notes) -> Any:
 def decode_progress_notification_frame_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ProgressNotification"]()
+    model = drafts.ProgressNotification()
     left = len(data) - 3
     value: Any
     try:
@@ -8991,7 +8987,7 @@ def decode_progress_notification_frame_v2025_03_26(data: Any, notes: Notes) -> A
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ProgressNotification"]
+    model.__class__ = classes.ProgressNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9000,7 +8996,7 @@ def decode_progress_notification_frame_v2025_03_26(data: Any, notes: Notes) -> A
 def decode_progress_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ProgressNotificationParams"]()
+    model = drafts.ProgressNotificationParams()
     left = len(data) - 2
     value: Any
     try:
@@ -9016,7 +9012,7 @@ def decode_progress_notification_params(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if left and "total" in data and (value := data[key := "total"]) is not None:
+        if left and (value := data.get(key := "total")) is not None:
             model.total = (
                 value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
             )
@@ -9024,7 +9020,7 @@ def decode_progress_notification_params(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ProgressNotificationParams"]
+    model.__class__ = classes.ProgressNotificationParams
     if left:
         sort_rest(model, data, left, notes, later=("message",), carried={"_meta": keep_object})
     return model
@@ -9033,7 +9029,7 @@ def decode_progress_notification_params(data: Any, notes: Notes) -> Any:
 def decode_progress_notification_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ProgressNotificationParams"]()
+    model = drafts.ProgressNotificationParams()
     left = len(data) - 2
     value: Any
     try:
@@ -9049,10 +9045,10 @@ def decode_progress_notification_params_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "total" in data and (value := data[key := "total"]) is not None:
+        if left and (value := data.get(key := "total")) is not None:
             model.total = (
                 value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
             )
@@ -9060,7 +9056,7 @@ def decode_progress_notification_params_frame(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ProgressNotificationParams"]
+    model.__class__ = classes.ProgressNotificationParams
     if left:
         sort_rest(model, data, left, notes, later=("message",))
     return model
@@ -9069,7 +9065,7 @@ def decode_progress_notification_params_frame(data: Any, notes: Notes) -> Any:
 def decode_progress_notification_params_frame_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ProgressNotificationParams"]()
+    model = drafts.ProgressNotificationParams()
     left = len(data) - 2
     value: Any
     try:
@@ -9085,13 +9081,13 @@ def decode_progress_notification_params_frame_v2025_03_26(data: Any, notes: Note
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "message" in data and (value := data[key := "message"]) is not None:
+        if left and (value := data.get(key := "message")) is not None:
             model.message = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "total" in data and (value := data[key := "total"]) is not None:
+        if left and (value := data.get(key := "total")) is not None:
             model.total = (
                 value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
             )
@@ -9099,7 +9095,7 @@ def decode_progress_notification_params_frame_v2025_03_26(data: Any, notes: Note
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ProgressNotificationParams"]
+    model.__class__ = classes.ProgressNotificationParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9108,7 +9104,7 @@ def decode_progress_notification_params_frame_v2025_03_26(data: Any, notes: Note
 def decode_progress_notification_params_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ProgressNotificationParams"]()
+    model = drafts.ProgressNotificationParams()
     left = len(data) - 2
     value: Any
     try:
@@ -9124,10 +9120,10 @@ def decode_progress_notification_params_v2025_03_26(data: Any, notes: Notes) -> 
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if left and "message" in data and (value := data[key := "message"]) is not None:
+        if left and (value := data.get(key := "message")) is not None:
             model.message = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "total" in data and (value := data[key := "total"]) is not None:
+        if left and (value := data.get(key := "total")) is not None:
             model.total = (
                 value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
             )
@@ -9135,7 +9131,7 @@ def decode_progress_notification_params_v2025_03_26(data: Any, notes: Notes) -> 
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ProgressNotificationParams"]
+    model.__class__ = classes.ProgressNotificationParams
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
@@ -9144,7 +9140,7 @@ def decode_progress_notification_params_v2025_03_26(data: Any, notes: Notes) -> 
 def decode_progress_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ProgressNotificationParams"]()
+    model = drafts.ProgressNotificationParams()
     left = len(data) - 2
     value: Any
     try:
@@ -9160,13 +9156,13 @@ def decode_progress_notification_params_v2026_07_28(data: Any, notes: Notes) -> 
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_notification_meta_object(value, notes))
             left -= 1
-        if left and "message" in data and (value := data[key := "message"]) is not None:
+        if left and (value := data.get(key := "message")) is not None:
             model.message = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "total" in data and (value := data[key := "total"]) is not None:
+        if left and (value := data.get(key := "total")) is not None:
             model.total = (
                 value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
             )
@@ -9174,7 +9170,7 @@ def decode_progress_notification_params_v2026_07_28(data: Any, notes: Notes) -> 
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ProgressNotificationParams"]
+    model.__class__ = classes.ProgressNotificationParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9183,7 +9179,7 @@ def decode_progress_notification_params_v2026_07_28(data: Any, notes: Notes) -> 
 def decode_progress_notification_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ProgressNotification"]()
+    model = drafts.ProgressNotification()
     left = len(data) - 2
     value: Any
     try:
@@ -9195,7 +9191,7 @@ def decode_progress_notification_v2025_03_26(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ProgressNotification"]
+    model.__class__ = classes.ProgressNotification
     if left:
         sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
@@ -9204,7 +9200,7 @@ def decode_progress_notification_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_progress_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ProgressNotification"]()
+    model = drafts.ProgressNotification()
     left = len(data) - 3
     value: Any
     try:
@@ -9217,7 +9213,7 @@ def decode_progress_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ProgressNotification"]
+    model.__class__ = classes.ProgressNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9226,7 +9222,7 @@ def decode_progress_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_prompt(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Prompt"]()
+    model = drafts.Prompt()
     left = len(data) - 1
     value: Any
     try:
@@ -9234,16 +9230,16 @@ def decode_prompt(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+        if left and (value := data.get(key := "arguments")) is not None:
             model.arguments = decode_list_of_prompt_argument(value, notes)
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Prompt"]
+    model.__class__ = classes.Prompt
     if left:
         sort_rest(model, data, left, notes, later=("icons", "title"), carried={"_meta": keep_object})
     return model
@@ -9252,7 +9248,7 @@ def decode_prompt(data: Any, notes: Notes) -> Any:
 def decode_prompt_argument(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PromptArgument"]()
+    model = drafts.PromptArgument()
     left = len(data) - 1
     value: Any
     try:
@@ -9260,16 +9256,16 @@ def decode_prompt_argument(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.required = model.title = None
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "required" in data and (value := data[key := "required"]) is not None:
+        if left and (value := data.get(key := "required")) is not None:
             model.required = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PromptArgument"]
+    model.__class__ = classes.PromptArgument
     if left:
         sort_rest(model, data, left, notes, later=("title",))
     return model
@@ -9278,7 +9274,7 @@ def decode_prompt_argument(data: Any, notes: Notes) -> Any:
 def decode_prompt_argument_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PromptArgument"]()
+    model = drafts.PromptArgument()
     left = len(data) - 1
     value: Any
     try:
@@ -9286,19 +9282,19 @@ def decode_prompt_argument_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.required = model.title = None
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "required" in data and (value := data[key := "required"]) is not None:
+        if left and (value := data.get(key := "required")) is not None:
             model.required = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PromptArgument"]
+    model.__class__ = classes.PromptArgument
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9307,7 +9303,7 @@ def decode_prompt_argument_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_prompt_list_changed_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PromptListChangedNotification"]()
+    model = drafts.PromptListChangedNotification()
     left = len(data) - 1
     value: Any
     try:
@@ -9318,13 +9314,13 @@ def decode_prompt_list_changed_notification(data: Any, notes: Notes) -> Any:
             else refuse(value, '"notifications/prompts/list_changed"')
         )
         model.jsonrpc = model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_notification_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PromptListChangedNotification"]
+    model.__class__ = classes.PromptListChangedNotification
     if left:
         sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
@@ -9333,7 +9329,7 @@ def decode_prompt_list_changed_notification(data: Any, notes: Notes) -> Any:
 def decode_prompt_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PromptListChangedNotification"]()
+    model = drafts.PromptListChangedNotification()
     left = len(data) - 2
     value: Any
     try:
@@ -9346,13 +9342,13 @@ def decode_prompt_list_changed_notification_frame(data: Any, notes: Notes) -> An
             else refuse(value, '"notifications/prompts/list_changed"')
         )
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_notification_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PromptListChangedNotification"]
+    model.__class__ = classes.PromptListChangedNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9361,7 +9357,7 @@ def decode_prompt_list_changed_notification_frame(data: Any, notes: Notes) -> An
 def decode_prompt_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PromptListChangedNotification"]()
+    model = drafts.PromptListChangedNotification()
     left = len(data) - 2
     value: Any
     try:
@@ -9374,13 +9370,13 @@ def decode_prompt_list_changed_notification_v2026_07_28(data: Any, notes: Notes)
             else refuse(value, '"notifications/prompts/list_changed"')
         )
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_notification_params_v2026_07_28(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PromptListChangedNotification"]
+    model.__class__ = classes.PromptListChangedNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9389,7 +9385,7 @@ def decode_prompt_list_changed_notification_v2026_07_28(data: Any, notes: Notes)
 def decode_prompt_message(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PromptMessage"]()
+    model = drafts.PromptMessage()
     left = len(data) - 2
     value: Any
     try:
@@ -9402,7 +9398,7 @@ def decode_prompt_message(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PromptMessage"]
+    model.__class__ = classes.PromptMessage
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9411,7 +9407,7 @@ def decode_prompt_message(data: Any, notes: Notes) -> Any:
 def decode_prompt_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PromptMessage"]()
+    model = drafts.PromptMessage()
     left = len(data) - 2
     value: Any
     try:
@@ -9424,7 +9420,7 @@ def decode_prompt_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PromptMessage"]
+    model.__class__ = classes.PromptMessage
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9433,7 +9429,7 @@ def decode_prompt_message_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_prompt_message_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PromptMessage"]()
+    model = drafts.PromptMessage()
     left = len(data) - 2
     value: Any
     try:
@@ -9446,7 +9442,7 @@ def decode_prompt_message_v2025_06_18(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PromptMessage"]
+    model.__class__ = classes.PromptMessage
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9455,7 +9451,7 @@ def decode_prompt_message_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_prompt_message_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PromptMessage"]()
+    model = drafts.PromptMessage()
     left = len(data) - 2
     value: Any
     try:
@@ -9468,7 +9464,7 @@ def decode_prompt_message_v2025_11_25(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PromptMessage"]
+    model.__class__ = classes.PromptMessage
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9477,7 +9473,7 @@ def decode_prompt_message_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_prompt_reference(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PromptReference"]()
+    model = drafts.PromptReference()
     left = len(data) - 2
     value: Any
     try:
@@ -9489,7 +9485,7 @@ def decode_prompt_reference(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptReference", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PromptReference"]
+    model.__class__ = classes.PromptReference
     if left:
         sort_rest(model, data, left, notes, later=("title",))
     return model
@@ -9520,7 +9516,7 @@ def decode_prompt_reference_or_resource_template_reference_v2025_06_18(value: An
 def decode_prompt_reference_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["PromptReference"]()
+    model = drafts.PromptReference()
     left = len(data) - 2
     value: Any
     try:
@@ -9529,13 +9525,13 @@ def decode_prompt_reference_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptReference", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["PromptReference"]
+    model.__class__ = classes.PromptReference
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9544,7 +9540,7 @@ def decode_prompt_reference_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_prompt_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Prompt"]()
+    model = drafts.Prompt()
     left = len(data) - 1
     value: Any
     try:
@@ -9552,22 +9548,22 @@ def decode_prompt_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+        if left and (value := data.get(key := "arguments")) is not None:
             model.arguments = decode_list_of_prompt_argument_v2025_06_18(value, notes)
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Prompt"]
+    model.__class__ = classes.Prompt
     if left:
         sort_rest(model, data, left, notes, later=("icons",))
     return model
@@ -9576,7 +9572,7 @@ def decode_prompt_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_prompt_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Prompt"]()
+    model = drafts.Prompt()
     left = len(data) - 1
     value: Any
     try:
@@ -9584,25 +9580,25 @@ def decode_prompt_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "arguments" in data and (value := data[key := "arguments"]) is not None:
+        if left and (value := data.get(key := "arguments")) is not None:
             model.arguments = decode_list_of_prompt_argument_v2025_06_18(value, notes)
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "icons" in data and (value := data[key := "icons"]) is not None:
+        if left and (value := data.get(key := "icons")) is not None:
             model.icons = decode_list_of_icon(value, notes)
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Prompt"]
+    model.__class__ = classes.Prompt
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9611,7 +9607,7 @@ def decode_prompt_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_read_resource_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ReadResourceRequest"]()
+    model = drafts.ReadResourceRequest()
     left = len(data) - 2
     value: Any
     try:
@@ -9623,7 +9619,7 @@ def decode_read_resource_request(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ReadResourceRequest"]
+    model.__class__ = classes.ReadResourceRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -9632,7 +9628,7 @@ def decode_read_resource_request(data: Any, notes: Notes) -> Any:
 def decode_read_resource_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ReadResourceRequest"]()
+    model = drafts.ReadResourceRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -9651,7 +9647,7 @@ def decode_read_resource_request_frame(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ReadResourceRequest"]
+    model.__class__ = classes.ReadResourceRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9660,7 +9656,7 @@ def decode_read_resource_request_frame(data: Any, notes: Notes) -> Any:
 def decode_read_resource_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ReadResourceRequestParams"]()
+    model = drafts.ReadResourceRequestParams()
     left = len(data) - 1
     value: Any
     try:
@@ -9670,7 +9666,7 @@ def decode_read_resource_request_params(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ReadResourceRequestParams"]
+    model.__class__ = classes.ReadResourceRequestParams
     if left:
         sort_rest(
             model,
@@ -9686,20 +9682,20 @@ def decode_read_resource_request_params(data: Any, notes: Notes) -> Any:
 def decode_read_resource_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ReadResourceRequestParams"]()
+    model = drafts.ReadResourceRequestParams()
     left = len(data) - 1
     value: Any
     try:
         model.meta = model.input_responses = model.request_state = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ReadResourceRequestParams"]
+    model.__class__ = classes.ReadResourceRequestParams
     if left:
         sort_rest(model, data, left, notes, later=("inputResponses", "requestState"))
     return model
@@ -9708,20 +9704,20 @@ def decode_read_resource_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_read_resource_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ReadResourceRequestParams"]()
+    model = drafts.ReadResourceRequestParams()
     left = len(data) - 1
     value: Any
     try:
         model.meta = model.input_responses = model.request_state = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_request_meta_object(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ReadResourceRequestParams"]
+    model.__class__ = classes.ReadResourceRequestParams
     if left:
         sort_rest(model, data, left, notes, later=("inputResponses", "requestState"))
     return model
@@ -9730,7 +9726,7 @@ def decode_read_resource_request_params_v2025_11_25(data: Any, notes: Notes) -> 
 def decode_read_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ReadResourceRequestParams"]()
+    model = drafts.ReadResourceRequestParams()
     left = len(data) - 2
     value: Any
     try:
@@ -9739,16 +9735,16 @@ def decode_read_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> 
         model.input_responses = model.request_state = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "inputResponses" in data and (value := data[key := "inputResponses"]) is not None:
+        if left and (value := data.get(key := "inputResponses")) is not None:
             model.input_responses = decode_input_responses(value, notes)
             left -= 1
-        if left and "requestState" in data and (value := data[key := "requestState"]) is not None:
+        if left and (value := data.get(key := "requestState")) is not None:
             model.request_state = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ReadResourceRequestParams"]
+    model.__class__ = classes.ReadResourceRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9757,7 +9753,7 @@ def decode_read_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> 
 def decode_read_resource_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ReadResourceRequest"]()
+    model = drafts.ReadResourceRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -9776,7 +9772,7 @@ def decode_read_resource_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ReadResourceRequest"]
+    model.__class__ = classes.ReadResourceRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9785,7 +9781,7 @@ def decode_read_resource_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_read_resource_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ReadResourceRequest"]()
+    model = drafts.ReadResourceRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -9804,7 +9800,7 @@ def decode_read_resource_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ReadResourceRequest"]
+    model.__class__ = classes.ReadResourceRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9813,7 +9809,7 @@ def decode_read_resource_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_read_resource_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ReadResourceResult"]()
+    model = drafts.ReadResourceResult()
     left = len(data) - 1
     value: Any
     try:
@@ -9823,13 +9819,13 @@ def decode_read_resource_result(data: Any, notes: Notes) -> Any:
         model.contents = decode_list_of_text_resource_contents_or_blob_resource_contents(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ReadResourceResult"]
+    model.__class__ = classes.ReadResourceResult
     if left:
         sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
@@ -9851,7 +9847,7 @@ def decode_read_resource_result_or_input_required_result_frame(value: Any, notes
 def decode_read_resource_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ReadResourceResultResponse"]()
+    model = drafts.ReadResourceResultResponse()
     left = len(data) - 3
     value: Any
     try:
@@ -9868,7 +9864,7 @@ def decode_read_resource_result_response(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResultResponse", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ReadResourceResultResponse"]
+    model.__class__ = classes.ReadResourceResultResponse
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9877,7 +9873,7 @@ def decode_read_resource_result_response(data: Any, notes: Notes) -> Any:
 def decode_read_resource_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ReadResourceResult"]()
+    model = drafts.ReadResourceResult()
     left = len(data) - 1
     value: Any
     try:
@@ -9887,13 +9883,13 @@ def decode_read_resource_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.contents = decode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ReadResourceResult"]
+    model.__class__ = classes.ReadResourceResult
     if left:
         sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
@@ -9902,7 +9898,7 @@ def decode_read_resource_result_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ReadResourceResult"]()
+    model = drafts.ReadResourceResult()
     left = len(data) - 2
     given = {"cache_scope", "contents"}
     value: Any
@@ -9935,7 +9931,7 @@ def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(mend_result_meta_object(value, notes))
             left -= 1
             given.add("meta")
@@ -9943,7 +9939,7 @@ def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         raise in_field(error, "ReadResourceResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ReadResourceResult"]
+    model.__class__ = classes.ReadResourceResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9952,7 +9948,7 @@ def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_related_task_metadata(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["RelatedTaskMetadata"]()
+    model = drafts.RelatedTaskMetadata()
     left = len(data) - 1
     value: Any
     try:
@@ -9961,7 +9957,7 @@ def decode_related_task_metadata(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "RelatedTaskMetadata", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["RelatedTaskMetadata"]
+    model.__class__ = classes.RelatedTaskMetadata
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9970,20 +9966,20 @@ def decode_related_task_metadata(data: Any, notes: Notes) -> Any:
 def decode_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Request"]()
+    model = drafts.Request()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_request_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Request"]
+    model.__class__ = classes.Request
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -9992,7 +9988,7 @@ def decode_request(data: Any, notes: Notes) -> Any:
 def decode_request_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["RequestMetaObject"]()
+    model = drafts.RequestMetaObject()
     left = len(data)
     value: Any
     try:
@@ -10001,7 +9997,7 @@ def decode_request_meta_object(data: Any, notes: Notes) -> Any:
         ) = None
         model.io_modelcontextprotocol_protocol_version = "2026-07-28"
         model.progress_token = None
-        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+        if left and (value := data.get(key := "progressToken")) is not None:
             model.progress_token = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -10011,7 +10007,7 @@ def decode_request_meta_object(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestMetaObject", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["RequestMetaObject"]
+    model.__class__ = classes.RequestMetaObject
     if left:
         sort_rest(
             model,
@@ -10031,7 +10027,7 @@ def decode_request_meta_object(data: Any, notes: Notes) -> Any:
 def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["RequestMetaObject"]()
+    model = drafts.RequestMetaObject()
     left = len(data) - 2
     given = {"io_modelcontextprotocol_client_capabilities", "io_modelcontextprotocol_protocol_version"}
     value: Any
@@ -10042,19 +10038,11 @@ def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "io.modelcontextprotocol/protocolVersion"]
         model.io_modelcontextprotocol_protocol_version = value if type(value) is str else refuse(value, "a string")
         model.progress_token = None
-        if (
-            left
-            and "io.modelcontextprotocol/clientInfo" in data
-            and (value := data[key := "io.modelcontextprotocol/clientInfo"]) is not None
-        ):
+        if left and (value := data.get(key := "io.modelcontextprotocol/clientInfo")) is not None:
             model.io_modelcontextprotocol_client_info = decode_implementation_v2025_11_25(value, notes)
             left -= 1
             given.add("io_modelcontextprotocol_client_info")
-        if (
-            left
-            and "io.modelcontextprotocol/logLevel" in data
-            and (value := data[key := "io.modelcontextprotocol/logLevel"]) is not None
-        ):
+        if left and (value := data.get(key := "io.modelcontextprotocol/logLevel")) is not None:
             model.io_modelcontextprotocol_log_level = (
                 value
                 if type(value) is str
@@ -10063,7 +10051,7 @@ def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
             )
             left -= 1
             given.add("io_modelcontextprotocol_log_level")
-        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+        if left and (value := data.get(key := "progressToken")) is not None:
             model.progress_token = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -10075,7 +10063,7 @@ def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
         raise in_field(error, "RequestMetaObject", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["RequestMetaObject"]
+    model.__class__ = classes.RequestMetaObject
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10084,18 +10072,18 @@ def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["RequestParams"]()
+    model = drafts.RequestParams()
     left = len(data)
     value: Any
     try:
         model.meta = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_request_meta_object(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["RequestParams"]
+    model.__class__ = classes.RequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10104,11 +10092,11 @@ def decode_request_params(data: Any, notes: Notes) -> Any:
 def decode_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["RequestParams"]()
+    model = drafts.RequestParams()
     left = len(data)
     model.meta = None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["RequestParams"]
+    model.__class__ = classes.RequestParams
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_request_meta_object})
     return model
@@ -10117,7 +10105,7 @@ def decode_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["RequestParams"]()
+    model = drafts.RequestParams()
     left = len(data) - 1
     value: Any
     try:
@@ -10126,7 +10114,7 @@ def decode_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["RequestParams"]
+    model.__class__ = classes.RequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10135,11 +10123,11 @@ def decode_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_request_params_v2026_07_28__2(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["RequestParams"]()
+    model = drafts.RequestParams()
     left = len(data)
     model.meta = None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["RequestParams"]
+    model.__class__ = classes.RequestParams
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_request_meta_object_v2026_07_28})
     return model
@@ -10148,20 +10136,20 @@ def decode_request_params_v2026_07_28__2(data: Any, notes: Notes) -> Any:
 def decode_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Request"]()
+    model = drafts.Request()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_request_params_v2025_11_25(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Request"]
+    model.__class__ = classes.Request
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10170,20 +10158,20 @@ def decode_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Request"]()
+    model = drafts.Request()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_request_params_v2026_07_28__2(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Request"]
+    model.__class__ = classes.Request
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10192,7 +10180,7 @@ def decode_request_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_resource(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Resource"]()
+    model = drafts.Resource()
     left = len(data) - 2
     value: Any
     try:
@@ -10202,16 +10190,16 @@ def decode_resource(data: Any, notes: Notes) -> Any:
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_annotations(value, notes)
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+        if left and (value := data.get(key := "mimeType")) is not None:
             model.mime_type = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "size" in data and (value := data[key := "size"]) is not None:
+        if left and (value := data.get(key := "size")) is not None:
             model.size = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
@@ -10221,7 +10209,7 @@ def decode_resource(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Resource"]
+    model.__class__ = classes.Resource
     if left:
         sort_rest(model, data, left, notes, later=("icons", "title"), carried={"_meta": keep_object})
     return model
@@ -10230,20 +10218,20 @@ def decode_resource(data: Any, notes: Notes) -> Any:
 def decode_resource_contents(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceContents"]()
+    model = drafts.ResourceContents()
     left = len(data) - 1
     value: Any
     try:
         model.meta = model.mime_type = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+        if left and (value := data.get(key := "mimeType")) is not None:
             model.mime_type = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceContents"]
+    model.__class__ = classes.ResourceContents
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
@@ -10252,23 +10240,23 @@ def decode_resource_contents(data: Any, notes: Notes) -> Any:
 def decode_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceContents"]()
+    model = drafts.ResourceContents()
     left = len(data) - 1
     value: Any
     try:
         model.meta = model.mime_type = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+        if left and (value := data.get(key := "mimeType")) is not None:
             model.mime_type = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceContents"]
+    model.__class__ = classes.ResourceContents
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10277,7 +10265,7 @@ def decode_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_resource_link(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceLink"]()
+    model = drafts.ResourceLink()
     left = len(data) - 3
     value: Any
     try:
@@ -10289,32 +10277,32 @@ def decode_resource_link(data: Any, notes: Notes) -> Any:
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_annotations_v2025_06_18(value, notes)
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+        if left and (value := data.get(key := "mimeType")) is not None:
             model.mime_type = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "size" in data and (value := data[key := "size"]) is not None:
+        if left and (value := data.get(key := "size")) is not None:
             model.size = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceLink"]
+    model.__class__ = classes.ResourceLink
     if left:
         sort_rest(model, data, left, notes, later=("icons",))
     return model
@@ -10323,7 +10311,7 @@ def decode_resource_link(data: Any, notes: Notes) -> Any:
 def decode_resource_link_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceLink"]()
+    model = drafts.ResourceLink()
     left = len(data) - 3
     value: Any
     try:
@@ -10335,35 +10323,35 @@ def decode_resource_link_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_annotations_v2025_06_18(value, notes)
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "icons" in data and (value := data[key := "icons"]) is not None:
+        if left and (value := data.get(key := "icons")) is not None:
             model.icons = decode_list_of_icon(value, notes)
             left -= 1
-        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+        if left and (value := data.get(key := "mimeType")) is not None:
             model.mime_type = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "size" in data and (value := data[key := "size"]) is not None:
+        if left and (value := data.get(key := "size")) is not None:
             model.size = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceLink"]
+    model.__class__ = classes.ResourceLink
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10372,7 +10360,7 @@ def decode_resource_link_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_resource_list_changed_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceListChangedNotification"]()
+    model = drafts.ResourceListChangedNotification()
     left = len(data) - 1
     value: Any
     try:
@@ -10383,13 +10371,13 @@ def decode_resource_list_changed_notification(data: Any, notes: Notes) -> Any:
             else refuse(value, '"notifications/resources/list_changed"')
         )
         model.jsonrpc = model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_notification_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceListChangedNotification"]
+    model.__class__ = classes.ResourceListChangedNotification
     if left:
         sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
@@ -10398,7 +10386,7 @@ def decode_resource_list_changed_notification(data: Any, notes: Notes) -> Any:
 def decode_resource_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceListChangedNotification"]()
+    model = drafts.ResourceListChangedNotification()
     left = len(data) - 2
     value: Any
     try:
@@ -10411,13 +10399,13 @@ def decode_resource_list_changed_notification_frame(data: Any, notes: Notes) -> 
             else refuse(value, '"notifications/resources/list_changed"')
         )
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_notification_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceListChangedNotification"]
+    model.__class__ = classes.ResourceListChangedNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10426,7 +10414,7 @@ def decode_resource_list_changed_notification_frame(data: Any, notes: Notes) -> 
 def decode_resource_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceListChangedNotification"]()
+    model = drafts.ResourceListChangedNotification()
     left = len(data) - 2
     value: Any
     try:
@@ -10439,13 +10427,13 @@ def decode_resource_list_changed_notification_v2026_07_28(data: Any, notes: Note
             else refuse(value, '"notifications/resources/list_changed"')
         )
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_notification_params_v2026_07_28(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceListChangedNotification"]
+    model.__class__ = classes.ResourceListChangedNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10454,20 +10442,20 @@ def decode_resource_list_changed_notification_v2026_07_28(data: Any, notes: Note
 def decode_resource_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceRequestParams"]()
+    model = drafts.ResourceRequestParams()
     left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_request_meta_object(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceRequestParams"]
+    model.__class__ = classes.ResourceRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10476,7 +10464,7 @@ def decode_resource_request_params(data: Any, notes: Notes) -> Any:
 def decode_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceRequestParams"]()
+    model = drafts.ResourceRequestParams()
     left = len(data) - 2
     value: Any
     try:
@@ -10487,7 +10475,7 @@ def decode_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceRequestParams"]
+    model.__class__ = classes.ResourceRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10496,7 +10484,7 @@ def decode_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_resource_template(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceTemplate"]()
+    model = drafts.ResourceTemplate()
     left = len(data) - 2
     value: Any
     try:
@@ -10506,19 +10494,19 @@ def decode_resource_template(data: Any, notes: Notes) -> Any:
         model.title = None
         value = data[key := "uriTemplate"]
         model.uri_template = value if type(value) is str else refuse(value, "a string")
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_annotations(value, notes)
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+        if left and (value := data.get(key := "mimeType")) is not None:
             model.mime_type = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceTemplate"]
+    model.__class__ = classes.ResourceTemplate
     if left:
         sort_rest(model, data, left, notes, later=("icons", "title"), carried={"_meta": keep_object})
     return model
@@ -10527,7 +10515,7 @@ def decode_resource_template(data: Any, notes: Notes) -> Any:
 def decode_resource_template_reference(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceTemplateReference"]()
+    model = drafts.ResourceTemplateReference()
     left = len(data) - 2
     value: Any
     try:
@@ -10538,7 +10526,7 @@ def decode_resource_template_reference(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplateReference", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceTemplateReference"]
+    model.__class__ = classes.ResourceTemplateReference
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10547,7 +10535,7 @@ def decode_resource_template_reference(data: Any, notes: Notes) -> Any:
 def decode_resource_template_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceTemplate"]()
+    model = drafts.ResourceTemplate()
     left = len(data) - 2
     value: Any
     try:
@@ -10557,25 +10545,25 @@ def decode_resource_template_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.title = None
         value = data[key := "uriTemplate"]
         model.uri_template = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_annotations_v2025_06_18(value, notes)
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+        if left and (value := data.get(key := "mimeType")) is not None:
             model.mime_type = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceTemplate"]
+    model.__class__ = classes.ResourceTemplate
     if left:
         sort_rest(model, data, left, notes, later=("icons",))
     return model
@@ -10584,7 +10572,7 @@ def decode_resource_template_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_resource_template_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceTemplate"]()
+    model = drafts.ResourceTemplate()
     left = len(data) - 2
     value: Any
     try:
@@ -10594,28 +10582,28 @@ def decode_resource_template_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.title = None
         value = data[key := "uriTemplate"]
         model.uri_template = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_annotations_v2025_06_18(value, notes)
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "icons" in data and (value := data[key := "icons"]) is not None:
+        if left and (value := data.get(key := "icons")) is not None:
             model.icons = decode_list_of_icon(value, notes)
             left -= 1
-        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+        if left and (value := data.get(key := "mimeType")) is not None:
             model.mime_type = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceTemplate"]
+    model.__class__ = classes.ResourceTemplate
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10624,7 +10612,7 @@ def decode_resource_template_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_resource_updated_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceUpdatedNotification"]()
+    model = drafts.ResourceUpdatedNotification()
     left = len(data) - 2
     value: Any
     try:
@@ -10638,7 +10626,7 @@ def decode_resource_updated_notification(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceUpdatedNotification"]
+    model.__class__ = classes.ResourceUpdatedNotification
     if left:
         sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
@@ -10647,7 +10635,7 @@ def decode_resource_updated_notification(data: Any, notes: Notes) -> Any:
 def decode_resource_updated_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceUpdatedNotification"]()
+    model = drafts.ResourceUpdatedNotification()
     left = len(data) - 3
     value: Any
     try:
@@ -10662,7 +10650,7 @@ def decode_resource_updated_notification_frame(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceUpdatedNotification"]
+    model.__class__ = classes.ResourceUpdatedNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10671,7 +10659,7 @@ def decode_resource_updated_notification_frame(data: Any, notes: Notes) -> Any:
 def decode_resource_updated_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceUpdatedNotificationParams"]()
+    model = drafts.ResourceUpdatedNotificationParams()
     left = len(data) - 1
     value: Any
     try:
@@ -10681,7 +10669,7 @@ def decode_resource_updated_notification_params(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceUpdatedNotificationParams"]
+    model.__class__ = classes.ResourceUpdatedNotificationParams
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
@@ -10690,20 +10678,20 @@ def decode_resource_updated_notification_params(data: Any, notes: Notes) -> Any:
 def decode_resource_updated_notification_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceUpdatedNotificationParams"]()
+    model = drafts.ResourceUpdatedNotificationParams()
     left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceUpdatedNotificationParams"]
+    model.__class__ = classes.ResourceUpdatedNotificationParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10712,20 +10700,20 @@ def decode_resource_updated_notification_params_frame(data: Any, notes: Notes) -
 def decode_resource_updated_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceUpdatedNotificationParams"]()
+    model = drafts.ResourceUpdatedNotificationParams()
     left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_notification_meta_object(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceUpdatedNotificationParams"]
+    model.__class__ = classes.ResourceUpdatedNotificationParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10734,7 +10722,7 @@ def decode_resource_updated_notification_params_v2026_07_28(data: Any, notes: No
 def decode_resource_updated_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResourceUpdatedNotification"]()
+    model = drafts.ResourceUpdatedNotification()
     left = len(data) - 3
     value: Any
     try:
@@ -10749,7 +10737,7 @@ def decode_resource_updated_notification_v2026_07_28(data: Any, notes: Notes) ->
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResourceUpdatedNotification"]
+    model.__class__ = classes.ResourceUpdatedNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10758,7 +10746,7 @@ def decode_resource_updated_notification_v2026_07_28(data: Any, notes: Notes) ->
 def decode_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Resource"]()
+    model = drafts.Resource()
     left = len(data) - 2
     value: Any
     try:
@@ -10768,32 +10756,32 @@ def decode_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_annotations_v2025_06_18(value, notes)
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+        if left and (value := data.get(key := "mimeType")) is not None:
             model.mime_type = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "size" in data and (value := data[key := "size"]) is not None:
+        if left and (value := data.get(key := "size")) is not None:
             model.size = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Resource"]
+    model.__class__ = classes.Resource
     if left:
         sort_rest(model, data, left, notes, later=("icons",))
     return model
@@ -10802,7 +10790,7 @@ def decode_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_resource_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Resource"]()
+    model = drafts.Resource()
     left = len(data) - 2
     value: Any
     try:
@@ -10812,35 +10800,35 @@ def decode_resource_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_annotations_v2025_06_18(value, notes)
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "icons" in data and (value := data[key := "icons"]) is not None:
+        if left and (value := data.get(key := "icons")) is not None:
             model.icons = decode_list_of_icon(value, notes)
             left -= 1
-        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+        if left and (value := data.get(key := "mimeType")) is not None:
             model.mime_type = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "size" in data and (value := data[key := "size"]) is not None:
+        if left and (value := data.get(key := "size")) is not None:
             model.size = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Resource"]
+    model.__class__ = classes.Resource
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10849,19 +10837,19 @@ def decode_resource_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Result"]()
+    model = drafts.Result()
     left = len(data)
     value: Any
     try:
         model.meta = None
         model.result_type = "complete"
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Result"]
+    model.__class__ = classes.Result
     if left:
         sort_rest(model, data, left, notes, later=("resultType",))
     return model
@@ -10870,23 +10858,19 @@ def decode_result(data: Any, notes: Notes) -> Any:
 def decode_result_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ResultMetaObject"]()
+    model = drafts.ResultMetaObject()
     left = len(data)
     value: Any
     try:
         model.io_modelcontextprotocol_server_info = None
-        if (
-            left
-            and "io.modelcontextprotocol/serverInfo" in data
-            and (value := data[key := "io.modelcontextprotocol/serverInfo"]) is not None
-        ):
+        if left and (value := data.get(key := "io.modelcontextprotocol/serverInfo")) is not None:
             if is_sound(check_implementation, data, key, notes, as_is):
                 model.io_modelcontextprotocol_server_info = decode_implementation_v2025_11_25(value, notes)
                 left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResultMetaObject", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ResultMetaObject"]
+    model.__class__ = classes.ResultMetaObject
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10895,7 +10879,7 @@ def decode_result_meta_object(data: Any, notes: Notes) -> Any:
 def decode_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Result"]()
+    model = drafts.Result()
     left = len(data)
     given: set[str] = set()
     value: Any
@@ -10913,7 +10897,7 @@ def decode_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(mend_result_meta_object(value, notes))
             left -= 1
             given.add("meta")
@@ -10921,7 +10905,7 @@ def decode_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         raise in_field(error, "Result", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Result"]
+    model.__class__ = classes.Result
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10930,20 +10914,20 @@ def decode_result_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_root(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Root"]()
+    model = drafts.Root()
     left = len(data) - 1
     value: Any
     try:
         model.meta = model.name = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "name" in data and (value := data[key := "name"]) is not None:
+        if left and (value := data.get(key := "name")) is not None:
             model.name = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Root"]
+    model.__class__ = classes.Root
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
@@ -10952,23 +10936,23 @@ def decode_root(data: Any, notes: Notes) -> Any:
 def decode_root_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Root"]()
+    model = drafts.Root()
     left = len(data) - 1
     value: Any
     try:
         model.meta = model.name = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "name" in data and (value := data[key := "name"]) is not None:
+        if left and (value := data.get(key := "name")) is not None:
             model.name = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Root"]
+    model.__class__ = classes.Root
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -10977,7 +10961,7 @@ def decode_root_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_roots_list_changed_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["RootsListChangedNotification"]()
+    model = drafts.RootsListChangedNotification()
     left = len(data) - 1
     value: Any
     try:
@@ -10988,13 +10972,13 @@ def decode_roots_list_changed_notification(data: Any, notes: Notes) -> Any:
             else refuse(value, '"notifications/roots/list_changed"')
         )
         model.jsonrpc = model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_notification_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RootsListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["RootsListChangedNotification"]
+    model.__class__ = classes.RootsListChangedNotification
     if left:
         sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
@@ -11003,7 +10987,7 @@ def decode_roots_list_changed_notification(data: Any, notes: Notes) -> Any:
 def decode_roots_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["RootsListChangedNotification"]()
+    model = drafts.RootsListChangedNotification()
     left = len(data) - 2
     value: Any
     try:
@@ -11016,13 +11000,13 @@ def decode_roots_list_changed_notification_frame(data: Any, notes: Notes) -> Any
             else refuse(value, '"notifications/roots/list_changed"')
         )
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_notification_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RootsListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["RootsListChangedNotification"]
+    model.__class__ = classes.RootsListChangedNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -11031,7 +11015,7 @@ def decode_roots_list_changed_notification_frame(data: Any, notes: Notes) -> Any
 def decode_sampling_message(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SamplingMessage"]()
+    model = drafts.SamplingMessage()
     left = len(data) - 2
     value: Any
     try:
@@ -11045,7 +11029,7 @@ def decode_sampling_message(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SamplingMessage"]
+    model.__class__ = classes.SamplingMessage
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
@@ -11088,7 +11072,7 @@ def decode_sampling_message_content_block_v2026_07_28(value: Any, notes: Notes) 
 def decode_sampling_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SamplingMessage"]()
+    model = drafts.SamplingMessage()
     left = len(data) - 2
     value: Any
     try:
@@ -11102,7 +11086,7 @@ def decode_sampling_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SamplingMessage"]
+    model.__class__ = classes.SamplingMessage
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
@@ -11111,7 +11095,7 @@ def decode_sampling_message_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_sampling_message_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SamplingMessage"]()
+    model = drafts.SamplingMessage()
     left = len(data) - 2
     value: Any
     try:
@@ -11125,7 +11109,7 @@ def decode_sampling_message_v2025_06_18(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SamplingMessage"]
+    model.__class__ = classes.SamplingMessage
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
@@ -11134,7 +11118,7 @@ def decode_sampling_message_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_sampling_message_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SamplingMessage"]()
+    model = drafts.SamplingMessage()
     left = len(data) - 2
     value: Any
     try:
@@ -11145,13 +11129,13 @@ def decode_sampling_message_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SamplingMessage"]
+    model.__class__ = classes.SamplingMessage
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -11160,7 +11144,7 @@ def decode_sampling_message_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_sampling_message_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SamplingMessage"]()
+    model = drafts.SamplingMessage()
     left = len(data) - 2
     value: Any
     try:
@@ -11171,13 +11155,13 @@ def decode_sampling_message_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SamplingMessage"]
+    model.__class__ = classes.SamplingMessage
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -11186,32 +11170,32 @@ def decode_sampling_message_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ServerCapabilities"]()
+    model = drafts.ServerCapabilities()
     left = len(data)
     value: Any
     try:
         model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
             model.tasks
         ) = model.tools = None
-        if left and "experimental" in data and (value := data[key := "experimental"]) is not None:
+        if left and (value := data.get(key := "experimental")) is not None:
             model.experimental = finite(check_map_of_object(value, notes))
             left -= 1
-        if left and "logging" in data and (value := data[key := "logging"]) is not None:
+        if left and (value := data.get(key := "logging")) is not None:
             model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "prompts" in data and (value := data[key := "prompts"]) is not None:
+        if left and (value := data.get(key := "prompts")) is not None:
             model.prompts = decode_server_capabilities_prompts(value, notes)
             left -= 1
-        if left and "resources" in data and (value := data[key := "resources"]) is not None:
+        if left and (value := data.get(key := "resources")) is not None:
             model.resources = decode_server_capabilities_resources(value, notes)
             left -= 1
-        if left and "tools" in data and (value := data[key := "tools"]) is not None:
+        if left and (value := data.get(key := "tools")) is not None:
             model.tools = decode_server_capabilities_tools(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ServerCapabilities"]
+    model.__class__ = classes.ServerCapabilities
     if left:
         sort_rest(
             model,
@@ -11230,18 +11214,18 @@ def decode_server_capabilities(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities_prompts(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ServerCapabilitiesPrompts"]()
+    model = drafts.ServerCapabilitiesPrompts()
     left = len(data)
     value: Any
     try:
         model.list_changed = None
-        if left and "listChanged" in data and (value := data[key := "listChanged"]) is not None:
+        if left and (value := data.get(key := "listChanged")) is not None:
             model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesPrompts", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ServerCapabilitiesPrompts"]
+    model.__class__ = classes.ServerCapabilitiesPrompts
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -11250,21 +11234,21 @@ def decode_server_capabilities_prompts(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities_resources(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ServerCapabilitiesResources"]()
+    model = drafts.ServerCapabilitiesResources()
     left = len(data)
     value: Any
     try:
         model.list_changed = model.subscribe = None
-        if left and "listChanged" in data and (value := data[key := "listChanged"]) is not None:
+        if left and (value := data.get(key := "listChanged")) is not None:
             model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
-        if left and "subscribe" in data and (value := data[key := "subscribe"]) is not None:
+        if left and (value := data.get(key := "subscribe")) is not None:
             model.subscribe = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesResources", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ServerCapabilitiesResources"]
+    model.__class__ = classes.ServerCapabilitiesResources
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -11273,24 +11257,24 @@ def decode_server_capabilities_resources(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities_tasks(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ServerCapabilitiesTasks"]()
+    model = drafts.ServerCapabilitiesTasks()
     left = len(data)
     value: Any
     try:
         model.cancel = model.list_ = model.requests = None
-        if left and "cancel" in data and (value := data[key := "cancel"]) is not None:
+        if left and (value := data.get(key := "cancel")) is not None:
             model.cancel = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "list" in data and (value := data[key := "list"]) is not None:
+        if left and (value := data.get(key := "list")) is not None:
             model.list_ = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "requests" in data and (value := data[key := "requests"]) is not None:
+        if left and (value := data.get(key := "requests")) is not None:
             model.requests = decode_server_capabilities_tasks_requests(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasks", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ServerCapabilitiesTasks"]
+    model.__class__ = classes.ServerCapabilitiesTasks
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -11299,18 +11283,18 @@ def decode_server_capabilities_tasks(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ServerCapabilitiesTasksRequests"]()
+    model = drafts.ServerCapabilitiesTasksRequests()
     left = len(data)
     value: Any
     try:
         model.tools = None
-        if left and "tools" in data and (value := data[key := "tools"]) is not None:
+        if left and (value := data.get(key := "tools")) is not None:
             model.tools = decode_server_capabilities_tasks_requests_tools(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasksRequests", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ServerCapabilitiesTasksRequests"]
+    model.__class__ = classes.ServerCapabilitiesTasksRequests
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -11319,18 +11303,18 @@ def decode_server_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities_tasks_requests_tools(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ServerCapabilitiesTasksRequestsTools"]()
+    model = drafts.ServerCapabilitiesTasksRequestsTools()
     left = len(data)
     value: Any
     try:
         model.call = None
-        if left and "call" in data and (value := data[key := "call"]) is not None:
+        if left and (value := data.get(key := "call")) is not None:
             model.call = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasksRequestsTools", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ServerCapabilitiesTasksRequestsTools"]
+    model.__class__ = classes.ServerCapabilitiesTasksRequestsTools
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -11339,18 +11323,18 @@ def decode_server_capabilities_tasks_requests_tools(data: Any, notes: Notes) -> 
 def decode_server_capabilities_tools(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ServerCapabilitiesTools"]()
+    model = drafts.ServerCapabilitiesTools()
     left = len(data)
     value: Any
     try:
         model.list_changed = None
-        if left and "listChanged" in data and (value := data[key := "listChanged"]) is not None:
+        if left and (value := data.get(key := "listChanged")) is not None:
             model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTools", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ServerCapabilitiesTools"]
+    model.__class__ = classes.ServerCapabilitiesTools
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -11359,35 +11343,35 @@ def decode_server_capabilities_tools(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ServerCapabilities"]()
+    model = drafts.ServerCapabilities()
     left = len(data)
     value: Any
     try:
         model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
             model.tasks
         ) = model.tools = None
-        if left and "completions" in data and (value := data[key := "completions"]) is not None:
+        if left and (value := data.get(key := "completions")) is not None:
             model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "experimental" in data and (value := data[key := "experimental"]) is not None:
+        if left and (value := data.get(key := "experimental")) is not None:
             model.experimental = finite(check_map_of_object(value, notes))
             left -= 1
-        if left and "logging" in data and (value := data[key := "logging"]) is not None:
+        if left and (value := data.get(key := "logging")) is not None:
             model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "prompts" in data and (value := data[key := "prompts"]) is not None:
+        if left and (value := data.get(key := "prompts")) is not None:
             model.prompts = decode_server_capabilities_prompts(value, notes)
             left -= 1
-        if left and "resources" in data and (value := data[key := "resources"]) is not None:
+        if left and (value := data.get(key := "resources")) is not None:
             model.resources = decode_server_capabilities_resources(value, notes)
             left -= 1
-        if left and "tools" in data and (value := data[key := "tools"]) is not None:
+        if left and (value := data.get(key := "tools")) is not None:
             model.tools = decode_server_capabilities_tools(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ServerCapabilities"]
+    model.__class__ = classes.ServerCapabilities
     if left:
         sort_rest(
             model,
@@ -11402,38 +11386,38 @@ def decode_server_capabilities_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ServerCapabilities"]()
+    model = drafts.ServerCapabilities()
     left = len(data)
     value: Any
     try:
         model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
             model.tasks
         ) = model.tools = None
-        if left and "completions" in data and (value := data[key := "completions"]) is not None:
+        if left and (value := data.get(key := "completions")) is not None:
             model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "experimental" in data and (value := data[key := "experimental"]) is not None:
+        if left and (value := data.get(key := "experimental")) is not None:
             model.experimental = finite(check_map_of_object(value, notes))
             left -= 1
-        if left and "logging" in data and (value := data[key := "logging"]) is not None:
+        if left and (value := data.get(key := "logging")) is not None:
             model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "prompts" in data and (value := data[key := "prompts"]) is not None:
+        if left and (value := data.get(key := "prompts")) is not None:
             model.prompts = decode_server_capabilities_prompts(value, notes)
             left -= 1
-        if left and "resources" in data and (value := data[key := "resources"]) is not None:
+        if left and (value := data.get(key := "resources")) is not None:
             model.resources = decode_server_capabilities_resources(value, notes)
             left -= 1
-        if left and "tasks" in data and (value := data[key := "tasks"]) is not None:
+        if left and (value := data.get(key := "tasks")) is not None:
             model.tasks = decode_server_capabilities_tasks(value, notes)
             left -= 1
-        if left and "tools" in data and (value := data[key := "tools"]) is not None:
+        if left and (value := data.get(key := "tools")) is not None:
             model.tools = decode_server_capabilities_tools(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ServerCapabilities"]
+    model.__class__ = classes.ServerCapabilities
     if left:
         sort_rest(model, data, left, notes, carried={"extensions": keep_map_of_json_object})
     return model
@@ -11442,38 +11426,38 @@ def decode_server_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ServerCapabilities"]()
+    model = drafts.ServerCapabilities()
     left = len(data)
     value: Any
     try:
         model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
             model.tasks
         ) = model.tools = None
-        if left and "completions" in data and (value := data[key := "completions"]) is not None:
+        if left and (value := data.get(key := "completions")) is not None:
             model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "experimental" in data and (value := data[key := "experimental"]) is not None:
+        if left and (value := data.get(key := "experimental")) is not None:
             model.experimental = finite(check_map_of_object(value, notes))
             left -= 1
-        if left and "extensions" in data and (value := data[key := "extensions"]) is not None:
+        if left and (value := data.get(key := "extensions")) is not None:
             model.extensions = finite(check_map_of_object(value, notes))
             left -= 1
-        if left and "logging" in data and (value := data[key := "logging"]) is not None:
+        if left and (value := data.get(key := "logging")) is not None:
             model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "prompts" in data and (value := data[key := "prompts"]) is not None:
+        if left and (value := data.get(key := "prompts")) is not None:
             model.prompts = decode_server_capabilities_prompts(value, notes)
             left -= 1
-        if left and "resources" in data and (value := data[key := "resources"]) is not None:
+        if left and (value := data.get(key := "resources")) is not None:
             model.resources = decode_server_capabilities_resources(value, notes)
             left -= 1
-        if left and "tools" in data and (value := data[key := "tools"]) is not None:
+        if left and (value := data.get(key := "tools")) is not None:
             model.tools = decode_server_capabilities_tools(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ServerCapabilities"]
+    model.__class__ = classes.ServerCapabilities
     if left:
         sort_rest(model, data, left, notes, carried={"tasks": decode_server_capabilities_tasks})
     return model
@@ -11850,7 +11834,7 @@ def decode_server_result_v2026_07_28(value: Any, notes: Notes) -> Any:
 def decode_set_level_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SetLevelRequest"]()
+    model = drafts.SetLevelRequest()
     left = len(data) - 2
     value: Any
     try:
@@ -11862,7 +11846,7 @@ def decode_set_level_request(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SetLevelRequest"]
+    model.__class__ = classes.SetLevelRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -11871,7 +11855,7 @@ def decode_set_level_request(data: Any, notes: Notes) -> Any:
 def decode_set_level_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SetLevelRequest"]()
+    model = drafts.SetLevelRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -11890,7 +11874,7 @@ def decode_set_level_request_frame(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SetLevelRequest"]
+    model.__class__ = classes.SetLevelRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -11899,7 +11883,7 @@ def decode_set_level_request_frame(data: Any, notes: Notes) -> Any:
 def decode_set_level_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SetLevelRequestParams"]()
+    model = drafts.SetLevelRequestParams()
     left = len(data) - 1
     value: Any
     try:
@@ -11914,7 +11898,7 @@ def decode_set_level_request_params(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SetLevelRequestParams"]
+    model.__class__ = classes.SetLevelRequestParams
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
@@ -11923,7 +11907,7 @@ def decode_set_level_request_params(data: Any, notes: Notes) -> Any:
 def decode_set_level_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SetLevelRequestParams"]()
+    model = drafts.SetLevelRequestParams()
     left = len(data) - 1
     value: Any
     try:
@@ -11935,13 +11919,13 @@ def decode_set_level_request_params_frame(data: Any, notes: Notes) -> Any:
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SetLevelRequestParams"]
+    model.__class__ = classes.SetLevelRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -11950,12 +11934,12 @@ def decode_set_level_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SetLevelRequestParamsMeta"]()
+    model = drafts.SetLevelRequestParamsMeta()
     left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+        if left and (value := data.get(key := "progressToken")) is not None:
             model.progress_token = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -11965,7 +11949,7 @@ def decode_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParamsMeta", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SetLevelRequestParamsMeta"]
+    model.__class__ = classes.SetLevelRequestParamsMeta
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -11974,7 +11958,7 @@ def decode_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
 def decode_set_level_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SetLevelRequestParams"]()
+    model = drafts.SetLevelRequestParams()
     left = len(data) - 1
     value: Any
     try:
@@ -11986,13 +11970,13 @@ def decode_set_level_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_set_level_request_params_meta(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SetLevelRequestParams"]
+    model.__class__ = classes.SetLevelRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12001,7 +11985,7 @@ def decode_set_level_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_set_level_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SetLevelRequest"]()
+    model = drafts.SetLevelRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -12020,7 +12004,7 @@ def decode_set_level_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SetLevelRequest"]
+    model.__class__ = classes.SetLevelRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12044,44 +12028,44 @@ def decode_single_select_enum_schema(value: Any, notes: Notes) -> Any:
 def decode_string_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["StringSchema"]()
+    model = drafts.StringSchema()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "type"]
         model.type = value if value == "string" else refuse(value, '"string"')
         model.default = model.description = model.format = model.max_length = model.min_length = model.title = None
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "format" in data and (value := data[key := "format"]) is not None:
+        if left and (value := data.get(key := "format")) is not None:
             model.format = (
                 value
                 if type(value) is str and value in {"date", "date-time", "email", "uri"}
                 else refuse(value, '"date", "date-time", "email" or "uri"')
             )
             left -= 1
-        if left and "maxLength" in data and (value := data[key := "maxLength"]) is not None:
+        if left and (value := data.get(key := "maxLength")) is not None:
             model.max_length = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
             left -= 1
-        if left and "minLength" in data and (value := data[key := "minLength"]) is not None:
+        if left and (value := data.get(key := "minLength")) is not None:
             model.min_length = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["StringSchema"]
+    model.__class__ = classes.StringSchema
     if left:
         sort_rest(model, data, left, notes, later=("default",))
     return model
@@ -12090,47 +12074,47 @@ def decode_string_schema(data: Any, notes: Notes) -> Any:
 def decode_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["StringSchema"]()
+    model = drafts.StringSchema()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "type"]
         model.type = value if value == "string" else refuse(value, '"string"')
         model.default = model.description = model.format = model.max_length = model.min_length = model.title = None
-        if left and "default" in data and (value := data[key := "default"]) is not None:
+        if left and (value := data.get(key := "default")) is not None:
             model.default = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "format" in data and (value := data[key := "format"]) is not None:
+        if left and (value := data.get(key := "format")) is not None:
             model.format = (
                 value
                 if type(value) is str and value in {"date", "date-time", "email", "uri"}
                 else refuse(value, '"date", "date-time", "email" or "uri"')
             )
             left -= 1
-        if left and "maxLength" in data and (value := data[key := "maxLength"]) is not None:
+        if left and (value := data.get(key := "maxLength")) is not None:
             model.max_length = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
             left -= 1
-        if left and "minLength" in data and (value := data[key := "minLength"]) is not None:
+        if left and (value := data.get(key := "minLength")) is not None:
             model.min_length = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["StringSchema"]
+    model.__class__ = classes.StringSchema
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12139,7 +12123,7 @@ def decode_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_subscribe_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SubscribeRequest"]()
+    model = drafts.SubscribeRequest()
     left = len(data) - 2
     value: Any
     try:
@@ -12151,7 +12135,7 @@ def decode_subscribe_request(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SubscribeRequest"]
+    model.__class__ = classes.SubscribeRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -12160,7 +12144,7 @@ def decode_subscribe_request(data: Any, notes: Notes) -> Any:
 def decode_subscribe_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SubscribeRequest"]()
+    model = drafts.SubscribeRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -12179,7 +12163,7 @@ def decode_subscribe_request_frame(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SubscribeRequest"]
+    model.__class__ = classes.SubscribeRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12188,7 +12172,7 @@ def decode_subscribe_request_frame(data: Any, notes: Notes) -> Any:
 def decode_subscribe_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SubscribeRequestParams"]()
+    model = drafts.SubscribeRequestParams()
     left = len(data) - 1
     value: Any
     try:
@@ -12198,7 +12182,7 @@ def decode_subscribe_request_params(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SubscribeRequestParams"]
+    model.__class__ = classes.SubscribeRequestParams
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
@@ -12207,20 +12191,20 @@ def decode_subscribe_request_params(data: Any, notes: Notes) -> Any:
 def decode_subscribe_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SubscribeRequestParams"]()
+    model = drafts.SubscribeRequestParams()
     left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SubscribeRequestParams"]
+    model.__class__ = classes.SubscribeRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12229,12 +12213,12 @@ def decode_subscribe_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SubscribeRequestParamsMeta"]()
+    model = drafts.SubscribeRequestParamsMeta()
     left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+        if left and (value := data.get(key := "progressToken")) is not None:
             model.progress_token = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -12244,7 +12228,7 @@ def decode_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParamsMeta", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SubscribeRequestParamsMeta"]
+    model.__class__ = classes.SubscribeRequestParamsMeta
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12253,20 +12237,20 @@ def decode_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
 def decode_subscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SubscribeRequestParams"]()
+    model = drafts.SubscribeRequestParams()
     left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_subscribe_request_params_meta(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SubscribeRequestParams"]
+    model.__class__ = classes.SubscribeRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12275,7 +12259,7 @@ def decode_subscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_subscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SubscribeRequest"]()
+    model = drafts.SubscribeRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -12294,7 +12278,7 @@ def decode_subscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SubscribeRequest"]
+    model.__class__ = classes.SubscribeRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12303,29 +12287,29 @@ def decode_subscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_subscription_filter(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SubscriptionFilter"]()
+    model = drafts.SubscriptionFilter()
     left = len(data)
     value: Any
     try:
         model.prompts_list_changed = model.resource_subscriptions = model.resources_list_changed = (
             model.tools_list_changed
         ) = None
-        if left and "promptsListChanged" in data and (value := data[key := "promptsListChanged"]) is not None:
+        if left and (value := data.get(key := "promptsListChanged")) is not None:
             model.prompts_list_changed = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
-        if left and "resourceSubscriptions" in data and (value := data[key := "resourceSubscriptions"]) is not None:
+        if left and (value := data.get(key := "resourceSubscriptions")) is not None:
             model.resource_subscriptions = check_list_of_string(value, notes)
             left -= 1
-        if left and "resourcesListChanged" in data and (value := data[key := "resourcesListChanged"]) is not None:
+        if left and (value := data.get(key := "resourcesListChanged")) is not None:
             model.resources_list_changed = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
-        if left and "toolsListChanged" in data and (value := data[key := "toolsListChanged"]) is not None:
+        if left and (value := data.get(key := "toolsListChanged")) is not None:
             model.tools_list_changed = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionFilter", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SubscriptionFilter"]
+    model.__class__ = classes.SubscriptionFilter
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12334,7 +12318,7 @@ def decode_subscription_filter(data: Any, notes: Notes) -> Any:
 def decode_subscriptions_acknowledged_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SubscriptionsAcknowledgedNotification"]()
+    model = drafts.SubscriptionsAcknowledgedNotification()
     left = len(data) - 3
     value: Any
     try:
@@ -12351,7 +12335,7 @@ def decode_subscriptions_acknowledged_notification(data: Any, notes: Notes) -> A
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsAcknowledgedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SubscriptionsAcknowledgedNotification"]
+    model.__class__ = classes.SubscriptionsAcknowledgedNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12360,20 +12344,20 @@ def decode_subscriptions_acknowledged_notification(data: Any, notes: Notes) -> A
 def decode_subscriptions_acknowledged_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SubscriptionsAcknowledgedNotificationParams"]()
+    model = drafts.SubscriptionsAcknowledgedNotificationParams()
     left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "notifications"]
         model.notifications = decode_subscription_filter(value, notes)
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_notification_meta_object(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsAcknowledgedNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SubscriptionsAcknowledgedNotificationParams"]
+    model.__class__ = classes.SubscriptionsAcknowledgedNotificationParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12382,7 +12366,7 @@ def decode_subscriptions_acknowledged_notification_params(data: Any, notes: Note
 def decode_subscriptions_listen_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SubscriptionsListenRequest"]()
+    model = drafts.SubscriptionsListenRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -12401,7 +12385,7 @@ def decode_subscriptions_listen_request(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SubscriptionsListenRequest"]
+    model.__class__ = classes.SubscriptionsListenRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12410,7 +12394,7 @@ def decode_subscriptions_listen_request(data: Any, notes: Notes) -> Any:
 def decode_subscriptions_listen_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SubscriptionsListenRequestParams"]()
+    model = drafts.SubscriptionsListenRequestParams()
     left = len(data) - 2
     value: Any
     try:
@@ -12421,7 +12405,7 @@ def decode_subscriptions_listen_request_params(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SubscriptionsListenRequestParams"]
+    model.__class__ = classes.SubscriptionsListenRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12430,7 +12414,7 @@ def decode_subscriptions_listen_request_params(data: Any, notes: Notes) -> Any:
 def decode_subscriptions_listen_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SubscriptionsListenResult"]()
+    model = drafts.SubscriptionsListenResult()
     left = len(data) - 1
     given = {"meta"}
     value: Any
@@ -12449,7 +12433,7 @@ def decode_subscriptions_listen_result(data: Any, notes: Notes) -> Any:
         raise in_field(error, "SubscriptionsListenResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SubscriptionsListenResult"]
+    model.__class__ = classes.SubscriptionsListenResult
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12458,7 +12442,7 @@ def decode_subscriptions_listen_result(data: Any, notes: Notes) -> Any:
 def decode_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SubscriptionsListenResultMetaObject"]()
+    model = drafts.SubscriptionsListenResultMetaObject()
     left = len(data) - 1
     value: Any
     try:
@@ -12469,18 +12453,14 @@ def decode_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> A
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if (
-            left
-            and "io.modelcontextprotocol/serverInfo" in data
-            and (value := data[key := "io.modelcontextprotocol/serverInfo"]) is not None
-        ):
+        if left and (value := data.get(key := "io.modelcontextprotocol/serverInfo")) is not None:
             if is_sound(check_implementation, data, key, notes, as_is):
                 model.io_modelcontextprotocol_server_info = decode_implementation_v2025_11_25(value, notes)
                 left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResultMetaObject", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SubscriptionsListenResultMetaObject"]
+    model.__class__ = classes.SubscriptionsListenResultMetaObject
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12489,7 +12469,7 @@ def decode_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> A
 def decode_subscriptions_listen_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["SubscriptionsListenResultResponse"]()
+    model = drafts.SubscriptionsListenResultResponse()
     left = len(data) - 3
     value: Any
     try:
@@ -12506,7 +12486,7 @@ def decode_subscriptions_listen_result_response(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResultResponse", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["SubscriptionsListenResultResponse"]
+    model.__class__ = classes.SubscriptionsListenResultResponse
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12515,7 +12495,7 @@ def decode_subscriptions_listen_result_response(data: Any, notes: Notes) -> Any:
 def decode_task(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Task"]()
+    model = drafts.Task()
     left = len(data) - 5
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     value: Any
@@ -12540,7 +12520,7 @@ def decode_task(data: Any, notes: Notes) -> Any:
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
-        if left and "pollInterval" in data and (value := data[key := "pollInterval"]) is not None:
+        if left and (value := data.get(key := "pollInterval")) is not None:
             model.poll_interval = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
@@ -12548,7 +12528,7 @@ def decode_task(data: Any, notes: Notes) -> Any:
             )
             left -= 1
             given.add("poll_interval")
-        if left and "statusMessage" in data and (value := data[key := "statusMessage"]) is not None:
+        if left and (value := data.get(key := "statusMessage")) is not None:
             model.status_message = value if type(value) is str else refuse(value, "a string")
             left -= 1
             given.add("status_message")
@@ -12556,7 +12536,7 @@ def decode_task(data: Any, notes: Notes) -> Any:
         raise in_field(error, "Task", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Task"]
+    model.__class__ = classes.Task
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12565,21 +12545,21 @@ def decode_task(data: Any, notes: Notes) -> Any:
 def decode_task_augmented_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["TaskAugmentedRequestParams"]()
+    model = drafts.TaskAugmentedRequestParams()
     left = len(data)
     value: Any
     try:
         model.meta = model.task = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_task_augmented_request_params_meta(value, notes))
             left -= 1
-        if left and "task" in data and (value := data[key := "task"]) is not None:
+        if left and (value := data.get(key := "task")) is not None:
             model.task = decode_task_metadata(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskAugmentedRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["TaskAugmentedRequestParams"]
+    model.__class__ = classes.TaskAugmentedRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12588,12 +12568,12 @@ def decode_task_augmented_request_params(data: Any, notes: Notes) -> Any:
 def decode_task_augmented_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["TaskAugmentedRequestParamsMeta"]()
+    model = drafts.TaskAugmentedRequestParamsMeta()
     left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+        if left and (value := data.get(key := "progressToken")) is not None:
             model.progress_token = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -12603,7 +12583,7 @@ def decode_task_augmented_request_params_meta(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskAugmentedRequestParamsMeta", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["TaskAugmentedRequestParamsMeta"]
+    model.__class__ = classes.TaskAugmentedRequestParamsMeta
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12612,12 +12592,12 @@ def decode_task_augmented_request_params_meta(data: Any, notes: Notes) -> Any:
 def decode_task_metadata(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["TaskMetadata"]()
+    model = drafts.TaskMetadata()
     left = len(data)
     value: Any
     try:
         model.ttl = None
-        if left and "ttl" in data and (value := data[key := "ttl"]) is not None:
+        if left and (value := data.get(key := "ttl")) is not None:
             model.ttl = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
@@ -12627,7 +12607,7 @@ def decode_task_metadata(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskMetadata", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["TaskMetadata"]
+    model.__class__ = classes.TaskMetadata
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12636,7 +12616,7 @@ def decode_task_metadata(data: Any, notes: Notes) -> Any:
 def decode_task_status_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["TaskStatusNotification"]()
+    model = drafts.TaskStatusNotification()
     left = len(data) - 3
     value: Any
     try:
@@ -12649,7 +12629,7 @@ def decode_task_status_notification(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskStatusNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["TaskStatusNotification"]
+    model.__class__ = classes.TaskStatusNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12658,7 +12638,7 @@ def decode_task_status_notification(data: Any, notes: Notes) -> Any:
 def decode_task_status_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["TaskStatusNotificationParams"]()
+    model = drafts.TaskStatusNotificationParams()
     left = len(data) - 5
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     value: Any
@@ -12684,11 +12664,11 @@ def decode_task_status_notification_params(data: Any, notes: Notes) -> Any:
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
             given.add("meta")
-        if left and "pollInterval" in data and (value := data[key := "pollInterval"]) is not None:
+        if left and (value := data.get(key := "pollInterval")) is not None:
             model.poll_interval = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
@@ -12696,7 +12676,7 @@ def decode_task_status_notification_params(data: Any, notes: Notes) -> Any:
             )
             left -= 1
             given.add("poll_interval")
-        if left and "statusMessage" in data and (value := data[key := "statusMessage"]) is not None:
+        if left and (value := data.get(key := "statusMessage")) is not None:
             model.status_message = value if type(value) is str else refuse(value, "a string")
             left -= 1
             given.add("status_message")
@@ -12704,7 +12684,7 @@ def decode_task_status_notification_params(data: Any, notes: Notes) -> Any:
         raise in_field(error, "TaskStatusNotificationParams", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["TaskStatusNotificationParams"]
+    model.__class__ = classes.TaskStatusNotificationParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12713,7 +12693,7 @@ def decode_task_status_notification_params(data: Any, notes: Notes) -> Any:
 def decode_text_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["TextContent"]()
+    model = drafts.TextContent()
     left = len(data) - 2
     value: Any
     try:
@@ -12722,13 +12702,13 @@ def decode_text_content(data: Any, notes: Notes) -> Any:
         model.meta = model.annotations = None
         value = data[key := "text"]
         model.text = value if type(value) is str else refuse(value, "a string")
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_annotations(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextContent", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["TextContent"]
+    model.__class__ = classes.TextContent
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
@@ -12840,7 +12820,7 @@ def decode_text_content_or_image_content_or_more_v2026_07_28(value: Any, notes: 
 def decode_text_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["TextContent"]()
+    model = drafts.TextContent()
     left = len(data) - 2
     value: Any
     try:
@@ -12849,16 +12829,16 @@ def decode_text_content_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.meta = model.annotations = None
         value = data[key := "text"]
         model.text = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_annotations_v2025_06_18(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextContent", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["TextContent"]
+    model.__class__ = classes.TextContent
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12867,7 +12847,7 @@ def decode_text_content_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_text_resource_contents(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["TextResourceContents"]()
+    model = drafts.TextResourceContents()
     left = len(data) - 2
     value: Any
     try:
@@ -12876,13 +12856,13 @@ def decode_text_resource_contents(data: Any, notes: Notes) -> Any:
         model.text = value if type(value) is str else refuse(value, "a string")
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+        if left and (value := data.get(key := "mimeType")) is not None:
             model.mime_type = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["TextResourceContents"]
+    model.__class__ = classes.TextResourceContents
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_object})
     return model
@@ -12921,7 +12901,7 @@ def decode_text_resource_contents_or_blob_resource_contents_v2025_06_18(value: A
 def decode_text_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["TextResourceContents"]()
+    model = drafts.TextResourceContents()
     left = len(data) - 2
     value: Any
     try:
@@ -12930,16 +12910,16 @@ def decode_text_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.text = value if type(value) is str else refuse(value, "a string")
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "mimeType" in data and (value := data[key := "mimeType"]) is not None:
+        if left and (value := data.get(key := "mimeType")) is not None:
             model.mime_type = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["TextResourceContents"]
+    model.__class__ = classes.TextResourceContents
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12948,7 +12928,7 @@ def decode_text_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["TitledMultiSelectEnumSchema"]()
+    model = drafts.TitledMultiSelectEnumSchema()
     left = len(data) - 2
     value: Any
     try:
@@ -12958,33 +12938,33 @@ def decode_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
         value = data[key := "items"]
         model.items = decode_titled_multi_select_enum_schema_items(value, notes)
         model.max_items = model.min_items = model.title = None
-        if left and "default" in data and (value := data[key := "default"]) is not None:
+        if left and (value := data.get(key := "default")) is not None:
             model.default = check_list_of_string(value, notes)
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "maxItems" in data and (value := data[key := "maxItems"]) is not None:
+        if left and (value := data.get(key := "maxItems")) is not None:
             model.max_items = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
             left -= 1
-        if left and "minItems" in data and (value := data[key := "minItems"]) is not None:
+        if left and (value := data.get(key := "minItems")) is not None:
             model.min_items = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["TitledMultiSelectEnumSchema"]
+    model.__class__ = classes.TitledMultiSelectEnumSchema
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -12993,7 +12973,7 @@ def decode_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
 def decode_titled_multi_select_enum_schema_items(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["TitledMultiSelectEnumSchemaItems"]()
+    model = drafts.TitledMultiSelectEnumSchemaItems()
     left = len(data) - 1
     value: Any
     try:
@@ -13002,7 +12982,7 @@ def decode_titled_multi_select_enum_schema_items(data: Any, notes: Notes) -> Any
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItems", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["TitledMultiSelectEnumSchemaItems"]
+    model.__class__ = classes.TitledMultiSelectEnumSchemaItems
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13011,7 +12991,7 @@ def decode_titled_multi_select_enum_schema_items(data: Any, notes: Notes) -> Any
 def decode_titled_multi_select_enum_schema_items_any_of_item(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["TitledMultiSelectEnumSchemaItemsAnyOfItem"]()
+    model = drafts.TitledMultiSelectEnumSchemaItemsAnyOfItem()
     left = len(data) - 2
     value: Any
     try:
@@ -13022,7 +13002,7 @@ def decode_titled_multi_select_enum_schema_items_any_of_item(data: Any, notes: N
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItemsAnyOfItem", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["TitledMultiSelectEnumSchemaItemsAnyOfItem"]
+    model.__class__ = classes.TitledMultiSelectEnumSchemaItemsAnyOfItem
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13031,7 +13011,7 @@ def decode_titled_multi_select_enum_schema_items_any_of_item(data: Any, notes: N
 def decode_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["TitledSingleSelectEnumSchema"]()
+    model = drafts.TitledSingleSelectEnumSchema()
     left = len(data) - 2
     value: Any
     try:
@@ -13041,19 +13021,19 @@ def decode_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
         value = data[key := "oneOf"]
         model.one_of = decode_list_of_titled_single_select_enum_schema_one_of_item(value, notes)
         model.title = None
-        if left and "default" in data and (value := data[key := "default"]) is not None:
+        if left and (value := data.get(key := "default")) is not None:
             model.default = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["TitledSingleSelectEnumSchema"]
+    model.__class__ = classes.TitledSingleSelectEnumSchema
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13062,7 +13042,7 @@ def decode_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
 def decode_titled_single_select_enum_schema_one_of_item(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["TitledSingleSelectEnumSchemaOneOfItem"]()
+    model = drafts.TitledSingleSelectEnumSchemaOneOfItem()
     left = len(data) - 2
     value: Any
     try:
@@ -13073,7 +13053,7 @@ def decode_titled_single_select_enum_schema_one_of_item(data: Any, notes: Notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchemaOneOfItem", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["TitledSingleSelectEnumSchemaOneOfItem"]
+    model.__class__ = classes.TitledSingleSelectEnumSchemaOneOfItem
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13082,7 +13062,7 @@ def decode_titled_single_select_enum_schema_one_of_item(data: Any, notes: Notes)
 def decode_tool(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Tool"]()
+    model = drafts.Tool()
     left = len(data) - 2
     value: Any
     try:
@@ -13092,13 +13072,13 @@ def decode_tool(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Tool"]
+    model.__class__ = classes.Tool
     if left:
         sort_rest(
             model,
@@ -13114,32 +13094,32 @@ def decode_tool(data: Any, notes: Notes) -> Any:
 def decode_tool_annotations(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ToolAnnotations"]()
+    model = drafts.ToolAnnotations()
     left = len(data)
     value: Any
     try:
         model.destructive_hint = model.idempotent_hint = model.open_world_hint = model.read_only_hint = model.title = (
             None
         )
-        if left and "destructiveHint" in data and (value := data[key := "destructiveHint"]) is not None:
+        if left and (value := data.get(key := "destructiveHint")) is not None:
             model.destructive_hint = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
-        if left and "idempotentHint" in data and (value := data[key := "idempotentHint"]) is not None:
+        if left and (value := data.get(key := "idempotentHint")) is not None:
             model.idempotent_hint = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
-        if left and "openWorldHint" in data and (value := data[key := "openWorldHint"]) is not None:
+        if left and (value := data.get(key := "openWorldHint")) is not None:
             model.open_world_hint = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
-        if left and "readOnlyHint" in data and (value := data[key := "readOnlyHint"]) is not None:
+        if left and (value := data.get(key := "readOnlyHint")) is not None:
             model.read_only_hint = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolAnnotations", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ToolAnnotations"]
+    model.__class__ = classes.ToolAnnotations
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13148,12 +13128,12 @@ def decode_tool_annotations(data: Any, notes: Notes) -> Any:
 def decode_tool_choice(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ToolChoice"]()
+    model = drafts.ToolChoice()
     left = len(data)
     value: Any
     try:
         model.mode = None
-        if left and "mode" in data and (value := data[key := "mode"]) is not None:
+        if left and (value := data.get(key := "mode")) is not None:
             model.mode = (
                 value
                 if type(value) is str and value in {"auto", "none", "required"}
@@ -13163,7 +13143,7 @@ def decode_tool_choice(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolChoice", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ToolChoice"]
+    model.__class__ = classes.ToolChoice
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13172,12 +13152,12 @@ def decode_tool_choice(data: Any, notes: Notes) -> Any:
 def decode_tool_execution(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ToolExecution"]()
+    model = drafts.ToolExecution()
     left = len(data)
     value: Any
     try:
         model.task_support = None
-        if left and "taskSupport" in data and (value := data[key := "taskSupport"]) is not None:
+        if left and (value := data.get(key := "taskSupport")) is not None:
             model.task_support = (
                 value
                 if type(value) is str and value in {"forbidden", "optional", "required"}
@@ -13187,7 +13167,7 @@ def decode_tool_execution(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolExecution", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ToolExecution"]
+    model.__class__ = classes.ToolExecution
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13196,23 +13176,23 @@ def decode_tool_execution(data: Any, notes: Notes) -> Any:
 def decode_tool_input_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ToolInputSchema"]()
+    model = drafts.ToolInputSchema()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "type"]
         model.type = value if value == "object" else refuse(value, '"object"')
         model.schema_ = model.properties = model.required = None
-        if left and "properties" in data and (value := data[key := "properties"]) is not None:
+        if left and (value := data.get(key := "properties")) is not None:
             model.properties = finite(check_map_of_object_or_boolean(value, notes))
             left -= 1
-        if left and "required" in data and (value := data[key := "required"]) is not None:
+        if left and (value := data.get(key := "required")) is not None:
             model.required = check_list_of_string(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ToolInputSchema"]
+    model.__class__ = classes.ToolInputSchema
     if left:
         sort_rest(model, data, left, notes, later=("$schema",))
     return model
@@ -13221,26 +13201,26 @@ def decode_tool_input_schema(data: Any, notes: Notes) -> Any:
 def decode_tool_input_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ToolInputSchema"]()
+    model = drafts.ToolInputSchema()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "type"]
         model.type = value if value == "object" else refuse(value, '"object"')
         model.schema_ = model.properties = model.required = None
-        if left and "$schema" in data and (value := data[key := "$schema"]) is not None:
+        if left and (value := data.get(key := "$schema")) is not None:
             model.schema_ = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "properties" in data and (value := data[key := "properties"]) is not None:
+        if left and (value := data.get(key := "properties")) is not None:
             model.properties = finite(check_map_of_object_or_boolean(value, notes))
             left -= 1
-        if left and "required" in data and (value := data[key := "required"]) is not None:
+        if left and (value := data.get(key := "required")) is not None:
             model.required = check_list_of_string(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ToolInputSchema"]
+    model.__class__ = classes.ToolInputSchema
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13249,20 +13229,20 @@ def decode_tool_input_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_tool_input_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ToolInputSchema"]()
+    model = drafts.ToolInputSchema()
     left = len(data) - 1
     value: Any
     try:
         value = data[key := "type"]
         model.type = value if value == "object" else refuse(value, '"object"')
         model.schema_ = model.properties = model.required = None
-        if left and "$schema" in data and (value := data[key := "$schema"]) is not None:
+        if left and (value := data.get(key := "$schema")) is not None:
             model.schema_ = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ToolInputSchema"]
+    model.__class__ = classes.ToolInputSchema
     if left:
         sort_rest(model, data, left, notes, retired=("properties", "required"))
     return model
@@ -13271,7 +13251,7 @@ def decode_tool_input_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_tool_list_changed_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ToolListChangedNotification"]()
+    model = drafts.ToolListChangedNotification()
     left = len(data) - 1
     value: Any
     try:
@@ -13282,13 +13262,13 @@ def decode_tool_list_changed_notification(data: Any, notes: Notes) -> Any:
             else refuse(value, '"notifications/tools/list_changed"')
         )
         model.jsonrpc = model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_notification_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ToolListChangedNotification"]
+    model.__class__ = classes.ToolListChangedNotification
     if left:
         sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
     return model
@@ -13297,7 +13277,7 @@ def decode_tool_list_changed_notification(data: Any, notes: Notes) -> Any:
 def decode_tool_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ToolListChangedNotification"]()
+    model = drafts.ToolListChangedNotification()
     left = len(data) - 2
     value: Any
     try:
@@ -13310,13 +13290,13 @@ def decode_tool_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, '"notifications/tools/list_changed"')
         )
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_notification_params(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ToolListChangedNotification"]
+    model.__class__ = classes.ToolListChangedNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13325,7 +13305,7 @@ def decode_tool_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
 def decode_tool_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ToolListChangedNotification"]()
+    model = drafts.ToolListChangedNotification()
     left = len(data) - 2
     value: Any
     try:
@@ -13338,13 +13318,13 @@ def decode_tool_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -
             else refuse(value, '"notifications/tools/list_changed"')
         )
         model.params = None
-        if left and "params" in data and (value := data[key := "params"]) is not None:
+        if left and (value := data.get(key := "params")) is not None:
             model.params = decode_notification_params_v2026_07_28(value, notes)
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ToolListChangedNotification"]
+    model.__class__ = classes.ToolListChangedNotification
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13353,7 +13333,7 @@ def decode_tool_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -
 def decode_tool_output_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ToolOutputSchema"]()
+    model = drafts.ToolOutputSchema()
     left = len(data) - 1
     given = {"type"}
     value: Any
@@ -13361,11 +13341,11 @@ def decode_tool_output_schema(data: Any, notes: Notes) -> Any:
         value = data[key := "type"]
         model.type = value if value == "object" else refuse(value, '"object"')
         model.schema_ = model.properties = model.required = None
-        if left and "properties" in data and (value := data[key := "properties"]) is not None:
+        if left and (value := data.get(key := "properties")) is not None:
             model.properties = finite(check_map_of_object_or_boolean(value, notes))
             left -= 1
             given.add("properties")
-        if left and "required" in data and (value := data[key := "required"]) is not None:
+        if left and (value := data.get(key := "required")) is not None:
             model.required = check_list_of_string(value, notes)
             left -= 1
             given.add("required")
@@ -13373,7 +13353,7 @@ def decode_tool_output_schema(data: Any, notes: Notes) -> Any:
         raise in_field(error, "ToolOutputSchema", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ToolOutputSchema"]
+    model.__class__ = classes.ToolOutputSchema
     if left:
         sort_rest(model, data, left, notes, later=("$schema",))
     return model
@@ -13382,7 +13362,7 @@ def decode_tool_output_schema(data: Any, notes: Notes) -> Any:
 def decode_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ToolOutputSchema"]()
+    model = drafts.ToolOutputSchema()
     left = len(data) - 1
     given = {"type"}
     value: Any
@@ -13390,15 +13370,15 @@ def decode_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "type"]
         model.type = value if value == "object" else refuse(value, '"object"')
         model.schema_ = model.properties = model.required = None
-        if left and "$schema" in data and (value := data[key := "$schema"]) is not None:
+        if left and (value := data.get(key := "$schema")) is not None:
             model.schema_ = value if type(value) is str else refuse(value, "a string")
             left -= 1
             given.add("schema_")
-        if left and "properties" in data and (value := data[key := "properties"]) is not None:
+        if left and (value := data.get(key := "properties")) is not None:
             model.properties = finite(check_map_of_object_or_boolean(value, notes))
             left -= 1
             given.add("properties")
-        if left and "required" in data and (value := data[key := "required"]) is not None:
+        if left and (value := data.get(key := "required")) is not None:
             model.required = check_list_of_string(value, notes)
             left -= 1
             given.add("required")
@@ -13406,7 +13386,7 @@ def decode_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
         raise in_field(error, "ToolOutputSchema", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ToolOutputSchema"]
+    model.__class__ = classes.ToolOutputSchema
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13415,19 +13395,19 @@ def decode_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_tool_output_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ToolOutputSchema"]()
+    model = drafts.ToolOutputSchema()
     left = len(data)
     value: Any
     try:
         model.schema_ = model.properties = model.required = None
         model.type = "object"
-        if left and "$schema" in data and (value := data[key := "$schema"]) is not None:
+        if left and (value := data.get(key := "$schema")) is not None:
             model.schema_ = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ToolOutputSchema"]
+    model.__class__ = classes.ToolOutputSchema
     if left:
         sort_rest(model, data, left, notes, retired=("properties", "required", "type"))
     return model
@@ -13436,7 +13416,7 @@ def decode_tool_output_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_tool_result_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ToolResultContent"]()
+    model = drafts.ToolResultContent()
     left = len(data) - 3
     value: Any
     try:
@@ -13448,19 +13428,19 @@ def decode_tool_result_content(data: Any, notes: Notes) -> Any:
         model.is_error = model.structured_content = None
         value = data[key := "toolUseId"]
         model.tool_use_id = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "isError" in data and (value := data[key := "isError"]) is not None:
+        if left and (value := data.get(key := "isError")) is not None:
             model.is_error = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
-        if left and "structuredContent" in data and (value := data[key := "structuredContent"]) is not None:
+        if left and (value := data.get(key := "structuredContent")) is not None:
             model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolResultContent", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ToolResultContent"]
+    model.__class__ = classes.ToolResultContent
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13469,7 +13449,7 @@ def decode_tool_result_content(data: Any, notes: Notes) -> Any:
 def decode_tool_result_content_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ToolResultContent"]()
+    model = drafts.ToolResultContent()
     left = len(data) - 3
     given = {"type", "content", "tool_use_id"}
     value: Any
@@ -13482,11 +13462,11 @@ def decode_tool_result_content_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.is_error = model.structured_content = None
         value = data[key := "toolUseId"]
         model.tool_use_id = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
             given.add("meta")
-        if left and "isError" in data and (value := data[key := "isError"]) is not None:
+        if left and (value := data.get(key := "isError")) is not None:
             model.is_error = value if type(value) is bool else refuse(value, "a boolean")
             left -= 1
             given.add("is_error")
@@ -13499,7 +13479,7 @@ def decode_tool_result_content_v2026_07_28(data: Any, notes: Notes) -> Any:
         raise in_field(error, "ToolResultContent", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ToolResultContent"]
+    model.__class__ = classes.ToolResultContent
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13508,7 +13488,7 @@ def decode_tool_result_content_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_tool_use_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["ToolUseContent"]()
+    model = drafts.ToolUseContent()
     left = len(data) - 4
     value: Any
     try:
@@ -13521,13 +13501,13 @@ def decode_tool_use_content(data: Any, notes: Notes) -> Any:
         model.input = finite(value if type(value) is dict else refuse(value, "an object"))
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolUseContent", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["ToolUseContent"]
+    model.__class__ = classes.ToolUseContent
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13536,7 +13516,7 @@ def decode_tool_use_content(data: Any, notes: Notes) -> Any:
 def decode_tool_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Tool"]()
+    model = drafts.Tool()
     left = len(data) - 2
     value: Any
     try:
@@ -13546,16 +13526,16 @@ def decode_tool_v2025_03_26(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_tool_annotations(value, notes)
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Tool"]
+    model.__class__ = classes.Tool
     if left:
         sort_rest(
             model,
@@ -13571,7 +13551,7 @@ def decode_tool_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_tool_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Tool"]()
+    model = drafts.Tool()
     left = len(data) - 2
     value: Any
     try:
@@ -13581,25 +13561,25 @@ def decode_tool_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_tool_annotations(value, notes)
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "outputSchema" in data and (value := data[key := "outputSchema"]) is not None:
+        if left and (value := data.get(key := "outputSchema")) is not None:
             model.output_schema = finite(check_tool_output_schema(value, notes))
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Tool"]
+    model.__class__ = classes.Tool
     if left:
         sort_rest(model, data, left, notes, later=("execution", "icons"))
     return model
@@ -13608,7 +13588,7 @@ def decode_tool_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_tool_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Tool"]()
+    model = drafts.Tool()
     left = len(data) - 2
     value: Any
     try:
@@ -13618,31 +13598,31 @@ def decode_tool_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_tool_annotations(value, notes)
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "execution" in data and (value := data[key := "execution"]) is not None:
+        if left and (value := data.get(key := "execution")) is not None:
             model.execution = decode_tool_execution(value, notes)
             left -= 1
-        if left and "icons" in data and (value := data[key := "icons"]) is not None:
+        if left and (value := data.get(key := "icons")) is not None:
             model.icons = decode_list_of_icon(value, notes)
             left -= 1
-        if left and "outputSchema" in data and (value := data[key := "outputSchema"]) is not None:
+        if left and (value := data.get(key := "outputSchema")) is not None:
             model.output_schema = finite(check_tool_output_schema_v2025_11_25(value, notes))
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Tool"]
+    model.__class__ = classes.Tool
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13651,7 +13631,7 @@ def decode_tool_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_tool_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["Tool"]()
+    model = drafts.Tool()
     left = len(data) - 2
     value: Any
     try:
@@ -13661,28 +13641,28 @@ def decode_tool_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
             left -= 1
-        if left and "annotations" in data and (value := data[key := "annotations"]) is not None:
+        if left and (value := data.get(key := "annotations")) is not None:
             model.annotations = decode_tool_annotations(value, notes)
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "icons" in data and (value := data[key := "icons"]) is not None:
+        if left and (value := data.get(key := "icons")) is not None:
             model.icons = decode_list_of_icon(value, notes)
             left -= 1
-        if left and "outputSchema" in data and (value := data[key := "outputSchema"]) is not None:
+        if left and (value := data.get(key := "outputSchema")) is not None:
             model.output_schema = finite(check_tool_output_schema_v2026_07_28(value, notes))
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["Tool"]
+    model.__class__ = classes.Tool
     if left:
         sort_rest(model, data, left, notes, retired=("execution",))
     return model
@@ -13691,7 +13671,7 @@ def decode_tool_v2026_07_28(data: Any, notes: Notes) -> Any:
 def decode_unsubscribe_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["UnsubscribeRequest"]()
+    model = drafts.UnsubscribeRequest()
     left = len(data) - 2
     value: Any
     try:
@@ -13703,7 +13683,7 @@ def decode_unsubscribe_request(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["UnsubscribeRequest"]
+    model.__class__ = classes.UnsubscribeRequest
     if left:
         sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
@@ -13712,7 +13692,7 @@ def decode_unsubscribe_request(data: Any, notes: Notes) -> Any:
 def decode_unsubscribe_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["UnsubscribeRequest"]()
+    model = drafts.UnsubscribeRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -13731,7 +13711,7 @@ def decode_unsubscribe_request_frame(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["UnsubscribeRequest"]
+    model.__class__ = classes.UnsubscribeRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13740,7 +13720,7 @@ def decode_unsubscribe_request_frame(data: Any, notes: Notes) -> Any:
 def decode_unsubscribe_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["UnsubscribeRequestParams"]()
+    model = drafts.UnsubscribeRequestParams()
     left = len(data) - 1
     value: Any
     try:
@@ -13750,7 +13730,7 @@ def decode_unsubscribe_request_params(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["UnsubscribeRequestParams"]
+    model.__class__ = classes.UnsubscribeRequestParams
     if left:
         sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
@@ -13759,20 +13739,20 @@ def decode_unsubscribe_request_params(data: Any, notes: Notes) -> Any:
 def decode_unsubscribe_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["UnsubscribeRequestParams"]()
+    model = drafts.UnsubscribeRequestParams()
     left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["UnsubscribeRequestParams"]
+    model.__class__ = classes.UnsubscribeRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13781,12 +13761,12 @@ def decode_unsubscribe_request_params_frame(data: Any, notes: Notes) -> Any:
 def decode_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["UnsubscribeRequestParamsMeta"]()
+    model = drafts.UnsubscribeRequestParamsMeta()
     left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left and "progressToken" in data and (value := data[key := "progressToken"]) is not None:
+        if left and (value := data.get(key := "progressToken")) is not None:
             model.progress_token = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -13796,7 +13776,7 @@ def decode_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParamsMeta", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["UnsubscribeRequestParamsMeta"]
+    model.__class__ = classes.UnsubscribeRequestParamsMeta
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13805,20 +13785,20 @@ def decode_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
 def decode_unsubscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["UnsubscribeRequestParams"]()
+    model = drafts.UnsubscribeRequestParams()
     left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and "_meta" in data and (value := data[key := "_meta"]) is not None:
+        if left and (value := data.get(key := "_meta")) is not None:
             model.meta = finite(check_unsubscribe_request_params_meta(value, notes))
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["UnsubscribeRequestParams"]
+    model.__class__ = classes.UnsubscribeRequestParams
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13827,7 +13807,7 @@ def decode_unsubscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> An
 def decode_unsubscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["UnsubscribeRequest"]()
+    model = drafts.UnsubscribeRequest()
     left = len(data) - 4
     value: Any
     try:
@@ -13846,7 +13826,7 @@ def decode_unsubscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["UnsubscribeRequest"]
+    model.__class__ = classes.UnsubscribeRequest
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13855,7 +13835,7 @@ def decode_unsubscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
 def decode_unsupported_protocol_version_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["UnsupportedProtocolVersionError"]()
+    model = drafts.UnsupportedProtocolVersionError()
     left = len(data) - 2
     value: Any
     try:
@@ -13864,7 +13844,7 @@ def decode_unsupported_protocol_version_error(data: Any, notes: Notes) -> Any:
         value = data[key := "error"]
         model.error = decode_unsupported_protocol_version_error_error(value, notes)
         model.id = None
-        if left and "id" in data and (value := data[key := "id"]) is not None:
+        if left and (value := data.get(key := "id")) is not None:
             model.id = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -13874,7 +13854,7 @@ def decode_unsupported_protocol_version_error(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionError", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["UnsupportedProtocolVersionError"]
+    model.__class__ = classes.UnsupportedProtocolVersionError
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13883,7 +13863,7 @@ def decode_unsupported_protocol_version_error(data: Any, notes: Notes) -> Any:
 def decode_unsupported_protocol_version_error_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["UnsupportedProtocolVersionErrorError"]()
+    model = drafts.UnsupportedProtocolVersionErrorError()
     left = len(data) - 3
     value: Any
     try:
@@ -13896,7 +13876,7 @@ def decode_unsupported_protocol_version_error_error(data: Any, notes: Notes) -> 
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionErrorError", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["UnsupportedProtocolVersionErrorError"]
+    model.__class__ = classes.UnsupportedProtocolVersionErrorError
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13905,7 +13885,7 @@ def decode_unsupported_protocol_version_error_error(data: Any, notes: Notes) -> 
 def decode_unsupported_protocol_version_error_error_data(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["UnsupportedProtocolVersionErrorErrorData"]()
+    model = drafts.UnsupportedProtocolVersionErrorErrorData()
     left = len(data) - 2
     value: Any
     try:
@@ -13916,7 +13896,7 @@ def decode_unsupported_protocol_version_error_error_data(data: Any, notes: Notes
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionErrorErrorData", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["UnsupportedProtocolVersionErrorErrorData"]
+    model.__class__ = classes.UnsupportedProtocolVersionErrorErrorData
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13925,7 +13905,7 @@ def decode_unsupported_protocol_version_error_error_data(data: Any, notes: Notes
 def decode_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["UntitledMultiSelectEnumSchema"]()
+    model = drafts.UntitledMultiSelectEnumSchema()
     left = len(data) - 2
     value: Any
     try:
@@ -13935,33 +13915,33 @@ def decode_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
         value = data[key := "items"]
         model.items = decode_untitled_multi_select_enum_schema_items(value, notes)
         model.max_items = model.min_items = model.title = None
-        if left and "default" in data and (value := data[key := "default"]) is not None:
+        if left and (value := data.get(key := "default")) is not None:
             model.default = check_list_of_string(value, notes)
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "maxItems" in data and (value := data[key := "maxItems"]) is not None:
+        if left and (value := data.get(key := "maxItems")) is not None:
             model.max_items = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
             left -= 1
-        if left and "minItems" in data and (value := data[key := "minItems"]) is not None:
+        if left and (value := data.get(key := "minItems")) is not None:
             model.min_items = (
                 value
                 if type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "an integer")
             )
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["UntitledMultiSelectEnumSchema"]
+    model.__class__ = classes.UntitledMultiSelectEnumSchema
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13970,7 +13950,7 @@ def decode_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
 def decode_untitled_multi_select_enum_schema_items(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["UntitledMultiSelectEnumSchemaItems"]()
+    model = drafts.UntitledMultiSelectEnumSchemaItems()
     left = len(data) - 2
     value: Any
     try:
@@ -13981,7 +13961,7 @@ def decode_untitled_multi_select_enum_schema_items(data: Any, notes: Notes) -> A
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchemaItems", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["UntitledMultiSelectEnumSchemaItems"]
+    model.__class__ = classes.UntitledMultiSelectEnumSchemaItems
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -13990,7 +13970,7 @@ def decode_untitled_multi_select_enum_schema_items(data: Any, notes: Notes) -> A
 def decode_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["UntitledSingleSelectEnumSchema"]()
+    model = drafts.UntitledSingleSelectEnumSchema()
     left = len(data) - 2
     value: Any
     try:
@@ -14000,19 +13980,19 @@ def decode_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
         value = data[key := "enum"]
         model.enum = check_list_of_string(value, notes)
         model.title = None
-        if left and "default" in data and (value := data[key := "default"]) is not None:
+        if left and (value := data.get(key := "default")) is not None:
             model.default = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "description" in data and (value := data[key := "description"]) is not None:
+        if left and (value := data.get(key := "description")) is not None:
             model.description = value if type(value) is str else refuse(value, "a string")
             left -= 1
-        if left and "title" in data and (value := data[key := "title"]) is not None:
+        if left and (value := data.get(key := "title")) is not None:
             model.title = value if type(value) is str else refuse(value, "a string")
             left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledSingleSelectEnumSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["UntitledSingleSelectEnumSchema"]
+    model.__class__ = classes.UntitledSingleSelectEnumSchema
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -14021,7 +14001,7 @@ def decode_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
 def decode_url_elicitation_required_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["URLElicitationRequiredError"]()
+    model = drafts.URLElicitationRequiredError()
     left = len(data) - 2
     value: Any
     try:
@@ -14030,7 +14010,7 @@ def decode_url_elicitation_required_error(data: Any, notes: Notes) -> Any:
         value = data[key := "error"]
         model.error = decode_url_elicitation_required_error_error(value, notes)
         model.id = None
-        if left and "id" in data and (value := data[key := "id"]) is not None:
+        if left and (value := data.get(key := "id")) is not None:
             model.id = (
                 value
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
@@ -14040,7 +14020,7 @@ def decode_url_elicitation_required_error(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredError", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["URLElicitationRequiredError"]
+    model.__class__ = classes.URLElicitationRequiredError
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -14049,7 +14029,7 @@ def decode_url_elicitation_required_error(data: Any, notes: Notes) -> Any:
 def decode_url_elicitation_required_error_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["URLElicitationRequiredErrorError"]()
+    model = drafts.URLElicitationRequiredErrorError()
     left = len(data) - 3
     value: Any
     try:
@@ -14062,7 +14042,7 @@ def decode_url_elicitation_required_error_error(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredErrorError", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["URLElicitationRequiredErrorError"]
+    model.__class__ = classes.URLElicitationRequiredErrorError
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -14071,7 +14051,7 @@ def decode_url_elicitation_required_error_error(data: Any, notes: Notes) -> Any:
 def decode_url_elicitation_required_error_error_data(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = DRAFTS["URLElicitationRequiredErrorErrorData"]()
+    model = drafts.URLElicitationRequiredErrorErrorData()
     left = len(data) - 1
     value: Any
     try:
@@ -14080,7 +14060,7 @@ def decode_url_elicitation_required_error_error_data(data: Any, notes: Notes) ->
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredErrorErrorData", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = CLASSES["URLElicitationRequiredErrorErrorData"]
+    model.__class__ = classes.URLElicitationRequiredErrorErrorData
     if left:
         sort_rest(model, data, left, notes)
     return model
@@ -14158,7 +14138,7 @@ ROUTES = {
             "CreateMessageRequest": decode_create_message_request,
             "CreateMessageRequestParams": decode_create_message_request_params,
             "CreateMessageResult": decode_create_message_result,
-            "Cursor": check_cursor,
+            "Cursor": check_string,
             "Document": keep_document,
             "EmbeddedResource": decode_embedded_resource,
             "EmbeddedResourceAnnotations": decode_annotations,
@@ -14352,7 +14332,7 @@ ROUTES = {
             "CreateMessageRequest": decode_create_message_request_v2025_03_26,
             "CreateMessageRequestParams": decode_create_message_request_params_v2025_03_26,
             "CreateMessageResult": decode_create_message_result_v2025_03_26,
-            "Cursor": check_cursor,
+            "Cursor": check_string,
             "Document": keep_document,
             "EmbeddedResource": decode_embedded_resource,
             "EmbeddedResourceAnnotations": decode_annotations,
@@ -14554,7 +14534,7 @@ ROUTES = {
             "CreateMessageRequest": decode_create_message_request_v2025_06_18,
             "CreateMessageRequestParams": decode_create_message_request_params_v2025_06_18,
             "CreateMessageResult": decode_create_message_result_v2025_06_18,
-            "Cursor": check_cursor,
+            "Cursor": check_string,
             "Document": keep_document,
             "ElicitRequest": decode_elicit_request,
             "ElicitRequestFormParams": decode_elicit_request_form_params,
@@ -14778,7 +14758,7 @@ ROUTES = {
             "CreateMessageRequestParamsMeta": decode_create_message_request_params_meta,
             "CreateMessageResult": decode_create_message_result_v2025_11_25,
             "CreateTaskResult": decode_create_task_result,
-            "Cursor": check_cursor,
+            "Cursor": check_string,
             "Document": keep_document,
             "ElicitRequest": decode_elicit_request_v2025_11_25,
             "ElicitRequestFormParams": decode_elicit_request_form_params_v2025_11_25,
@@ -15052,7 +15032,7 @@ ROUTES = {
             "CreateMessageRequest": decode_create_message_request_v2026_07_28,
             "CreateMessageRequestParams": decode_create_message_request_params_v2026_07_28,
             "CreateMessageResult": decode_create_message_result_v2026_07_28,
-            "Cursor": check_cursor,
+            "Cursor": check_string,
             "DiscoverRequest": decode_discover_request,
             "DiscoverResult": decode_discover_result,
             "DiscoverResultResponse": decode_discover_result_response,
@@ -15181,7 +15161,7 @@ ROUTES = {
             "ResourceUpdatedNotificationParams": decode_resource_updated_notification_params_v2026_07_28,
             "Result": decode_result_v2026_07_28,
             "ResultMetaObject": decode_result_meta_object,
-            "ResultType": check_cursor,
+            "ResultType": check_string,
             "Role": check_role,
             "Root": decode_root_v2025_06_18,
             "RootsListChangedNotificationParams": decode_notification_params_v2026_07_28,

@@ -13,7 +13,6 @@ from ._checks import (
     check_boolean,
     check_client_capabilities,
     check_create_message_request_params_meta,
-    check_cursor,
     check_elicit_request_form_params_meta,
     check_elicit_request_form_params_requested_schema,
     check_elicit_request_form_params_requested_schema_v2025_11_25,
@@ -120,6 +119,7 @@ from ._checks import (
     check_result_v2026_07_28,
     check_role,
     check_set_level_request_params_meta,
+    check_string,
     check_subscribe_request_params_meta,
     check_subscriptions_listen_result_meta_object,
     check_task_augmented_request_params_meta,
@@ -135,7 +135,7 @@ from ._checks import (
     fill_result,
 )
 from ._runtime.containers import best_arm, each_value
-from ._runtime.drafts import CLASSES, is_a
+from ._runtime.drafts import classes, is_a
 from ._runtime.encoding import SAFE, add_rest, note_null
 from ._runtime.faults import Fault, in_field, lack, refuse
 from ._runtime.notes import Notes, Step
@@ -144,8 +144,8 @@ from ._runtime.routes import Routes
 
 
 def encode_annotated(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Annotated"] and not is_a(model, "Annotated"):
-        refuse(model, "a Annotated")
+    if type(model) is not classes.Annotated and not is_a(model, "Annotated"):
+        refuse(model, "Annotated")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -160,8 +160,8 @@ def encode_annotated(model: Any, notes: Notes) -> Any:
 
 
 def encode_annotated_annotations(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["AnnotatedAnnotations"] and not is_a(model, "AnnotatedAnnotations"):
-        refuse(model, "a AnnotatedAnnotations")
+    if type(model) is not classes.AnnotatedAnnotations and not is_a(model, "AnnotatedAnnotations"):
+        refuse(model, "AnnotatedAnnotations")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -183,8 +183,8 @@ def encode_annotated_annotations(model: Any, notes: Notes) -> Any:
 
 
 def encode_annotations(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Annotations"] and not is_a(model, "Annotations"):
-        refuse(model, "a Annotations")
+    if type(model) is not classes.Annotations and not is_a(model, "Annotations"):
+        refuse(model, "Annotations")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -206,8 +206,8 @@ def encode_annotations(model: Any, notes: Notes) -> Any:
 
 
 def encode_annotations_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Annotations"] and not is_a(model, "Annotations"):
-        refuse(model, "a Annotations")
+    if type(model) is not classes.Annotations and not is_a(model, "Annotations"):
+        refuse(model, "Annotations")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -216,7 +216,7 @@ def encode_annotations_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = check_list_of_role(vet(value, notes), notes)
         if (value := fields["last_modified"]) is not None:
             key = "lastModified"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["priority"]) is not None:
             key = "priority"
             data[key] = (
@@ -232,8 +232,8 @@ def encode_annotations_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_audio_content(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["AudioContent"] and not is_a(model, "AudioContent"):
-        refuse(model, "a AudioContent")
+    if type(model) is not classes.AudioContent and not is_a(model, "AudioContent"):
+        refuse(model, "AudioContent")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -242,10 +242,10 @@ def encode_audio_content(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations(value, notes)
         key = "data"
         value = fields["data"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "mimeType"
         value = fields["mime_type"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -261,8 +261,8 @@ def encode_audio_content(model: Any, notes: Notes) -> Any:
 
 
 def encode_audio_content_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["AudioContent"] and not is_a(model, "AudioContent"):
-        refuse(model, "a AudioContent")
+    if type(model) is not classes.AudioContent and not is_a(model, "AudioContent"):
+        refuse(model, "AudioContent")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -274,10 +274,10 @@ def encode_audio_content_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         key = "data"
         value = fields["data"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "mimeType"
         value = fields["mime_type"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -293,17 +293,17 @@ def encode_audio_content_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_base_metadata(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["BaseMetadata"] and not is_a(model, "BaseMetadata"):
-        refuse(model, "a BaseMetadata")
+    if type(model) is not classes.BaseMetadata and not is_a(model, "BaseMetadata"):
+        refuse(model, "BaseMetadata")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "BaseMetadata", key) from None
     if model.__pydantic_extra__:
@@ -312,20 +312,20 @@ def encode_base_metadata(model: Any, notes: Notes) -> Any:
 
 
 def encode_blob_resource_contents(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["BlobResourceContents"] and not is_a(model, "BlobResourceContents"):
-        refuse(model, "a BlobResourceContents")
+    if type(model) is not classes.BlobResourceContents and not is_a(model, "BlobResourceContents"):
+        refuse(model, "BlobResourceContents")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "blob"
         value = fields["blob"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["mime_type"]) is not None:
             key = "mimeType"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
     if model.__pydantic_extra__ or fields.get("meta") is not None:
@@ -334,8 +334,8 @@ def encode_blob_resource_contents(model: Any, notes: Notes) -> Any:
 
 
 def encode_blob_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["BlobResourceContents"] and not is_a(model, "BlobResourceContents"):
-        refuse(model, "a BlobResourceContents")
+    if type(model) is not classes.BlobResourceContents and not is_a(model, "BlobResourceContents"):
+        refuse(model, "BlobResourceContents")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -344,13 +344,13 @@ def encode_blob_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         key = "blob"
         value = fields["blob"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["mime_type"]) is not None:
             key = "mimeType"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
     if model.__pydantic_extra__:
@@ -359,8 +359,8 @@ def encode_blob_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_boolean_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["BooleanSchema"] and not is_a(model, "BooleanSchema"):
-        refuse(model, "a BooleanSchema")
+    if type(model) is not classes.BooleanSchema and not is_a(model, "BooleanSchema"):
+        refuse(model, "BooleanSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -369,10 +369,10 @@ def encode_boolean_schema(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -388,8 +388,8 @@ def encode_boolean_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_cacheable_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CacheableResult"] and not is_a(model, "CacheableResult"):
-        refuse(model, "a CacheableResult")
+    if type(model) is not classes.CacheableResult and not is_a(model, "CacheableResult"):
+        refuse(model, "CacheableResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -433,8 +433,8 @@ def encode_cacheable_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CallToolRequest"] and not is_a(model, "CallToolRequest"):
-        refuse(model, "a CallToolRequest")
+    if type(model) is not classes.CallToolRequest and not is_a(model, "CallToolRequest"):
+        refuse(model, "CallToolRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -456,8 +456,8 @@ def encode_call_tool_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CallToolRequest"] and not is_a(model, "CallToolRequest"):
-        refuse(model, "a CallToolRequest")
+    if type(model) is not classes.CallToolRequest and not is_a(model, "CallToolRequest"):
+        refuse(model, "CallToolRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -493,8 +493,8 @@ def encode_call_tool_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CallToolRequestParams"] and not is_a(model, "CallToolRequestParams"):
-        refuse(model, "a CallToolRequestParams")
+    if type(model) is not classes.CallToolRequestParams and not is_a(model, "CallToolRequestParams"):
+        refuse(model, "CallToolRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -503,7 +503,7 @@ def encode_call_tool_request_params(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     if (
@@ -526,8 +526,8 @@ def encode_call_tool_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CallToolRequestParams"] and not is_a(model, "CallToolRequestParams"):
-        refuse(model, "a CallToolRequestParams")
+    if type(model) is not classes.CallToolRequestParams and not is_a(model, "CallToolRequestParams"):
+        refuse(model, "CallToolRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -539,7 +539,7 @@ def encode_call_tool_request_params_frame(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     if (
@@ -560,8 +560,8 @@ def encode_call_tool_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CallToolRequestParams"] and not is_a(model, "CallToolRequestParams"):
-        refuse(model, "a CallToolRequestParams")
+    if type(model) is not classes.CallToolRequestParams and not is_a(model, "CallToolRequestParams"):
+        refuse(model, "CallToolRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -573,7 +573,7 @@ def encode_call_tool_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
             data[key] = check_object(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["task"]) is not None:
             key = "task"
             data[key] = encode_task_metadata(value, notes)
@@ -592,8 +592,8 @@ def encode_call_tool_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
 
 
 def encode_call_tool_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CallToolRequestParams"] and not is_a(model, "CallToolRequestParams"):
-        refuse(model, "a CallToolRequestParams")
+    if type(model) is not classes.CallToolRequestParams and not is_a(model, "CallToolRequestParams"):
+        refuse(model, "CallToolRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -618,10 +618,10 @@ def encode_call_tool_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
             data[key] = encode_input_responses(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["request_state"]) is not None:
             key = "requestState"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     if model.__pydantic_extra__ or fields.get("task") is not None:
@@ -630,8 +630,8 @@ def encode_call_tool_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
 
 
 def encode_call_tool_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CallToolRequest"] and not is_a(model, "CallToolRequest"):
-        refuse(model, "a CallToolRequest")
+    if type(model) is not classes.CallToolRequest and not is_a(model, "CallToolRequest"):
+        refuse(model, "CallToolRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -667,8 +667,8 @@ def encode_call_tool_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CallToolRequest"] and not is_a(model, "CallToolRequest"):
-        refuse(model, "a CallToolRequest")
+    if type(model) is not classes.CallToolRequest and not is_a(model, "CallToolRequest"):
+        refuse(model, "CallToolRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -704,8 +704,8 @@ def encode_call_tool_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CallToolResult"] and not is_a(model, "CallToolResult"):
-        refuse(model, "a CallToolResult")
+    if type(model) is not classes.CallToolResult and not is_a(model, "CallToolResult"):
+        refuse(model, "CallToolResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -736,7 +736,7 @@ def encode_call_tool_result_or_create_task_result(value: Any, notes: Notes) -> A
         return encode_call_tool_result_v2025_11_25(value, notes)
     if tag == "CreateTaskResult":
         return encode_create_task_result(value, notes)
-    return refuse(value, "a CallToolResult or a CreateTaskResult")
+    return refuse(value, "CallToolResult or CreateTaskResult")
 
 
 def encode_call_tool_result_or_input_required_result_frame(value: Any, notes: Notes) -> Any:
@@ -745,12 +745,12 @@ def encode_call_tool_result_or_input_required_result_frame(value: Any, notes: No
         return encode_call_tool_result_v2026_07_28(value, notes)
     if tag == "InputRequiredResult":
         return encode_input_required_result_frame(value, notes)
-    return refuse(value, "a CallToolResult or a InputRequiredResult")
+    return refuse(value, "CallToolResult or InputRequiredResult")
 
 
 def encode_call_tool_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CallToolResultResponse"] and not is_a(model, "CallToolResultResponse"):
-        refuse(model, "a CallToolResultResponse")
+    if type(model) is not classes.CallToolResultResponse and not is_a(model, "CallToolResultResponse"):
+        refuse(model, "CallToolResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -779,8 +779,8 @@ def encode_call_tool_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CallToolResult"] and not is_a(model, "CallToolResult"):
-        refuse(model, "a CallToolResult")
+    if type(model) is not classes.CallToolResult and not is_a(model, "CallToolResult"):
+        refuse(model, "CallToolResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -806,8 +806,8 @@ def encode_call_tool_result_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CallToolResult"] and not is_a(model, "CallToolResult"):
-        refuse(model, "a CallToolResult")
+    if type(model) is not classes.CallToolResult and not is_a(model, "CallToolResult"):
+        refuse(model, "CallToolResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     if "structured_content" in given:
@@ -836,8 +836,8 @@ def encode_call_tool_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CallToolResult"] and not is_a(model, "CallToolResult"):
-        refuse(model, "a CallToolResult")
+    if type(model) is not classes.CallToolResult and not is_a(model, "CallToolResult"):
+        refuse(model, "CallToolResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     if "structured_content" in given:
@@ -866,8 +866,8 @@ def encode_call_tool_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CallToolResult"] and not is_a(model, "CallToolResult"):
-        refuse(model, "a CallToolResult")
+    if type(model) is not classes.CallToolResult and not is_a(model, "CallToolResult"):
+        refuse(model, "CallToolResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -898,8 +898,8 @@ def encode_call_tool_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancel_task_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CancelTaskRequest"] and not is_a(model, "CancelTaskRequest"):
-        refuse(model, "a CancelTaskRequest")
+    if type(model) is not classes.CancelTaskRequest and not is_a(model, "CancelTaskRequest"):
+        refuse(model, "CancelTaskRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -939,14 +939,14 @@ def encode_cancel_task_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancel_task_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CancelTaskRequestParams"] and not is_a(model, "CancelTaskRequestParams"):
-        refuse(model, "a CancelTaskRequestParams")
+    if type(model) is not classes.CancelTaskRequestParams and not is_a(model, "CancelTaskRequestParams"):
+        refuse(model, "CancelTaskRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskRequestParams", key) from None
     if model.__pydantic_extra__:
@@ -955,8 +955,8 @@ def encode_cancel_task_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancel_task_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CancelTaskResult"] and not is_a(model, "CancelTaskResult"):
-        refuse(model, "a CancelTaskResult")
+    if type(model) is not classes.CancelTaskResult and not is_a(model, "CancelTaskResult"):
+        refuse(model, "CancelTaskResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -965,10 +965,10 @@ def encode_cancel_task_result(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["poll_interval"]) is not None:
             key = "pollInterval"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
@@ -981,10 +981,10 @@ def encode_cancel_task_result(model: Any, notes: Notes) -> Any:
         )
         if (value := fields["status_message"]) is not None:
             key = "statusMessage"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "ttl"
         value = fields["ttl"]
         data[key] = (
@@ -1004,8 +1004,8 @@ def encode_cancel_task_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancelled_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CancelledNotification"] and not is_a(model, "CancelledNotification"):
-        refuse(model, "a CancelledNotification")
+    if type(model) is not classes.CancelledNotification and not is_a(model, "CancelledNotification"):
+        refuse(model, "CancelledNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -1031,8 +1031,8 @@ def encode_cancelled_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancelled_notification_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CancelledNotification"] and not is_a(model, "CancelledNotification"):
-        refuse(model, "a CancelledNotification")
+    if type(model) is not classes.CancelledNotification and not is_a(model, "CancelledNotification"):
+        refuse(model, "CancelledNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1065,14 +1065,14 @@ def encode_cancelled_notification_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancelled_notification_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CancelledNotificationParams"] and not is_a(model, "CancelledNotificationParams"):
-        refuse(model, "a CancelledNotificationParams")
+    if type(model) is not classes.CancelledNotificationParams and not is_a(model, "CancelledNotificationParams"):
+        refuse(model, "CancelledNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["reason"]) is not None:
             key = "reason"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "requestId"
         value = fields["request_id"]
         data[key] = (
@@ -1092,8 +1092,8 @@ def encode_cancelled_notification_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancelled_notification_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CancelledNotificationParams"] and not is_a(model, "CancelledNotificationParams"):
-        refuse(model, "a CancelledNotificationParams")
+    if type(model) is not classes.CancelledNotificationParams and not is_a(model, "CancelledNotificationParams"):
+        refuse(model, "CancelledNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1102,7 +1102,7 @@ def encode_cancelled_notification_params_frame(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["reason"]) is not None:
             key = "reason"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "requestId"
         value = fields["request_id"]
         data[key] = (
@@ -1122,8 +1122,8 @@ def encode_cancelled_notification_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancelled_notification_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CancelledNotificationParams"] and not is_a(model, "CancelledNotificationParams"):
-        refuse(model, "a CancelledNotificationParams")
+    if type(model) is not classes.CancelledNotificationParams and not is_a(model, "CancelledNotificationParams"):
+        refuse(model, "CancelledNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1132,7 +1132,7 @@ def encode_cancelled_notification_params_v2025_11_25(model: Any, notes: Notes) -
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["reason"]) is not None:
             key = "reason"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["request_id"]) is not None:
             key = "requestId"
             data[key] = (
@@ -1148,8 +1148,8 @@ def encode_cancelled_notification_params_v2025_11_25(model: Any, notes: Notes) -
 
 
 def encode_cancelled_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CancelledNotificationParams"] and not is_a(model, "CancelledNotificationParams"):
-        refuse(model, "a CancelledNotificationParams")
+    if type(model) is not classes.CancelledNotificationParams and not is_a(model, "CancelledNotificationParams"):
+        refuse(model, "CancelledNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1158,7 +1158,7 @@ def encode_cancelled_notification_params_v2026_07_28(model: Any, notes: Notes) -
             data[key] = check_notification_meta_object(vet(value, notes), notes)
         if (value := fields["reason"]) is not None:
             key = "reason"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "requestId"
         value = fields["request_id"]
         data[key] = (
@@ -1178,8 +1178,8 @@ def encode_cancelled_notification_params_v2026_07_28(model: Any, notes: Notes) -
 
 
 def encode_cancelled_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CancelledNotification"] and not is_a(model, "CancelledNotification"):
-        refuse(model, "a CancelledNotification")
+    if type(model) is not classes.CancelledNotification and not is_a(model, "CancelledNotification"):
+        refuse(model, "CancelledNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1212,8 +1212,8 @@ def encode_cancelled_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_cancelled_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CancelledNotification"] and not is_a(model, "CancelledNotification"):
-        refuse(model, "a CancelledNotification")
+    if type(model) is not classes.CancelledNotification and not is_a(model, "CancelledNotification"):
+        refuse(model, "CancelledNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1246,8 +1246,8 @@ def encode_cancelled_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilities"] and not is_a(model, "ClientCapabilities"):
-        refuse(model, "a ClientCapabilities")
+    if type(model) is not classes.ClientCapabilities and not is_a(model, "ClientCapabilities"):
+        refuse(model, "ClientCapabilities")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1283,8 +1283,8 @@ def encode_client_capabilities(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_elicitation(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilitiesElicitation"] and not is_a(model, "ClientCapabilitiesElicitation"):
-        refuse(model, "a ClientCapabilitiesElicitation")
+    if type(model) is not classes.ClientCapabilitiesElicitation and not is_a(model, "ClientCapabilitiesElicitation"):
+        refuse(model, "ClientCapabilitiesElicitation")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.__pydantic_extra__ or fields.get("form") is not None or fields.get("url") is not None:
@@ -1293,8 +1293,8 @@ def encode_client_capabilities_elicitation(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_elicitation__2(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilitiesElicitation"] and not is_a(model, "ClientCapabilitiesElicitation"):
-        refuse(model, "a ClientCapabilitiesElicitation")
+    if type(model) is not classes.ClientCapabilitiesElicitation and not is_a(model, "ClientCapabilitiesElicitation"):
+        refuse(model, "ClientCapabilitiesElicitation")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.__pydantic_extra__ or fields.get("form") is not None or fields.get("url") is not None:
@@ -1303,8 +1303,8 @@ def encode_client_capabilities_elicitation__2(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_elicitation_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilitiesElicitation"] and not is_a(model, "ClientCapabilitiesElicitation"):
-        refuse(model, "a ClientCapabilitiesElicitation")
+    if type(model) is not classes.ClientCapabilitiesElicitation and not is_a(model, "ClientCapabilitiesElicitation"):
+        refuse(model, "ClientCapabilitiesElicitation")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1322,8 +1322,8 @@ def encode_client_capabilities_elicitation_v2025_11_25(model: Any, notes: Notes)
 
 
 def encode_client_capabilities_roots(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilitiesRoots"] and not is_a(model, "ClientCapabilitiesRoots"):
-        refuse(model, "a ClientCapabilitiesRoots")
+    if type(model) is not classes.ClientCapabilitiesRoots and not is_a(model, "ClientCapabilitiesRoots"):
+        refuse(model, "ClientCapabilitiesRoots")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1338,8 +1338,8 @@ def encode_client_capabilities_roots(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_roots_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilitiesRoots"] and not is_a(model, "ClientCapabilitiesRoots"):
-        refuse(model, "a ClientCapabilitiesRoots")
+    if type(model) is not classes.ClientCapabilitiesRoots and not is_a(model, "ClientCapabilitiesRoots"):
+        refuse(model, "ClientCapabilitiesRoots")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.__pydantic_extra__ or fields.get("list_changed") is not None:
@@ -1348,8 +1348,8 @@ def encode_client_capabilities_roots_v2026_07_28(model: Any, notes: Notes) -> An
 
 
 def encode_client_capabilities_roots_v2026_07_28__2(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilitiesRoots"] and not is_a(model, "ClientCapabilitiesRoots"):
-        refuse(model, "a ClientCapabilitiesRoots")
+    if type(model) is not classes.ClientCapabilitiesRoots and not is_a(model, "ClientCapabilitiesRoots"):
+        refuse(model, "ClientCapabilitiesRoots")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.__pydantic_extra__ or fields.get("list_changed") is not None:
@@ -1358,8 +1358,8 @@ def encode_client_capabilities_roots_v2026_07_28__2(model: Any, notes: Notes) ->
 
 
 def encode_client_capabilities_sampling(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilitiesSampling"] and not is_a(model, "ClientCapabilitiesSampling"):
-        refuse(model, "a ClientCapabilitiesSampling")
+    if type(model) is not classes.ClientCapabilitiesSampling and not is_a(model, "ClientCapabilitiesSampling"):
+        refuse(model, "ClientCapabilitiesSampling")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.__pydantic_extra__ or fields.get("context") is not None or fields.get("tools") is not None:
@@ -1368,8 +1368,8 @@ def encode_client_capabilities_sampling(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_sampling__2(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilitiesSampling"] and not is_a(model, "ClientCapabilitiesSampling"):
-        refuse(model, "a ClientCapabilitiesSampling")
+    if type(model) is not classes.ClientCapabilitiesSampling and not is_a(model, "ClientCapabilitiesSampling"):
+        refuse(model, "ClientCapabilitiesSampling")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.__pydantic_extra__ or fields.get("context") is not None or fields.get("tools") is not None:
@@ -1378,8 +1378,8 @@ def encode_client_capabilities_sampling__2(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_sampling_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilitiesSampling"] and not is_a(model, "ClientCapabilitiesSampling"):
-        refuse(model, "a ClientCapabilitiesSampling")
+    if type(model) is not classes.ClientCapabilitiesSampling and not is_a(model, "ClientCapabilitiesSampling"):
+        refuse(model, "ClientCapabilitiesSampling")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1397,8 +1397,8 @@ def encode_client_capabilities_sampling_v2025_11_25(model: Any, notes: Notes) ->
 
 
 def encode_client_capabilities_tasks(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilitiesTasks"] and not is_a(model, "ClientCapabilitiesTasks"):
-        refuse(model, "a ClientCapabilitiesTasks")
+    if type(model) is not classes.ClientCapabilitiesTasks and not is_a(model, "ClientCapabilitiesTasks"):
+        refuse(model, "ClientCapabilitiesTasks")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1419,10 +1419,10 @@ def encode_client_capabilities_tasks(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_tasks_requests(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilitiesTasksRequests"] and not is_a(
+    if type(model) is not classes.ClientCapabilitiesTasksRequests and not is_a(
         model, "ClientCapabilitiesTasksRequests"
     ):
-        refuse(model, "a ClientCapabilitiesTasksRequests")
+        refuse(model, "ClientCapabilitiesTasksRequests")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1440,10 +1440,10 @@ def encode_client_capabilities_tasks_requests(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_tasks_requests_elicitation(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilitiesTasksRequestsElicitation"] and not is_a(
+    if type(model) is not classes.ClientCapabilitiesTasksRequestsElicitation and not is_a(
         model, "ClientCapabilitiesTasksRequestsElicitation"
     ):
-        refuse(model, "a ClientCapabilitiesTasksRequestsElicitation")
+        refuse(model, "ClientCapabilitiesTasksRequestsElicitation")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1458,10 +1458,10 @@ def encode_client_capabilities_tasks_requests_elicitation(model: Any, notes: Not
 
 
 def encode_client_capabilities_tasks_requests_sampling(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilitiesTasksRequestsSampling"] and not is_a(
+    if type(model) is not classes.ClientCapabilitiesTasksRequestsSampling and not is_a(
         model, "ClientCapabilitiesTasksRequestsSampling"
     ):
-        refuse(model, "a ClientCapabilitiesTasksRequestsSampling")
+        refuse(model, "ClientCapabilitiesTasksRequestsSampling")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1476,8 +1476,8 @@ def encode_client_capabilities_tasks_requests_sampling(model: Any, notes: Notes)
 
 
 def encode_client_capabilities_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilities"] and not is_a(model, "ClientCapabilities"):
-        refuse(model, "a ClientCapabilities")
+    if type(model) is not classes.ClientCapabilities and not is_a(model, "ClientCapabilities"):
+        refuse(model, "ClientCapabilities")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1507,8 +1507,8 @@ def encode_client_capabilities_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilities"] and not is_a(model, "ClientCapabilities"):
-        refuse(model, "a ClientCapabilities")
+    if type(model) is not classes.ClientCapabilities and not is_a(model, "ClientCapabilities"):
+        refuse(model, "ClientCapabilities")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1535,8 +1535,8 @@ def encode_client_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ClientCapabilities"] and not is_a(model, "ClientCapabilities"):
-        refuse(model, "a ClientCapabilities")
+    if type(model) is not classes.ClientCapabilities and not is_a(model, "ClientCapabilities"):
+        refuse(model, "ClientCapabilities")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1573,8 +1573,7 @@ def encode_client_notification(value: Any, notes: Notes) -> Any:
     if tag == "RootsListChangedNotification":
         return encode_roots_list_changed_notification(value, notes)
     return refuse(
-        value,
-        "a CancelledNotification, a InitializedNotification, a ProgressNotification or a RootsListChangedNotification",
+        value, "CancelledNotification, InitializedNotification, ProgressNotification or RootsListChangedNotification"
     )
 
 
@@ -1589,8 +1588,7 @@ def encode_client_notification_v2025_03_26(value: Any, notes: Notes) -> Any:
     if tag == "RootsListChangedNotification":
         return encode_roots_list_changed_notification(value, notes)
     return refuse(
-        value,
-        "a CancelledNotification, a InitializedNotification, a ProgressNotification or a RootsListChangedNotification",
+        value, "CancelledNotification, InitializedNotification, ProgressNotification or RootsListChangedNotification"
     )
 
 
@@ -1608,7 +1606,7 @@ def encode_client_notification_v2025_11_25(value: Any, notes: Notes) -> Any:
         return encode_roots_list_changed_notification_frame(value, notes)
     return refuse(
         value,
-        "a CancelledNotification, a InitializedNotification, a ProgressNotification, a TaskStatusNotification or a RootsListChangedNotification",
+        "CancelledNotification, InitializedNotification, ProgressNotification, TaskStatusNotification or RootsListChangedNotification",
     )
 
 
@@ -1642,7 +1640,7 @@ def encode_client_request(value: Any, notes: Notes) -> Any:
         return encode_complete_request(value, notes)
     return refuse(
         value,
-        "a InitializeRequest, a PingRequest, a ListResourcesRequest, a ListResourceTemplatesRequest, a ReadResourceRequest or 8 more",
+        "InitializeRequest, PingRequest, ListResourcesRequest, ListResourceTemplatesRequest, ReadResourceRequest or 8 more",
     )
 
 
@@ -1676,7 +1674,7 @@ def encode_client_request_v2025_06_18(value: Any, notes: Notes) -> Any:
         return encode_complete_request_v2025_06_18(value, notes)
     return refuse(
         value,
-        "a InitializeRequest, a PingRequest, a ListResourcesRequest, a ListResourceTemplatesRequest, a ReadResourceRequest or 8 more",
+        "InitializeRequest, PingRequest, ListResourcesRequest, ListResourceTemplatesRequest, ReadResourceRequest or 8 more",
     )
 
 
@@ -1718,7 +1716,7 @@ def encode_client_request_v2025_11_25(value: Any, notes: Notes) -> Any:
         return encode_complete_request_v2025_11_25(value, notes)
     return refuse(
         value,
-        "a InitializeRequest, a PingRequest, a ListResourcesRequest, a ListResourceTemplatesRequest, a ReadResourceRequest or 12 more",
+        "InitializeRequest, PingRequest, ListResourcesRequest, ListResourceTemplatesRequest, ReadResourceRequest or 12 more",
     )
 
 
@@ -1746,7 +1744,7 @@ def encode_client_request_v2026_07_28(value: Any, notes: Notes) -> Any:
         return encode_complete_request_v2026_07_28(value, notes)
     return refuse(
         value,
-        "a DiscoverRequest, a ListResourcesRequest, a ListResourceTemplatesRequest, a ReadResourceRequest, a SubscriptionsListenRequest or 5 more",
+        "DiscoverRequest, ListResourcesRequest, ListResourceTemplatesRequest, ReadResourceRequest, SubscriptionsListenRequest or 5 more",
     )
 
 
@@ -1758,7 +1756,7 @@ def encode_client_result(value: Any, notes: Notes) -> Any:
         return encode_create_message_result(value, notes)
     if tag == "ListRootsResult":
         return encode_list_roots_result(value, notes)
-    return refuse(value, "a Result, a CreateMessageResult or a ListRootsResult")
+    return refuse(value, "Result, CreateMessageResult or ListRootsResult")
 
 
 def encode_client_result_v2025_03_26(value: Any, notes: Notes) -> Any:
@@ -1769,7 +1767,7 @@ def encode_client_result_v2025_03_26(value: Any, notes: Notes) -> Any:
         return encode_create_message_result_v2025_03_26(value, notes)
     if tag == "ListRootsResult":
         return encode_list_roots_result(value, notes)
-    return refuse(value, "a Result, a CreateMessageResult or a ListRootsResult")
+    return refuse(value, "Result, CreateMessageResult or ListRootsResult")
 
 
 def encode_client_result_v2025_06_18(value: Any, notes: Notes) -> Any:
@@ -1782,7 +1780,7 @@ def encode_client_result_v2025_06_18(value: Any, notes: Notes) -> Any:
         return encode_list_roots_result_v2025_06_18(value, notes)
     if tag == "ElicitResult":
         return encode_elicit_result(value, notes)
-    return refuse(value, "a Result, a CreateMessageResult, a ListRootsResult or a ElicitResult")
+    return refuse(value, "Result, CreateMessageResult, ListRootsResult or ElicitResult")
 
 
 def encode_client_result_v2025_11_25(value: Any, notes: Notes) -> Any:
@@ -1803,14 +1801,12 @@ def encode_client_result_v2025_11_25(value: Any, notes: Notes) -> Any:
         return encode_list_roots_result_v2025_06_18(value, notes)
     if tag == "ElicitResult":
         return encode_elicit_result_v2025_11_25(value, notes)
-    return refuse(
-        value, "a Result, a GetTaskResult, a GetTaskPayloadResult, a CancelTaskResult, a ListTasksResult or 3 more"
-    )
+    return refuse(value, "Result, GetTaskResult, GetTaskPayloadResult, CancelTaskResult, ListTasksResult or 3 more")
 
 
 def encode_complete_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteRequest"] and not is_a(model, "CompleteRequest"):
-        refuse(model, "a CompleteRequest")
+    if type(model) is not classes.CompleteRequest and not is_a(model, "CompleteRequest"):
+        refuse(model, "CompleteRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -1836,8 +1832,8 @@ def encode_complete_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteRequest"] and not is_a(model, "CompleteRequest"):
-        refuse(model, "a CompleteRequest")
+    if type(model) is not classes.CompleteRequest and not is_a(model, "CompleteRequest"):
+        refuse(model, "CompleteRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1877,8 +1873,8 @@ def encode_complete_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteRequest"] and not is_a(model, "CompleteRequest"):
-        refuse(model, "a CompleteRequest")
+    if type(model) is not classes.CompleteRequest and not is_a(model, "CompleteRequest"):
+        refuse(model, "CompleteRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1918,8 +1914,8 @@ def encode_complete_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteRequestParams"] and not is_a(model, "CompleteRequestParams"):
-        refuse(model, "a CompleteRequestParams")
+    if type(model) is not classes.CompleteRequestParams and not is_a(model, "CompleteRequestParams"):
+        refuse(model, "CompleteRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1937,17 +1933,17 @@ def encode_complete_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_argument(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteRequestParamsArgument"] and not is_a(model, "CompleteRequestParamsArgument"):
-        refuse(model, "a CompleteRequestParamsArgument")
+    if type(model) is not classes.CompleteRequestParamsArgument and not is_a(model, "CompleteRequestParamsArgument"):
+        refuse(model, "CompleteRequestParamsArgument")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "value"
         value = fields["value"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsArgument", key) from None
     if model.__pydantic_extra__:
@@ -1956,8 +1952,8 @@ def encode_complete_request_params_argument(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_context(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteRequestParamsContext"] and not is_a(model, "CompleteRequestParamsContext"):
-        refuse(model, "a CompleteRequestParamsContext")
+    if type(model) is not classes.CompleteRequestParamsContext and not is_a(model, "CompleteRequestParamsContext"):
+        refuse(model, "CompleteRequestParamsContext")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1972,8 +1968,8 @@ def encode_complete_request_params_context(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteRequestParams"] and not is_a(model, "CompleteRequestParams"):
-        refuse(model, "a CompleteRequestParams")
+    if type(model) is not classes.CompleteRequestParams and not is_a(model, "CompleteRequestParams"):
+        refuse(model, "CompleteRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1994,8 +1990,8 @@ def encode_complete_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteRequestParams"] and not is_a(model, "CompleteRequestParams"):
-        refuse(model, "a CompleteRequestParams")
+    if type(model) is not classes.CompleteRequestParams and not is_a(model, "CompleteRequestParams"):
+        refuse(model, "CompleteRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2019,8 +2015,8 @@ def encode_complete_request_params_frame_v2025_06_18(model: Any, notes: Notes) -
 
 
 def encode_complete_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteRequestParams"] and not is_a(model, "CompleteRequestParams"):
-        refuse(model, "a CompleteRequestParams")
+    if type(model) is not classes.CompleteRequestParams and not is_a(model, "CompleteRequestParams"):
+        refuse(model, "CompleteRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2041,8 +2037,8 @@ def encode_complete_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteRequestParams"] and not is_a(model, "CompleteRequestParams"):
-        refuse(model, "a CompleteRequestParams")
+    if type(model) is not classes.CompleteRequestParams and not is_a(model, "CompleteRequestParams"):
+        refuse(model, "CompleteRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2066,8 +2062,8 @@ def encode_complete_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteRequestParams"] and not is_a(model, "CompleteRequestParams"):
-        refuse(model, "a CompleteRequestParams")
+    if type(model) is not classes.CompleteRequestParams and not is_a(model, "CompleteRequestParams"):
+        refuse(model, "CompleteRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2101,8 +2097,8 @@ def encode_complete_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteRequest"] and not is_a(model, "CompleteRequest"):
-        refuse(model, "a CompleteRequest")
+    if type(model) is not classes.CompleteRequest and not is_a(model, "CompleteRequest"):
+        refuse(model, "CompleteRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -2128,8 +2124,8 @@ def encode_complete_request_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteRequest"] and not is_a(model, "CompleteRequest"):
-        refuse(model, "a CompleteRequest")
+    if type(model) is not classes.CompleteRequest and not is_a(model, "CompleteRequest"):
+        refuse(model, "CompleteRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2169,8 +2165,8 @@ def encode_complete_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteRequest"] and not is_a(model, "CompleteRequest"):
-        refuse(model, "a CompleteRequest")
+    if type(model) is not classes.CompleteRequest and not is_a(model, "CompleteRequest"):
+        refuse(model, "CompleteRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2210,8 +2206,8 @@ def encode_complete_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteResult"] and not is_a(model, "CompleteResult"):
-        refuse(model, "a CompleteResult")
+    if type(model) is not classes.CompleteResult and not is_a(model, "CompleteResult"):
+        refuse(model, "CompleteResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -2229,8 +2225,8 @@ def encode_complete_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_result_completion(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteResultCompletion"] and not is_a(model, "CompleteResultCompletion"):
-        refuse(model, "a CompleteResultCompletion")
+    if type(model) is not classes.CompleteResultCompletion and not is_a(model, "CompleteResultCompletion"):
+        refuse(model, "CompleteResultCompletion")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2251,8 +2247,8 @@ def encode_complete_result_completion(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_result_completion_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteResultCompletion"] and not is_a(model, "CompleteResultCompletion"):
-        refuse(model, "a CompleteResultCompletion")
+    if type(model) is not classes.CompleteResultCompletion and not is_a(model, "CompleteResultCompletion"):
+        refuse(model, "CompleteResultCompletion")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2273,8 +2269,8 @@ def encode_complete_result_completion_v2026_07_28(model: Any, notes: Notes) -> A
 
 
 def encode_complete_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteResultResponse"] and not is_a(model, "CompleteResultResponse"):
-        refuse(model, "a CompleteResultResponse")
+    if type(model) is not classes.CompleteResultResponse and not is_a(model, "CompleteResultResponse"):
+        refuse(model, "CompleteResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2303,8 +2299,8 @@ def encode_complete_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_complete_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CompleteResult"] and not is_a(model, "CompleteResult"):
-        refuse(model, "a CompleteResult")
+    if type(model) is not classes.CompleteResult and not is_a(model, "CompleteResult"):
+        refuse(model, "CompleteResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2340,7 +2336,7 @@ def encode_content_block(value: Any, notes: Notes) -> Any:
         return encode_resource_link(value, notes)
     if tag == "EmbeddedResource":
         return encode_embedded_resource_v2025_06_18(value, notes)
-    return refuse(value, "a TextContent, a ImageContent, a AudioContent, a ResourceLink or a EmbeddedResource")
+    return refuse(value, "TextContent, ImageContent, AudioContent, ResourceLink or EmbeddedResource")
 
 
 def encode_content_block_v2025_11_25(value: Any, notes: Notes) -> Any:
@@ -2355,12 +2351,12 @@ def encode_content_block_v2025_11_25(value: Any, notes: Notes) -> Any:
         return encode_resource_link_v2025_11_25(value, notes)
     if tag == "EmbeddedResource":
         return encode_embedded_resource_v2025_06_18(value, notes)
-    return refuse(value, "a TextContent, a ImageContent, a AudioContent, a ResourceLink or a EmbeddedResource")
+    return refuse(value, "TextContent, ImageContent, AudioContent, ResourceLink or EmbeddedResource")
 
 
 def encode_create_message_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageRequest"] and not is_a(model, "CreateMessageRequest"):
-        refuse(model, "a CreateMessageRequest")
+    if type(model) is not classes.CreateMessageRequest and not is_a(model, "CreateMessageRequest"):
+        refuse(model, "CreateMessageRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -2386,8 +2382,8 @@ def encode_create_message_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageRequest"] and not is_a(model, "CreateMessageRequest"):
-        refuse(model, "a CreateMessageRequest")
+    if type(model) is not classes.CreateMessageRequest and not is_a(model, "CreateMessageRequest"):
+        refuse(model, "CreateMessageRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2431,8 +2427,8 @@ def encode_create_message_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_frame_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageRequest"] and not is_a(model, "CreateMessageRequest"):
-        refuse(model, "a CreateMessageRequest")
+    if type(model) is not classes.CreateMessageRequest and not is_a(model, "CreateMessageRequest"):
+        refuse(model, "CreateMessageRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2476,8 +2472,8 @@ def encode_create_message_request_frame_v2025_03_26(model: Any, notes: Notes) ->
 
 
 def encode_create_message_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageRequest"] and not is_a(model, "CreateMessageRequest"):
-        refuse(model, "a CreateMessageRequest")
+    if type(model) is not classes.CreateMessageRequest and not is_a(model, "CreateMessageRequest"):
+        refuse(model, "CreateMessageRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2521,8 +2517,8 @@ def encode_create_message_request_frame_v2025_06_18(model: Any, notes: Notes) ->
 
 
 def encode_create_message_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
-        refuse(model, "a CreateMessageRequestParams")
+    if type(model) is not classes.CreateMessageRequestParams and not is_a(model, "CreateMessageRequestParams"):
+        refuse(model, "CreateMessageRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2550,7 +2546,7 @@ def encode_create_message_request_params(model: Any, notes: Notes) -> Any:
             data[key] = check_list_of_string(vet(value, notes), notes)
         if (value := fields["system_prompt"]) is not None:
             key = "systemPrompt"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["temperature"]) is not None:
             key = "temperature"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
@@ -2576,8 +2572,8 @@ def encode_create_message_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
-        refuse(model, "a CreateMessageRequestParams")
+    if type(model) is not classes.CreateMessageRequestParams and not is_a(model, "CreateMessageRequestParams"):
+        refuse(model, "CreateMessageRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2608,7 +2604,7 @@ def encode_create_message_request_params_frame(model: Any, notes: Notes) -> Any:
             data[key] = check_list_of_string(vet(value, notes), notes)
         if (value := fields["system_prompt"]) is not None:
             key = "systemPrompt"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["temperature"]) is not None:
             key = "temperature"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
@@ -2627,8 +2623,8 @@ def encode_create_message_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_params_frame_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
-        refuse(model, "a CreateMessageRequestParams")
+    if type(model) is not classes.CreateMessageRequestParams and not is_a(model, "CreateMessageRequestParams"):
+        refuse(model, "CreateMessageRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2659,7 +2655,7 @@ def encode_create_message_request_params_frame_v2025_03_26(model: Any, notes: No
             data[key] = check_list_of_string(vet(value, notes), notes)
         if (value := fields["system_prompt"]) is not None:
             key = "systemPrompt"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["temperature"]) is not None:
             key = "temperature"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
@@ -2678,8 +2674,8 @@ def encode_create_message_request_params_frame_v2025_03_26(model: Any, notes: No
 
 
 def encode_create_message_request_params_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
-        refuse(model, "a CreateMessageRequestParams")
+    if type(model) is not classes.CreateMessageRequestParams and not is_a(model, "CreateMessageRequestParams"):
+        refuse(model, "CreateMessageRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2710,7 +2706,7 @@ def encode_create_message_request_params_frame_v2025_06_18(model: Any, notes: No
             data[key] = check_list_of_string(vet(value, notes), notes)
         if (value := fields["system_prompt"]) is not None:
             key = "systemPrompt"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["temperature"]) is not None:
             key = "temperature"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
@@ -2729,10 +2725,8 @@ def encode_create_message_request_params_frame_v2025_06_18(model: Any, notes: No
 
 
 def encode_create_message_request_params_meta(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageRequestParamsMeta"] and not is_a(
-        model, "CreateMessageRequestParamsMeta"
-    ):
-        refuse(model, "a CreateMessageRequestParamsMeta")
+    if type(model) is not classes.CreateMessageRequestParamsMeta and not is_a(model, "CreateMessageRequestParamsMeta"):
+        refuse(model, "CreateMessageRequestParamsMeta")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2751,8 +2745,8 @@ def encode_create_message_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_params_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
-        refuse(model, "a CreateMessageRequestParams")
+    if type(model) is not classes.CreateMessageRequestParams and not is_a(model, "CreateMessageRequestParams"):
+        refuse(model, "CreateMessageRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2780,7 +2774,7 @@ def encode_create_message_request_params_v2025_03_26(model: Any, notes: Notes) -
             data[key] = check_list_of_string(vet(value, notes), notes)
         if (value := fields["system_prompt"]) is not None:
             key = "systemPrompt"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["temperature"]) is not None:
             key = "temperature"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
@@ -2806,8 +2800,8 @@ def encode_create_message_request_params_v2025_03_26(model: Any, notes: Notes) -
 
 
 def encode_create_message_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
-        refuse(model, "a CreateMessageRequestParams")
+    if type(model) is not classes.CreateMessageRequestParams and not is_a(model, "CreateMessageRequestParams"):
+        refuse(model, "CreateMessageRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2835,7 +2829,7 @@ def encode_create_message_request_params_v2025_06_18(model: Any, notes: Notes) -
             data[key] = check_list_of_string(vet(value, notes), notes)
         if (value := fields["system_prompt"]) is not None:
             key = "systemPrompt"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["temperature"]) is not None:
             key = "temperature"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
@@ -2861,8 +2855,8 @@ def encode_create_message_request_params_v2025_06_18(model: Any, notes: Notes) -
 
 
 def encode_create_message_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
-        refuse(model, "a CreateMessageRequestParams")
+    if type(model) is not classes.CreateMessageRequestParams and not is_a(model, "CreateMessageRequestParams"):
+        refuse(model, "CreateMessageRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2893,7 +2887,7 @@ def encode_create_message_request_params_v2025_11_25(model: Any, notes: Notes) -
             data[key] = check_list_of_string(vet(value, notes), notes)
         if (value := fields["system_prompt"]) is not None:
             key = "systemPrompt"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["task"]) is not None:
             key = "task"
             data[key] = encode_task_metadata(value, notes)
@@ -2914,8 +2908,8 @@ def encode_create_message_request_params_v2025_11_25(model: Any, notes: Notes) -
 
 
 def encode_create_message_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageRequestParams"] and not is_a(model, "CreateMessageRequestParams"):
-        refuse(model, "a CreateMessageRequestParams")
+    if type(model) is not classes.CreateMessageRequestParams and not is_a(model, "CreateMessageRequestParams"):
+        refuse(model, "CreateMessageRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2943,7 +2937,7 @@ def encode_create_message_request_params_v2026_07_28(model: Any, notes: Notes) -
             data[key] = check_list_of_string(vet(value, notes), notes)
         if (value := fields["system_prompt"]) is not None:
             key = "systemPrompt"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["temperature"]) is not None:
             key = "temperature"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
@@ -2969,8 +2963,8 @@ def encode_create_message_request_params_v2026_07_28(model: Any, notes: Notes) -
 
 
 def encode_create_message_request_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageRequest"] and not is_a(model, "CreateMessageRequest"):
-        refuse(model, "a CreateMessageRequest")
+    if type(model) is not classes.CreateMessageRequest and not is_a(model, "CreateMessageRequest"):
+        refuse(model, "CreateMessageRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -2996,8 +2990,8 @@ def encode_create_message_request_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageRequest"] and not is_a(model, "CreateMessageRequest"):
-        refuse(model, "a CreateMessageRequest")
+    if type(model) is not classes.CreateMessageRequest and not is_a(model, "CreateMessageRequest"):
+        refuse(model, "CreateMessageRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -3023,8 +3017,8 @@ def encode_create_message_request_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageRequest"] and not is_a(model, "CreateMessageRequest"):
-        refuse(model, "a CreateMessageRequest")
+    if type(model) is not classes.CreateMessageRequest and not is_a(model, "CreateMessageRequest"):
+        refuse(model, "CreateMessageRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3068,8 +3062,8 @@ def encode_create_message_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageRequest"] and not is_a(model, "CreateMessageRequest"):
-        refuse(model, "a CreateMessageRequest")
+    if type(model) is not classes.CreateMessageRequest and not is_a(model, "CreateMessageRequest"):
+        refuse(model, "CreateMessageRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -3095,8 +3089,8 @@ def encode_create_message_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageResult"] and not is_a(model, "CreateMessageResult"):
-        refuse(model, "a CreateMessageResult")
+    if type(model) is not classes.CreateMessageResult and not is_a(model, "CreateMessageResult"):
+        refuse(model, "CreateMessageResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -3110,7 +3104,7 @@ def encode_create_message_result(model: Any, notes: Notes) -> Any:
         data[key] = encode_text_content_or_image_content(value, notes)
         key = "model"
         value = fields.get("model")
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "role"
         value = fields.get("role")
         data[key] = (
@@ -3118,7 +3112,7 @@ def encode_create_message_result(model: Any, notes: Notes) -> Any:
         )
         if (value := fields.get("stop_reason")) is not None:
             key = "stopReason"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.__pydantic_extra__:
@@ -3132,12 +3126,12 @@ def encode_create_message_result_or_create_task_result(value: Any, notes: Notes)
         return encode_create_message_result_v2025_11_25(value, notes)
     if tag == "CreateTaskResult":
         return encode_create_task_result(value, notes)
-    return refuse(value, "a CreateMessageResult or a CreateTaskResult")
+    return refuse(value, "CreateMessageResult or CreateTaskResult")
 
 
 def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageResult"] and not is_a(model, "CreateMessageResult"):
-        refuse(model, "a CreateMessageResult")
+    if type(model) is not classes.CreateMessageResult and not is_a(model, "CreateMessageResult"):
+        refuse(model, "CreateMessageResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -3151,7 +3145,7 @@ def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         data[key] = encode_text_content_or_image_content_or_more_v2025_03_26(value, notes)
         key = "model"
         value = fields.get("model")
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "role"
         value = fields.get("role")
         data[key] = (
@@ -3159,7 +3153,7 @@ def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         )
         if (value := fields.get("stop_reason")) is not None:
             key = "stopReason"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.__pydantic_extra__:
@@ -3168,8 +3162,8 @@ def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageResult"] and not is_a(model, "CreateMessageResult"):
-        refuse(model, "a CreateMessageResult")
+    if type(model) is not classes.CreateMessageResult and not is_a(model, "CreateMessageResult"):
+        refuse(model, "CreateMessageResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -3183,7 +3177,7 @@ def encode_create_message_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = encode_text_content_or_image_content_or_more_v2025_06_18(value, notes)
         key = "model"
         value = fields.get("model")
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "role"
         value = fields.get("role")
         data[key] = (
@@ -3191,7 +3185,7 @@ def encode_create_message_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         )
         if (value := fields.get("stop_reason")) is not None:
             key = "stopReason"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.__pydantic_extra__:
@@ -3200,8 +3194,8 @@ def encode_create_message_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageResult"] and not is_a(model, "CreateMessageResult"):
-        refuse(model, "a CreateMessageResult")
+    if type(model) is not classes.CreateMessageResult and not is_a(model, "CreateMessageResult"):
+        refuse(model, "CreateMessageResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3213,7 +3207,7 @@ def encode_create_message_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_text_content_or_image_content_or_more_v2025_11_25(value, notes)
         key = "model"
         value = fields["model"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "role"
         value = fields["role"]
         data[key] = (
@@ -3221,7 +3215,7 @@ def encode_create_message_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         )
         if (value := fields["stop_reason"]) is not None:
             key = "stopReason"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.__pydantic_extra__:
@@ -3230,8 +3224,8 @@ def encode_create_message_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateMessageResult"] and not is_a(model, "CreateMessageResult"):
-        refuse(model, "a CreateMessageResult")
+    if type(model) is not classes.CreateMessageResult and not is_a(model, "CreateMessageResult"):
+        refuse(model, "CreateMessageResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3243,7 +3237,7 @@ def encode_create_message_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = encode_text_content_or_image_content_or_more_v2026_07_28(value, notes)
         key = "model"
         value = fields["model"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "role"
         value = fields["role"]
         data[key] = (
@@ -3251,7 +3245,7 @@ def encode_create_message_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         )
         if (value := fields["stop_reason"]) is not None:
             key = "stopReason"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.__pydantic_extra__:
@@ -3260,8 +3254,8 @@ def encode_create_message_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_task_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["CreateTaskResult"] and not is_a(model, "CreateTaskResult"):
-        refuse(model, "a CreateTaskResult")
+    if type(model) is not classes.CreateTaskResult and not is_a(model, "CreateTaskResult"):
+        refuse(model, "CreateTaskResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3279,8 +3273,8 @@ def encode_create_task_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_discover_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["DiscoverRequest"] and not is_a(model, "DiscoverRequest"):
-        refuse(model, "a DiscoverRequest")
+    if type(model) is not classes.DiscoverRequest and not is_a(model, "DiscoverRequest"):
+        refuse(model, "DiscoverRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3332,8 +3326,8 @@ def encode_discover_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_discover_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["DiscoverResult"] and not is_a(model, "DiscoverResult"):
-        refuse(model, "a DiscoverResult")
+    if type(model) is not classes.DiscoverResult and not is_a(model, "DiscoverResult"):
+        refuse(model, "DiscoverResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3356,7 +3350,7 @@ def encode_discover_result(model: Any, notes: Notes) -> Any:
         data[key] = encode_server_capabilities_v2026_07_28(value, notes)
         if (value := fields["instructions"]) is not None:
             key = "instructions"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
@@ -3386,8 +3380,8 @@ def encode_discover_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_discover_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["DiscoverResultResponse"] and not is_a(model, "DiscoverResultResponse"):
-        refuse(model, "a DiscoverResultResponse")
+    if type(model) is not classes.DiscoverResultResponse and not is_a(model, "DiscoverResultResponse"):
+        refuse(model, "DiscoverResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3416,8 +3410,8 @@ def encode_discover_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitRequest"] and not is_a(model, "ElicitRequest"):
-        refuse(model, "a ElicitRequest")
+    if type(model) is not classes.ElicitRequest and not is_a(model, "ElicitRequest"):
+        refuse(model, "ElicitRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -3443,14 +3437,14 @@ def encode_elicit_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_form_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitRequestFormParams"] and not is_a(model, "ElicitRequestFormParams"):
-        refuse(model, "a ElicitRequestFormParams")
+    if type(model) is not classes.ElicitRequestFormParams and not is_a(model, "ElicitRequestFormParams"):
+        refuse(model, "ElicitRequestFormParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "requestedSchema"
         value = fields["requested_schema"]
         data[key] = check_elicit_request_form_params_requested_schema(vet(value, notes), notes)
@@ -3475,8 +3469,8 @@ def encode_elicit_request_form_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_form_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitRequestFormParams"] and not is_a(model, "ElicitRequestFormParams"):
-        refuse(model, "a ElicitRequestFormParams")
+    if type(model) is not classes.ElicitRequestFormParams and not is_a(model, "ElicitRequestFormParams"):
+        refuse(model, "ElicitRequestFormParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3485,7 +3479,7 @@ def encode_elicit_request_form_params_frame(model: Any, notes: Notes) -> Any:
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "requestedSchema"
         value = fields["requested_schema"]
         data[key] = check_elicit_request_form_params_requested_schema(vet(value, notes), notes)
@@ -3497,8 +3491,8 @@ def encode_elicit_request_form_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_form_params_meta(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitRequestFormParamsMeta"] and not is_a(model, "ElicitRequestFormParamsMeta"):
-        refuse(model, "a ElicitRequestFormParamsMeta")
+    if type(model) is not classes.ElicitRequestFormParamsMeta and not is_a(model, "ElicitRequestFormParamsMeta"):
+        refuse(model, "ElicitRequestFormParamsMeta")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3517,10 +3511,10 @@ def encode_elicit_request_form_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_form_params_requested_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitRequestFormParamsRequestedSchema"] and not is_a(
+    if type(model) is not classes.ElicitRequestFormParamsRequestedSchema and not is_a(
         model, "ElicitRequestFormParamsRequestedSchema"
     ):
-        refuse(model, "a ElicitRequestFormParamsRequestedSchema")
+        refuse(model, "ElicitRequestFormParamsRequestedSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3545,16 +3539,16 @@ def encode_elicit_request_form_params_requested_schema(model: Any, notes: Notes)
 
 
 def encode_elicit_request_form_params_requested_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitRequestFormParamsRequestedSchema"] and not is_a(
+    if type(model) is not classes.ElicitRequestFormParamsRequestedSchema and not is_a(
         model, "ElicitRequestFormParamsRequestedSchema"
     ):
-        refuse(model, "a ElicitRequestFormParamsRequestedSchema")
+        refuse(model, "ElicitRequestFormParamsRequestedSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["schema_"]) is not None:
             key = "$schema"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "properties"
         value = fields["properties"]
         data[key] = encode_map_of_primitive_schema_definition_v2025_11_25(value, notes)
@@ -3576,8 +3570,8 @@ def encode_elicit_request_form_params_requested_schema_v2025_11_25(model: Any, n
 
 
 def encode_elicit_request_form_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitRequestFormParams"] and not is_a(model, "ElicitRequestFormParams"):
-        refuse(model, "a ElicitRequestFormParams")
+    if type(model) is not classes.ElicitRequestFormParams and not is_a(model, "ElicitRequestFormParams"):
+        refuse(model, "ElicitRequestFormParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3586,7 +3580,7 @@ def encode_elicit_request_form_params_v2025_11_25(model: Any, notes: Notes) -> A
             data[key] = check_elicit_request_form_params_meta(vet(value, notes), notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["mode"]) is not None:
             key = "mode"
             data[key] = value if type(value) is str and value == "form" else check_enum_form(vet(value, notes), notes)
@@ -3604,14 +3598,14 @@ def encode_elicit_request_form_params_v2025_11_25(model: Any, notes: Notes) -> A
 
 
 def encode_elicit_request_form_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitRequestFormParams"] and not is_a(model, "ElicitRequestFormParams"):
-        refuse(model, "a ElicitRequestFormParams")
+    if type(model) is not classes.ElicitRequestFormParams and not is_a(model, "ElicitRequestFormParams"):
+        refuse(model, "ElicitRequestFormParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["mode"]) is not None:
             key = "mode"
             data[key] = value if type(value) is str and value == "form" else check_enum_form(vet(value, notes), notes)
@@ -3634,8 +3628,8 @@ def encode_elicit_request_form_params_v2026_07_28(model: Any, notes: Notes) -> A
 
 
 def encode_elicit_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitRequest"] and not is_a(model, "ElicitRequest"):
-        refuse(model, "a ElicitRequest")
+    if type(model) is not classes.ElicitRequest and not is_a(model, "ElicitRequest"):
+        refuse(model, "ElicitRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3684,7 +3678,7 @@ def encode_elicit_request_params(value: Any, notes: Notes) -> Any:
         return encode_elicit_request_url_params(value, notes)
     if tag == "ElicitRequestFormParams":
         return encode_elicit_request_form_params_v2025_11_25(value, notes)
-    return refuse(value, "a ElicitRequestURLParams or a ElicitRequestFormParams")
+    return refuse(value, "ElicitRequestURLParams or ElicitRequestFormParams")
 
 
 def encode_elicit_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
@@ -3693,12 +3687,12 @@ def encode_elicit_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
         return encode_elicit_request_form_params_v2026_07_28(value, notes)
     if tag == "ElicitRequestURLParams":
         return encode_elicit_request_url_params_v2026_07_28(value, notes)
-    return refuse(value, "a ElicitRequestFormParams or a ElicitRequestURLParams")
+    return refuse(value, "ElicitRequestFormParams or ElicitRequestURLParams")
 
 
 def encode_elicit_request_url_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitRequestURLParams"] and not is_a(model, "ElicitRequestURLParams"):
-        refuse(model, "a ElicitRequestURLParams")
+    if type(model) is not classes.ElicitRequestURLParams and not is_a(model, "ElicitRequestURLParams"):
+        refuse(model, "ElicitRequestURLParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3708,11 +3702,11 @@ def encode_elicit_request_url_params(model: Any, notes: Notes) -> Any:
         key = "elicitationId"
         value = fields["elicitation_id"]
         data[key] = (
-            (value if type(value) is str else check_cursor(vet(value, notes), notes)) if value is not None else lack()
+            (value if type(value) is str else check_string(vet(value, notes), notes)) if value is not None else lack()
         )
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "mode"
         value = fields["mode"]
         data[key] = (
@@ -3725,7 +3719,7 @@ def encode_elicit_request_url_params(model: Any, notes: Notes) -> Any:
             data[key] = encode_task_metadata(value, notes)
         key = "url"
         value = fields["url"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
     if model.__pydantic_extra__:
@@ -3734,8 +3728,8 @@ def encode_elicit_request_url_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_url_params_meta(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitRequestURLParamsMeta"] and not is_a(model, "ElicitRequestURLParamsMeta"):
-        refuse(model, "a ElicitRequestURLParamsMeta")
+    if type(model) is not classes.ElicitRequestURLParamsMeta and not is_a(model, "ElicitRequestURLParamsMeta"):
+        refuse(model, "ElicitRequestURLParamsMeta")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3754,14 +3748,14 @@ def encode_elicit_request_url_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_url_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitRequestURLParams"] and not is_a(model, "ElicitRequestURLParams"):
-        refuse(model, "a ElicitRequestURLParams")
+    if type(model) is not classes.ElicitRequestURLParams and not is_a(model, "ElicitRequestURLParams"):
+        refuse(model, "ElicitRequestURLParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "mode"
         value = fields["mode"]
         data[key] = (
@@ -3771,7 +3765,7 @@ def encode_elicit_request_url_params_v2026_07_28(model: Any, notes: Notes) -> An
         )
         key = "url"
         value = fields["url"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
     if (
@@ -3793,8 +3787,8 @@ def encode_elicit_request_url_params_v2026_07_28(model: Any, notes: Notes) -> An
 
 
 def encode_elicit_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitRequest"] and not is_a(model, "ElicitRequest"):
-        refuse(model, "a ElicitRequest")
+    if type(model) is not classes.ElicitRequest and not is_a(model, "ElicitRequest"):
+        refuse(model, "ElicitRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3838,8 +3832,8 @@ def encode_elicit_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitRequest"] and not is_a(model, "ElicitRequest"):
-        refuse(model, "a ElicitRequest")
+    if type(model) is not classes.ElicitRequest and not is_a(model, "ElicitRequest"):
+        refuse(model, "ElicitRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -3865,8 +3859,8 @@ def encode_elicit_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitResult"] and not is_a(model, "ElicitResult"):
-        refuse(model, "a ElicitResult")
+    if type(model) is not classes.ElicitResult and not is_a(model, "ElicitResult"):
+        refuse(model, "ElicitResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3896,12 +3890,12 @@ def encode_elicit_result_or_create_task_result(value: Any, notes: Notes) -> Any:
         return encode_elicit_result_v2025_11_25(value, notes)
     if tag == "CreateTaskResult":
         return encode_create_task_result(value, notes)
-    return refuse(value, "a ElicitResult or a CreateTaskResult")
+    return refuse(value, "ElicitResult or CreateTaskResult")
 
 
 def encode_elicit_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitResult"] and not is_a(model, "ElicitResult"):
-        refuse(model, "a ElicitResult")
+    if type(model) is not classes.ElicitResult and not is_a(model, "ElicitResult"):
+        refuse(model, "ElicitResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3926,8 +3920,8 @@ def encode_elicit_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitResult"] and not is_a(model, "ElicitResult"):
-        refuse(model, "a ElicitResult")
+    if type(model) is not classes.ElicitResult and not is_a(model, "ElicitResult"):
+        refuse(model, "ElicitResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3949,10 +3943,10 @@ def encode_elicit_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicitation_complete_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitationCompleteNotification"] and not is_a(
+    if type(model) is not classes.ElicitationCompleteNotification and not is_a(
         model, "ElicitationCompleteNotification"
     ):
-        refuse(model, "a ElicitationCompleteNotification")
+        refuse(model, "ElicitationCompleteNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3985,16 +3979,16 @@ def encode_elicitation_complete_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicitation_complete_notification_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ElicitationCompleteNotificationParams"] and not is_a(
+    if type(model) is not classes.ElicitationCompleteNotificationParams and not is_a(
         model, "ElicitationCompleteNotificationParams"
     ):
-        refuse(model, "a ElicitationCompleteNotificationParams")
+        refuse(model, "ElicitationCompleteNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "elicitationId"
         value = fields["elicitation_id"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitationCompleteNotificationParams", key) from None
     if model.__pydantic_extra__:
@@ -4003,8 +3997,8 @@ def encode_elicitation_complete_notification_params(model: Any, notes: Notes) ->
 
 
 def encode_embedded_resource(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["EmbeddedResource"] and not is_a(model, "EmbeddedResource"):
-        refuse(model, "a EmbeddedResource")
+    if type(model) is not classes.EmbeddedResource and not is_a(model, "EmbeddedResource"):
+        refuse(model, "EmbeddedResource")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4029,8 +4023,8 @@ def encode_embedded_resource(model: Any, notes: Notes) -> Any:
 
 
 def encode_embedded_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["EmbeddedResource"] and not is_a(model, "EmbeddedResource"):
-        refuse(model, "a EmbeddedResource")
+    if type(model) is not classes.EmbeddedResource and not is_a(model, "EmbeddedResource"):
+        refuse(model, "EmbeddedResource")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4071,13 +4065,13 @@ def encode_enum_schema(value: Any, notes: Notes) -> Any:
         return encode_legacy_titled_enum_schema_v2025_11_25(value, notes)
     return refuse(
         value,
-        "a UntitledSingleSelectEnumSchema, a TitledSingleSelectEnumSchema, a UntitledMultiSelectEnumSchema, a TitledMultiSelectEnumSchema or a LegacyTitledEnumSchema",
+        "UntitledSingleSelectEnumSchema, TitledSingleSelectEnumSchema, UntitledMultiSelectEnumSchema, TitledMultiSelectEnumSchema or LegacyTitledEnumSchema",
     )
 
 
 def encode_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Error"] and not is_a(model, "Error"):
-        refuse(model, "a Error")
+    if type(model) is not classes.Error and not is_a(model, "Error"):
+        refuse(model, "Error")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -4089,7 +4083,7 @@ def encode_error(model: Any, notes: Notes) -> Any:
             data[key] = vet(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Error", key) from None
     if model.__pydantic_extra__:
@@ -4098,8 +4092,8 @@ def encode_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_error_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Error"] and not is_a(model, "Error"):
-        refuse(model, "a Error")
+    if type(model) is not classes.Error and not is_a(model, "Error"):
+        refuse(model, "Error")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     if fields.get("code") is not None:
@@ -4113,7 +4107,7 @@ def encode_error_v2026_07_28(model: Any, notes: Notes) -> Any:
             data[key] = vet(value, notes)
         key = "message"
         value = fields.get("message")
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Error", key) from None
     if model.__pydantic_extra__:
@@ -4122,8 +4116,8 @@ def encode_error_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetPromptRequest"] and not is_a(model, "GetPromptRequest"):
-        refuse(model, "a GetPromptRequest")
+    if type(model) is not classes.GetPromptRequest and not is_a(model, "GetPromptRequest"):
+        refuse(model, "GetPromptRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -4149,8 +4143,8 @@ def encode_get_prompt_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetPromptRequest"] and not is_a(model, "GetPromptRequest"):
-        refuse(model, "a GetPromptRequest")
+    if type(model) is not classes.GetPromptRequest and not is_a(model, "GetPromptRequest"):
+        refuse(model, "GetPromptRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4190,8 +4184,8 @@ def encode_get_prompt_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetPromptRequestParams"] and not is_a(model, "GetPromptRequestParams"):
-        refuse(model, "a GetPromptRequestParams")
+    if type(model) is not classes.GetPromptRequestParams and not is_a(model, "GetPromptRequestParams"):
+        refuse(model, "GetPromptRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4200,7 +4194,7 @@ def encode_get_prompt_request_params(model: Any, notes: Notes) -> Any:
             data[key] = check_map_of_string(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     if (
@@ -4222,8 +4216,8 @@ def encode_get_prompt_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetPromptRequestParams"] and not is_a(model, "GetPromptRequestParams"):
-        refuse(model, "a GetPromptRequestParams")
+    if type(model) is not classes.GetPromptRequestParams and not is_a(model, "GetPromptRequestParams"):
+        refuse(model, "GetPromptRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4235,7 +4229,7 @@ def encode_get_prompt_request_params_frame(model: Any, notes: Notes) -> Any:
             data[key] = check_map_of_string(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     if model.__pydantic_extra__ or fields.get("input_responses") is not None or fields.get("request_state") is not None:
@@ -4251,8 +4245,8 @@ def encode_get_prompt_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetPromptRequestParams"] and not is_a(model, "GetPromptRequestParams"):
-        refuse(model, "a GetPromptRequestParams")
+    if type(model) is not classes.GetPromptRequestParams and not is_a(model, "GetPromptRequestParams"):
+        refuse(model, "GetPromptRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4264,7 +4258,7 @@ def encode_get_prompt_request_params_v2025_11_25(model: Any, notes: Notes) -> An
             data[key] = check_map_of_string(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     if model.__pydantic_extra__ or fields.get("input_responses") is not None or fields.get("request_state") is not None:
@@ -4280,8 +4274,8 @@ def encode_get_prompt_request_params_v2025_11_25(model: Any, notes: Notes) -> An
 
 
 def encode_get_prompt_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetPromptRequestParams"] and not is_a(model, "GetPromptRequestParams"):
-        refuse(model, "a GetPromptRequestParams")
+    if type(model) is not classes.GetPromptRequestParams and not is_a(model, "GetPromptRequestParams"):
+        refuse(model, "GetPromptRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4306,10 +4300,10 @@ def encode_get_prompt_request_params_v2026_07_28(model: Any, notes: Notes) -> An
             data[key] = encode_input_responses(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["request_state"]) is not None:
             key = "requestState"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     if model.__pydantic_extra__:
@@ -4318,8 +4312,8 @@ def encode_get_prompt_request_params_v2026_07_28(model: Any, notes: Notes) -> An
 
 
 def encode_get_prompt_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetPromptRequest"] and not is_a(model, "GetPromptRequest"):
-        refuse(model, "a GetPromptRequest")
+    if type(model) is not classes.GetPromptRequest and not is_a(model, "GetPromptRequest"):
+        refuse(model, "GetPromptRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4359,8 +4353,8 @@ def encode_get_prompt_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetPromptRequest"] and not is_a(model, "GetPromptRequest"):
-        refuse(model, "a GetPromptRequest")
+    if type(model) is not classes.GetPromptRequest and not is_a(model, "GetPromptRequest"):
+        refuse(model, "GetPromptRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4400,8 +4394,8 @@ def encode_get_prompt_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetPromptResult"] and not is_a(model, "GetPromptResult"):
-        refuse(model, "a GetPromptResult")
+    if type(model) is not classes.GetPromptResult and not is_a(model, "GetPromptResult"):
+        refuse(model, "GetPromptResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -4410,7 +4404,7 @@ def encode_get_prompt_result(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message(value, notes)
@@ -4427,12 +4421,12 @@ def encode_get_prompt_result_or_input_required_result_frame(value: Any, notes: N
         return encode_get_prompt_result_v2026_07_28(value, notes)
     if tag == "InputRequiredResult":
         return encode_input_required_result_frame(value, notes)
-    return refuse(value, "a GetPromptResult or a InputRequiredResult")
+    return refuse(value, "GetPromptResult or InputRequiredResult")
 
 
 def encode_get_prompt_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetPromptResultResponse"] and not is_a(model, "GetPromptResultResponse"):
-        refuse(model, "a GetPromptResultResponse")
+    if type(model) is not classes.GetPromptResultResponse and not is_a(model, "GetPromptResultResponse"):
+        refuse(model, "GetPromptResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4461,8 +4455,8 @@ def encode_get_prompt_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetPromptResult"] and not is_a(model, "GetPromptResult"):
-        refuse(model, "a GetPromptResult")
+    if type(model) is not classes.GetPromptResult and not is_a(model, "GetPromptResult"):
+        refuse(model, "GetPromptResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -4471,7 +4465,7 @@ def encode_get_prompt_result_v2025_03_26(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_03_26(value, notes)
@@ -4483,8 +4477,8 @@ def encode_get_prompt_result_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetPromptResult"] and not is_a(model, "GetPromptResult"):
-        refuse(model, "a GetPromptResult")
+    if type(model) is not classes.GetPromptResult and not is_a(model, "GetPromptResult"):
+        refuse(model, "GetPromptResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -4493,7 +4487,7 @@ def encode_get_prompt_result_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_06_18(value, notes)
@@ -4505,8 +4499,8 @@ def encode_get_prompt_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetPromptResult"] and not is_a(model, "GetPromptResult"):
-        refuse(model, "a GetPromptResult")
+    if type(model) is not classes.GetPromptResult and not is_a(model, "GetPromptResult"):
+        refuse(model, "GetPromptResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -4515,7 +4509,7 @@ def encode_get_prompt_result_v2025_11_25(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_11_25(value, notes)
@@ -4527,8 +4521,8 @@ def encode_get_prompt_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetPromptResult"] and not is_a(model, "GetPromptResult"):
-        refuse(model, "a GetPromptResult")
+    if type(model) is not classes.GetPromptResult and not is_a(model, "GetPromptResult"):
+        refuse(model, "GetPromptResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4537,7 +4531,7 @@ def encode_get_prompt_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             data[key] = check_result_meta_object(vet(value, notes), notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_11_25(value, notes)
@@ -4556,8 +4550,8 @@ def encode_get_prompt_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_task_payload_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetTaskPayloadRequest"] and not is_a(model, "GetTaskPayloadRequest"):
-        refuse(model, "a GetTaskPayloadRequest")
+    if type(model) is not classes.GetTaskPayloadRequest and not is_a(model, "GetTaskPayloadRequest"):
+        refuse(model, "GetTaskPayloadRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4597,14 +4591,14 @@ def encode_get_task_payload_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_task_payload_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetTaskPayloadRequestParams"] and not is_a(model, "GetTaskPayloadRequestParams"):
-        refuse(model, "a GetTaskPayloadRequestParams")
+    if type(model) is not classes.GetTaskPayloadRequestParams and not is_a(model, "GetTaskPayloadRequestParams"):
+        refuse(model, "GetTaskPayloadRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadRequestParams", key) from None
     if model.__pydantic_extra__:
@@ -4613,8 +4607,8 @@ def encode_get_task_payload_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_task_payload_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetTaskPayloadResult"] and not is_a(model, "GetTaskPayloadResult"):
-        refuse(model, "a GetTaskPayloadResult")
+    if type(model) is not classes.GetTaskPayloadResult and not is_a(model, "GetTaskPayloadResult"):
+        refuse(model, "GetTaskPayloadResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4629,8 +4623,8 @@ def encode_get_task_payload_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_task_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetTaskRequest"] and not is_a(model, "GetTaskRequest"):
-        refuse(model, "a GetTaskRequest")
+    if type(model) is not classes.GetTaskRequest and not is_a(model, "GetTaskRequest"):
+        refuse(model, "GetTaskRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4666,14 +4660,14 @@ def encode_get_task_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_task_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetTaskRequestParams"] and not is_a(model, "GetTaskRequestParams"):
-        refuse(model, "a GetTaskRequestParams")
+    if type(model) is not classes.GetTaskRequestParams and not is_a(model, "GetTaskRequestParams"):
+        refuse(model, "GetTaskRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskRequestParams", key) from None
     if model.__pydantic_extra__:
@@ -4682,8 +4676,8 @@ def encode_get_task_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_task_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["GetTaskResult"] and not is_a(model, "GetTaskResult"):
-        refuse(model, "a GetTaskResult")
+    if type(model) is not classes.GetTaskResult and not is_a(model, "GetTaskResult"):
+        refuse(model, "GetTaskResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -4692,10 +4686,10 @@ def encode_get_task_result(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["poll_interval"]) is not None:
             key = "pollInterval"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
@@ -4708,10 +4702,10 @@ def encode_get_task_result(model: Any, notes: Notes) -> Any:
         )
         if (value := fields["status_message"]) is not None:
             key = "statusMessage"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "ttl"
         value = fields["ttl"]
         data[key] = (
@@ -4731,8 +4725,8 @@ def encode_get_task_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_header_mismatch_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["HeaderMismatchError"] and not is_a(model, "HeaderMismatchError"):
-        refuse(model, "a HeaderMismatchError")
+    if type(model) is not classes.HeaderMismatchError and not is_a(model, "HeaderMismatchError"):
+        refuse(model, "HeaderMismatchError")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4761,8 +4755,8 @@ def encode_header_mismatch_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_header_mismatch_error_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["HeaderMismatchErrorError"] and not is_a(model, "HeaderMismatchErrorError"):
-        refuse(model, "a HeaderMismatchErrorError")
+    if type(model) is not classes.HeaderMismatchErrorError and not is_a(model, "HeaderMismatchErrorError"):
+        refuse(model, "HeaderMismatchErrorError")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -4774,7 +4768,7 @@ def encode_header_mismatch_error_error(model: Any, notes: Notes) -> Any:
             data[key] = vet(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "HeaderMismatchErrorError", key) from None
     if model.__pydantic_extra__:
@@ -4783,20 +4777,20 @@ def encode_header_mismatch_error_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_icon(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Icon"] and not is_a(model, "Icon"):
-        refuse(model, "a Icon")
+    if type(model) is not classes.Icon and not is_a(model, "Icon"):
+        refuse(model, "Icon")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["mime_type"]) is not None:
             key = "mimeType"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["sizes"]) is not None:
             key = "sizes"
             data[key] = check_list_of_string(vet(value, notes), notes)
         key = "src"
         value = fields["src"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["theme"]) is not None:
             key = "theme"
             data[key] = (
@@ -4812,8 +4806,8 @@ def encode_icon(model: Any, notes: Notes) -> Any:
 
 
 def encode_icons(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Icons"] and not is_a(model, "Icons"):
-        refuse(model, "a Icons")
+    if type(model) is not classes.Icons and not is_a(model, "Icons"):
+        refuse(model, "Icons")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4828,8 +4822,8 @@ def encode_icons(model: Any, notes: Notes) -> Any:
 
 
 def encode_image_content(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ImageContent"] and not is_a(model, "ImageContent"):
-        refuse(model, "a ImageContent")
+    if type(model) is not classes.ImageContent and not is_a(model, "ImageContent"):
+        refuse(model, "ImageContent")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4838,10 +4832,10 @@ def encode_image_content(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations(value, notes)
         key = "data"
         value = fields["data"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "mimeType"
         value = fields["mime_type"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -4857,8 +4851,8 @@ def encode_image_content(model: Any, notes: Notes) -> Any:
 
 
 def encode_image_content_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ImageContent"] and not is_a(model, "ImageContent"):
-        refuse(model, "a ImageContent")
+    if type(model) is not classes.ImageContent and not is_a(model, "ImageContent"):
+        refuse(model, "ImageContent")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4870,10 +4864,10 @@ def encode_image_content_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         key = "data"
         value = fields["data"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "mimeType"
         value = fields["mime_type"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -4889,17 +4883,17 @@ def encode_image_content_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_implementation(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Implementation"] and not is_a(model, "Implementation"):
-        refuse(model, "a Implementation")
+    if type(model) is not classes.Implementation and not is_a(model, "Implementation"):
+        refuse(model, "Implementation")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "version"
         value = fields["version"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if (
@@ -4914,17 +4908,17 @@ def encode_implementation(model: Any, notes: Notes) -> Any:
 
 
 def encode_implementation__2(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Implementation"] and not is_a(model, "Implementation"):
-        refuse(model, "a Implementation")
+    if type(model) is not classes.Implementation and not is_a(model, "Implementation"):
+        refuse(model, "Implementation")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "version"
         value = fields["version"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if (
@@ -4950,20 +4944,20 @@ def encode_implementation__2(model: Any, notes: Notes) -> Any:
 
 
 def encode_implementation_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Implementation"] and not is_a(model, "Implementation"):
-        refuse(model, "a Implementation")
+    if type(model) is not classes.Implementation and not is_a(model, "Implementation"):
+        refuse(model, "Implementation")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "version"
         value = fields["version"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if (
@@ -4977,20 +4971,20 @@ def encode_implementation_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_implementation_v2025_06_18__2(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Implementation"] and not is_a(model, "Implementation"):
-        refuse(model, "a Implementation")
+    if type(model) is not classes.Implementation and not is_a(model, "Implementation"):
+        refuse(model, "Implementation")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "version"
         value = fields["version"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if (
@@ -5010,29 +5004,29 @@ def encode_implementation_v2025_06_18__2(model: Any, notes: Notes) -> Any:
 
 
 def encode_implementation_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Implementation"] and not is_a(model, "Implementation"):
-        refuse(model, "a Implementation")
+    if type(model) is not classes.Implementation and not is_a(model, "Implementation"):
+        refuse(model, "Implementation")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["icons"]) is not None:
             key = "icons"
             data[key] = encode_list_of_icon(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "version"
         value = fields["version"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["website_url"]) is not None:
             key = "websiteUrl"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if model.__pydantic_extra__:
@@ -5041,8 +5035,8 @@ def encode_implementation_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializeRequest"] and not is_a(model, "InitializeRequest"):
-        refuse(model, "a InitializeRequest")
+    if type(model) is not classes.InitializeRequest and not is_a(model, "InitializeRequest"):
+        refuse(model, "InitializeRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -5064,8 +5058,8 @@ def encode_initialize_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializeRequest"] and not is_a(model, "InitializeRequest"):
-        refuse(model, "a InitializeRequest")
+    if type(model) is not classes.InitializeRequest and not is_a(model, "InitializeRequest"):
+        refuse(model, "InitializeRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5101,8 +5095,8 @@ def encode_initialize_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializeRequest"] and not is_a(model, "InitializeRequest"):
-        refuse(model, "a InitializeRequest")
+    if type(model) is not classes.InitializeRequest and not is_a(model, "InitializeRequest"):
+        refuse(model, "InitializeRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5138,8 +5132,8 @@ def encode_initialize_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any
 
 
 def encode_initialize_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializeRequestParams"] and not is_a(model, "InitializeRequestParams"):
-        refuse(model, "a InitializeRequestParams")
+    if type(model) is not classes.InitializeRequestParams and not is_a(model, "InitializeRequestParams"):
+        refuse(model, "InitializeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5151,7 +5145,7 @@ def encode_initialize_request_params(model: Any, notes: Notes) -> Any:
         data[key] = encode_implementation(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.__pydantic_extra__ or fields.get("meta") is not None:
@@ -5160,8 +5154,8 @@ def encode_initialize_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_params__2(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializeRequestParams"] and not is_a(model, "InitializeRequestParams"):
-        refuse(model, "a InitializeRequestParams")
+    if type(model) is not classes.InitializeRequestParams and not is_a(model, "InitializeRequestParams"):
+        refuse(model, "InitializeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5173,7 +5167,7 @@ def encode_initialize_request_params__2(model: Any, notes: Notes) -> Any:
         data[key] = encode_implementation__2(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.__pydantic_extra__ or fields.get("meta") is not None:
@@ -5182,8 +5176,8 @@ def encode_initialize_request_params__2(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializeRequestParams"] and not is_a(model, "InitializeRequestParams"):
-        refuse(model, "a InitializeRequestParams")
+    if type(model) is not classes.InitializeRequestParams and not is_a(model, "InitializeRequestParams"):
+        refuse(model, "InitializeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5198,7 +5192,7 @@ def encode_initialize_request_params_frame(model: Any, notes: Notes) -> Any:
         data[key] = encode_implementation__2(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.__pydantic_extra__:
@@ -5207,8 +5201,8 @@ def encode_initialize_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_params_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializeRequestParams"] and not is_a(model, "InitializeRequestParams"):
-        refuse(model, "a InitializeRequestParams")
+    if type(model) is not classes.InitializeRequestParams and not is_a(model, "InitializeRequestParams"):
+        refuse(model, "InitializeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5223,7 +5217,7 @@ def encode_initialize_request_params_frame_v2025_06_18(model: Any, notes: Notes)
         data[key] = encode_implementation_v2025_06_18__2(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.__pydantic_extra__:
@@ -5232,8 +5226,8 @@ def encode_initialize_request_params_frame_v2025_06_18(model: Any, notes: Notes)
 
 
 def encode_initialize_request_params_meta(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializeRequestParamsMeta"] and not is_a(model, "InitializeRequestParamsMeta"):
-        refuse(model, "a InitializeRequestParamsMeta")
+    if type(model) is not classes.InitializeRequestParamsMeta and not is_a(model, "InitializeRequestParamsMeta"):
+        refuse(model, "InitializeRequestParamsMeta")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5252,8 +5246,8 @@ def encode_initialize_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializeRequestParams"] and not is_a(model, "InitializeRequestParams"):
-        refuse(model, "a InitializeRequestParams")
+    if type(model) is not classes.InitializeRequestParams and not is_a(model, "InitializeRequestParams"):
+        refuse(model, "InitializeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5265,7 +5259,7 @@ def encode_initialize_request_params_v2025_06_18(model: Any, notes: Notes) -> An
         data[key] = encode_implementation_v2025_06_18(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.__pydantic_extra__ or fields.get("meta") is not None:
@@ -5274,8 +5268,8 @@ def encode_initialize_request_params_v2025_06_18(model: Any, notes: Notes) -> An
 
 
 def encode_initialize_request_params_v2025_06_18__2(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializeRequestParams"] and not is_a(model, "InitializeRequestParams"):
-        refuse(model, "a InitializeRequestParams")
+    if type(model) is not classes.InitializeRequestParams and not is_a(model, "InitializeRequestParams"):
+        refuse(model, "InitializeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5287,7 +5281,7 @@ def encode_initialize_request_params_v2025_06_18__2(model: Any, notes: Notes) ->
         data[key] = encode_implementation_v2025_06_18__2(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.__pydantic_extra__ or fields.get("meta") is not None:
@@ -5296,8 +5290,8 @@ def encode_initialize_request_params_v2025_06_18__2(model: Any, notes: Notes) ->
 
 
 def encode_initialize_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializeRequestParams"] and not is_a(model, "InitializeRequestParams"):
-        refuse(model, "a InitializeRequestParams")
+    if type(model) is not classes.InitializeRequestParams and not is_a(model, "InitializeRequestParams"):
+        refuse(model, "InitializeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5312,7 +5306,7 @@ def encode_initialize_request_params_v2025_11_25(model: Any, notes: Notes) -> An
         data[key] = encode_implementation_v2025_11_25(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.__pydantic_extra__:
@@ -5321,8 +5315,8 @@ def encode_initialize_request_params_v2025_11_25(model: Any, notes: Notes) -> An
 
 
 def encode_initialize_request_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializeRequest"] and not is_a(model, "InitializeRequest"):
-        refuse(model, "a InitializeRequest")
+    if type(model) is not classes.InitializeRequest and not is_a(model, "InitializeRequest"):
+        refuse(model, "InitializeRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -5344,8 +5338,8 @@ def encode_initialize_request_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializeRequest"] and not is_a(model, "InitializeRequest"):
-        refuse(model, "a InitializeRequest")
+    if type(model) is not classes.InitializeRequest and not is_a(model, "InitializeRequest"):
+        refuse(model, "InitializeRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5381,8 +5375,8 @@ def encode_initialize_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializeResult"] and not is_a(model, "InitializeResult"):
-        refuse(model, "a InitializeResult")
+    if type(model) is not classes.InitializeResult and not is_a(model, "InitializeResult"):
+        refuse(model, "InitializeResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5394,10 +5388,10 @@ def encode_initialize_result(model: Any, notes: Notes) -> Any:
         data[key] = encode_server_capabilities(value, notes)
         if (value := fields["instructions"]) is not None:
             key = "instructions"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "serverInfo"
         value = fields["server_info"]
         data[key] = encode_implementation(value, notes)
@@ -5409,8 +5403,8 @@ def encode_initialize_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializeResult"] and not is_a(model, "InitializeResult"):
-        refuse(model, "a InitializeResult")
+    if type(model) is not classes.InitializeResult and not is_a(model, "InitializeResult"):
+        refuse(model, "InitializeResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5422,10 +5416,10 @@ def encode_initialize_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         data[key] = encode_server_capabilities_v2025_03_26(value, notes)
         if (value := fields["instructions"]) is not None:
             key = "instructions"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "serverInfo"
         value = fields["server_info"]
         data[key] = encode_implementation(value, notes)
@@ -5437,8 +5431,8 @@ def encode_initialize_result_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializeResult"] and not is_a(model, "InitializeResult"):
-        refuse(model, "a InitializeResult")
+    if type(model) is not classes.InitializeResult and not is_a(model, "InitializeResult"):
+        refuse(model, "InitializeResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5450,10 +5444,10 @@ def encode_initialize_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = encode_server_capabilities_v2025_03_26(value, notes)
         if (value := fields["instructions"]) is not None:
             key = "instructions"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "serverInfo"
         value = fields["server_info"]
         data[key] = encode_implementation_v2025_06_18(value, notes)
@@ -5465,8 +5459,8 @@ def encode_initialize_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialize_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializeResult"] and not is_a(model, "InitializeResult"):
-        refuse(model, "a InitializeResult")
+    if type(model) is not classes.InitializeResult and not is_a(model, "InitializeResult"):
+        refuse(model, "InitializeResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5478,10 +5472,10 @@ def encode_initialize_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_server_capabilities_v2025_11_25(value, notes)
         if (value := fields["instructions"]) is not None:
             key = "instructions"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "serverInfo"
         value = fields["server_info"]
         data[key] = encode_implementation_v2025_11_25(value, notes)
@@ -5493,8 +5487,8 @@ def encode_initialize_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialized_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializedNotification"] and not is_a(model, "InitializedNotification"):
-        refuse(model, "a InitializedNotification")
+    if type(model) is not classes.InitializedNotification and not is_a(model, "InitializedNotification"):
+        refuse(model, "InitializedNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -5520,8 +5514,8 @@ def encode_initialized_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_initialized_notification_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InitializedNotification"] and not is_a(model, "InitializedNotification"):
-        refuse(model, "a InitializedNotification")
+    if type(model) is not classes.InitializedNotification and not is_a(model, "InitializedNotification"):
+        refuse(model, "InitializedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5561,7 +5555,7 @@ def encode_input_request(value: Any, notes: Notes) -> Any:
         return encode_list_roots_request_v2026_07_28(value, notes)
     if tag == "ElicitRequest":
         return encode_elicit_request_v2026_07_28(value, notes)
-    return refuse(value, "a CreateMessageRequest, a ListRootsRequest or a ElicitRequest")
+    return refuse(value, "CreateMessageRequest, ListRootsRequest or ElicitRequest")
 
 
 def encode_input_requests(value: Any, notes: Notes) -> Any:
@@ -5571,8 +5565,8 @@ def encode_input_requests(value: Any, notes: Notes) -> Any:
 
 
 def encode_input_required_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InputRequiredResult"] and not is_a(model, "InputRequiredResult"):
-        refuse(model, "a InputRequiredResult")
+    if type(model) is not classes.InputRequiredResult and not is_a(model, "InputRequiredResult"):
+        refuse(model, "InputRequiredResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5584,7 +5578,7 @@ def encode_input_required_result(model: Any, notes: Notes) -> Any:
             data[key] = encode_input_requests(value, notes)
         if (value := fields["request_state"]) is not None:
             key = "requestState"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
@@ -5604,8 +5598,8 @@ def encode_input_required_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_input_required_result_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InputRequiredResult"] and not is_a(model, "InputRequiredResult"):
-        refuse(model, "a InputRequiredResult")
+    if type(model) is not classes.InputRequiredResult and not is_a(model, "InputRequiredResult"):
+        refuse(model, "InputRequiredResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5617,7 +5611,7 @@ def encode_input_required_result_frame(model: Any, notes: Notes) -> Any:
             data[key] = encode_input_requests(value, notes)
         if (value := fields["request_state"]) is not None:
             key = "requestState"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
@@ -5642,7 +5636,7 @@ def encode_input_required_result_or_call_tool_result(value: Any, notes: Notes) -
         return encode_input_required_result(value, notes)
     if tag == "CallToolResult":
         return encode_call_tool_result_v2026_07_28(value, notes)
-    return refuse(value, "a InputRequiredResult or a CallToolResult")
+    return refuse(value, "InputRequiredResult or CallToolResult")
 
 
 def encode_input_required_result_or_get_prompt_result(value: Any, notes: Notes) -> Any:
@@ -5651,7 +5645,7 @@ def encode_input_required_result_or_get_prompt_result(value: Any, notes: Notes) 
         return encode_input_required_result(value, notes)
     if tag == "GetPromptResult":
         return encode_get_prompt_result_v2026_07_28(value, notes)
-    return refuse(value, "a InputRequiredResult or a GetPromptResult")
+    return refuse(value, "InputRequiredResult or GetPromptResult")
 
 
 def encode_input_required_result_or_read_resource_result(value: Any, notes: Notes) -> Any:
@@ -5660,7 +5654,7 @@ def encode_input_required_result_or_read_resource_result(value: Any, notes: Note
         return encode_input_required_result(value, notes)
     if tag == "ReadResourceResult":
         return encode_read_resource_result_v2026_07_28(value, notes)
-    return refuse(value, "a InputRequiredResult or a ReadResourceResult")
+    return refuse(value, "InputRequiredResult or ReadResourceResult")
 
 
 def encode_input_response(value: Any, notes: Notes) -> Any:
@@ -5671,12 +5665,12 @@ def encode_input_response(value: Any, notes: Notes) -> Any:
         return encode_list_roots_result_v2026_07_28(value, notes)
     if tag == "ElicitResult":
         return encode_elicit_result_v2026_07_28(value, notes)
-    return refuse(value, "a CreateMessageResult, a ListRootsResult or a ElicitResult")
+    return refuse(value, "CreateMessageResult, ListRootsResult or ElicitResult")
 
 
 def encode_input_response_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InputResponseRequestParams"] and not is_a(model, "InputResponseRequestParams"):
-        refuse(model, "a InputResponseRequestParams")
+    if type(model) is not classes.InputResponseRequestParams and not is_a(model, "InputResponseRequestParams"):
+        refuse(model, "InputResponseRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5698,7 +5692,7 @@ def encode_input_response_request_params(model: Any, notes: Notes) -> Any:
             data[key] = encode_input_responses(value, notes)
         if (value := fields["request_state"]) is not None:
             key = "requestState"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InputResponseRequestParams", key) from None
     if model.__pydantic_extra__:
@@ -5713,8 +5707,8 @@ def encode_input_responses(value: Any, notes: Notes) -> Any:
 
 
 def encode_internal_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InternalError"] and not is_a(model, "InternalError"):
-        refuse(model, "a InternalError")
+    if type(model) is not classes.InternalError and not is_a(model, "InternalError"):
+        refuse(model, "InternalError")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -5726,7 +5720,7 @@ def encode_internal_error(model: Any, notes: Notes) -> Any:
             data[key] = vet(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InternalError", key) from None
     if model.__pydantic_extra__:
@@ -5735,8 +5729,8 @@ def encode_internal_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_invalid_params_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InvalidParamsError"] and not is_a(model, "InvalidParamsError"):
-        refuse(model, "a InvalidParamsError")
+    if type(model) is not classes.InvalidParamsError and not is_a(model, "InvalidParamsError"):
+        refuse(model, "InvalidParamsError")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -5748,7 +5742,7 @@ def encode_invalid_params_error(model: Any, notes: Notes) -> Any:
             data[key] = vet(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InvalidParamsError", key) from None
     if model.__pydantic_extra__:
@@ -5757,8 +5751,8 @@ def encode_invalid_params_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_invalid_request_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["InvalidRequestError"] and not is_a(model, "InvalidRequestError"):
-        refuse(model, "a InvalidRequestError")
+    if type(model) is not classes.InvalidRequestError and not is_a(model, "InvalidRequestError"):
+        refuse(model, "InvalidRequestError")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -5770,7 +5764,7 @@ def encode_invalid_request_error(model: Any, notes: Notes) -> Any:
             data[key] = vet(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InvalidRequestError", key) from None
     if model.__pydantic_extra__:
@@ -5803,8 +5797,8 @@ def encode_jsonrpc_batch_response(value: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_error_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["JSONRPCErrorResponse"] and not is_a(model, "JSONRPCErrorResponse"):
-        refuse(model, "a JSONRPCErrorResponse")
+    if type(model) is not classes.JSONRPCErrorResponse and not is_a(model, "JSONRPCErrorResponse"):
+        refuse(model, "JSONRPCErrorResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5837,8 +5831,8 @@ def encode_jsonrpc_error_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_error_response_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["JSONRPCErrorResponse"] and not is_a(model, "JSONRPCErrorResponse"):
-        refuse(model, "a JSONRPCErrorResponse")
+    if type(model) is not classes.JSONRPCErrorResponse and not is_a(model, "JSONRPCErrorResponse"):
+        refuse(model, "JSONRPCErrorResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5867,8 +5861,8 @@ def encode_jsonrpc_error_response_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_error_response_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["JSONRPCErrorResponse"] and not is_a(model, "JSONRPCErrorResponse"):
-        refuse(model, "a JSONRPCErrorResponse")
+    if type(model) is not classes.JSONRPCErrorResponse and not is_a(model, "JSONRPCErrorResponse"):
+        refuse(model, "JSONRPCErrorResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5906,7 +5900,7 @@ def encode_jsonrpc_message(value: Any, notes: Notes) -> Any:
         return encode_jsonrpc_result_response(value, notes)
     if tag == "JSONRPCErrorResponse":
         return encode_jsonrpc_error_response(value, notes)
-    return refuse(value, "a JSONRPCRequest, a JSONRPCNotification, a JSONRPCResultResponse or a JSONRPCErrorResponse")
+    return refuse(value, "JSONRPCRequest, JSONRPCNotification, JSONRPCResultResponse or JSONRPCErrorResponse")
 
 
 def encode_jsonrpc_message_v2025_03_26(value: Any, notes: Notes) -> Any:
@@ -5921,9 +5915,7 @@ def encode_jsonrpc_message_v2025_03_26(value: Any, notes: Notes) -> Any:
         return encode_jsonrpc_error_response(value, notes)
     if isinstance(value, list):
         return best_arm(value, notes, (encode_jsonrpc_batch_request, (), ()), (encode_jsonrpc_batch_response, (), ()))
-    return refuse(
-        value, "a JSONRPCRequest, a JSONRPCNotification, a JSONRPCResultResponse, a JSONRPCErrorResponse or an array"
-    )
+    return refuse(value, "JSONRPCRequest, JSONRPCNotification, JSONRPCResultResponse, JSONRPCErrorResponse or an array")
 
 
 def encode_jsonrpc_message_v2025_11_25(value: Any, notes: Notes) -> Any:
@@ -5936,7 +5928,7 @@ def encode_jsonrpc_message_v2025_11_25(value: Any, notes: Notes) -> Any:
         return encode_jsonrpc_result_response(value, notes)
     if tag == "JSONRPCErrorResponse":
         return encode_jsonrpc_error_response_v2025_11_25(value, notes)
-    return refuse(value, "a JSONRPCRequest, a JSONRPCNotification, a JSONRPCResultResponse or a JSONRPCErrorResponse")
+    return refuse(value, "JSONRPCRequest, JSONRPCNotification, JSONRPCResultResponse or JSONRPCErrorResponse")
 
 
 def encode_jsonrpc_message_v2026_07_28(value: Any, notes: Notes) -> Any:
@@ -5949,12 +5941,12 @@ def encode_jsonrpc_message_v2026_07_28(value: Any, notes: Notes) -> Any:
         return encode_jsonrpc_result_response_v2026_07_28(value, notes)
     if tag == "JSONRPCErrorResponse":
         return encode_jsonrpc_error_response_v2026_07_28(value, notes)
-    return refuse(value, "a JSONRPCRequest, a JSONRPCNotification, a JSONRPCResultResponse or a JSONRPCErrorResponse")
+    return refuse(value, "JSONRPCRequest, JSONRPCNotification, JSONRPCResultResponse or JSONRPCErrorResponse")
 
 
 def encode_jsonrpc_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["JSONRPCNotification"] and not is_a(model, "JSONRPCNotification"):
-        refuse(model, "a JSONRPCNotification")
+    if type(model) is not classes.JSONRPCNotification and not is_a(model, "JSONRPCNotification"):
+        refuse(model, "JSONRPCNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5967,7 +5959,7 @@ def encode_jsonrpc_notification(model: Any, notes: Notes) -> Any:
         )
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["params"]) is not None:
             key = "params"
             data[key] = check_jsonrpc_notification_params(vet(value, notes), notes)
@@ -5979,8 +5971,8 @@ def encode_jsonrpc_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_notification_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["JSONRPCNotificationParams"] and not is_a(model, "JSONRPCNotificationParams"):
-        refuse(model, "a JSONRPCNotificationParams")
+    if type(model) is not classes.JSONRPCNotificationParams and not is_a(model, "JSONRPCNotificationParams"):
+        refuse(model, "JSONRPCNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5995,8 +5987,8 @@ def encode_jsonrpc_notification_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["JSONRPCNotification"] and not is_a(model, "JSONRPCNotification"):
-        refuse(model, "a JSONRPCNotification")
+    if type(model) is not classes.JSONRPCNotification and not is_a(model, "JSONRPCNotification"):
+        refuse(model, "JSONRPCNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6009,7 +6001,7 @@ def encode_jsonrpc_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
         )
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["params"]) is not None:
             key = "params"
             data[key] = check_object(vet(value, notes), notes)
@@ -6021,8 +6013,8 @@ def encode_jsonrpc_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["JSONRPCRequest"] and not is_a(model, "JSONRPCRequest"):
-        refuse(model, "a JSONRPCRequest")
+    if type(model) is not classes.JSONRPCRequest and not is_a(model, "JSONRPCRequest"):
+        refuse(model, "JSONRPCRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6042,7 +6034,7 @@ def encode_jsonrpc_request(model: Any, notes: Notes) -> Any:
         )
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["params"]) is not None:
             key = "params"
             data[key] = check_jsonrpc_request_params(vet(value, notes), notes)
@@ -6059,12 +6051,12 @@ def encode_jsonrpc_request_or_jsonrpc_notification(value: Any, notes: Notes) -> 
         return encode_jsonrpc_request(value, notes)
     if tag == "JSONRPCNotification":
         return encode_jsonrpc_notification(value, notes)
-    return refuse(value, "a JSONRPCRequest or a JSONRPCNotification")
+    return refuse(value, "JSONRPCRequest or JSONRPCNotification")
 
 
 def encode_jsonrpc_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["JSONRPCRequestParams"] and not is_a(model, "JSONRPCRequestParams"):
-        refuse(model, "a JSONRPCRequestParams")
+    if type(model) is not classes.JSONRPCRequestParams and not is_a(model, "JSONRPCRequestParams"):
+        refuse(model, "JSONRPCRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6079,8 +6071,8 @@ def encode_jsonrpc_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_request_params_meta(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["JSONRPCRequestParamsMeta"] and not is_a(model, "JSONRPCRequestParamsMeta"):
-        refuse(model, "a JSONRPCRequestParamsMeta")
+    if type(model) is not classes.JSONRPCRequestParamsMeta and not is_a(model, "JSONRPCRequestParamsMeta"):
+        refuse(model, "JSONRPCRequestParamsMeta")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6099,8 +6091,8 @@ def encode_jsonrpc_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["JSONRPCRequest"] and not is_a(model, "JSONRPCRequest"):
-        refuse(model, "a JSONRPCRequest")
+    if type(model) is not classes.JSONRPCRequest and not is_a(model, "JSONRPCRequest"):
+        refuse(model, "JSONRPCRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6120,7 +6112,7 @@ def encode_jsonrpc_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         )
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["params"]) is not None:
             key = "params"
             data[key] = check_object(vet(value, notes), notes)
@@ -6137,7 +6129,7 @@ def encode_jsonrpc_response(value: Any, notes: Notes) -> Any:
         return encode_jsonrpc_result_response(value, notes)
     if tag == "JSONRPCErrorResponse":
         return encode_jsonrpc_error_response_v2025_11_25(value, notes)
-    return refuse(value, "a JSONRPCResultResponse or a JSONRPCErrorResponse")
+    return refuse(value, "JSONRPCResultResponse or JSONRPCErrorResponse")
 
 
 def encode_jsonrpc_response_v2026_07_28(value: Any, notes: Notes) -> Any:
@@ -6146,12 +6138,12 @@ def encode_jsonrpc_response_v2026_07_28(value: Any, notes: Notes) -> Any:
         return encode_jsonrpc_result_response_v2026_07_28(value, notes)
     if tag == "JSONRPCErrorResponse":
         return encode_jsonrpc_error_response_v2026_07_28(value, notes)
-    return refuse(value, "a JSONRPCResultResponse or a JSONRPCErrorResponse")
+    return refuse(value, "JSONRPCResultResponse or JSONRPCErrorResponse")
 
 
 def encode_jsonrpc_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["JSONRPCResultResponse"] and not is_a(model, "JSONRPCResultResponse"):
-        refuse(model, "a JSONRPCResultResponse")
+    if type(model) is not classes.JSONRPCResultResponse and not is_a(model, "JSONRPCResultResponse"):
+        refuse(model, "JSONRPCResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6180,8 +6172,8 @@ def encode_jsonrpc_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_result_response_frame(model: Any, notes: Notes, result: Step = vet) -> Any:
-    if type(model) is not CLASSES["JSONRPCResultResponse"] and not is_a(model, "JSONRPCResultResponse"):
-        refuse(model, "a JSONRPCResultResponse")
+    if type(model) is not classes.JSONRPCResultResponse and not is_a(model, "JSONRPCResultResponse"):
+        refuse(model, "JSONRPCResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6215,12 +6207,12 @@ def encode_jsonrpc_result_response_or_jsonrpc_error_response(value: Any, notes: 
         return encode_jsonrpc_result_response(value, notes)
     if tag == "JSONRPCErrorResponse":
         return encode_jsonrpc_error_response(value, notes)
-    return refuse(value, "a JSONRPCResultResponse or a JSONRPCErrorResponse")
+    return refuse(value, "JSONRPCResultResponse or JSONRPCErrorResponse")
 
 
 def encode_jsonrpc_result_response_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["JSONRPCResultResponse"] and not is_a(model, "JSONRPCResultResponse"):
-        refuse(model, "a JSONRPCResultResponse")
+    if type(model) is not classes.JSONRPCResultResponse and not is_a(model, "JSONRPCResultResponse"):
+        refuse(model, "JSONRPCResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6253,14 +6245,14 @@ def encode_jsonrpc_result_response_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_legacy_titled_enum_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["LegacyTitledEnumSchema"] and not is_a(model, "LegacyTitledEnumSchema"):
-        refuse(model, "a LegacyTitledEnumSchema")
+    if type(model) is not classes.LegacyTitledEnumSchema and not is_a(model, "LegacyTitledEnumSchema"):
+        refuse(model, "LegacyTitledEnumSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "enum"
         value = fields["enum"]
         data[key] = check_list_of_string(vet(value, notes), notes)
@@ -6269,7 +6261,7 @@ def encode_legacy_titled_enum_schema(model: Any, notes: Notes) -> Any:
             data[key] = check_list_of_string(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -6285,17 +6277,17 @@ def encode_legacy_titled_enum_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_legacy_titled_enum_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["LegacyTitledEnumSchema"] and not is_a(model, "LegacyTitledEnumSchema"):
-        refuse(model, "a LegacyTitledEnumSchema")
+    if type(model) is not classes.LegacyTitledEnumSchema and not is_a(model, "LegacyTitledEnumSchema"):
+        refuse(model, "LegacyTitledEnumSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["default"]) is not None:
             key = "default"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "enum"
         value = fields["enum"]
         data[key] = check_list_of_string(vet(value, notes), notes)
@@ -6304,7 +6296,7 @@ def encode_legacy_titled_enum_schema_v2025_11_25(model: Any, notes: Notes) -> An
             data[key] = check_list_of_string(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -6812,8 +6804,8 @@ def encode_list_of_tool_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListPromptsRequest"] and not is_a(model, "ListPromptsRequest"):
-        refuse(model, "a ListPromptsRequest")
+    if type(model) is not classes.ListPromptsRequest and not is_a(model, "ListPromptsRequest"):
+        refuse(model, "ListPromptsRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -6839,8 +6831,8 @@ def encode_list_prompts_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListPromptsRequest"] and not is_a(model, "ListPromptsRequest"):
-        refuse(model, "a ListPromptsRequest")
+    if type(model) is not classes.ListPromptsRequest and not is_a(model, "ListPromptsRequest"):
+        refuse(model, "ListPromptsRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6880,8 +6872,8 @@ def encode_list_prompts_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListPromptsRequest"] and not is_a(model, "ListPromptsRequest"):
-        refuse(model, "a ListPromptsRequest")
+    if type(model) is not classes.ListPromptsRequest and not is_a(model, "ListPromptsRequest"):
+        refuse(model, "ListPromptsRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6921,8 +6913,8 @@ def encode_list_prompts_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListPromptsRequest"] and not is_a(model, "ListPromptsRequest"):
-        refuse(model, "a ListPromptsRequest")
+    if type(model) is not classes.ListPromptsRequest and not is_a(model, "ListPromptsRequest"):
+        refuse(model, "ListPromptsRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6974,8 +6966,8 @@ def encode_list_prompts_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListPromptsResult"] and not is_a(model, "ListPromptsResult"):
-        refuse(model, "a ListPromptsResult")
+    if type(model) is not classes.ListPromptsResult and not is_a(model, "ListPromptsResult"):
+        refuse(model, "ListPromptsResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -6984,7 +6976,7 @@ def encode_list_prompts_result(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "prompts"
         value = fields["prompts"]
         data[key] = encode_list_of_prompt(value, notes)
@@ -6996,8 +6988,8 @@ def encode_list_prompts_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListPromptsResultResponse"] and not is_a(model, "ListPromptsResultResponse"):
-        refuse(model, "a ListPromptsResultResponse")
+    if type(model) is not classes.ListPromptsResultResponse and not is_a(model, "ListPromptsResultResponse"):
+        refuse(model, "ListPromptsResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7026,8 +7018,8 @@ def encode_list_prompts_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListPromptsResult"] and not is_a(model, "ListPromptsResult"):
-        refuse(model, "a ListPromptsResult")
+    if type(model) is not classes.ListPromptsResult and not is_a(model, "ListPromptsResult"):
+        refuse(model, "ListPromptsResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -7036,7 +7028,7 @@ def encode_list_prompts_result_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "prompts"
         value = fields["prompts"]
         data[key] = encode_list_of_prompt_v2025_06_18(value, notes)
@@ -7048,8 +7040,8 @@ def encode_list_prompts_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListPromptsResult"] and not is_a(model, "ListPromptsResult"):
-        refuse(model, "a ListPromptsResult")
+    if type(model) is not classes.ListPromptsResult and not is_a(model, "ListPromptsResult"):
+        refuse(model, "ListPromptsResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -7058,7 +7050,7 @@ def encode_list_prompts_result_v2025_11_25(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "prompts"
         value = fields["prompts"]
         data[key] = encode_list_of_prompt_v2025_11_25(value, notes)
@@ -7070,8 +7062,8 @@ def encode_list_prompts_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListPromptsResult"] and not is_a(model, "ListPromptsResult"):
-        refuse(model, "a ListPromptsResult")
+    if type(model) is not classes.ListPromptsResult and not is_a(model, "ListPromptsResult"):
+        refuse(model, "ListPromptsResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7091,7 +7083,7 @@ def encode_list_prompts_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         )
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "prompts"
         value = fields["prompts"]
         data[key] = encode_list_of_prompt_v2025_11_25(value, notes)
@@ -7121,8 +7113,8 @@ def encode_list_prompts_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resource_templates_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListResourceTemplatesRequest"] and not is_a(model, "ListResourceTemplatesRequest"):
-        refuse(model, "a ListResourceTemplatesRequest")
+    if type(model) is not classes.ListResourceTemplatesRequest and not is_a(model, "ListResourceTemplatesRequest"):
+        refuse(model, "ListResourceTemplatesRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -7148,8 +7140,8 @@ def encode_list_resource_templates_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resource_templates_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListResourceTemplatesRequest"] and not is_a(model, "ListResourceTemplatesRequest"):
-        refuse(model, "a ListResourceTemplatesRequest")
+    if type(model) is not classes.ListResourceTemplatesRequest and not is_a(model, "ListResourceTemplatesRequest"):
+        refuse(model, "ListResourceTemplatesRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7189,8 +7181,8 @@ def encode_list_resource_templates_request_frame(model: Any, notes: Notes) -> An
 
 
 def encode_list_resource_templates_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListResourceTemplatesRequest"] and not is_a(model, "ListResourceTemplatesRequest"):
-        refuse(model, "a ListResourceTemplatesRequest")
+    if type(model) is not classes.ListResourceTemplatesRequest and not is_a(model, "ListResourceTemplatesRequest"):
+        refuse(model, "ListResourceTemplatesRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7230,8 +7222,8 @@ def encode_list_resource_templates_request_v2025_11_25(model: Any, notes: Notes)
 
 
 def encode_list_resource_templates_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListResourceTemplatesRequest"] and not is_a(model, "ListResourceTemplatesRequest"):
-        refuse(model, "a ListResourceTemplatesRequest")
+    if type(model) is not classes.ListResourceTemplatesRequest and not is_a(model, "ListResourceTemplatesRequest"):
+        refuse(model, "ListResourceTemplatesRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7283,8 +7275,8 @@ def encode_list_resource_templates_request_v2026_07_28(model: Any, notes: Notes)
 
 
 def encode_list_resource_templates_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListResourceTemplatesResult"] and not is_a(model, "ListResourceTemplatesResult"):
-        refuse(model, "a ListResourceTemplatesResult")
+    if type(model) is not classes.ListResourceTemplatesResult and not is_a(model, "ListResourceTemplatesResult"):
+        refuse(model, "ListResourceTemplatesResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -7293,7 +7285,7 @@ def encode_list_resource_templates_result(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "resourceTemplates"
         value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template(value, notes)
@@ -7305,10 +7297,10 @@ def encode_list_resource_templates_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resource_templates_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListResourceTemplatesResultResponse"] and not is_a(
+    if type(model) is not classes.ListResourceTemplatesResultResponse and not is_a(
         model, "ListResourceTemplatesResultResponse"
     ):
-        refuse(model, "a ListResourceTemplatesResultResponse")
+        refuse(model, "ListResourceTemplatesResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7337,8 +7329,8 @@ def encode_list_resource_templates_result_response(model: Any, notes: Notes) -> 
 
 
 def encode_list_resource_templates_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListResourceTemplatesResult"] and not is_a(model, "ListResourceTemplatesResult"):
-        refuse(model, "a ListResourceTemplatesResult")
+    if type(model) is not classes.ListResourceTemplatesResult and not is_a(model, "ListResourceTemplatesResult"):
+        refuse(model, "ListResourceTemplatesResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -7347,7 +7339,7 @@ def encode_list_resource_templates_result_v2025_06_18(model: Any, notes: Notes) 
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "resourceTemplates"
         value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template_v2025_06_18(value, notes)
@@ -7359,8 +7351,8 @@ def encode_list_resource_templates_result_v2025_06_18(model: Any, notes: Notes) 
 
 
 def encode_list_resource_templates_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListResourceTemplatesResult"] and not is_a(model, "ListResourceTemplatesResult"):
-        refuse(model, "a ListResourceTemplatesResult")
+    if type(model) is not classes.ListResourceTemplatesResult and not is_a(model, "ListResourceTemplatesResult"):
+        refuse(model, "ListResourceTemplatesResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -7369,7 +7361,7 @@ def encode_list_resource_templates_result_v2025_11_25(model: Any, notes: Notes) 
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "resourceTemplates"
         value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template_v2025_11_25(value, notes)
@@ -7381,8 +7373,8 @@ def encode_list_resource_templates_result_v2025_11_25(model: Any, notes: Notes) 
 
 
 def encode_list_resource_templates_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListResourceTemplatesResult"] and not is_a(model, "ListResourceTemplatesResult"):
-        refuse(model, "a ListResourceTemplatesResult")
+    if type(model) is not classes.ListResourceTemplatesResult and not is_a(model, "ListResourceTemplatesResult"):
+        refuse(model, "ListResourceTemplatesResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7402,7 +7394,7 @@ def encode_list_resource_templates_result_v2026_07_28(model: Any, notes: Notes) 
         )
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "resourceTemplates"
         value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template_v2025_11_25(value, notes)
@@ -7432,8 +7424,8 @@ def encode_list_resource_templates_result_v2026_07_28(model: Any, notes: Notes) 
 
 
 def encode_list_resources_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListResourcesRequest"] and not is_a(model, "ListResourcesRequest"):
-        refuse(model, "a ListResourcesRequest")
+    if type(model) is not classes.ListResourcesRequest and not is_a(model, "ListResourcesRequest"):
+        refuse(model, "ListResourcesRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -7459,8 +7451,8 @@ def encode_list_resources_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListResourcesRequest"] and not is_a(model, "ListResourcesRequest"):
-        refuse(model, "a ListResourcesRequest")
+    if type(model) is not classes.ListResourcesRequest and not is_a(model, "ListResourcesRequest"):
+        refuse(model, "ListResourcesRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7500,8 +7492,8 @@ def encode_list_resources_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListResourcesRequest"] and not is_a(model, "ListResourcesRequest"):
-        refuse(model, "a ListResourcesRequest")
+    if type(model) is not classes.ListResourcesRequest and not is_a(model, "ListResourcesRequest"):
+        refuse(model, "ListResourcesRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7541,8 +7533,8 @@ def encode_list_resources_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListResourcesRequest"] and not is_a(model, "ListResourcesRequest"):
-        refuse(model, "a ListResourcesRequest")
+    if type(model) is not classes.ListResourcesRequest and not is_a(model, "ListResourcesRequest"):
+        refuse(model, "ListResourcesRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7594,8 +7586,8 @@ def encode_list_resources_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListResourcesResult"] and not is_a(model, "ListResourcesResult"):
-        refuse(model, "a ListResourcesResult")
+    if type(model) is not classes.ListResourcesResult and not is_a(model, "ListResourcesResult"):
+        refuse(model, "ListResourcesResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -7604,7 +7596,7 @@ def encode_list_resources_result(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "resources"
         value = fields["resources"]
         data[key] = encode_list_of_resource(value, notes)
@@ -7616,8 +7608,8 @@ def encode_list_resources_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListResourcesResultResponse"] and not is_a(model, "ListResourcesResultResponse"):
-        refuse(model, "a ListResourcesResultResponse")
+    if type(model) is not classes.ListResourcesResultResponse and not is_a(model, "ListResourcesResultResponse"):
+        refuse(model, "ListResourcesResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7646,8 +7638,8 @@ def encode_list_resources_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListResourcesResult"] and not is_a(model, "ListResourcesResult"):
-        refuse(model, "a ListResourcesResult")
+    if type(model) is not classes.ListResourcesResult and not is_a(model, "ListResourcesResult"):
+        refuse(model, "ListResourcesResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -7656,7 +7648,7 @@ def encode_list_resources_result_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "resources"
         value = fields["resources"]
         data[key] = encode_list_of_resource_v2025_06_18(value, notes)
@@ -7668,8 +7660,8 @@ def encode_list_resources_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListResourcesResult"] and not is_a(model, "ListResourcesResult"):
-        refuse(model, "a ListResourcesResult")
+    if type(model) is not classes.ListResourcesResult and not is_a(model, "ListResourcesResult"):
+        refuse(model, "ListResourcesResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -7678,7 +7670,7 @@ def encode_list_resources_result_v2025_11_25(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "resources"
         value = fields["resources"]
         data[key] = encode_list_of_resource_v2025_11_25(value, notes)
@@ -7690,8 +7682,8 @@ def encode_list_resources_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_resources_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListResourcesResult"] and not is_a(model, "ListResourcesResult"):
-        refuse(model, "a ListResourcesResult")
+    if type(model) is not classes.ListResourcesResult and not is_a(model, "ListResourcesResult"):
+        refuse(model, "ListResourcesResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7711,7 +7703,7 @@ def encode_list_resources_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         )
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "resources"
         value = fields["resources"]
         data[key] = encode_list_of_resource_v2025_11_25(value, notes)
@@ -7741,8 +7733,8 @@ def encode_list_resources_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListRootsRequest"] and not is_a(model, "ListRootsRequest"):
-        refuse(model, "a ListRootsRequest")
+    if type(model) is not classes.ListRootsRequest and not is_a(model, "ListRootsRequest"):
+        refuse(model, "ListRootsRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -7764,8 +7756,8 @@ def encode_list_roots_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListRootsRequest"] and not is_a(model, "ListRootsRequest"):
-        refuse(model, "a ListRootsRequest")
+    if type(model) is not classes.ListRootsRequest and not is_a(model, "ListRootsRequest"):
+        refuse(model, "ListRootsRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7805,8 +7797,8 @@ def encode_list_roots_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListRootsRequestParams"] and not is_a(model, "ListRootsRequestParams"):
-        refuse(model, "a ListRootsRequestParams")
+    if type(model) is not classes.ListRootsRequestParams and not is_a(model, "ListRootsRequestParams"):
+        refuse(model, "ListRootsRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7821,8 +7813,8 @@ def encode_list_roots_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListRootsRequestParams"] and not is_a(model, "ListRootsRequestParams"):
-        refuse(model, "a ListRootsRequestParams")
+    if type(model) is not classes.ListRootsRequestParams and not is_a(model, "ListRootsRequestParams"):
+        refuse(model, "ListRootsRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7837,8 +7829,8 @@ def encode_list_roots_request_params_v2026_07_28(model: Any, notes: Notes) -> An
 
 
 def encode_list_roots_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListRootsRequest"] and not is_a(model, "ListRootsRequest"):
-        refuse(model, "a ListRootsRequest")
+    if type(model) is not classes.ListRootsRequest and not is_a(model, "ListRootsRequest"):
+        refuse(model, "ListRootsRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -7860,8 +7852,8 @@ def encode_list_roots_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListRootsResult"] and not is_a(model, "ListRootsResult"):
-        refuse(model, "a ListRootsResult")
+    if type(model) is not classes.ListRootsResult and not is_a(model, "ListRootsResult"):
+        refuse(model, "ListRootsResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7879,8 +7871,8 @@ def encode_list_roots_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListRootsResult"] and not is_a(model, "ListRootsResult"):
-        refuse(model, "a ListRootsResult")
+    if type(model) is not classes.ListRootsResult and not is_a(model, "ListRootsResult"):
+        refuse(model, "ListRootsResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7898,8 +7890,8 @@ def encode_list_roots_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_roots_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListRootsResult"] and not is_a(model, "ListRootsResult"):
-        refuse(model, "a ListRootsResult")
+    if type(model) is not classes.ListRootsResult and not is_a(model, "ListRootsResult"):
+        refuse(model, "ListRootsResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7914,8 +7906,8 @@ def encode_list_roots_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tasks_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListTasksRequest"] and not is_a(model, "ListTasksRequest"):
-        refuse(model, "a ListTasksRequest")
+    if type(model) is not classes.ListTasksRequest and not is_a(model, "ListTasksRequest"):
+        refuse(model, "ListTasksRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7951,8 +7943,8 @@ def encode_list_tasks_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tasks_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListTasksResult"] and not is_a(model, "ListTasksResult"):
-        refuse(model, "a ListTasksResult")
+    if type(model) is not classes.ListTasksResult and not is_a(model, "ListTasksResult"):
+        refuse(model, "ListTasksResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7961,7 +7953,7 @@ def encode_list_tasks_result(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "tasks"
         value = fields["tasks"]
         data[key] = encode_list_of_task(value, notes)
@@ -7973,8 +7965,8 @@ def encode_list_tasks_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListToolsRequest"] and not is_a(model, "ListToolsRequest"):
-        refuse(model, "a ListToolsRequest")
+    if type(model) is not classes.ListToolsRequest and not is_a(model, "ListToolsRequest"):
+        refuse(model, "ListToolsRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -7996,8 +7988,8 @@ def encode_list_tools_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListToolsRequest"] and not is_a(model, "ListToolsRequest"):
-        refuse(model, "a ListToolsRequest")
+    if type(model) is not classes.ListToolsRequest and not is_a(model, "ListToolsRequest"):
+        refuse(model, "ListToolsRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8033,8 +8025,8 @@ def encode_list_tools_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListToolsRequest"] and not is_a(model, "ListToolsRequest"):
-        refuse(model, "a ListToolsRequest")
+    if type(model) is not classes.ListToolsRequest and not is_a(model, "ListToolsRequest"):
+        refuse(model, "ListToolsRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8070,8 +8062,8 @@ def encode_list_tools_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListToolsRequest"] and not is_a(model, "ListToolsRequest"):
-        refuse(model, "a ListToolsRequest")
+    if type(model) is not classes.ListToolsRequest and not is_a(model, "ListToolsRequest"):
+        refuse(model, "ListToolsRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8119,8 +8111,8 @@ def encode_list_tools_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListToolsResult"] and not is_a(model, "ListToolsResult"):
-        refuse(model, "a ListToolsResult")
+    if type(model) is not classes.ListToolsResult and not is_a(model, "ListToolsResult"):
+        refuse(model, "ListToolsResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -8129,7 +8121,7 @@ def encode_list_tools_result(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "tools"
         value = fields["tools"]
         data[key] = encode_list_of_tool(value, notes)
@@ -8141,8 +8133,8 @@ def encode_list_tools_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListToolsResultResponse"] and not is_a(model, "ListToolsResultResponse"):
-        refuse(model, "a ListToolsResultResponse")
+    if type(model) is not classes.ListToolsResultResponse and not is_a(model, "ListToolsResultResponse"):
+        refuse(model, "ListToolsResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8171,8 +8163,8 @@ def encode_list_tools_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListToolsResult"] and not is_a(model, "ListToolsResult"):
-        refuse(model, "a ListToolsResult")
+    if type(model) is not classes.ListToolsResult and not is_a(model, "ListToolsResult"):
+        refuse(model, "ListToolsResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -8181,7 +8173,7 @@ def encode_list_tools_result_v2025_03_26(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "tools"
         value = fields["tools"]
         data[key] = encode_list_of_tool_v2025_03_26(value, notes)
@@ -8193,8 +8185,8 @@ def encode_list_tools_result_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListToolsResult"] and not is_a(model, "ListToolsResult"):
-        refuse(model, "a ListToolsResult")
+    if type(model) is not classes.ListToolsResult and not is_a(model, "ListToolsResult"):
+        refuse(model, "ListToolsResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -8203,7 +8195,7 @@ def encode_list_tools_result_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "tools"
         value = fields["tools"]
         data[key] = encode_list_of_tool_v2025_06_18(value, notes)
@@ -8215,8 +8207,8 @@ def encode_list_tools_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListToolsResult"] and not is_a(model, "ListToolsResult"):
-        refuse(model, "a ListToolsResult")
+    if type(model) is not classes.ListToolsResult and not is_a(model, "ListToolsResult"):
+        refuse(model, "ListToolsResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -8225,7 +8217,7 @@ def encode_list_tools_result_v2025_11_25(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "tools"
         value = fields["tools"]
         data[key] = encode_list_of_tool_v2025_11_25(value, notes)
@@ -8237,8 +8229,8 @@ def encode_list_tools_result_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_list_tools_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ListToolsResult"] and not is_a(model, "ListToolsResult"):
-        refuse(model, "a ListToolsResult")
+    if type(model) is not classes.ListToolsResult and not is_a(model, "ListToolsResult"):
+        refuse(model, "ListToolsResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8258,7 +8250,7 @@ def encode_list_tools_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         )
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
@@ -8288,8 +8280,8 @@ def encode_list_tools_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_logging_message_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["LoggingMessageNotification"] and not is_a(model, "LoggingMessageNotification"):
-        refuse(model, "a LoggingMessageNotification")
+    if type(model) is not classes.LoggingMessageNotification and not is_a(model, "LoggingMessageNotification"):
+        refuse(model, "LoggingMessageNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -8315,8 +8307,8 @@ def encode_logging_message_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_logging_message_notification_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["LoggingMessageNotification"] and not is_a(model, "LoggingMessageNotification"):
-        refuse(model, "a LoggingMessageNotification")
+    if type(model) is not classes.LoggingMessageNotification and not is_a(model, "LoggingMessageNotification"):
+        refuse(model, "LoggingMessageNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8349,10 +8341,10 @@ def encode_logging_message_notification_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_logging_message_notification_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["LoggingMessageNotificationParams"] and not is_a(
+    if type(model) is not classes.LoggingMessageNotificationParams and not is_a(
         model, "LoggingMessageNotificationParams"
     ):
-        refuse(model, "a LoggingMessageNotificationParams")
+        refuse(model, "LoggingMessageNotificationParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -8369,7 +8361,7 @@ def encode_logging_message_notification_params(model: Any, notes: Notes) -> Any:
         )
         if (value := fields["logger"]) is not None:
             key = "logger"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
     if model.__pydantic_extra__ or fields.get("meta") is not None:
@@ -8378,10 +8370,10 @@ def encode_logging_message_notification_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_logging_message_notification_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["LoggingMessageNotificationParams"] and not is_a(
+    if type(model) is not classes.LoggingMessageNotificationParams and not is_a(
         model, "LoggingMessageNotificationParams"
     ):
-        refuse(model, "a LoggingMessageNotificationParams")
+        refuse(model, "LoggingMessageNotificationParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -8401,7 +8393,7 @@ def encode_logging_message_notification_params_frame(model: Any, notes: Notes) -
         )
         if (value := fields["logger"]) is not None:
             key = "logger"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
     if model.__pydantic_extra__:
@@ -8410,10 +8402,10 @@ def encode_logging_message_notification_params_frame(model: Any, notes: Notes) -
 
 
 def encode_logging_message_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["LoggingMessageNotificationParams"] and not is_a(
+    if type(model) is not classes.LoggingMessageNotificationParams and not is_a(
         model, "LoggingMessageNotificationParams"
     ):
-        refuse(model, "a LoggingMessageNotificationParams")
+        refuse(model, "LoggingMessageNotificationParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -8433,7 +8425,7 @@ def encode_logging_message_notification_params_v2026_07_28(model: Any, notes: No
         )
         if (value := fields["logger"]) is not None:
             key = "logger"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
     if model.__pydantic_extra__:
@@ -8442,8 +8434,8 @@ def encode_logging_message_notification_params_v2026_07_28(model: Any, notes: No
 
 
 def encode_logging_message_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["LoggingMessageNotification"] and not is_a(model, "LoggingMessageNotification"):
-        refuse(model, "a LoggingMessageNotification")
+    if type(model) is not classes.LoggingMessageNotification and not is_a(model, "LoggingMessageNotification"):
+        refuse(model, "LoggingMessageNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8488,8 +8480,8 @@ def encode_map_of_primitive_schema_definition_v2025_11_25(value: Any, notes: Not
 
 
 def encode_meta_object(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["MetaObject"] and not is_a(model, "MetaObject"):
-        refuse(model, "a MetaObject")
+    if type(model) is not classes.MetaObject and not is_a(model, "MetaObject"):
+        refuse(model, "MetaObject")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8508,8 +8500,8 @@ def encode_meta_object(model: Any, notes: Notes) -> Any:
 
 
 def encode_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["MetaObject"] and not is_a(model, "MetaObject"):
-        refuse(model, "a MetaObject")
+    if type(model) is not classes.MetaObject and not is_a(model, "MetaObject"):
+        refuse(model, "MetaObject")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.__pydantic_extra__ or fields.get("progress_token") is not None:
@@ -8518,8 +8510,8 @@ def encode_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_method_not_found_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["MethodNotFoundError"] and not is_a(model, "MethodNotFoundError"):
-        refuse(model, "a MethodNotFoundError")
+    if type(model) is not classes.MethodNotFoundError and not is_a(model, "MethodNotFoundError"):
+        refuse(model, "MethodNotFoundError")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -8531,7 +8523,7 @@ def encode_method_not_found_error(model: Any, notes: Notes) -> Any:
             data[key] = vet(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "MethodNotFoundError", key) from None
     if model.__pydantic_extra__:
@@ -8540,10 +8532,10 @@ def encode_method_not_found_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_missing_required_client_capability_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["MissingRequiredClientCapabilityError"] and not is_a(
+    if type(model) is not classes.MissingRequiredClientCapabilityError and not is_a(
         model, "MissingRequiredClientCapabilityError"
     ):
-        refuse(model, "a MissingRequiredClientCapabilityError")
+        refuse(model, "MissingRequiredClientCapabilityError")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8572,10 +8564,10 @@ def encode_missing_required_client_capability_error(model: Any, notes: Notes) ->
 
 
 def encode_missing_required_client_capability_error_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["MissingRequiredClientCapabilityErrorError"] and not is_a(
+    if type(model) is not classes.MissingRequiredClientCapabilityErrorError and not is_a(
         model, "MissingRequiredClientCapabilityErrorError"
     ):
-        refuse(model, "a MissingRequiredClientCapabilityErrorError")
+        refuse(model, "MissingRequiredClientCapabilityErrorError")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8587,7 +8579,7 @@ def encode_missing_required_client_capability_error_error(model: Any, notes: Not
         data[key] = encode_missing_required_client_capability_error_error_data(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityErrorError", key) from None
     if model.__pydantic_extra__:
@@ -8596,10 +8588,10 @@ def encode_missing_required_client_capability_error_error(model: Any, notes: Not
 
 
 def encode_missing_required_client_capability_error_error_data(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["MissingRequiredClientCapabilityErrorErrorData"] and not is_a(
+    if type(model) is not classes.MissingRequiredClientCapabilityErrorErrorData and not is_a(
         model, "MissingRequiredClientCapabilityErrorErrorData"
     ):
-        refuse(model, "a MissingRequiredClientCapabilityErrorErrorData")
+        refuse(model, "MissingRequiredClientCapabilityErrorErrorData")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8614,14 +8606,14 @@ def encode_missing_required_client_capability_error_error_data(model: Any, notes
 
 
 def encode_model_hint(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ModelHint"] and not is_a(model, "ModelHint"):
-        refuse(model, "a ModelHint")
+    if type(model) is not classes.ModelHint and not is_a(model, "ModelHint"):
+        refuse(model, "ModelHint")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["name"]) is not None:
             key = "name"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ModelHint", key) from None
     if model.__pydantic_extra__:
@@ -8630,8 +8622,8 @@ def encode_model_hint(model: Any, notes: Notes) -> Any:
 
 
 def encode_model_preferences(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ModelPreferences"] and not is_a(model, "ModelPreferences"):
-        refuse(model, "a ModelPreferences")
+    if type(model) is not classes.ModelPreferences and not is_a(model, "ModelPreferences"):
+        refuse(model, "ModelPreferences")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8672,18 +8664,18 @@ def encode_multi_select_enum_schema(value: Any, notes: Notes) -> Any:
         return encode_untitled_multi_select_enum_schema(value, notes)
     if tag == "TitledMultiSelectEnumSchema":
         return encode_titled_multi_select_enum_schema(value, notes)
-    return refuse(value, "a UntitledMultiSelectEnumSchema or a TitledMultiSelectEnumSchema")
+    return refuse(value, "UntitledMultiSelectEnumSchema or TitledMultiSelectEnumSchema")
 
 
 def encode_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Notification"] and not is_a(model, "Notification"):
-        refuse(model, "a Notification")
+    if type(model) is not classes.Notification and not is_a(model, "Notification"):
+        refuse(model, "Notification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["params"]) is not None:
             key = "params"
             data[key] = encode_notification_params(value, notes)
@@ -8695,8 +8687,8 @@ def encode_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_meta_object(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["NotificationMetaObject"] and not is_a(model, "NotificationMetaObject"):
-        refuse(model, "a NotificationMetaObject")
+    if type(model) is not classes.NotificationMetaObject and not is_a(model, "NotificationMetaObject"):
+        refuse(model, "NotificationMetaObject")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8715,8 +8707,8 @@ def encode_notification_meta_object(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["NotificationParams"] and not is_a(model, "NotificationParams"):
-        refuse(model, "a NotificationParams")
+    if type(model) is not classes.NotificationParams and not is_a(model, "NotificationParams"):
+        refuse(model, "NotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8731,8 +8723,8 @@ def encode_notification_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["NotificationParams"] and not is_a(model, "NotificationParams"):
-        refuse(model, "a NotificationParams")
+    if type(model) is not classes.NotificationParams and not is_a(model, "NotificationParams"):
+        refuse(model, "NotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.__pydantic_extra__ or fields.get("meta") is not None:
@@ -8741,8 +8733,8 @@ def encode_notification_params_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["NotificationParams"] and not is_a(model, "NotificationParams"):
-        refuse(model, "a NotificationParams")
+    if type(model) is not classes.NotificationParams and not is_a(model, "NotificationParams"):
+        refuse(model, "NotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8757,8 +8749,8 @@ def encode_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_params_v2026_07_28__2(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["NotificationParams"] and not is_a(model, "NotificationParams"):
-        refuse(model, "a NotificationParams")
+    if type(model) is not classes.NotificationParams and not is_a(model, "NotificationParams"):
+        refuse(model, "NotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.__pydantic_extra__ or fields.get("meta") is not None:
@@ -8767,14 +8759,14 @@ def encode_notification_params_v2026_07_28__2(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Notification"] and not is_a(model, "Notification"):
-        refuse(model, "a Notification")
+    if type(model) is not classes.Notification and not is_a(model, "Notification"):
+        refuse(model, "Notification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["params"]) is not None:
             key = "params"
             data[key] = encode_notification_params_v2025_11_25(value, notes)
@@ -8786,14 +8778,14 @@ def encode_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Notification"] and not is_a(model, "Notification"):
-        refuse(model, "a Notification")
+    if type(model) is not classes.Notification and not is_a(model, "Notification"):
+        refuse(model, "Notification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["params"]) is not None:
             key = "params"
             data[key] = encode_notification_params_v2026_07_28__2(value, notes)
@@ -8805,14 +8797,14 @@ def encode_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_number_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["NumberSchema"] and not is_a(model, "NumberSchema"):
-        refuse(model, "a NumberSchema")
+    if type(model) is not classes.NumberSchema and not is_a(model, "NumberSchema"):
+        refuse(model, "NumberSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["maximum"]) is not None:
             key = "maximum"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
@@ -8821,7 +8813,7 @@ def encode_number_schema(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -8837,8 +8829,8 @@ def encode_number_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_number_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["NumberSchema"] and not is_a(model, "NumberSchema"):
-        refuse(model, "a NumberSchema")
+    if type(model) is not classes.NumberSchema and not is_a(model, "NumberSchema"):
+        refuse(model, "NumberSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8847,7 +8839,7 @@ def encode_number_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["maximum"]) is not None:
             key = "maximum"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
@@ -8856,7 +8848,7 @@ def encode_number_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -8872,14 +8864,14 @@ def encode_number_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PaginatedRequest"] and not is_a(model, "PaginatedRequest"):
-        refuse(model, "a PaginatedRequest")
+    if type(model) is not classes.PaginatedRequest and not is_a(model, "PaginatedRequest"):
+        refuse(model, "PaginatedRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["params"]) is not None:
             key = "params"
             data[key] = encode_paginated_request_params(value, notes)
@@ -8891,14 +8883,14 @@ def encode_paginated_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PaginatedRequestParams"] and not is_a(model, "PaginatedRequestParams"):
-        refuse(model, "a PaginatedRequestParams")
+    if type(model) is not classes.PaginatedRequestParams and not is_a(model, "PaginatedRequestParams"):
+        refuse(model, "PaginatedRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["cursor"]) is not None:
             key = "cursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     if model.__pydantic_extra__ or fields.get("meta") is not None:
@@ -8907,8 +8899,8 @@ def encode_paginated_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PaginatedRequestParams"] and not is_a(model, "PaginatedRequestParams"):
-        refuse(model, "a PaginatedRequestParams")
+    if type(model) is not classes.PaginatedRequestParams and not is_a(model, "PaginatedRequestParams"):
+        refuse(model, "PaginatedRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8917,7 +8909,7 @@ def encode_paginated_request_params_frame(model: Any, notes: Notes) -> Any:
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
         if (value := fields["cursor"]) is not None:
             key = "cursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     if model.__pydantic_extra__:
@@ -8926,8 +8918,8 @@ def encode_paginated_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PaginatedRequestParams"] and not is_a(model, "PaginatedRequestParams"):
-        refuse(model, "a PaginatedRequestParams")
+    if type(model) is not classes.PaginatedRequestParams and not is_a(model, "PaginatedRequestParams"):
+        refuse(model, "PaginatedRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8936,7 +8928,7 @@ def encode_paginated_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
             data[key] = check_request_meta_object(vet(value, notes), notes)
         if (value := fields["cursor"]) is not None:
             key = "cursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     if model.__pydantic_extra__:
@@ -8945,8 +8937,8 @@ def encode_paginated_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
 
 
 def encode_paginated_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PaginatedRequestParams"] and not is_a(model, "PaginatedRequestParams"):
-        refuse(model, "a PaginatedRequestParams")
+    if type(model) is not classes.PaginatedRequestParams and not is_a(model, "PaginatedRequestParams"):
+        refuse(model, "PaginatedRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8965,7 +8957,7 @@ def encode_paginated_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
         )
         if (value := fields["cursor"]) is not None:
             key = "cursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     if model.__pydantic_extra__:
@@ -8974,8 +8966,8 @@ def encode_paginated_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
 
 
 def encode_paginated_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PaginatedRequest"] and not is_a(model, "PaginatedRequest"):
-        refuse(model, "a PaginatedRequest")
+    if type(model) is not classes.PaginatedRequest and not is_a(model, "PaginatedRequest"):
+        refuse(model, "PaginatedRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8999,7 +8991,7 @@ def encode_paginated_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         )
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["params"]) is not None:
             key = "params"
             data[key] = encode_paginated_request_params_v2025_11_25(value, notes)
@@ -9011,8 +9003,8 @@ def encode_paginated_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PaginatedRequest"] and not is_a(model, "PaginatedRequest"):
-        refuse(model, "a PaginatedRequest")
+    if type(model) is not classes.PaginatedRequest and not is_a(model, "PaginatedRequest"):
+        refuse(model, "PaginatedRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9036,7 +9028,7 @@ def encode_paginated_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         )
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "params"
         value = fields["params"]
         data[key] = (
@@ -9060,8 +9052,8 @@ def encode_paginated_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PaginatedResult"] and not is_a(model, "PaginatedResult"):
-        refuse(model, "a PaginatedResult")
+    if type(model) is not classes.PaginatedResult and not is_a(model, "PaginatedResult"):
+        refuse(model, "PaginatedResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -9070,7 +9062,7 @@ def encode_paginated_result(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
     if model.__pydantic_extra__ or "result_type" in given:
@@ -9079,8 +9071,8 @@ def encode_paginated_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_paginated_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PaginatedResult"] and not is_a(model, "PaginatedResult"):
-        refuse(model, "a PaginatedResult")
+    if type(model) is not classes.PaginatedResult and not is_a(model, "PaginatedResult"):
+        refuse(model, "PaginatedResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9089,7 +9081,7 @@ def encode_paginated_result_v2026_07_28(model: Any, notes: Notes) -> Any:
             data[key] = check_result_meta_object(vet(value, notes), notes)
         if (value := fields["next_cursor"]) is not None:
             key = "nextCursor"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
@@ -9105,8 +9097,8 @@ def encode_paginated_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_parse_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ParseError"] and not is_a(model, "ParseError"):
-        refuse(model, "a ParseError")
+    if type(model) is not classes.ParseError and not is_a(model, "ParseError"):
+        refuse(model, "ParseError")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -9118,7 +9110,7 @@ def encode_parse_error(model: Any, notes: Notes) -> Any:
             data[key] = vet(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ParseError", key) from None
     if model.__pydantic_extra__:
@@ -9127,8 +9119,8 @@ def encode_parse_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_ping_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PingRequest"] and not is_a(model, "PingRequest"):
-        refuse(model, "a PingRequest")
+    if type(model) is not classes.PingRequest and not is_a(model, "PingRequest"):
+        refuse(model, "PingRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -9150,8 +9142,8 @@ def encode_ping_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_ping_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PingRequest"] and not is_a(model, "PingRequest"):
-        refuse(model, "a PingRequest")
+    if type(model) is not classes.PingRequest and not is_a(model, "PingRequest"):
+        refuse(model, "PingRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9196,7 +9188,7 @@ def encode_primitive_schema_definition(value: Any, notes: Notes) -> Any:
         return encode_boolean_schema(value, notes)
     if tag == "LegacyTitledEnumSchema":
         return encode_legacy_titled_enum_schema(value, notes)
-    return refuse(value, "a StringSchema, a NumberSchema, a BooleanSchema or a LegacyTitledEnumSchema")
+    return refuse(value, "StringSchema, NumberSchema, BooleanSchema or LegacyTitledEnumSchema")
 
 
 def encode_primitive_schema_definition_v2025_11_25(value: Any, notes: Notes) -> Any:
@@ -9219,13 +9211,13 @@ def encode_primitive_schema_definition_v2025_11_25(value: Any, notes: Notes) -> 
         return encode_legacy_titled_enum_schema_v2025_11_25(value, notes)
     return refuse(
         value,
-        "a StringSchema, a NumberSchema, a BooleanSchema, a UntitledSingleSelectEnumSchema, a TitledSingleSelectEnumSchema or 3 more",
+        "StringSchema, NumberSchema, BooleanSchema, UntitledSingleSelectEnumSchema, TitledSingleSelectEnumSchema or 3 more",
     )
 
 
 def encode_progress_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ProgressNotification"] and not is_a(model, "ProgressNotification"):
-        refuse(model, "a ProgressNotification")
+    if type(model) is not classes.ProgressNotification and not is_a(model, "ProgressNotification"):
+        refuse(model, "ProgressNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -9251,8 +9243,8 @@ def encode_progress_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_progress_notification_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ProgressNotification"] and not is_a(model, "ProgressNotification"):
-        refuse(model, "a ProgressNotification")
+    if type(model) is not classes.ProgressNotification and not is_a(model, "ProgressNotification"):
+        refuse(model, "ProgressNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9285,8 +9277,8 @@ def encode_progress_notification_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_progress_notification_frame_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ProgressNotification"] and not is_a(model, "ProgressNotification"):
-        refuse(model, "a ProgressNotification")
+    if type(model) is not classes.ProgressNotification and not is_a(model, "ProgressNotification"):
+        refuse(model, "ProgressNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9319,8 +9311,8 @@ def encode_progress_notification_frame_v2025_03_26(model: Any, notes: Notes) -> 
 
 
 def encode_progress_notification_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ProgressNotificationParams"] and not is_a(model, "ProgressNotificationParams"):
-        refuse(model, "a ProgressNotificationParams")
+    if type(model) is not classes.ProgressNotificationParams and not is_a(model, "ProgressNotificationParams"):
+        refuse(model, "ProgressNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9345,8 +9337,8 @@ def encode_progress_notification_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_progress_notification_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ProgressNotificationParams"] and not is_a(model, "ProgressNotificationParams"):
-        refuse(model, "a ProgressNotificationParams")
+    if type(model) is not classes.ProgressNotificationParams and not is_a(model, "ProgressNotificationParams"):
+        refuse(model, "ProgressNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9374,8 +9366,8 @@ def encode_progress_notification_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_progress_notification_params_frame_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ProgressNotificationParams"] and not is_a(model, "ProgressNotificationParams"):
-        refuse(model, "a ProgressNotificationParams")
+    if type(model) is not classes.ProgressNotificationParams and not is_a(model, "ProgressNotificationParams"):
+        refuse(model, "ProgressNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9384,7 +9376,7 @@ def encode_progress_notification_params_frame_v2025_03_26(model: Any, notes: Not
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["message"]) is not None:
             key = "message"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "progress"
         value = fields["progress"]
         data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
@@ -9406,14 +9398,14 @@ def encode_progress_notification_params_frame_v2025_03_26(model: Any, notes: Not
 
 
 def encode_progress_notification_params_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ProgressNotificationParams"] and not is_a(model, "ProgressNotificationParams"):
-        refuse(model, "a ProgressNotificationParams")
+    if type(model) is not classes.ProgressNotificationParams and not is_a(model, "ProgressNotificationParams"):
+        refuse(model, "ProgressNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["message"]) is not None:
             key = "message"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "progress"
         value = fields["progress"]
         data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
@@ -9435,8 +9427,8 @@ def encode_progress_notification_params_v2025_03_26(model: Any, notes: Notes) ->
 
 
 def encode_progress_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ProgressNotificationParams"] and not is_a(model, "ProgressNotificationParams"):
-        refuse(model, "a ProgressNotificationParams")
+    if type(model) is not classes.ProgressNotificationParams and not is_a(model, "ProgressNotificationParams"):
+        refuse(model, "ProgressNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9445,7 +9437,7 @@ def encode_progress_notification_params_v2026_07_28(model: Any, notes: Notes) ->
             data[key] = check_notification_meta_object(vet(value, notes), notes)
         if (value := fields["message"]) is not None:
             key = "message"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "progress"
         value = fields["progress"]
         data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
@@ -9467,8 +9459,8 @@ def encode_progress_notification_params_v2026_07_28(model: Any, notes: Notes) ->
 
 
 def encode_progress_notification_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ProgressNotification"] and not is_a(model, "ProgressNotification"):
-        refuse(model, "a ProgressNotification")
+    if type(model) is not classes.ProgressNotification and not is_a(model, "ProgressNotification"):
+        refuse(model, "ProgressNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -9494,8 +9486,8 @@ def encode_progress_notification_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_progress_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ProgressNotification"] and not is_a(model, "ProgressNotification"):
-        refuse(model, "a ProgressNotification")
+    if type(model) is not classes.ProgressNotification and not is_a(model, "ProgressNotification"):
+        refuse(model, "ProgressNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9528,8 +9520,8 @@ def encode_progress_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Prompt"] and not is_a(model, "Prompt"):
-        refuse(model, "a Prompt")
+    if type(model) is not classes.Prompt and not is_a(model, "Prompt"):
+        refuse(model, "Prompt")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9538,10 +9530,10 @@ def encode_prompt(model: Any, notes: Notes) -> Any:
             data[key] = encode_list_of_prompt_argument(value, notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     if (
@@ -9555,17 +9547,17 @@ def encode_prompt(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_argument(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PromptArgument"] and not is_a(model, "PromptArgument"):
-        refuse(model, "a PromptArgument")
+    if type(model) is not classes.PromptArgument and not is_a(model, "PromptArgument"):
+        refuse(model, "PromptArgument")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["required"]) is not None:
             key = "required"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
@@ -9577,23 +9569,23 @@ def encode_prompt_argument(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_argument_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PromptArgument"] and not is_a(model, "PromptArgument"):
-        refuse(model, "a PromptArgument")
+    if type(model) is not classes.PromptArgument and not is_a(model, "PromptArgument"):
+        refuse(model, "PromptArgument")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["required"]) is not None:
             key = "required"
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
     if model.__pydantic_extra__:
@@ -9602,8 +9594,8 @@ def encode_prompt_argument_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_list_changed_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PromptListChangedNotification"] and not is_a(model, "PromptListChangedNotification"):
-        refuse(model, "a PromptListChangedNotification")
+    if type(model) is not classes.PromptListChangedNotification and not is_a(model, "PromptListChangedNotification"):
+        refuse(model, "PromptListChangedNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -9629,8 +9621,8 @@ def encode_prompt_list_changed_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_list_changed_notification_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PromptListChangedNotification"] and not is_a(model, "PromptListChangedNotification"):
-        refuse(model, "a PromptListChangedNotification")
+    if type(model) is not classes.PromptListChangedNotification and not is_a(model, "PromptListChangedNotification"):
+        refuse(model, "PromptListChangedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9663,8 +9655,8 @@ def encode_prompt_list_changed_notification_frame(model: Any, notes: Notes) -> A
 
 
 def encode_prompt_list_changed_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PromptListChangedNotification"] and not is_a(model, "PromptListChangedNotification"):
-        refuse(model, "a PromptListChangedNotification")
+    if type(model) is not classes.PromptListChangedNotification and not is_a(model, "PromptListChangedNotification"):
+        refuse(model, "PromptListChangedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9697,8 +9689,8 @@ def encode_prompt_list_changed_notification_v2026_07_28(model: Any, notes: Notes
 
 
 def encode_prompt_message(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PromptMessage"] and not is_a(model, "PromptMessage"):
-        refuse(model, "a PromptMessage")
+    if type(model) is not classes.PromptMessage and not is_a(model, "PromptMessage"):
+        refuse(model, "PromptMessage")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -9720,8 +9712,8 @@ def encode_prompt_message(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_message_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PromptMessage"] and not is_a(model, "PromptMessage"):
-        refuse(model, "a PromptMessage")
+    if type(model) is not classes.PromptMessage and not is_a(model, "PromptMessage"):
+        refuse(model, "PromptMessage")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -9743,8 +9735,8 @@ def encode_prompt_message_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_message_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PromptMessage"] and not is_a(model, "PromptMessage"):
-        refuse(model, "a PromptMessage")
+    if type(model) is not classes.PromptMessage and not is_a(model, "PromptMessage"):
+        refuse(model, "PromptMessage")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9764,8 +9756,8 @@ def encode_prompt_message_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_message_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PromptMessage"] and not is_a(model, "PromptMessage"):
-        refuse(model, "a PromptMessage")
+    if type(model) is not classes.PromptMessage and not is_a(model, "PromptMessage"):
+        refuse(model, "PromptMessage")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9785,14 +9777,14 @@ def encode_prompt_message_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_reference(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PromptReference"] and not is_a(model, "PromptReference"):
-        refuse(model, "a PromptReference")
+    if type(model) is not classes.PromptReference and not is_a(model, "PromptReference"):
+        refuse(model, "PromptReference")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -9813,7 +9805,7 @@ def encode_prompt_reference_or_resource_template_reference(value: Any, notes: No
         return encode_prompt_reference(value, notes)
     if tag == "ResourceTemplateReference":
         return encode_resource_template_reference(value, notes)
-    return refuse(value, "a PromptReference or a ResourceTemplateReference")
+    return refuse(value, "PromptReference or ResourceTemplateReference")
 
 
 def encode_prompt_reference_or_resource_template_reference_v2025_06_18(value: Any, notes: Notes) -> Any:
@@ -9822,21 +9814,21 @@ def encode_prompt_reference_or_resource_template_reference_v2025_06_18(value: An
         return encode_prompt_reference_v2025_06_18(value, notes)
     if tag == "ResourceTemplateReference":
         return encode_resource_template_reference(value, notes)
-    return refuse(value, "a PromptReference or a ResourceTemplateReference")
+    return refuse(value, "PromptReference or ResourceTemplateReference")
 
 
 def encode_prompt_reference_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["PromptReference"] and not is_a(model, "PromptReference"):
-        refuse(model, "a PromptReference")
+    if type(model) is not classes.PromptReference and not is_a(model, "PromptReference"):
+        refuse(model, "PromptReference")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -9852,8 +9844,8 @@ def encode_prompt_reference_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Prompt"] and not is_a(model, "Prompt"):
-        refuse(model, "a Prompt")
+    if type(model) is not classes.Prompt and not is_a(model, "Prompt"):
+        refuse(model, "Prompt")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9865,13 +9857,13 @@ def encode_prompt_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = encode_list_of_prompt_argument_v2025_06_18(value, notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     if model.__pydantic_extra__ or fields.get("icons") is not None:
@@ -9880,8 +9872,8 @@ def encode_prompt_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Prompt"] and not is_a(model, "Prompt"):
-        refuse(model, "a Prompt")
+    if type(model) is not classes.Prompt and not is_a(model, "Prompt"):
+        refuse(model, "Prompt")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9893,16 +9885,16 @@ def encode_prompt_v2025_11_25(model: Any, notes: Notes) -> Any:
             data[key] = encode_list_of_prompt_argument_v2025_06_18(value, notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["icons"]) is not None:
             key = "icons"
             data[key] = encode_list_of_icon(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     if model.__pydantic_extra__:
@@ -9911,8 +9903,8 @@ def encode_prompt_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ReadResourceRequest"] and not is_a(model, "ReadResourceRequest"):
-        refuse(model, "a ReadResourceRequest")
+    if type(model) is not classes.ReadResourceRequest and not is_a(model, "ReadResourceRequest"):
+        refuse(model, "ReadResourceRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -9938,8 +9930,8 @@ def encode_read_resource_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ReadResourceRequest"] and not is_a(model, "ReadResourceRequest"):
-        refuse(model, "a ReadResourceRequest")
+    if type(model) is not classes.ReadResourceRequest and not is_a(model, "ReadResourceRequest"):
+        refuse(model, "ReadResourceRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9979,14 +9971,14 @@ def encode_read_resource_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ReadResourceRequestParams"] and not is_a(model, "ReadResourceRequestParams"):
-        refuse(model, "a ReadResourceRequestParams")
+    if type(model) is not classes.ReadResourceRequestParams and not is_a(model, "ReadResourceRequestParams"):
+        refuse(model, "ReadResourceRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     if (
@@ -10008,8 +10000,8 @@ def encode_read_resource_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ReadResourceRequestParams"] and not is_a(model, "ReadResourceRequestParams"):
-        refuse(model, "a ReadResourceRequestParams")
+    if type(model) is not classes.ReadResourceRequestParams and not is_a(model, "ReadResourceRequestParams"):
+        refuse(model, "ReadResourceRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10018,7 +10010,7 @@ def encode_read_resource_request_params_frame(model: Any, notes: Notes) -> Any:
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     if model.__pydantic_extra__ or fields.get("input_responses") is not None or fields.get("request_state") is not None:
@@ -10034,8 +10026,8 @@ def encode_read_resource_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ReadResourceRequestParams"] and not is_a(model, "ReadResourceRequestParams"):
-        refuse(model, "a ReadResourceRequestParams")
+    if type(model) is not classes.ReadResourceRequestParams and not is_a(model, "ReadResourceRequestParams"):
+        refuse(model, "ReadResourceRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10044,7 +10036,7 @@ def encode_read_resource_request_params_v2025_11_25(model: Any, notes: Notes) ->
             data[key] = check_request_meta_object(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     if model.__pydantic_extra__ or fields.get("input_responses") is not None or fields.get("request_state") is not None:
@@ -10060,8 +10052,8 @@ def encode_read_resource_request_params_v2025_11_25(model: Any, notes: Notes) ->
 
 
 def encode_read_resource_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ReadResourceRequestParams"] and not is_a(model, "ReadResourceRequestParams"):
-        refuse(model, "a ReadResourceRequestParams")
+    if type(model) is not classes.ReadResourceRequestParams and not is_a(model, "ReadResourceRequestParams"):
+        refuse(model, "ReadResourceRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10083,10 +10075,10 @@ def encode_read_resource_request_params_v2026_07_28(model: Any, notes: Notes) ->
             data[key] = encode_input_responses(value, notes)
         if (value := fields["request_state"]) is not None:
             key = "requestState"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     if model.__pydantic_extra__:
@@ -10095,8 +10087,8 @@ def encode_read_resource_request_params_v2026_07_28(model: Any, notes: Notes) ->
 
 
 def encode_read_resource_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ReadResourceRequest"] and not is_a(model, "ReadResourceRequest"):
-        refuse(model, "a ReadResourceRequest")
+    if type(model) is not classes.ReadResourceRequest and not is_a(model, "ReadResourceRequest"):
+        refuse(model, "ReadResourceRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10136,8 +10128,8 @@ def encode_read_resource_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ReadResourceRequest"] and not is_a(model, "ReadResourceRequest"):
-        refuse(model, "a ReadResourceRequest")
+    if type(model) is not classes.ReadResourceRequest and not is_a(model, "ReadResourceRequest"):
+        refuse(model, "ReadResourceRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10177,8 +10169,8 @@ def encode_read_resource_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ReadResourceResult"] and not is_a(model, "ReadResourceResult"):
-        refuse(model, "a ReadResourceResult")
+    if type(model) is not classes.ReadResourceResult and not is_a(model, "ReadResourceResult"):
+        refuse(model, "ReadResourceResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -10201,12 +10193,12 @@ def encode_read_resource_result_or_input_required_result_frame(value: Any, notes
         return encode_read_resource_result_v2026_07_28(value, notes)
     if tag == "InputRequiredResult":
         return encode_input_required_result_frame(value, notes)
-    return refuse(value, "a ReadResourceResult or a InputRequiredResult")
+    return refuse(value, "ReadResourceResult or InputRequiredResult")
 
 
 def encode_read_resource_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ReadResourceResultResponse"] and not is_a(model, "ReadResourceResultResponse"):
-        refuse(model, "a ReadResourceResultResponse")
+    if type(model) is not classes.ReadResourceResultResponse and not is_a(model, "ReadResourceResultResponse"):
+        refuse(model, "ReadResourceResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10235,8 +10227,8 @@ def encode_read_resource_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ReadResourceResult"] and not is_a(model, "ReadResourceResult"):
-        refuse(model, "a ReadResourceResult")
+    if type(model) is not classes.ReadResourceResult and not is_a(model, "ReadResourceResult"):
+        refuse(model, "ReadResourceResult")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -10254,8 +10246,8 @@ def encode_read_resource_result_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ReadResourceResult"] and not is_a(model, "ReadResourceResult"):
-        refuse(model, "a ReadResourceResult")
+    if type(model) is not classes.ReadResourceResult and not is_a(model, "ReadResourceResult"):
+        refuse(model, "ReadResourceResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10302,14 +10294,14 @@ def encode_read_resource_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_related_task_metadata(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["RelatedTaskMetadata"] and not is_a(model, "RelatedTaskMetadata"):
-        refuse(model, "a RelatedTaskMetadata")
+    if type(model) is not classes.RelatedTaskMetadata and not is_a(model, "RelatedTaskMetadata"):
+        refuse(model, "RelatedTaskMetadata")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "RelatedTaskMetadata", key) from None
     if model.__pydantic_extra__:
@@ -10318,14 +10310,14 @@ def encode_related_task_metadata(model: Any, notes: Notes) -> Any:
 
 
 def encode_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Request"] and not is_a(model, "Request"):
-        refuse(model, "a Request")
+    if type(model) is not classes.Request and not is_a(model, "Request"):
+        refuse(model, "Request")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["params"]) is not None:
             key = "params"
             data[key] = encode_request_params(value, notes)
@@ -10337,8 +10329,8 @@ def encode_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_meta_object(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["RequestMetaObject"] and not is_a(model, "RequestMetaObject"):
-        refuse(model, "a RequestMetaObject")
+    if type(model) is not classes.RequestMetaObject and not is_a(model, "RequestMetaObject"):
+        refuse(model, "RequestMetaObject")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -10374,8 +10366,8 @@ def encode_request_meta_object(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["RequestMetaObject"] and not is_a(model, "RequestMetaObject"):
-        refuse(model, "a RequestMetaObject")
+    if type(model) is not classes.RequestMetaObject and not is_a(model, "RequestMetaObject"):
+        refuse(model, "RequestMetaObject")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10400,7 +10392,7 @@ def encode_request_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "io.modelcontextprotocol/protocolVersion"
         value = fields["io_modelcontextprotocol_protocol_version"]
         data[key] = (
-            (value if type(value) is str else check_cursor(vet(value, notes), notes))
+            (value if type(value) is str else check_string(vet(value, notes), notes))
             if value is not None
             else "2026-07-28"
         )
@@ -10419,8 +10411,8 @@ def encode_request_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["RequestParams"] and not is_a(model, "RequestParams"):
-        refuse(model, "a RequestParams")
+    if type(model) is not classes.RequestParams and not is_a(model, "RequestParams"):
+        refuse(model, "RequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10435,8 +10427,8 @@ def encode_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["RequestParams"] and not is_a(model, "RequestParams"):
-        refuse(model, "a RequestParams")
+    if type(model) is not classes.RequestParams and not is_a(model, "RequestParams"):
+        refuse(model, "RequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.__pydantic_extra__ or fields.get("meta") is not None:
@@ -10445,8 +10437,8 @@ def encode_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["RequestParams"] and not is_a(model, "RequestParams"):
-        refuse(model, "a RequestParams")
+    if type(model) is not classes.RequestParams and not is_a(model, "RequestParams"):
+        refuse(model, "RequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10471,8 +10463,8 @@ def encode_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_params_v2026_07_28__2(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["RequestParams"] and not is_a(model, "RequestParams"):
-        refuse(model, "a RequestParams")
+    if type(model) is not classes.RequestParams and not is_a(model, "RequestParams"):
+        refuse(model, "RequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.__pydantic_extra__ or fields.get("meta") is not None:
@@ -10481,14 +10473,14 @@ def encode_request_params_v2026_07_28__2(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Request"] and not is_a(model, "Request"):
-        refuse(model, "a Request")
+    if type(model) is not classes.Request and not is_a(model, "Request"):
+        refuse(model, "Request")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["params"]) is not None:
             key = "params"
             data[key] = encode_request_params_v2025_11_25(value, notes)
@@ -10500,14 +10492,14 @@ def encode_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Request"] and not is_a(model, "Request"):
-        refuse(model, "a Request")
+    if type(model) is not classes.Request and not is_a(model, "Request"):
+        refuse(model, "Request")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["params"]) is not None:
             key = "params"
             data[key] = encode_request_params_v2026_07_28__2(value, notes)
@@ -10519,8 +10511,8 @@ def encode_request_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Resource"] and not is_a(model, "Resource"):
-        refuse(model, "a Resource")
+    if type(model) is not classes.Resource and not is_a(model, "Resource"):
+        refuse(model, "Resource")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10529,19 +10521,19 @@ def encode_resource(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations(value, notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["mime_type"]) is not None:
             key = "mimeType"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["size"]) is not None:
             key = "size"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     if (
@@ -10555,17 +10547,17 @@ def encode_resource(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_contents(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceContents"] and not is_a(model, "ResourceContents"):
-        refuse(model, "a ResourceContents")
+    if type(model) is not classes.ResourceContents and not is_a(model, "ResourceContents"):
+        refuse(model, "ResourceContents")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["mime_type"]) is not None:
             key = "mimeType"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
     if model.__pydantic_extra__ or fields.get("meta") is not None:
@@ -10574,8 +10566,8 @@ def encode_resource_contents(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceContents"] and not is_a(model, "ResourceContents"):
-        refuse(model, "a ResourceContents")
+    if type(model) is not classes.ResourceContents and not is_a(model, "ResourceContents"):
+        refuse(model, "ResourceContents")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10584,10 +10576,10 @@ def encode_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["mime_type"]) is not None:
             key = "mimeType"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
     if model.__pydantic_extra__:
@@ -10596,8 +10588,8 @@ def encode_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_link(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceLink"] and not is_a(model, "ResourceLink"):
-        refuse(model, "a ResourceLink")
+    if type(model) is not classes.ResourceLink and not is_a(model, "ResourceLink"):
+        refuse(model, "ResourceLink")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10609,19 +10601,19 @@ def encode_resource_link(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["mime_type"]) is not None:
             key = "mimeType"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["size"]) is not None:
             key = "size"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -10635,7 +10627,7 @@ def encode_resource_link(model: Any, notes: Notes) -> Any:
         )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
     if model.__pydantic_extra__ or fields.get("icons") is not None:
@@ -10644,8 +10636,8 @@ def encode_resource_link(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_link_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceLink"] and not is_a(model, "ResourceLink"):
-        refuse(model, "a ResourceLink")
+    if type(model) is not classes.ResourceLink and not is_a(model, "ResourceLink"):
+        refuse(model, "ResourceLink")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10657,22 +10649,22 @@ def encode_resource_link_v2025_11_25(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["icons"]) is not None:
             key = "icons"
             data[key] = encode_list_of_icon(value, notes)
         if (value := fields["mime_type"]) is not None:
             key = "mimeType"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["size"]) is not None:
             key = "size"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -10686,7 +10678,7 @@ def encode_resource_link_v2025_11_25(model: Any, notes: Notes) -> Any:
         )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
     if model.__pydantic_extra__:
@@ -10695,10 +10687,10 @@ def encode_resource_link_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_list_changed_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceListChangedNotification"] and not is_a(
+    if type(model) is not classes.ResourceListChangedNotification and not is_a(
         model, "ResourceListChangedNotification"
     ):
-        refuse(model, "a ResourceListChangedNotification")
+        refuse(model, "ResourceListChangedNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -10724,10 +10716,10 @@ def encode_resource_list_changed_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_list_changed_notification_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceListChangedNotification"] and not is_a(
+    if type(model) is not classes.ResourceListChangedNotification and not is_a(
         model, "ResourceListChangedNotification"
     ):
-        refuse(model, "a ResourceListChangedNotification")
+        refuse(model, "ResourceListChangedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10760,10 +10752,10 @@ def encode_resource_list_changed_notification_frame(model: Any, notes: Notes) ->
 
 
 def encode_resource_list_changed_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceListChangedNotification"] and not is_a(
+    if type(model) is not classes.ResourceListChangedNotification and not is_a(
         model, "ResourceListChangedNotification"
     ):
-        refuse(model, "a ResourceListChangedNotification")
+        refuse(model, "ResourceListChangedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10796,8 +10788,8 @@ def encode_resource_list_changed_notification_v2026_07_28(model: Any, notes: Not
 
 
 def encode_resource_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceRequestParams"] and not is_a(model, "ResourceRequestParams"):
-        refuse(model, "a ResourceRequestParams")
+    if type(model) is not classes.ResourceRequestParams and not is_a(model, "ResourceRequestParams"):
+        refuse(model, "ResourceRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10806,7 +10798,7 @@ def encode_resource_request_params(model: Any, notes: Notes) -> Any:
             data[key] = check_request_meta_object(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
     if model.__pydantic_extra__:
@@ -10815,8 +10807,8 @@ def encode_resource_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceRequestParams"] and not is_a(model, "ResourceRequestParams"):
-        refuse(model, "a ResourceRequestParams")
+    if type(model) is not classes.ResourceRequestParams and not is_a(model, "ResourceRequestParams"):
+        refuse(model, "ResourceRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10835,7 +10827,7 @@ def encode_resource_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
         )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
     if model.__pydantic_extra__:
@@ -10844,8 +10836,8 @@ def encode_resource_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_template(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceTemplate"] and not is_a(model, "ResourceTemplate"):
-        refuse(model, "a ResourceTemplate")
+    if type(model) is not classes.ResourceTemplate and not is_a(model, "ResourceTemplate"):
+        refuse(model, "ResourceTemplate")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10854,16 +10846,16 @@ def encode_resource_template(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations(value, notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["mime_type"]) is not None:
             key = "mimeType"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "uriTemplate"
         value = fields["uri_template"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     if (
@@ -10877,8 +10869,8 @@ def encode_resource_template(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_template_reference(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceTemplateReference"] and not is_a(model, "ResourceTemplateReference"):
-        refuse(model, "a ResourceTemplateReference")
+    if type(model) is not classes.ResourceTemplateReference and not is_a(model, "ResourceTemplateReference"):
+        refuse(model, "ResourceTemplateReference")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10895,7 +10887,7 @@ def encode_resource_template_reference(model: Any, notes: Notes) -> Any:
         )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplateReference", key) from None
     if model.__pydantic_extra__:
@@ -10904,8 +10896,8 @@ def encode_resource_template_reference(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_template_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceTemplate"] and not is_a(model, "ResourceTemplate"):
-        refuse(model, "a ResourceTemplate")
+    if type(model) is not classes.ResourceTemplate and not is_a(model, "ResourceTemplate"):
+        refuse(model, "ResourceTemplate")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10917,19 +10909,19 @@ def encode_resource_template_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["mime_type"]) is not None:
             key = "mimeType"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "uriTemplate"
         value = fields["uri_template"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     if model.__pydantic_extra__ or fields.get("icons") is not None:
@@ -10938,8 +10930,8 @@ def encode_resource_template_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_template_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceTemplate"] and not is_a(model, "ResourceTemplate"):
-        refuse(model, "a ResourceTemplate")
+    if type(model) is not classes.ResourceTemplate and not is_a(model, "ResourceTemplate"):
+        refuse(model, "ResourceTemplate")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10951,22 +10943,22 @@ def encode_resource_template_v2025_11_25(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["icons"]) is not None:
             key = "icons"
             data[key] = encode_list_of_icon(value, notes)
         if (value := fields["mime_type"]) is not None:
             key = "mimeType"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "uriTemplate"
         value = fields["uri_template"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     if model.__pydantic_extra__:
@@ -10975,8 +10967,8 @@ def encode_resource_template_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_updated_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceUpdatedNotification"] and not is_a(model, "ResourceUpdatedNotification"):
-        refuse(model, "a ResourceUpdatedNotification")
+    if type(model) is not classes.ResourceUpdatedNotification and not is_a(model, "ResourceUpdatedNotification"):
+        refuse(model, "ResourceUpdatedNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -11002,8 +10994,8 @@ def encode_resource_updated_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_updated_notification_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceUpdatedNotification"] and not is_a(model, "ResourceUpdatedNotification"):
-        refuse(model, "a ResourceUpdatedNotification")
+    if type(model) is not classes.ResourceUpdatedNotification and not is_a(model, "ResourceUpdatedNotification"):
+        refuse(model, "ResourceUpdatedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11036,16 +11028,16 @@ def encode_resource_updated_notification_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_updated_notification_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceUpdatedNotificationParams"] and not is_a(
+    if type(model) is not classes.ResourceUpdatedNotificationParams and not is_a(
         model, "ResourceUpdatedNotificationParams"
     ):
-        refuse(model, "a ResourceUpdatedNotificationParams")
+        refuse(model, "ResourceUpdatedNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
     if model.__pydantic_extra__ or fields.get("meta") is not None:
@@ -11054,10 +11046,10 @@ def encode_resource_updated_notification_params(model: Any, notes: Notes) -> Any
 
 
 def encode_resource_updated_notification_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceUpdatedNotificationParams"] and not is_a(
+    if type(model) is not classes.ResourceUpdatedNotificationParams and not is_a(
         model, "ResourceUpdatedNotificationParams"
     ):
-        refuse(model, "a ResourceUpdatedNotificationParams")
+        refuse(model, "ResourceUpdatedNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11066,7 +11058,7 @@ def encode_resource_updated_notification_params_frame(model: Any, notes: Notes) 
             data[key] = check_object(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
     if model.__pydantic_extra__:
@@ -11075,10 +11067,10 @@ def encode_resource_updated_notification_params_frame(model: Any, notes: Notes) 
 
 
 def encode_resource_updated_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceUpdatedNotificationParams"] and not is_a(
+    if type(model) is not classes.ResourceUpdatedNotificationParams and not is_a(
         model, "ResourceUpdatedNotificationParams"
     ):
-        refuse(model, "a ResourceUpdatedNotificationParams")
+        refuse(model, "ResourceUpdatedNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11087,7 +11079,7 @@ def encode_resource_updated_notification_params_v2026_07_28(model: Any, notes: N
             data[key] = check_notification_meta_object(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
     if model.__pydantic_extra__:
@@ -11096,8 +11088,8 @@ def encode_resource_updated_notification_params_v2026_07_28(model: Any, notes: N
 
 
 def encode_resource_updated_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResourceUpdatedNotification"] and not is_a(model, "ResourceUpdatedNotification"):
-        refuse(model, "a ResourceUpdatedNotification")
+    if type(model) is not classes.ResourceUpdatedNotification and not is_a(model, "ResourceUpdatedNotification"):
+        refuse(model, "ResourceUpdatedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11130,8 +11122,8 @@ def encode_resource_updated_notification_v2026_07_28(model: Any, notes: Notes) -
 
 
 def encode_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Resource"] and not is_a(model, "Resource"):
-        refuse(model, "a Resource")
+    if type(model) is not classes.Resource and not is_a(model, "Resource"):
+        refuse(model, "Resource")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11143,22 +11135,22 @@ def encode_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["mime_type"]) is not None:
             key = "mimeType"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["size"]) is not None:
             key = "size"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     if model.__pydantic_extra__ or fields.get("icons") is not None:
@@ -11167,8 +11159,8 @@ def encode_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_resource_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Resource"] and not is_a(model, "Resource"):
-        refuse(model, "a Resource")
+    if type(model) is not classes.Resource and not is_a(model, "Resource"):
+        refuse(model, "Resource")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11180,25 +11172,25 @@ def encode_resource_v2025_11_25(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["icons"]) is not None:
             key = "icons"
             data[key] = encode_list_of_icon(value, notes)
         if (value := fields["mime_type"]) is not None:
             key = "mimeType"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["size"]) is not None:
             key = "size"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     if model.__pydantic_extra__:
@@ -11207,8 +11199,8 @@ def encode_resource_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Result"] and not is_a(model, "Result"):
-        refuse(model, "a Result")
+    if type(model) is not classes.Result and not is_a(model, "Result"):
+        refuse(model, "Result")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -11223,8 +11215,8 @@ def encode_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_result_meta_object(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ResultMetaObject"] and not is_a(model, "ResultMetaObject"):
-        refuse(model, "a ResultMetaObject")
+    if type(model) is not classes.ResultMetaObject and not is_a(model, "ResultMetaObject"):
+        refuse(model, "ResultMetaObject")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11239,8 +11231,8 @@ def encode_result_meta_object(model: Any, notes: Notes) -> Any:
 
 
 def encode_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Result"] and not is_a(model, "Result"):
-        refuse(model, "a Result")
+    if type(model) is not classes.Result and not is_a(model, "Result"):
+        refuse(model, "Result")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11266,17 +11258,17 @@ def encode_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_root(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Root"] and not is_a(model, "Root"):
-        refuse(model, "a Root")
+    if type(model) is not classes.Root and not is_a(model, "Root"):
+        refuse(model, "Root")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["name"]) is not None:
             key = "name"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
     if model.__pydantic_extra__ or fields.get("meta") is not None:
@@ -11285,8 +11277,8 @@ def encode_root(model: Any, notes: Notes) -> Any:
 
 
 def encode_root_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Root"] and not is_a(model, "Root"):
-        refuse(model, "a Root")
+    if type(model) is not classes.Root and not is_a(model, "Root"):
+        refuse(model, "Root")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11295,10 +11287,10 @@ def encode_root_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["name"]) is not None:
             key = "name"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
     if model.__pydantic_extra__:
@@ -11307,8 +11299,8 @@ def encode_root_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_roots_list_changed_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["RootsListChangedNotification"] and not is_a(model, "RootsListChangedNotification"):
-        refuse(model, "a RootsListChangedNotification")
+    if type(model) is not classes.RootsListChangedNotification and not is_a(model, "RootsListChangedNotification"):
+        refuse(model, "RootsListChangedNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -11334,8 +11326,8 @@ def encode_roots_list_changed_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_roots_list_changed_notification_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["RootsListChangedNotification"] and not is_a(model, "RootsListChangedNotification"):
-        refuse(model, "a RootsListChangedNotification")
+    if type(model) is not classes.RootsListChangedNotification and not is_a(model, "RootsListChangedNotification"):
+        refuse(model, "RootsListChangedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11368,8 +11360,8 @@ def encode_roots_list_changed_notification_frame(model: Any, notes: Notes) -> An
 
 
 def encode_sampling_message(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SamplingMessage"] and not is_a(model, "SamplingMessage"):
-        refuse(model, "a SamplingMessage")
+    if type(model) is not classes.SamplingMessage and not is_a(model, "SamplingMessage"):
+        refuse(model, "SamplingMessage")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -11402,7 +11394,7 @@ def encode_sampling_message_content_block(value: Any, notes: Notes) -> Any:
         return encode_tool_use_content(value, notes)
     if tag == "ToolResultContent":
         return encode_tool_result_content(value, notes)
-    return refuse(value, "a TextContent, a ImageContent, a AudioContent, a ToolUseContent or a ToolResultContent")
+    return refuse(value, "TextContent, ImageContent, AudioContent, ToolUseContent or ToolResultContent")
 
 
 def encode_sampling_message_content_block_v2026_07_28(value: Any, notes: Notes) -> Any:
@@ -11417,12 +11409,12 @@ def encode_sampling_message_content_block_v2026_07_28(value: Any, notes: Notes) 
         return encode_tool_use_content(value, notes)
     if tag == "ToolResultContent":
         return encode_tool_result_content_v2026_07_28(value, notes)
-    return refuse(value, "a TextContent, a ImageContent, a AudioContent, a ToolUseContent or a ToolResultContent")
+    return refuse(value, "TextContent, ImageContent, AudioContent, ToolUseContent or ToolResultContent")
 
 
 def encode_sampling_message_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SamplingMessage"] and not is_a(model, "SamplingMessage"):
-        refuse(model, "a SamplingMessage")
+    if type(model) is not classes.SamplingMessage and not is_a(model, "SamplingMessage"):
+        refuse(model, "SamplingMessage")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -11444,8 +11436,8 @@ def encode_sampling_message_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_sampling_message_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SamplingMessage"] and not is_a(model, "SamplingMessage"):
-        refuse(model, "a SamplingMessage")
+    if type(model) is not classes.SamplingMessage and not is_a(model, "SamplingMessage"):
+        refuse(model, "SamplingMessage")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -11467,8 +11459,8 @@ def encode_sampling_message_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_sampling_message_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SamplingMessage"] and not is_a(model, "SamplingMessage"):
-        refuse(model, "a SamplingMessage")
+    if type(model) is not classes.SamplingMessage and not is_a(model, "SamplingMessage"):
+        refuse(model, "SamplingMessage")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11491,8 +11483,8 @@ def encode_sampling_message_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_sampling_message_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SamplingMessage"] and not is_a(model, "SamplingMessage"):
-        refuse(model, "a SamplingMessage")
+    if type(model) is not classes.SamplingMessage and not is_a(model, "SamplingMessage"):
+        refuse(model, "SamplingMessage")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11515,8 +11507,8 @@ def encode_sampling_message_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ServerCapabilities"] and not is_a(model, "ServerCapabilities"):
-        refuse(model, "a ServerCapabilities")
+    if type(model) is not classes.ServerCapabilities and not is_a(model, "ServerCapabilities"):
+        refuse(model, "ServerCapabilities")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11558,8 +11550,8 @@ def encode_server_capabilities(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_prompts(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ServerCapabilitiesPrompts"] and not is_a(model, "ServerCapabilitiesPrompts"):
-        refuse(model, "a ServerCapabilitiesPrompts")
+    if type(model) is not classes.ServerCapabilitiesPrompts and not is_a(model, "ServerCapabilitiesPrompts"):
+        refuse(model, "ServerCapabilitiesPrompts")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11574,8 +11566,8 @@ def encode_server_capabilities_prompts(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_resources(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ServerCapabilitiesResources"] and not is_a(model, "ServerCapabilitiesResources"):
-        refuse(model, "a ServerCapabilitiesResources")
+    if type(model) is not classes.ServerCapabilitiesResources and not is_a(model, "ServerCapabilitiesResources"):
+        refuse(model, "ServerCapabilitiesResources")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11593,8 +11585,8 @@ def encode_server_capabilities_resources(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_tasks(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ServerCapabilitiesTasks"] and not is_a(model, "ServerCapabilitiesTasks"):
-        refuse(model, "a ServerCapabilitiesTasks")
+    if type(model) is not classes.ServerCapabilitiesTasks and not is_a(model, "ServerCapabilitiesTasks"):
+        refuse(model, "ServerCapabilitiesTasks")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11615,10 +11607,10 @@ def encode_server_capabilities_tasks(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_tasks_requests(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ServerCapabilitiesTasksRequests"] and not is_a(
+    if type(model) is not classes.ServerCapabilitiesTasksRequests and not is_a(
         model, "ServerCapabilitiesTasksRequests"
     ):
-        refuse(model, "a ServerCapabilitiesTasksRequests")
+        refuse(model, "ServerCapabilitiesTasksRequests")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11633,10 +11625,10 @@ def encode_server_capabilities_tasks_requests(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_tasks_requests_tools(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ServerCapabilitiesTasksRequestsTools"] and not is_a(
+    if type(model) is not classes.ServerCapabilitiesTasksRequestsTools and not is_a(
         model, "ServerCapabilitiesTasksRequestsTools"
     ):
-        refuse(model, "a ServerCapabilitiesTasksRequestsTools")
+        refuse(model, "ServerCapabilitiesTasksRequestsTools")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11651,8 +11643,8 @@ def encode_server_capabilities_tasks_requests_tools(model: Any, notes: Notes) ->
 
 
 def encode_server_capabilities_tools(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ServerCapabilitiesTools"] and not is_a(model, "ServerCapabilitiesTools"):
-        refuse(model, "a ServerCapabilitiesTools")
+    if type(model) is not classes.ServerCapabilitiesTools and not is_a(model, "ServerCapabilitiesTools"):
+        refuse(model, "ServerCapabilitiesTools")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11667,8 +11659,8 @@ def encode_server_capabilities_tools(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ServerCapabilities"] and not is_a(model, "ServerCapabilities"):
-        refuse(model, "a ServerCapabilities")
+    if type(model) is not classes.ServerCapabilities and not is_a(model, "ServerCapabilities"):
+        refuse(model, "ServerCapabilities")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11704,8 +11696,8 @@ def encode_server_capabilities_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ServerCapabilities"] and not is_a(model, "ServerCapabilities"):
-        refuse(model, "a ServerCapabilities")
+    if type(model) is not classes.ServerCapabilities and not is_a(model, "ServerCapabilities"):
+        refuse(model, "ServerCapabilities")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11738,8 +11730,8 @@ def encode_server_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ServerCapabilities"] and not is_a(model, "ServerCapabilities"):
-        refuse(model, "a ServerCapabilities")
+    if type(model) is not classes.ServerCapabilities and not is_a(model, "ServerCapabilities"):
+        refuse(model, "ServerCapabilities")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -11789,7 +11781,7 @@ def encode_server_notification(value: Any, notes: Notes) -> Any:
         return encode_logging_message_notification(value, notes)
     return refuse(
         value,
-        "a CancelledNotification, a ProgressNotification, a ResourceListChangedNotification, a ResourceUpdatedNotification, a PromptListChangedNotification or 2 more",
+        "CancelledNotification, ProgressNotification, ResourceListChangedNotification, ResourceUpdatedNotification, PromptListChangedNotification or 2 more",
     )
 
 
@@ -11811,7 +11803,7 @@ def encode_server_notification_v2025_03_26(value: Any, notes: Notes) -> Any:
         return encode_logging_message_notification(value, notes)
     return refuse(
         value,
-        "a CancelledNotification, a ProgressNotification, a ResourceListChangedNotification, a ResourceUpdatedNotification, a PromptListChangedNotification or 2 more",
+        "CancelledNotification, ProgressNotification, ResourceListChangedNotification, ResourceUpdatedNotification, PromptListChangedNotification or 2 more",
     )
 
 
@@ -11837,7 +11829,7 @@ def encode_server_notification_v2025_11_25(value: Any, notes: Notes) -> Any:
         return encode_elicitation_complete_notification(value, notes)
     return refuse(
         value,
-        "a CancelledNotification, a ProgressNotification, a ResourceListChangedNotification, a ResourceUpdatedNotification, a PromptListChangedNotification or 4 more",
+        "CancelledNotification, ProgressNotification, ResourceListChangedNotification, ResourceUpdatedNotification, PromptListChangedNotification or 4 more",
     )
 
 
@@ -11861,7 +11853,7 @@ def encode_server_notification_v2026_07_28(value: Any, notes: Notes) -> Any:
         return encode_logging_message_notification_v2026_07_28(value, notes)
     return refuse(
         value,
-        "a CancelledNotification, a ProgressNotification, a ResourceListChangedNotification, a SubscriptionsAcknowledgedNotification, a ResourceUpdatedNotification or 3 more",
+        "CancelledNotification, ProgressNotification, ResourceListChangedNotification, SubscriptionsAcknowledgedNotification, ResourceUpdatedNotification or 3 more",
     )
 
 
@@ -11873,7 +11865,7 @@ def encode_server_request(value: Any, notes: Notes) -> Any:
         return encode_create_message_request(value, notes)
     if tag == "ListRootsRequest":
         return encode_list_roots_request(value, notes)
-    return refuse(value, "a PingRequest, a CreateMessageRequest or a ListRootsRequest")
+    return refuse(value, "PingRequest, CreateMessageRequest or ListRootsRequest")
 
 
 def encode_server_request_v2025_03_26(value: Any, notes: Notes) -> Any:
@@ -11884,7 +11876,7 @@ def encode_server_request_v2025_03_26(value: Any, notes: Notes) -> Any:
         return encode_create_message_request_v2025_03_26(value, notes)
     if tag == "ListRootsRequest":
         return encode_list_roots_request(value, notes)
-    return refuse(value, "a PingRequest, a CreateMessageRequest or a ListRootsRequest")
+    return refuse(value, "PingRequest, CreateMessageRequest or ListRootsRequest")
 
 
 def encode_server_request_v2025_06_18(value: Any, notes: Notes) -> Any:
@@ -11897,7 +11889,7 @@ def encode_server_request_v2025_06_18(value: Any, notes: Notes) -> Any:
         return encode_list_roots_request(value, notes)
     if tag == "ElicitRequest":
         return encode_elicit_request(value, notes)
-    return refuse(value, "a PingRequest, a CreateMessageRequest, a ListRootsRequest or a ElicitRequest")
+    return refuse(value, "PingRequest, CreateMessageRequest, ListRootsRequest or ElicitRequest")
 
 
 def encode_server_request_v2025_11_25(value: Any, notes: Notes) -> Any:
@@ -11919,8 +11911,7 @@ def encode_server_request_v2025_11_25(value: Any, notes: Notes) -> Any:
     if tag == "ElicitRequest":
         return encode_elicit_request_v2025_11_25(value, notes)
     return refuse(
-        value,
-        "a PingRequest, a GetTaskRequest, a GetTaskPayloadRequest, a CancelTaskRequest, a ListTasksRequest or 3 more",
+        value, "PingRequest, GetTaskRequest, GetTaskPayloadRequest, CancelTaskRequest, ListTasksRequest or 3 more"
     )
 
 
@@ -11948,7 +11939,7 @@ def encode_server_result(value: Any, notes: Notes) -> Any:
         return encode_complete_result(value, notes)
     return refuse(
         value,
-        "a Result, a InitializeResult, a ListResourcesResult, a ListResourceTemplatesResult, a ReadResourceResult or 5 more",
+        "Result, InitializeResult, ListResourcesResult, ListResourceTemplatesResult, ReadResourceResult or 5 more",
     )
 
 
@@ -11976,7 +11967,7 @@ def encode_server_result_v2025_03_26(value: Any, notes: Notes) -> Any:
         return encode_complete_result(value, notes)
     return refuse(
         value,
-        "a Result, a InitializeResult, a ListResourcesResult, a ListResourceTemplatesResult, a ReadResourceResult or 5 more",
+        "Result, InitializeResult, ListResourcesResult, ListResourceTemplatesResult, ReadResourceResult or 5 more",
     )
 
 
@@ -12004,7 +11995,7 @@ def encode_server_result_v2025_06_18(value: Any, notes: Notes) -> Any:
         return encode_complete_result(value, notes)
     return refuse(
         value,
-        "a Result, a InitializeResult, a ListResourcesResult, a ListResourceTemplatesResult, a ReadResourceResult or 5 more",
+        "Result, InitializeResult, ListResourcesResult, ListResourceTemplatesResult, ReadResourceResult or 5 more",
     )
 
 
@@ -12040,7 +12031,7 @@ def encode_server_result_v2025_11_25(value: Any, notes: Notes) -> Any:
         return encode_complete_result(value, notes)
     return refuse(
         value,
-        "a Result, a InitializeResult, a ListResourcesResult, a ListResourceTemplatesResult, a ReadResourceResult or 9 more",
+        "Result, InitializeResult, ListResourcesResult, ListResourceTemplatesResult, ReadResourceResult or 9 more",
     )
 
 
@@ -12071,14 +12062,13 @@ def encode_server_result_v2026_07_28(value: Any, notes: Notes) -> Any:
     if tag == "CompleteResult":
         return encode_complete_result_v2026_07_28(value, notes)
     return refuse(
-        value,
-        "a Result, a InputRequiredResult, a DiscoverResult, a ListResourcesResult, a ListResourceTemplatesResult or 7 more",
+        value, "Result, InputRequiredResult, DiscoverResult, ListResourcesResult, ListResourceTemplatesResult or 7 more"
     )
 
 
 def encode_set_level_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SetLevelRequest"] and not is_a(model, "SetLevelRequest"):
-        refuse(model, "a SetLevelRequest")
+    if type(model) is not classes.SetLevelRequest and not is_a(model, "SetLevelRequest"):
+        refuse(model, "SetLevelRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -12104,8 +12094,8 @@ def encode_set_level_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_set_level_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SetLevelRequest"] and not is_a(model, "SetLevelRequest"):
-        refuse(model, "a SetLevelRequest")
+    if type(model) is not classes.SetLevelRequest and not is_a(model, "SetLevelRequest"):
+        refuse(model, "SetLevelRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12145,8 +12135,8 @@ def encode_set_level_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_set_level_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SetLevelRequestParams"] and not is_a(model, "SetLevelRequestParams"):
-        refuse(model, "a SetLevelRequestParams")
+    if type(model) is not classes.SetLevelRequestParams and not is_a(model, "SetLevelRequestParams"):
+        refuse(model, "SetLevelRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12166,8 +12156,8 @@ def encode_set_level_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_set_level_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SetLevelRequestParams"] and not is_a(model, "SetLevelRequestParams"):
-        refuse(model, "a SetLevelRequestParams")
+    if type(model) is not classes.SetLevelRequestParams and not is_a(model, "SetLevelRequestParams"):
+        refuse(model, "SetLevelRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12190,8 +12180,8 @@ def encode_set_level_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_set_level_request_params_meta(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SetLevelRequestParamsMeta"] and not is_a(model, "SetLevelRequestParamsMeta"):
-        refuse(model, "a SetLevelRequestParamsMeta")
+    if type(model) is not classes.SetLevelRequestParamsMeta and not is_a(model, "SetLevelRequestParamsMeta"):
+        refuse(model, "SetLevelRequestParamsMeta")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12210,8 +12200,8 @@ def encode_set_level_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_set_level_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SetLevelRequestParams"] and not is_a(model, "SetLevelRequestParams"):
-        refuse(model, "a SetLevelRequestParams")
+    if type(model) is not classes.SetLevelRequestParams and not is_a(model, "SetLevelRequestParams"):
+        refuse(model, "SetLevelRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12234,8 +12224,8 @@ def encode_set_level_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
 
 
 def encode_set_level_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SetLevelRequest"] and not is_a(model, "SetLevelRequest"):
-        refuse(model, "a SetLevelRequest")
+    if type(model) is not classes.SetLevelRequest and not is_a(model, "SetLevelRequest"):
+        refuse(model, "SetLevelRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12280,18 +12270,18 @@ def encode_single_select_enum_schema(value: Any, notes: Notes) -> Any:
         return encode_untitled_single_select_enum_schema(value, notes)
     if tag == "TitledSingleSelectEnumSchema":
         return encode_titled_single_select_enum_schema(value, notes)
-    return refuse(value, "a UntitledSingleSelectEnumSchema or a TitledSingleSelectEnumSchema")
+    return refuse(value, "UntitledSingleSelectEnumSchema or TitledSingleSelectEnumSchema")
 
 
 def encode_string_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["StringSchema"] and not is_a(model, "StringSchema"):
-        refuse(model, "a StringSchema")
+    if type(model) is not classes.StringSchema and not is_a(model, "StringSchema"):
+        refuse(model, "StringSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["format"]) is not None:
             key = "format"
             data[key] = (
@@ -12307,7 +12297,7 @@ def encode_string_schema(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -12323,17 +12313,17 @@ def encode_string_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_string_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["StringSchema"] and not is_a(model, "StringSchema"):
-        refuse(model, "a StringSchema")
+    if type(model) is not classes.StringSchema and not is_a(model, "StringSchema"):
+        refuse(model, "StringSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["default"]) is not None:
             key = "default"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["format"]) is not None:
             key = "format"
             data[key] = (
@@ -12349,7 +12339,7 @@ def encode_string_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -12365,8 +12355,8 @@ def encode_string_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscribe_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SubscribeRequest"] and not is_a(model, "SubscribeRequest"):
-        refuse(model, "a SubscribeRequest")
+    if type(model) is not classes.SubscribeRequest and not is_a(model, "SubscribeRequest"):
+        refuse(model, "SubscribeRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -12392,8 +12382,8 @@ def encode_subscribe_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscribe_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SubscribeRequest"] and not is_a(model, "SubscribeRequest"):
-        refuse(model, "a SubscribeRequest")
+    if type(model) is not classes.SubscribeRequest and not is_a(model, "SubscribeRequest"):
+        refuse(model, "SubscribeRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12433,14 +12423,14 @@ def encode_subscribe_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscribe_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SubscribeRequestParams"] and not is_a(model, "SubscribeRequestParams"):
-        refuse(model, "a SubscribeRequestParams")
+    if type(model) is not classes.SubscribeRequestParams and not is_a(model, "SubscribeRequestParams"):
+        refuse(model, "SubscribeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
     if model.__pydantic_extra__ or fields.get("meta") is not None:
@@ -12449,8 +12439,8 @@ def encode_subscribe_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscribe_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SubscribeRequestParams"] and not is_a(model, "SubscribeRequestParams"):
-        refuse(model, "a SubscribeRequestParams")
+    if type(model) is not classes.SubscribeRequestParams and not is_a(model, "SubscribeRequestParams"):
+        refuse(model, "SubscribeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12459,7 +12449,7 @@ def encode_subscribe_request_params_frame(model: Any, notes: Notes) -> Any:
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
     if model.__pydantic_extra__:
@@ -12468,8 +12458,8 @@ def encode_subscribe_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscribe_request_params_meta(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SubscribeRequestParamsMeta"] and not is_a(model, "SubscribeRequestParamsMeta"):
-        refuse(model, "a SubscribeRequestParamsMeta")
+    if type(model) is not classes.SubscribeRequestParamsMeta and not is_a(model, "SubscribeRequestParamsMeta"):
+        refuse(model, "SubscribeRequestParamsMeta")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12488,8 +12478,8 @@ def encode_subscribe_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SubscribeRequestParams"] and not is_a(model, "SubscribeRequestParams"):
-        refuse(model, "a SubscribeRequestParams")
+    if type(model) is not classes.SubscribeRequestParams and not is_a(model, "SubscribeRequestParams"):
+        refuse(model, "SubscribeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12498,7 +12488,7 @@ def encode_subscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
             data[key] = check_subscribe_request_params_meta(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
     if model.__pydantic_extra__:
@@ -12507,8 +12497,8 @@ def encode_subscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
 
 
 def encode_subscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SubscribeRequest"] and not is_a(model, "SubscribeRequest"):
-        refuse(model, "a SubscribeRequest")
+    if type(model) is not classes.SubscribeRequest and not is_a(model, "SubscribeRequest"):
+        refuse(model, "SubscribeRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12548,8 +12538,8 @@ def encode_subscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscription_filter(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SubscriptionFilter"] and not is_a(model, "SubscriptionFilter"):
-        refuse(model, "a SubscriptionFilter")
+    if type(model) is not classes.SubscriptionFilter and not is_a(model, "SubscriptionFilter"):
+        refuse(model, "SubscriptionFilter")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12573,10 +12563,10 @@ def encode_subscription_filter(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscriptions_acknowledged_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SubscriptionsAcknowledgedNotification"] and not is_a(
+    if type(model) is not classes.SubscriptionsAcknowledgedNotification and not is_a(
         model, "SubscriptionsAcknowledgedNotification"
     ):
-        refuse(model, "a SubscriptionsAcknowledgedNotification")
+        refuse(model, "SubscriptionsAcknowledgedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12609,10 +12599,10 @@ def encode_subscriptions_acknowledged_notification(model: Any, notes: Notes) -> 
 
 
 def encode_subscriptions_acknowledged_notification_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SubscriptionsAcknowledgedNotificationParams"] and not is_a(
+    if type(model) is not classes.SubscriptionsAcknowledgedNotificationParams and not is_a(
         model, "SubscriptionsAcknowledgedNotificationParams"
     ):
-        refuse(model, "a SubscriptionsAcknowledgedNotificationParams")
+        refuse(model, "SubscriptionsAcknowledgedNotificationParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12630,8 +12620,8 @@ def encode_subscriptions_acknowledged_notification_params(model: Any, notes: Not
 
 
 def encode_subscriptions_listen_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SubscriptionsListenRequest"] and not is_a(model, "SubscriptionsListenRequest"):
-        refuse(model, "a SubscriptionsListenRequest")
+    if type(model) is not classes.SubscriptionsListenRequest and not is_a(model, "SubscriptionsListenRequest"):
+        refuse(model, "SubscriptionsListenRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12671,10 +12661,10 @@ def encode_subscriptions_listen_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscriptions_listen_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SubscriptionsListenRequestParams"] and not is_a(
+    if type(model) is not classes.SubscriptionsListenRequestParams and not is_a(
         model, "SubscriptionsListenRequestParams"
     ):
-        refuse(model, "a SubscriptionsListenRequestParams")
+        refuse(model, "SubscriptionsListenRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12702,8 +12692,8 @@ def encode_subscriptions_listen_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscriptions_listen_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SubscriptionsListenResult"] and not is_a(model, "SubscriptionsListenResult"):
-        refuse(model, "a SubscriptionsListenResult")
+    if type(model) is not classes.SubscriptionsListenResult and not is_a(model, "SubscriptionsListenResult"):
+        refuse(model, "SubscriptionsListenResult")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12725,10 +12715,10 @@ def encode_subscriptions_listen_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_subscriptions_listen_result_meta_object(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SubscriptionsListenResultMetaObject"] and not is_a(
+    if type(model) is not classes.SubscriptionsListenResultMetaObject and not is_a(
         model, "SubscriptionsListenResultMetaObject"
     ):
-        refuse(model, "a SubscriptionsListenResultMetaObject")
+        refuse(model, "SubscriptionsListenResultMetaObject")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12750,10 +12740,10 @@ def encode_subscriptions_listen_result_meta_object(model: Any, notes: Notes) -> 
 
 
 def encode_subscriptions_listen_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["SubscriptionsListenResultResponse"] and not is_a(
+    if type(model) is not classes.SubscriptionsListenResultResponse and not is_a(
         model, "SubscriptionsListenResultResponse"
     ):
-        refuse(model, "a SubscriptionsListenResultResponse")
+        refuse(model, "SubscriptionsListenResultResponse")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12782,17 +12772,17 @@ def encode_subscriptions_listen_result_response(model: Any, notes: Notes) -> Any
 
 
 def encode_task(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Task"] and not is_a(model, "Task"):
-        refuse(model, "a Task")
+    if type(model) is not classes.Task and not is_a(model, "Task"):
+        refuse(model, "Task")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["poll_interval"]) is not None:
             key = "pollInterval"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
@@ -12805,10 +12795,10 @@ def encode_task(model: Any, notes: Notes) -> Any:
         )
         if (value := fields["status_message"]) is not None:
             key = "statusMessage"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "ttl"
         value = fields["ttl"]
         data[key] = (
@@ -12828,8 +12818,8 @@ def encode_task(model: Any, notes: Notes) -> Any:
 
 
 def encode_task_augmented_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["TaskAugmentedRequestParams"] and not is_a(model, "TaskAugmentedRequestParams"):
-        refuse(model, "a TaskAugmentedRequestParams")
+    if type(model) is not classes.TaskAugmentedRequestParams and not is_a(model, "TaskAugmentedRequestParams"):
+        refuse(model, "TaskAugmentedRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12847,10 +12837,8 @@ def encode_task_augmented_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_task_augmented_request_params_meta(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["TaskAugmentedRequestParamsMeta"] and not is_a(
-        model, "TaskAugmentedRequestParamsMeta"
-    ):
-        refuse(model, "a TaskAugmentedRequestParamsMeta")
+    if type(model) is not classes.TaskAugmentedRequestParamsMeta and not is_a(model, "TaskAugmentedRequestParamsMeta"):
+        refuse(model, "TaskAugmentedRequestParamsMeta")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12869,8 +12857,8 @@ def encode_task_augmented_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_task_metadata(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["TaskMetadata"] and not is_a(model, "TaskMetadata"):
-        refuse(model, "a TaskMetadata")
+    if type(model) is not classes.TaskMetadata and not is_a(model, "TaskMetadata"):
+        refuse(model, "TaskMetadata")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12885,8 +12873,8 @@ def encode_task_metadata(model: Any, notes: Notes) -> Any:
 
 
 def encode_task_status_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["TaskStatusNotification"] and not is_a(model, "TaskStatusNotification"):
-        refuse(model, "a TaskStatusNotification")
+    if type(model) is not classes.TaskStatusNotification and not is_a(model, "TaskStatusNotification"):
+        refuse(model, "TaskStatusNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12919,8 +12907,8 @@ def encode_task_status_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_task_status_notification_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["TaskStatusNotificationParams"] and not is_a(model, "TaskStatusNotificationParams"):
-        refuse(model, "a TaskStatusNotificationParams")
+    if type(model) is not classes.TaskStatusNotificationParams and not is_a(model, "TaskStatusNotificationParams"):
+        refuse(model, "TaskStatusNotificationParams")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -12929,10 +12917,10 @@ def encode_task_status_notification_params(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["poll_interval"]) is not None:
             key = "pollInterval"
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
@@ -12945,10 +12933,10 @@ def encode_task_status_notification_params(model: Any, notes: Notes) -> Any:
         )
         if (value := fields["status_message"]) is not None:
             key = "statusMessage"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "ttl"
         value = fields["ttl"]
         data[key] = (
@@ -12968,8 +12956,8 @@ def encode_task_status_notification_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_text_content(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["TextContent"] and not is_a(model, "TextContent"):
-        refuse(model, "a TextContent")
+    if type(model) is not classes.TextContent and not is_a(model, "TextContent"):
+        refuse(model, "TextContent")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12978,7 +12966,7 @@ def encode_text_content(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations(value, notes)
         key = "text"
         value = fields["text"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -12999,7 +12987,7 @@ def encode_text_content_or_image_content(value: Any, notes: Notes) -> Any:
         return encode_text_content(value, notes)
     if tag == "ImageContent":
         return encode_image_content(value, notes)
-    return refuse(value, "a TextContent or a ImageContent")
+    return refuse(value, "TextContent or ImageContent")
 
 
 def encode_text_content_or_image_content_or_more(value: Any, notes: Notes) -> Any:
@@ -13010,7 +12998,7 @@ def encode_text_content_or_image_content_or_more(value: Any, notes: Notes) -> An
         return encode_image_content(value, notes)
     if tag == "EmbeddedResource":
         return encode_embedded_resource(value, notes)
-    return refuse(value, "a TextContent, a ImageContent or a EmbeddedResource")
+    return refuse(value, "TextContent, ImageContent or EmbeddedResource")
 
 
 def encode_text_content_or_image_content_or_more_v2025_03_26(value: Any, notes: Notes) -> Any:
@@ -13021,7 +13009,7 @@ def encode_text_content_or_image_content_or_more_v2025_03_26(value: Any, notes: 
         return encode_image_content(value, notes)
     if tag == "AudioContent":
         return encode_audio_content(value, notes)
-    return refuse(value, "a TextContent, a ImageContent or a AudioContent")
+    return refuse(value, "TextContent, ImageContent or AudioContent")
 
 
 def encode_text_content_or_image_content_or_more_v2025_03_26__2(value: Any, notes: Notes) -> Any:
@@ -13034,7 +13022,7 @@ def encode_text_content_or_image_content_or_more_v2025_03_26__2(value: Any, note
         return encode_audio_content(value, notes)
     if tag == "EmbeddedResource":
         return encode_embedded_resource(value, notes)
-    return refuse(value, "a TextContent, a ImageContent, a AudioContent or a EmbeddedResource")
+    return refuse(value, "TextContent, ImageContent, AudioContent or EmbeddedResource")
 
 
 def encode_text_content_or_image_content_or_more_v2025_06_18(value: Any, notes: Notes) -> Any:
@@ -13045,7 +13033,7 @@ def encode_text_content_or_image_content_or_more_v2025_06_18(value: Any, notes: 
         return encode_image_content_v2025_06_18(value, notes)
     if tag == "AudioContent":
         return encode_audio_content_v2025_06_18(value, notes)
-    return refuse(value, "a TextContent, a ImageContent or a AudioContent")
+    return refuse(value, "TextContent, ImageContent or AudioContent")
 
 
 def encode_text_content_or_image_content_or_more_v2025_11_25(value: Any, notes: Notes) -> Any:
@@ -13062,9 +13050,7 @@ def encode_text_content_or_image_content_or_more_v2025_11_25(value: Any, notes: 
         return encode_tool_result_content(value, notes)
     if isinstance(value, list):
         return encode_list_of_sampling_message_content_block(value, notes)
-    return refuse(
-        value, "a TextContent, a ImageContent, a AudioContent, a ToolUseContent, a ToolResultContent or an array"
-    )
+    return refuse(value, "TextContent, ImageContent, AudioContent, ToolUseContent, ToolResultContent or an array")
 
 
 def encode_text_content_or_image_content_or_more_v2026_07_28(value: Any, notes: Notes) -> Any:
@@ -13081,14 +13067,12 @@ def encode_text_content_or_image_content_or_more_v2026_07_28(value: Any, notes: 
         return encode_tool_result_content_v2026_07_28(value, notes)
     if isinstance(value, list):
         return encode_list_of_sampling_message_content_block_v2026_07_28(value, notes)
-    return refuse(
-        value, "a TextContent, a ImageContent, a AudioContent, a ToolUseContent, a ToolResultContent or an array"
-    )
+    return refuse(value, "TextContent, ImageContent, AudioContent, ToolUseContent, ToolResultContent or an array")
 
 
 def encode_text_content_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["TextContent"] and not is_a(model, "TextContent"):
-        refuse(model, "a TextContent")
+    if type(model) is not classes.TextContent and not is_a(model, "TextContent"):
+        refuse(model, "TextContent")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -13100,7 +13084,7 @@ def encode_text_content_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         key = "text"
         value = fields["text"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -13116,20 +13100,20 @@ def encode_text_content_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_text_resource_contents(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["TextResourceContents"] and not is_a(model, "TextResourceContents"):
-        refuse(model, "a TextResourceContents")
+    if type(model) is not classes.TextResourceContents and not is_a(model, "TextResourceContents"):
+        refuse(model, "TextResourceContents")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["mime_type"]) is not None:
             key = "mimeType"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "text"
         value = fields["text"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
     if model.__pydantic_extra__ or fields.get("meta") is not None:
@@ -13143,7 +13127,7 @@ def encode_text_resource_contents_or_blob_resource_contents(value: Any, notes: N
         return encode_text_resource_contents(value, notes)
     if tag == "BlobResourceContents":
         return encode_blob_resource_contents(value, notes)
-    return refuse(value, "a TextResourceContents or a BlobResourceContents")
+    return refuse(value, "TextResourceContents or BlobResourceContents")
 
 
 def encode_text_resource_contents_or_blob_resource_contents_v2025_06_18(value: Any, notes: Notes) -> Any:
@@ -13152,12 +13136,12 @@ def encode_text_resource_contents_or_blob_resource_contents_v2025_06_18(value: A
         return encode_text_resource_contents_v2025_06_18(value, notes)
     if tag == "BlobResourceContents":
         return encode_blob_resource_contents_v2025_06_18(value, notes)
-    return refuse(value, "a TextResourceContents or a BlobResourceContents")
+    return refuse(value, "TextResourceContents or BlobResourceContents")
 
 
 def encode_text_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["TextResourceContents"] and not is_a(model, "TextResourceContents"):
-        refuse(model, "a TextResourceContents")
+    if type(model) is not classes.TextResourceContents and not is_a(model, "TextResourceContents"):
+        refuse(model, "TextResourceContents")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -13166,13 +13150,13 @@ def encode_text_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         if (value := fields["mime_type"]) is not None:
             key = "mimeType"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "text"
         value = fields["text"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
     if model.__pydantic_extra__:
@@ -13181,8 +13165,8 @@ def encode_text_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_titled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["TitledMultiSelectEnumSchema"] and not is_a(model, "TitledMultiSelectEnumSchema"):
-        refuse(model, "a TitledMultiSelectEnumSchema")
+    if type(model) is not classes.TitledMultiSelectEnumSchema and not is_a(model, "TitledMultiSelectEnumSchema"):
+        refuse(model, "TitledMultiSelectEnumSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -13191,7 +13175,7 @@ def encode_titled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
             data[key] = check_list_of_string(vet(value, notes), notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "items"
         value = fields["items"]
         data[key] = encode_titled_multi_select_enum_schema_items(value, notes)
@@ -13203,7 +13187,7 @@ def encode_titled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -13219,10 +13203,10 @@ def encode_titled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_titled_multi_select_enum_schema_items(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["TitledMultiSelectEnumSchemaItems"] and not is_a(
+    if type(model) is not classes.TitledMultiSelectEnumSchemaItems and not is_a(
         model, "TitledMultiSelectEnumSchemaItems"
     ):
-        refuse(model, "a TitledMultiSelectEnumSchemaItems")
+        refuse(model, "TitledMultiSelectEnumSchemaItems")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -13237,19 +13221,19 @@ def encode_titled_multi_select_enum_schema_items(model: Any, notes: Notes) -> An
 
 
 def encode_titled_multi_select_enum_schema_items_any_of_item(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["TitledMultiSelectEnumSchemaItemsAnyOfItem"] and not is_a(
+    if type(model) is not classes.TitledMultiSelectEnumSchemaItemsAnyOfItem and not is_a(
         model, "TitledMultiSelectEnumSchemaItemsAnyOfItem"
     ):
-        refuse(model, "a TitledMultiSelectEnumSchemaItemsAnyOfItem")
+        refuse(model, "TitledMultiSelectEnumSchemaItemsAnyOfItem")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "const"
         value = fields["const"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "title"
         value = fields["title"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItemsAnyOfItem", key) from None
     if model.__pydantic_extra__:
@@ -13258,23 +13242,23 @@ def encode_titled_multi_select_enum_schema_items_any_of_item(model: Any, notes: 
 
 
 def encode_titled_single_select_enum_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["TitledSingleSelectEnumSchema"] and not is_a(model, "TitledSingleSelectEnumSchema"):
-        refuse(model, "a TitledSingleSelectEnumSchema")
+    if type(model) is not classes.TitledSingleSelectEnumSchema and not is_a(model, "TitledSingleSelectEnumSchema"):
+        refuse(model, "TitledSingleSelectEnumSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["default"]) is not None:
             key = "default"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "oneOf"
         value = fields["one_of"]
         data[key] = encode_list_of_titled_single_select_enum_schema_one_of_item(value, notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -13290,19 +13274,19 @@ def encode_titled_single_select_enum_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_titled_single_select_enum_schema_one_of_item(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["TitledSingleSelectEnumSchemaOneOfItem"] and not is_a(
+    if type(model) is not classes.TitledSingleSelectEnumSchemaOneOfItem and not is_a(
         model, "TitledSingleSelectEnumSchemaOneOfItem"
     ):
-        refuse(model, "a TitledSingleSelectEnumSchemaOneOfItem")
+        refuse(model, "TitledSingleSelectEnumSchemaOneOfItem")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "const"
         value = fields["const"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "title"
         value = fields["title"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchemaOneOfItem", key) from None
     if model.__pydantic_extra__:
@@ -13311,20 +13295,20 @@ def encode_titled_single_select_enum_schema_one_of_item(model: Any, notes: Notes
 
 
 def encode_tool(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Tool"] and not is_a(model, "Tool"):
-        refuse(model, "a Tool")
+    if type(model) is not classes.Tool and not is_a(model, "Tool"):
+        refuse(model, "Tool")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "inputSchema"
         value = fields["input_schema"]
         data[key] = check_tool_input_schema(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if (
@@ -13348,8 +13332,8 @@ def encode_tool(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_annotations(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ToolAnnotations"] and not is_a(model, "ToolAnnotations"):
-        refuse(model, "a ToolAnnotations")
+    if type(model) is not classes.ToolAnnotations and not is_a(model, "ToolAnnotations"):
+        refuse(model, "ToolAnnotations")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -13367,7 +13351,7 @@ def encode_tool_annotations(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolAnnotations", key) from None
     if model.__pydantic_extra__:
@@ -13376,8 +13360,8 @@ def encode_tool_annotations(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_choice(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ToolChoice"] and not is_a(model, "ToolChoice"):
-        refuse(model, "a ToolChoice")
+    if type(model) is not classes.ToolChoice and not is_a(model, "ToolChoice"):
+        refuse(model, "ToolChoice")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -13396,8 +13380,8 @@ def encode_tool_choice(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_execution(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ToolExecution"] and not is_a(model, "ToolExecution"):
-        refuse(model, "a ToolExecution")
+    if type(model) is not classes.ToolExecution and not is_a(model, "ToolExecution"):
+        refuse(model, "ToolExecution")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -13416,8 +13400,8 @@ def encode_tool_execution(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_input_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ToolInputSchema"] and not is_a(model, "ToolInputSchema"):
-        refuse(model, "a ToolInputSchema")
+    if type(model) is not classes.ToolInputSchema and not is_a(model, "ToolInputSchema"):
+        refuse(model, "ToolInputSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -13442,14 +13426,14 @@ def encode_tool_input_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_input_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ToolInputSchema"] and not is_a(model, "ToolInputSchema"):
-        refuse(model, "a ToolInputSchema")
+    if type(model) is not classes.ToolInputSchema and not is_a(model, "ToolInputSchema"):
+        refuse(model, "ToolInputSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["schema_"]) is not None:
             key = "$schema"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["properties"]) is not None:
             key = "properties"
             data[key] = check_map_of_object_or_boolean(vet(value, notes), notes)
@@ -13471,14 +13455,14 @@ def encode_tool_input_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_input_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ToolInputSchema"] and not is_a(model, "ToolInputSchema"):
-        refuse(model, "a ToolInputSchema")
+    if type(model) is not classes.ToolInputSchema and not is_a(model, "ToolInputSchema"):
+        refuse(model, "ToolInputSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["schema_"]) is not None:
             key = "$schema"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -13494,8 +13478,8 @@ def encode_tool_input_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_list_changed_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ToolListChangedNotification"] and not is_a(model, "ToolListChangedNotification"):
-        refuse(model, "a ToolListChangedNotification")
+    if type(model) is not classes.ToolListChangedNotification and not is_a(model, "ToolListChangedNotification"):
+        refuse(model, "ToolListChangedNotification")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -13521,8 +13505,8 @@ def encode_tool_list_changed_notification(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_list_changed_notification_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ToolListChangedNotification"] and not is_a(model, "ToolListChangedNotification"):
-        refuse(model, "a ToolListChangedNotification")
+    if type(model) is not classes.ToolListChangedNotification and not is_a(model, "ToolListChangedNotification"):
+        refuse(model, "ToolListChangedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -13555,8 +13539,8 @@ def encode_tool_list_changed_notification_frame(model: Any, notes: Notes) -> Any
 
 
 def encode_tool_list_changed_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ToolListChangedNotification"] and not is_a(model, "ToolListChangedNotification"):
-        refuse(model, "a ToolListChangedNotification")
+    if type(model) is not classes.ToolListChangedNotification and not is_a(model, "ToolListChangedNotification"):
+        refuse(model, "ToolListChangedNotification")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -13589,8 +13573,8 @@ def encode_tool_list_changed_notification_v2026_07_28(model: Any, notes: Notes) 
 
 
 def encode_tool_output_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ToolOutputSchema"] and not is_a(model, "ToolOutputSchema"):
-        refuse(model, "a ToolOutputSchema")
+    if type(model) is not classes.ToolOutputSchema and not is_a(model, "ToolOutputSchema"):
+        refuse(model, "ToolOutputSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -13615,14 +13599,14 @@ def encode_tool_output_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_output_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ToolOutputSchema"] and not is_a(model, "ToolOutputSchema"):
-        refuse(model, "a ToolOutputSchema")
+    if type(model) is not classes.ToolOutputSchema and not is_a(model, "ToolOutputSchema"):
+        refuse(model, "ToolOutputSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["schema_"]) is not None:
             key = "$schema"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["properties"]) is not None:
             key = "properties"
             data[key] = check_map_of_object_or_boolean(vet(value, notes), notes)
@@ -13644,14 +13628,14 @@ def encode_tool_output_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_output_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ToolOutputSchema"] and not is_a(model, "ToolOutputSchema"):
-        refuse(model, "a ToolOutputSchema")
+    if type(model) is not classes.ToolOutputSchema and not is_a(model, "ToolOutputSchema"):
+        refuse(model, "ToolOutputSchema")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
         if (value := fields["schema_"]) is not None:
             key = "$schema"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
     if (
@@ -13665,8 +13649,8 @@ def encode_tool_output_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_result_content(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ToolResultContent"] and not is_a(model, "ToolResultContent"):
-        refuse(model, "a ToolResultContent")
+    if type(model) is not classes.ToolResultContent and not is_a(model, "ToolResultContent"):
+        refuse(model, "ToolResultContent")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     if "structured_content" in given:
@@ -13689,7 +13673,7 @@ def encode_tool_result_content(model: Any, notes: Notes) -> Any:
             note_null(model, key, notes)
         key = "toolUseId"
         value = fields.get("tool_use_id")
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields.get("type")
         data[key] = (
@@ -13709,8 +13693,8 @@ def encode_tool_result_content(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_result_content_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ToolResultContent"] and not is_a(model, "ToolResultContent"):
-        refuse(model, "a ToolResultContent")
+    if type(model) is not classes.ToolResultContent and not is_a(model, "ToolResultContent"):
+        refuse(model, "ToolResultContent")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -13728,7 +13712,7 @@ def encode_tool_result_content_v2026_07_28(model: Any, notes: Notes) -> Any:
             data[key] = vet(value, notes)
         key = "toolUseId"
         value = fields["tool_use_id"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -13748,8 +13732,8 @@ def encode_tool_result_content_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_use_content(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["ToolUseContent"] and not is_a(model, "ToolUseContent"):
-        refuse(model, "a ToolUseContent")
+    if type(model) is not classes.ToolUseContent and not is_a(model, "ToolUseContent"):
+        refuse(model, "ToolUseContent")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -13758,13 +13742,13 @@ def encode_tool_use_content(model: Any, notes: Notes) -> Any:
             data[key] = check_object(vet(value, notes), notes)
         key = "id"
         value = fields["id"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "input"
         value = fields["input"]
         data[key] = check_object(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -13780,8 +13764,8 @@ def encode_tool_use_content(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Tool"] and not is_a(model, "Tool"):
-        refuse(model, "a Tool")
+    if type(model) is not classes.Tool and not is_a(model, "Tool"):
+        refuse(model, "Tool")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -13790,13 +13774,13 @@ def encode_tool_v2025_03_26(model: Any, notes: Notes) -> Any:
             data[key] = encode_tool_annotations(value, notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "inputSchema"
         value = fields["input_schema"]
         data[key] = check_tool_input_schema(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if (
@@ -13819,8 +13803,8 @@ def encode_tool_v2025_03_26(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Tool"] and not is_a(model, "Tool"):
-        refuse(model, "a Tool")
+    if type(model) is not classes.Tool and not is_a(model, "Tool"):
+        refuse(model, "Tool")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("output_schema") is not None:
@@ -13834,19 +13818,19 @@ def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = encode_tool_annotations(value, notes)
         if (value := fields.get("description")) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "inputSchema"
         value = fields.get("input_schema")
         data[key] = check_tool_input_schema(vet(value, notes), notes)
         key = "name"
         value = fields.get("name")
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields.get("output_schema")) is not None:
             key = "outputSchema"
             data[key] = check_tool_output_schema(vet(value, notes), notes)
         if (value := fields.get("title")) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if model.__pydantic_extra__ or fields.get("execution") is not None or fields.get("icons") is not None:
@@ -13855,8 +13839,8 @@ def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Tool"] and not is_a(model, "Tool"):
-        refuse(model, "a Tool")
+    if type(model) is not classes.Tool and not is_a(model, "Tool"):
+        refuse(model, "Tool")
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("output_schema") is not None:
@@ -13870,7 +13854,7 @@ def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
             data[key] = encode_tool_annotations(value, notes)
         if (value := fields.get("description")) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields.get("execution")) is not None:
             key = "execution"
             data[key] = encode_tool_execution(value, notes)
@@ -13882,13 +13866,13 @@ def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = check_tool_input_schema_v2025_11_25(vet(value, notes), notes)
         key = "name"
         value = fields.get("name")
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields.get("output_schema")) is not None:
             key = "outputSchema"
             data[key] = check_tool_output_schema_v2025_11_25(vet(value, notes), notes)
         if (value := fields.get("title")) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if model.__pydantic_extra__:
@@ -13897,8 +13881,8 @@ def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_tool_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["Tool"] and not is_a(model, "Tool"):
-        refuse(model, "a Tool")
+    if type(model) is not classes.Tool and not is_a(model, "Tool"):
+        refuse(model, "Tool")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -13910,7 +13894,7 @@ def encode_tool_v2026_07_28(model: Any, notes: Notes) -> Any:
             data[key] = encode_tool_annotations(value, notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["icons"]) is not None:
             key = "icons"
             data[key] = encode_list_of_icon(value, notes)
@@ -13919,13 +13903,13 @@ def encode_tool_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = check_tool_input_schema_v2026_07_28(vet(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["output_schema"]) is not None:
             key = "outputSchema"
             data[key] = check_tool_output_schema_v2026_07_28(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if model.__pydantic_extra__ or fields.get("execution") is not None:
@@ -13934,8 +13918,8 @@ def encode_tool_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsubscribe_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["UnsubscribeRequest"] and not is_a(model, "UnsubscribeRequest"):
-        refuse(model, "a UnsubscribeRequest")
+    if type(model) is not classes.UnsubscribeRequest and not is_a(model, "UnsubscribeRequest"):
+        refuse(model, "UnsubscribeRequest")
     fields, given = model.__dict__, model.__pydantic_fields_set__
     data: dict[str, Any] = {}
     try:
@@ -13961,8 +13945,8 @@ def encode_unsubscribe_request(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsubscribe_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["UnsubscribeRequest"] and not is_a(model, "UnsubscribeRequest"):
-        refuse(model, "a UnsubscribeRequest")
+    if type(model) is not classes.UnsubscribeRequest and not is_a(model, "UnsubscribeRequest"):
+        refuse(model, "UnsubscribeRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -14002,14 +13986,14 @@ def encode_unsubscribe_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsubscribe_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["UnsubscribeRequestParams"] and not is_a(model, "UnsubscribeRequestParams"):
-        refuse(model, "a UnsubscribeRequestParams")
+    if type(model) is not classes.UnsubscribeRequestParams and not is_a(model, "UnsubscribeRequestParams"):
+        refuse(model, "UnsubscribeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
     if model.__pydantic_extra__ or fields.get("meta") is not None:
@@ -14018,8 +14002,8 @@ def encode_unsubscribe_request_params(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsubscribe_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["UnsubscribeRequestParams"] and not is_a(model, "UnsubscribeRequestParams"):
-        refuse(model, "a UnsubscribeRequestParams")
+    if type(model) is not classes.UnsubscribeRequestParams and not is_a(model, "UnsubscribeRequestParams"):
+        refuse(model, "UnsubscribeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -14028,7 +14012,7 @@ def encode_unsubscribe_request_params_frame(model: Any, notes: Notes) -> Any:
             data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
     if model.__pydantic_extra__:
@@ -14037,8 +14021,8 @@ def encode_unsubscribe_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsubscribe_request_params_meta(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["UnsubscribeRequestParamsMeta"] and not is_a(model, "UnsubscribeRequestParamsMeta"):
-        refuse(model, "a UnsubscribeRequestParamsMeta")
+    if type(model) is not classes.UnsubscribeRequestParamsMeta and not is_a(model, "UnsubscribeRequestParamsMeta"):
+        refuse(model, "UnsubscribeRequestParamsMeta")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -14057,8 +14041,8 @@ def encode_unsubscribe_request_params_meta(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsubscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["UnsubscribeRequestParams"] and not is_a(model, "UnsubscribeRequestParams"):
-        refuse(model, "a UnsubscribeRequestParams")
+    if type(model) is not classes.UnsubscribeRequestParams and not is_a(model, "UnsubscribeRequestParams"):
+        refuse(model, "UnsubscribeRequestParams")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -14067,7 +14051,7 @@ def encode_unsubscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> A
             data[key] = check_unsubscribe_request_params_meta(vet(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
     if model.__pydantic_extra__:
@@ -14076,8 +14060,8 @@ def encode_unsubscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> A
 
 
 def encode_unsubscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["UnsubscribeRequest"] and not is_a(model, "UnsubscribeRequest"):
-        refuse(model, "a UnsubscribeRequest")
+    if type(model) is not classes.UnsubscribeRequest and not is_a(model, "UnsubscribeRequest"):
+        refuse(model, "UnsubscribeRequest")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -14117,10 +14101,10 @@ def encode_unsubscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsupported_protocol_version_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["UnsupportedProtocolVersionError"] and not is_a(
+    if type(model) is not classes.UnsupportedProtocolVersionError and not is_a(
         model, "UnsupportedProtocolVersionError"
     ):
-        refuse(model, "a UnsupportedProtocolVersionError")
+        refuse(model, "UnsupportedProtocolVersionError")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -14149,10 +14133,10 @@ def encode_unsupported_protocol_version_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_unsupported_protocol_version_error_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["UnsupportedProtocolVersionErrorError"] and not is_a(
+    if type(model) is not classes.UnsupportedProtocolVersionErrorError and not is_a(
         model, "UnsupportedProtocolVersionErrorError"
     ):
-        refuse(model, "a UnsupportedProtocolVersionErrorError")
+        refuse(model, "UnsupportedProtocolVersionErrorError")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -14164,7 +14148,7 @@ def encode_unsupported_protocol_version_error_error(model: Any, notes: Notes) ->
         data[key] = encode_unsupported_protocol_version_error_error_data(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionErrorError", key) from None
     if model.__pydantic_extra__:
@@ -14173,16 +14157,16 @@ def encode_unsupported_protocol_version_error_error(model: Any, notes: Notes) ->
 
 
 def encode_unsupported_protocol_version_error_error_data(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["UnsupportedProtocolVersionErrorErrorData"] and not is_a(
+    if type(model) is not classes.UnsupportedProtocolVersionErrorErrorData and not is_a(
         model, "UnsupportedProtocolVersionErrorErrorData"
     ):
-        refuse(model, "a UnsupportedProtocolVersionErrorErrorData")
+        refuse(model, "UnsupportedProtocolVersionErrorErrorData")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "requested"
         value = fields["requested"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "supported"
         value = fields["supported"]
         data[key] = check_list_of_string(vet(value, notes), notes)
@@ -14194,8 +14178,8 @@ def encode_unsupported_protocol_version_error_error_data(model: Any, notes: Note
 
 
 def encode_untitled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["UntitledMultiSelectEnumSchema"] and not is_a(model, "UntitledMultiSelectEnumSchema"):
-        refuse(model, "a UntitledMultiSelectEnumSchema")
+    if type(model) is not classes.UntitledMultiSelectEnumSchema and not is_a(model, "UntitledMultiSelectEnumSchema"):
+        refuse(model, "UntitledMultiSelectEnumSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -14204,7 +14188,7 @@ def encode_untitled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
             data[key] = check_list_of_string(vet(value, notes), notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "items"
         value = fields["items"]
         data[key] = encode_untitled_multi_select_enum_schema_items(value, notes)
@@ -14216,7 +14200,7 @@ def encode_untitled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
             data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -14232,10 +14216,10 @@ def encode_untitled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_untitled_multi_select_enum_schema_items(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["UntitledMultiSelectEnumSchemaItems"] and not is_a(
+    if type(model) is not classes.UntitledMultiSelectEnumSchemaItems and not is_a(
         model, "UntitledMultiSelectEnumSchemaItems"
     ):
-        refuse(model, "a UntitledMultiSelectEnumSchemaItems")
+        refuse(model, "UntitledMultiSelectEnumSchemaItems")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -14257,25 +14241,23 @@ def encode_untitled_multi_select_enum_schema_items(model: Any, notes: Notes) -> 
 
 
 def encode_untitled_single_select_enum_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["UntitledSingleSelectEnumSchema"] and not is_a(
-        model, "UntitledSingleSelectEnumSchema"
-    ):
-        refuse(model, "a UntitledSingleSelectEnumSchema")
+    if type(model) is not classes.UntitledSingleSelectEnumSchema and not is_a(model, "UntitledSingleSelectEnumSchema"):
+        refuse(model, "UntitledSingleSelectEnumSchema")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         if (value := fields["default"]) is not None:
             key = "default"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         if (value := fields["description"]) is not None:
             key = "description"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "enum"
         value = fields["enum"]
         data[key] = check_list_of_string(vet(value, notes), notes)
         if (value := fields["title"]) is not None:
             key = "title"
-            data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -14291,8 +14273,8 @@ def encode_untitled_single_select_enum_schema(model: Any, notes: Notes) -> Any:
 
 
 def encode_url_elicitation_required_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["URLElicitationRequiredError"] and not is_a(model, "URLElicitationRequiredError"):
-        refuse(model, "a URLElicitationRequiredError")
+    if type(model) is not classes.URLElicitationRequiredError and not is_a(model, "URLElicitationRequiredError"):
+        refuse(model, "URLElicitationRequiredError")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -14321,10 +14303,10 @@ def encode_url_elicitation_required_error(model: Any, notes: Notes) -> Any:
 
 
 def encode_url_elicitation_required_error_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["URLElicitationRequiredErrorError"] and not is_a(
+    if type(model) is not classes.URLElicitationRequiredErrorError and not is_a(
         model, "URLElicitationRequiredErrorError"
     ):
-        refuse(model, "a URLElicitationRequiredErrorError")
+        refuse(model, "URLElicitationRequiredErrorError")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -14336,7 +14318,7 @@ def encode_url_elicitation_required_error_error(model: Any, notes: Notes) -> Any
         data[key] = encode_url_elicitation_required_error_error_data(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_cursor(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredErrorError", key) from None
     if model.__pydantic_extra__:
@@ -14345,10 +14327,10 @@ def encode_url_elicitation_required_error_error(model: Any, notes: Notes) -> Any
 
 
 def encode_url_elicitation_required_error_error_data(model: Any, notes: Notes) -> Any:
-    if type(model) is not CLASSES["URLElicitationRequiredErrorErrorData"] and not is_a(
+    if type(model) is not classes.URLElicitationRequiredErrorErrorData and not is_a(
         model, "URLElicitationRequiredErrorErrorData"
     ):
-        refuse(model, "a URLElicitationRequiredErrorErrorData")
+        refuse(model, "URLElicitationRequiredErrorErrorData")
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -14371,7 +14353,7 @@ def write_create_message_request_params_meta(value: Any, notes: Notes) -> Any:
 
 
 def write_cursor(value: Any, notes: Notes) -> Any:
-    return value if type(value) is str else check_cursor(vet(value, notes), notes)
+    return value if type(value) is str else check_string(vet(value, notes), notes)
 
 
 def write_elicit_request_form_params_meta(value: Any, notes: Notes) -> Any:

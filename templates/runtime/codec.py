@@ -67,11 +67,13 @@ class Codec:
         """
         if sender not in _SENDERS:
             raise _unknown_sender(sender)
-        notes = Notes()
+        notes: Any = []
         try:
             try:
-                usual = (type(data) is bytes or type(data) is str) and len(data) <= self._surely_small
-                frame = from_json(data, allow_inf_nan=False) if usual else parse(data, self._limits)  # type: ignore[arg-type]
+                if (type(data) is bytes or type(data) is str) and len(data) <= self._surely_small:
+                    frame = from_json(data, allow_inf_nan=False)
+                else:
+                    frame = parse(data, self._limits)
             except (ValueError, TypeError):
                 frame = parse(data, self._limits)  # which says what is wrong, or mends it
             message: Decoded = self._framing.decode(frame, sender, pending, notes)

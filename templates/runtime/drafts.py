@@ -1,40 +1,43 @@
 """Making models at the cost of a plain object.
 
-A model's `__setattr__` is slow, and so is filling its slots from outside. A decoder therefore fills a draft, which
-has the layout of a model but ordinary attributes, and then gives it its class. No pydantic schema is built.
+A model's `__setattr__` is slow, and so is filling its slots from outside. A decoder therefore fills a draft, of a
+subclass with ordinary attributes, and then gives it the real class. No pydantic schema is built.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
+from types import ModuleType
 from typing import Any
-
-from pydantic import BaseModel
 
 from .. import types
 from .._layouts import LAYOUTS
 
+_ORDINARY = {"__init__": object.__init__, "__setattr__": object.__setattr__, "__delattr__": object.__delattr__}
 
-class _Draft(BaseModel, defer_build=True):
-    __init__ = object.__init__
-    __setattr__ = object.__setattr__
-    __delattr__ = object.__delattr__
+# Namespaces with an entry for each class. Nothing else is as quick to read from as a module.
+classes: Any = ModuleType("classes")
+"""Each is None until it is first needed."""
+drafts: Any = ModuleType("drafts")
+
+
+def _load(name: str) -> Any:
+    setattr(classes, name, getattr(types, name))
+    return getattr(classes, name)
 
 
 def _first_draft(name: str) -> Any:
-    """Load a class, and make its drafts a class of their own: instances share their keys by class."""
-    CLASSES[name] = getattr(types, name)
-    DRAFTS[name] = type.__new__(type(_Draft), f"{name}Draft", (_Draft,), {})
-    return DRAFTS[name]()
+    cls = _load(name)
+    # Past pydantic's metaclass, which would collect the fields again.
+    setattr(drafts, name, type.__new__(type(cls), f"{name}Draft", (cls,), _ORDINARY))
+    return getattr(drafts, name)()
 
 
 def is_a(model: Any, name: str) -> bool:
     """Whether a value is of the named class or of a user's subclass: a message is not of its envelope's."""
-    CLASSES[name] = getattr(types, name)
+    _load(name)
     return getattr(type(model), "__kind__", None) == name
 
 
-CLASSES: dict[str, Any] = dict.fromkeys(LAYOUTS)
-"""Each is None until it is first needed."""
-DRAFTS: dict[str, Callable[[], Any]] = {name: partial(_first_draft, name) for name in LAYOUTS}
+vars(classes).update(dict.fromkeys(LAYOUTS))
+vars(drafts).update({name: partial(_first_draft, name) for name in LAYOUTS})

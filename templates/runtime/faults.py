@@ -44,7 +44,7 @@ def shown(value: Any) -> str:
         return "an object" if isinstance(value, dict) else "an array"
     if isinstance(value, type):
         return f"the class {value.__name__[:_SHOWN]} itself"
-    return f"a {type(value).__name__[:_SHOWN]}"
+    return f"an instance of {type(value).__name__[:_SHOWN]}"
 
 
 def either(options: Iterable[str]) -> str:

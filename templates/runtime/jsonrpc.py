@@ -35,6 +35,7 @@ class JsonRpc(Framing):
         self._notifications: BySender = {}
         self._results: BySender = {}
         self._read_response: Any = None
+        self._read_error: Any = None
         self._result_encoders: Mapping[Any, Step] = {}
         self._write_response: Any = None
         self._response_class = tables.ENVELOPES["response"]
@@ -43,11 +44,15 @@ class JsonRpc(Framing):
         try:
             if "method" in frame:
                 step = (self._requests if "id" in frame else self._notifications)[sender][frame["method"]]
-            elif "error" in frame or "result" not in frame or self.extension_results:
-                return self._decode_unusual(frame, sender, pending, notes)
+            elif "error" in frame:
+                if "result" in frame or not self._read_error:
+                    raise KeyError
+                step = self._read_error
+            elif "result" in frame:
+                read, step = self._read_response, self._results[sender][pending[frame["id"]]]
+                return read(frame, notes, step)
             else:
-                step = self._results[sender][pending[frame["id"]]]
-                return self._read_response(frame, notes, step)
+                raise KeyError
         except (KeyError, TypeError):
             return self._decode_unusual(frame, sender, pending, notes)
         return step(frame, notes)
@@ -56,7 +61,8 @@ class JsonRpc(Framing):
         decoders = self.decoders
         if not self._requests:
             self._read_response = decoders.envelope["bare_response"]
-            self._results = self.by_sender("response", decoders.results)
+            self._read_error = decoders.envelope["error"]
+            self._results = {} if self.extension_results else self.by_sender("response", decoders.results)
             self._notifications = self.by_sender("notification", decoders.calls)
             self._requests = self.by_sender("request", decoders.calls)
         if type(frame) is not dict:
@@ -78,8 +84,8 @@ class JsonRpc(Framing):
         if self._is_extension(frame["result"]):
             return self._read_response(finite(frame), notes, as_is)
         method = _asked(frame["id"], pending)
-        if method in self._results[sender]:
-            return self._read_response(frame, notes, self._results[sender][method])
+        if method in self.methods[role][sender]:
+            return self._read_response(frame, notes, decoders.results[method])
         self._check_generic(method, role, sender)
         return decoders.envelope[role](frame, notes)
 

@@ -21,7 +21,7 @@ _RUNTIME = {
     "not_allowed unevaluated",
     "containers": "any_arm as_is best_arm each_item each_position each_value",
     "decoding": "conform is_sound mend sort_rest tolerate",
-    "drafts": "CLASSES DRAFTS is_a",
+    "drafts": "classes drafts is_a",
     "encoding": "SAFE add_rest note_null",
     "faults": "Fault in_field lack refuse refuse_tag",
     "notes": "Notes Step fits",

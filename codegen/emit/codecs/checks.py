@@ -25,7 +25,7 @@ from ...model.types import (
     Unevaluated,
     Union,
 )
-from ...model.walk import arms, kinds
+from ...model.walk import UNCONSTRAINED, arms, kinds
 from ...naming import snake
 from ..text import literal
 from .functions import Functions, Module
@@ -77,6 +77,8 @@ class Checks:
         shape = self.resolve(type_)
         if shape in (ANYTHING, NOTHING):
             return "as_is" if shape == ANYTHING else "not_allowed"
+        if shape in UNCONSTRAINED.values():
+            type_ = shape  # so that the check for any string is not named after one kind of string
         return self.ask("_checks", "check", type_, lambda: self._plan(type_))
 
     def outcome(self, type_: Type) -> str:

@@ -51,7 +51,7 @@ class Encoders(Converters):
         for arm in filter(self.holds_class, members):
             for inner in arms(arm, self.resolve, refined=True):
                 if owner := self.view.class_of(inner):
-                    names.append(f"a {owner}")
+                    names.append(owner)
                     groups.setdefault(f"tag == {literal(owner)}", []).append(arm)
         for kind, python in (("array", "list"), ("object", "dict")):
             found = [arm for arm in members if kind in kinds(arm, self.resolve) and not self.view.class_of(arm)]

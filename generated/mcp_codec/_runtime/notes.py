@@ -45,6 +45,8 @@ class Context(NamedTuple):
 
 
 class Notes(list[Note]):
+    """To decode, a plain list will do, and is quicker to make."""
+
     __slots__ = ("context", "trials")
 
     context: Context
@@ -63,6 +65,7 @@ def attempt(step: Step, value: Any, notes: Notes) -> tuple[Any, list[Note]]:
     No step is tried twice on one value, so nested alternatives take polynomial time.
     """
     if not hasattr(notes, "trials"):
+        notes = notes if type(notes) is Notes else Notes()
         notes.trials = {}
     key = step, id(value)
     if key not in notes.trials:
