@@ -23,14 +23,13 @@ def sort_rest(
 
     `left` is how many keys the decoder did not take.
     """
-    cls = type(model)
+    layout = model.__layout__
     for key in later:
         if key in data:
-            notes.append(foreign_note(data, key, data[key], cls.__kind__))
-            left -= 1
-    if not left:
-        return
-    attributes, extra = cls.__layout__.attributes, model.__pydantic_extra__
+            notes.append(foreign_note(data, key, data[key], layout.name))
+            if not (left := left - 1):
+                return
+    attributes, extra = layout.attributes, model.__pydantic_extra__
     for key, value in data.items():
         name = attributes.get(key)
         if name is None or key in retired:
