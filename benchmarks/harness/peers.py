@@ -1,4 +1,4 @@
-"""The same work done by us and by each peer. What does not depend on a frame's bytes is looked up beforehand."""
+"""The same work done by us and by each peer."""
 
 import functools
 import importlib
@@ -21,6 +21,15 @@ from .frames import Frame, codec_for
 Work = Callable[[], Any]
 OURS, OFFICIAL, STOCK, FLOOR = "mcp_codec", "mcp-types", "stock models", "JSON alone"
 OFFICIAL_METHODS = {*methods.MONOLITH_REQUESTS, *methods.MONOLITH_NOTIFICATIONS}
+_KINDS = {
+    mcp_types.JSONRPCRequest: "request",
+    mcp_types.JSONRPCNotification: "notification",
+    mcp_types.JSONRPCResponse: "result",
+}
+_PARSERS = {
+    sender: {kind: getattr(methods, f"parse_{sender}_{word}") for kind, word in _KINDS.items()}
+    for sender in ("client", "server")
+}
 
 
 def ours(frame: Frame) -> Work:
@@ -34,16 +43,19 @@ def floor(frame: Frame) -> Work:
 
 
 def official(frame: Frame) -> Work:
+    revision, sender, _, data, pending = frame
+    return lambda: _official_decode(data, revision, sender, pending)
+
+
+def _official_decode(data: bytes, revision: str, sender: str, pending: dict[Any, str]) -> Any:
     """The envelope and then the method's own parser, as the SDK does. A method that it lacks gets the first."""
-    revision, sender, method, data, _ = frame
-    envelope, keys = mcp_types.jsonrpc_message_adapter.validate_json, json.loads(data)
-    kind, member = (
-        ("result", "result") if "result" in keys else ("request" if "id" in keys else "notification", "params")
-    )
-    if "error" in keys or method not in OFFICIAL_METHODS:
-        return lambda: envelope(data, by_name=False)
-    parse = getattr(methods, f"parse_{sender}_{kind}")
-    return lambda: parse(method, revision, getattr(envelope(data, by_name=False), member))
+    message = mcp_types.jsonrpc_message_adapter.validate_json(data, by_name=False)
+    kind = type(message)
+    if kind is mcp_types.JSONRPCError:
+        return message
+    is_result = kind is mcp_types.JSONRPCResponse
+    method, payload = (pending[message.id], message.result) if is_result else (message.method, message.params)
+    return _PARSERS[sender][kind](method, revision, payload) if method in OFFICIAL_METHODS else message
 
 
 def stock_command(schema: Path, output: Path) -> list[str]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from ._runtime.constraints import count_within, is_among
 from ._runtime.containers import any_arm, as_is, each_item, each_value
-from ._runtime.decoding import mend
+from ._runtime.decoding import mend, passes
 from ._runtime.faults import Fault, in_field, refuse, refuse_tag
 from ._runtime.notes import Notes, Step
 
@@ -36,8 +36,8 @@ def check_boolean_schema(data: Any, notes: Notes) -> Any:
         if "title" in data:
             value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        _ = value if value == "boolean" else refuse(value, '"boolean"')
+        if data[key := "type"] != "boolean":
+            refuse(data[key], '"boolean"')
     except (Fault, KeyError) as error:
         raise in_field(error, "BooleanSchema", key) from None
     return data
@@ -166,8 +166,8 @@ def check_elicit_request_form_params_requested_schema(data: Any, notes: Notes) -
         if "required" in data:
             value = data[key := "required"]
             _ = check_list_of_string(value, notes)
-        value = data[key := "type"]
-        _ = value if value == "object" else refuse(value, '"object"')
+        if data[key := "type"] != "object":
+            refuse(data[key], '"object"')
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
     return data
@@ -186,8 +186,8 @@ def check_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, not
         if "required" in data:
             value = data[key := "required"]
             _ = check_list_of_string(value, notes)
-        value = data[key := "type"]
-        _ = value if value == "object" else refuse(value, '"object"')
+        if data[key := "type"] != "object":
+            refuse(data[key], '"object"')
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
     return data
@@ -778,8 +778,8 @@ def check_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
         if "title" in data:
             value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        _ = value if value == "string" else refuse(value, '"string"')
+        if data[key := "type"] != "string":
+            refuse(data[key], '"string"')
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
     return data
@@ -804,8 +804,8 @@ def check_legacy_titled_enum_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
         if "title" in data:
             value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        _ = value if value == "string" else refuse(value, '"string"')
+        if data[key := "type"] != "string":
+            refuse(data[key], '"string"')
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
     return data
@@ -1338,8 +1338,8 @@ def check_string_schema(data: Any, notes: Notes) -> Any:
         if "title" in data:
             value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        _ = value if value == "string" else refuse(value, '"string"')
+        if data[key := "type"] != "string":
+            refuse(data[key], '"string"')
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
     return data
@@ -1380,8 +1380,8 @@ def check_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
         if "title" in data:
             value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        _ = value if value == "string" else refuse(value, '"string"')
+        if data[key := "type"] != "string":
+            refuse(data[key], '"string"')
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
     return data
@@ -1476,8 +1476,8 @@ def check_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
         if "title" in data:
             value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        _ = value if value == "array" else refuse(value, '"array"')
+        if data[key := "type"] != "array":
+            refuse(data[key], '"array"')
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchema", key) from None
     return data
@@ -1525,8 +1525,8 @@ def check_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
         if "title" in data:
             value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        _ = value if value == "string" else refuse(value, '"string"')
+        if data[key := "type"] != "string":
+            refuse(data[key], '"string"')
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchema", key) from None
     return data
@@ -1557,8 +1557,8 @@ def check_tool_input_schema(data: Any, notes: Notes) -> Any:
         if "required" in data:
             value = data[key := "required"]
             _ = check_list_of_string(value, notes)
-        value = data[key := "type"]
-        _ = value if value == "object" else refuse(value, '"object"')
+        if data[key := "type"] != "object":
+            refuse(data[key], '"object"')
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
     return data
@@ -1578,8 +1578,8 @@ def check_tool_input_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
         if "required" in data:
             value = data[key := "required"]
             _ = check_list_of_string(value, notes)
-        value = data[key := "type"]
-        _ = value if value == "object" else refuse(value, '"object"')
+        if data[key := "type"] != "object":
+            refuse(data[key], '"object"')
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
     return data
@@ -1593,8 +1593,8 @@ def check_tool_input_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
         if "$schema" in data:
             value = data[key := "$schema"]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        _ = value if value == "object" else refuse(value, '"object"')
+        if data[key := "type"] != "object":
+            refuse(data[key], '"object"')
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
     return data
@@ -1611,8 +1611,8 @@ def check_tool_output_schema(data: Any, notes: Notes) -> Any:
         if "required" in data:
             value = data[key := "required"]
             _ = check_list_of_string(value, notes)
-        value = data[key := "type"]
-        _ = value if value == "object" else refuse(value, '"object"')
+        if data[key := "type"] != "object":
+            refuse(data[key], '"object"')
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
     return data
@@ -1632,8 +1632,8 @@ def check_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
         if "required" in data:
             value = data[key := "required"]
             _ = check_list_of_string(value, notes)
-        value = data[key := "type"]
-        _ = value if value == "object" else refuse(value, '"object"')
+        if data[key := "type"] != "object":
+            refuse(data[key], '"object"')
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
     return data
@@ -1699,8 +1699,8 @@ def check_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
         if "title" in data:
             value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        _ = value if value == "array" else refuse(value, '"array"')
+        if data[key := "type"] != "array":
+            refuse(data[key], '"array"')
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchema", key) from None
     return data
@@ -1713,8 +1713,8 @@ def check_untitled_multi_select_enum_schema_items(data: Any, notes: Notes) -> An
     try:
         value = data[key := "enum"]
         _ = check_list_of_string(value, notes)
-        value = data[key := "type"]
-        _ = value if value == "string" else refuse(value, '"string"')
+        if data[key := "type"] != "string":
+            refuse(data[key], '"string"')
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchemaItems", key) from None
     return data
@@ -1736,8 +1736,8 @@ def check_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
         if "title" in data:
             value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "type"]
-        _ = value if value == "string" else refuse(value, '"string"')
+        if data[key := "type"] != "string":
+            refuse(data[key], '"string"')
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledSingleSelectEnumSchema", key) from None
     return data
@@ -1760,6 +1760,8 @@ def fill_result(value: Any, notes: Notes) -> Any:
 
 
 def mend_result(value: Any, notes: Notes) -> Any:
+    if passes(check_result_v2026_07_28, value, notes):
+        return value
     return mend(
         check_rest_of_result(value, notes),
         notes,
@@ -1769,6 +1771,8 @@ def mend_result(value: Any, notes: Notes) -> Any:
 
 
 def mend_result_meta_object(value: Any, notes: Notes) -> Any:
+    if passes(check_result_meta_object, value, notes):
+        return value
     return mend(
         check_rest_of_result(value, notes),
         notes,
@@ -1777,6 +1781,8 @@ def mend_result_meta_object(value: Any, notes: Notes) -> Any:
 
 
 def mend_subscriptions_listen_result_meta_object(value: Any, notes: Notes) -> Any:
+    if passes(check_subscriptions_listen_result_meta_object, value, notes):
+        return value
     return mend(
         check_rest_of_subscriptions_listen_result_meta_object(value, notes),
         notes,

@@ -62,7 +62,7 @@ from ._runtime.containers import as_is, best_arm, each_value
 from ._runtime.decoding import is_sound, sort_rest, tolerate
 from ._runtime.drafts import classes, drafts
 from ._runtime.faults import Fault, in_field, lack, refuse, refuse_tag
-from ._runtime.notes import Notes, Step
+from ._runtime.notes import Notes, Step, foreign_note
 from ._runtime.plain import finite
 from ._runtime.routes import Routes
 
@@ -75,15 +75,16 @@ def decode_annotated(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.annotations = None
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_annotated_annotations(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_annotated_annotations(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotated", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Annotated
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -95,22 +96,23 @@ def decode_annotated_annotations(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.audience = model.priority = None
-        if left and (value := data.get(key := "audience")) is not None:
-            model.audience = check_list_of_role(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "priority")) is not None:
-            model.priority = (
-                value
-                if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
-                else refuse(value, "a number (at least 0, at most 1)")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "audience")) is not None:
+                model.audience = check_list_of_role(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "priority")) is not None:
+                model.priority = (
+                    value
+                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                    else refuse(value, "a number (at least 0, at most 1)")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "AnnotatedAnnotations", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.AnnotatedAnnotations
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -122,22 +124,27 @@ def decode_annotations(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.audience = model.last_modified = model.priority = None
-        if left and (value := data.get(key := "audience")) is not None:
-            model.audience = check_list_of_role(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "priority")) is not None:
-            model.priority = (
-                value
-                if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
-                else refuse(value, "a number (at least 0, at most 1)")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "audience")) is not None:
+                model.audience = check_list_of_role(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "priority")) is not None:
+                model.priority = (
+                    value
+                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                    else refuse(value, "a number (at least 0, at most 1)")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Annotations
     if left:
-        sort_rest(model, data, left, notes, later=("lastModified",))
+        if "lastModified" in data:
+            notes.append(foreign_note(data, "lastModified", data["lastModified"], "Annotations"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("lastModified",))
     return model
 
 
@@ -149,25 +156,26 @@ def decode_annotations_v2025_06_18(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.audience = model.last_modified = model.priority = None
-        if left and (value := data.get(key := "audience")) is not None:
-            model.audience = check_list_of_role(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "lastModified")) is not None:
-            model.last_modified = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "priority")) is not None:
-            model.priority = (
-                value
-                if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
-                else refuse(value, "a number (at least 0, at most 1)")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "audience")) is not None:
+                model.audience = check_list_of_role(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "lastModified")) is not None:
+                model.last_modified = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "priority")) is not None:
+                model.priority = (
+                    value
+                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                    else refuse(value, "a number (at least 0, at most 1)")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Annotations
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -178,22 +186,24 @@ def decode_audio_content(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "audio" else refuse(value, '"audio"')
+        if data[key := "type"] != "audio":
+            refuse(data[key], '"audio"')
+        model.type = "audio"
         model.meta = model.annotations = None
         value = data[key := "data"]
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_annotations(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_annotations(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "AudioContent", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.AudioContent
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -204,25 +214,27 @@ def decode_audio_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "audio" else refuse(value, '"audio"')
+        if data[key := "type"] != "audio":
+            refuse(data[key], '"audio"')
+        model.type = "audio"
         model.meta = model.annotations = None
         value = data[key := "data"]
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_annotations_v2025_06_18(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "AudioContent", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.AudioContent
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -236,15 +248,16 @@ def decode_base_metadata(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BaseMetadata", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.BaseMetadata
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -261,15 +274,16 @@ def decode_blob_resource_contents(data: Any, notes: Notes) -> Any:
         model.mime_type = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "mimeType")) is not None:
-            model.mime_type = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "mimeType")) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.BlobResourceContents
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -286,18 +300,19 @@ def decode_blob_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.mime_type = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "mimeType")) is not None:
-            model.mime_type = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "mimeType")) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.BlobResourceContents
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -308,24 +323,26 @@ def decode_boolean_schema(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "boolean" else refuse(value, '"boolean"')
+        if data[key := "type"] != "boolean":
+            refuse(data[key], '"boolean"')
+        model.type = "boolean"
         model.default = model.description = model.title = None
-        if left and (value := data.get(key := "default")) is not None:
-            model.default = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "default")) is not None:
+                model.default = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BooleanSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.BooleanSchema
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -353,27 +370,28 @@ def decode_cacheable_result(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if is_sound(check_integer_v2026_07_28, data, key, notes, check_integer):
-                model.ttl_ms = (
-                    value
-                    if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
-                    else refuse(value, "an integer (at least 0)")
-                )
+            if (
+                (type(value) is int or (type(value) is float and value.is_integer()))
+                and value >= 0
+                or is_sound(check_integer_v2026_07_28, data, key, notes, check_integer)
+            ):
+                model.ttl_ms = value
                 left -= 1
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(mend_result_meta_object(value, notes))
-            left -= 1
-            given.add("meta")
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                left -= 1
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "CacheableResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CacheableResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -384,8 +402,9 @@ def decode_call_tool_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "tools/call" else refuse(value, '"tools/call"')
+        if data[key := "method"] != "tools/call":
+            refuse(data[key], '"tools/call"')
+        model.method = "tools/call"
         model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_call_tool_request_params(value, notes)
@@ -394,7 +413,7 @@ def decode_call_tool_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CallToolRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -405,10 +424,12 @@ def decode_call_tool_request_frame(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tools/call" else refuse(value, '"tools/call"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "tools/call":
+            refuse(data[key], '"tools/call"')
+        model.method = "tools/call"
         value = data[key := "id"]
         model.id = (
             value
@@ -422,7 +443,7 @@ def decode_call_tool_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CallToolRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -437,22 +458,32 @@ def decode_call_tool_request_params(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = model.task = None
-        if left and (value := data.get(key := "arguments")) is not None:
-            model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "arguments")) is not None:
+                model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CallToolRequestParams
     if left:
-        sort_rest(
-            model,
-            data,
-            left,
-            notes,
-            later=("inputResponses", "requestState", "task"),
-            carried={"_meta": keep_jsonrpc_request_params_meta},
-        )
+        if "inputResponses" in data:
+            notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "CallToolRequestParams"))
+            left -= 1
+        if "requestState" in data:
+            notes.append(foreign_note(data, "requestState", data["requestState"], "CallToolRequestParams"))
+            left -= 1
+        if "task" in data:
+            notes.append(foreign_note(data, "task", data["task"], "CallToolRequestParams"))
+            left -= 1
+        if left:
+            sort_rest(
+                model,
+                data,
+                notes,
+                later=("inputResponses", "requestState", "task"),
+                carried={"_meta": keep_jsonrpc_request_params_meta},
+            )
     return model
 
 
@@ -467,18 +498,29 @@ def decode_call_tool_request_params_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = model.task = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "arguments")) is not None:
-            model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "arguments")) is not None:
+                model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CallToolRequestParams
     if left:
-        sort_rest(model, data, left, notes, later=("inputResponses", "requestState", "task"))
+        if "inputResponses" in data:
+            notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "CallToolRequestParams"))
+            left -= 1
+        if "requestState" in data:
+            notes.append(foreign_note(data, "requestState", data["requestState"], "CallToolRequestParams"))
+            left -= 1
+        if "task" in data:
+            notes.append(foreign_note(data, "task", data["task"], "CallToolRequestParams"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("inputResponses", "requestState", "task"))
     return model
 
 
@@ -493,21 +535,29 @@ def decode_call_tool_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = model.task = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_request_meta_object(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "arguments")) is not None:
-            model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "task")) is not None:
-            model.task = decode_task_metadata(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_request_meta_object(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "arguments")) is not None:
+                model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "task")) is not None:
+                model.task = decode_task_metadata(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CallToolRequestParams
     if left:
-        sort_rest(model, data, left, notes, later=("inputResponses", "requestState"))
+        if "inputResponses" in data:
+            notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "CallToolRequestParams"))
+            left -= 1
+        if "requestState" in data:
+            notes.append(foreign_note(data, "requestState", data["requestState"], "CallToolRequestParams"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("inputResponses", "requestState"))
     return model
 
 
@@ -524,21 +574,22 @@ def decode_call_tool_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = model.task = None
-        if left and (value := data.get(key := "arguments")) is not None:
-            model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "inputResponses")) is not None:
-            model.input_responses = decode_input_responses(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "requestState")) is not None:
-            model.request_state = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "arguments")) is not None:
+                model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "inputResponses")) is not None:
+                model.input_responses = decode_input_responses(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "requestState")) is not None:
+                model.request_state = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CallToolRequestParams
     if left:
-        sort_rest(model, data, left, notes, retired=("task",))
+        sort_rest(model, data, notes, retired=("task",))
     return model
 
 
@@ -549,10 +600,12 @@ def decode_call_tool_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tools/call" else refuse(value, '"tools/call"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "tools/call":
+            refuse(data[key], '"tools/call"')
+        model.method = "tools/call"
         value = data[key := "id"]
         model.id = (
             value
@@ -566,7 +619,7 @@ def decode_call_tool_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CallToolRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -577,10 +630,12 @@ def decode_call_tool_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tools/call" else refuse(value, '"tools/call"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "tools/call":
+            refuse(data[key], '"tools/call"')
+        model.method = "tools/call"
         value = data[key := "id"]
         model.id = (
             value
@@ -594,7 +649,7 @@ def decode_call_tool_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CallToolRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -611,18 +666,26 @@ def decode_call_tool_result(data: Any, notes: Notes) -> Any:
         model.is_error = None
         model.result_type = "complete"
         model.structured_content = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "isError")) is not None:
-            model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "isError")) is not None:
+                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CallToolResult
     if left:
-        sort_rest(model, data, left, notes, later=("resultType", "structuredContent"))
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "CallToolResult"))
+            left -= 1
+        if "structuredContent" in data:
+            notes.append(foreign_note(data, "structuredContent", data["structuredContent"], "CallToolResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("resultType", "structuredContent"))
     return model
 
 
@@ -661,8 +724,9 @@ def decode_call_tool_result_response(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "id"]
         model.id = (
             value
@@ -676,7 +740,7 @@ def decode_call_tool_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CallToolResultResponse
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -693,18 +757,26 @@ def decode_call_tool_result_v2025_03_26(data: Any, notes: Notes) -> Any:
         model.is_error = None
         model.result_type = "complete"
         model.structured_content = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "isError")) is not None:
-            model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "isError")) is not None:
+                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CallToolResult
     if left:
-        sort_rest(model, data, left, notes, later=("resultType", "structuredContent"))
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "CallToolResult"))
+            left -= 1
+        if "structuredContent" in data:
+            notes.append(foreign_note(data, "structuredContent", data["structuredContent"], "CallToolResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("resultType", "structuredContent"))
     return model
 
 
@@ -721,21 +793,26 @@ def decode_call_tool_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.is_error = None
         model.result_type = "complete"
         model.structured_content = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "isError")) is not None:
-            model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
-        if left and (value := data.get(key := "structuredContent")) is not None:
-            model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "isError")) is not None:
+                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
+            if left and (value := data.get(key := "structuredContent")) is not None:
+                model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CallToolResult
     if left:
-        sort_rest(model, data, left, notes, later=("resultType",))
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "CallToolResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("resultType",))
     return model
 
 
@@ -752,21 +829,26 @@ def decode_call_tool_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.is_error = None
         model.result_type = "complete"
         model.structured_content = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "isError")) is not None:
-            model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
-        if left and (value := data.get(key := "structuredContent")) is not None:
-            model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "isError")) is not None:
+                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
+            if left and (value := data.get(key := "structuredContent")) is not None:
+                model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CallToolResult
     if left:
-        sort_rest(model, data, left, notes, later=("resultType",))
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "CallToolResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("resultType",))
     return model
 
 
@@ -790,26 +872,27 @@ def decode_call_tool_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "content"]
         model.content = decode_list_of_content_block_v2025_11_25(value, notes)
         model.is_error = model.structured_content = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(mend_result_meta_object(value, notes))
-            left -= 1
-            given.add("meta")
-        if left and (value := data.get(key := "isError")) is not None:
-            model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
-            given.add("is_error")
-        if left and "structuredContent" in data:
-            value = data[key := "structuredContent"]
-            model.structured_content = finite(value)
-            left -= 1
-            given.add("structured_content")
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                left -= 1
+                given.add("meta")
+            if left and (value := data.get(key := "isError")) is not None:
+                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
+                given.add("is_error")
+            if left and "structuredContent" in data:
+                value = data[key := "structuredContent"]
+                model.structured_content = finite(value)
+                left -= 1
+                given.add("structured_content")
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CallToolResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -820,10 +903,12 @@ def decode_cancel_task_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tasks/cancel" else refuse(value, '"tasks/cancel"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "tasks/cancel":
+            refuse(data[key], '"tasks/cancel"')
+        model.method = "tasks/cancel"
         value = data[key := "id"]
         model.id = (
             value
@@ -837,7 +922,7 @@ def decode_cancel_task_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CancelTaskRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -855,7 +940,7 @@ def decode_cancel_task_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CancelTaskRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -888,29 +973,30 @@ def decode_cancel_task_result(data: Any, notes: Notes) -> Any:
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-            given.add("meta")
-        if left and (value := data.get(key := "pollInterval")) is not None:
-            model.poll_interval = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
-            given.add("poll_interval")
-        if left and (value := data.get(key := "statusMessage")) is not None:
-            model.status_message = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-            given.add("status_message")
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+                given.add("meta")
+            if left and (value := data.get(key := "pollInterval")) is not None:
+                model.poll_interval = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
+                given.add("poll_interval")
+            if left and (value := data.get(key := "statusMessage")) is not None:
+                model.status_message = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+                given.add("status_message")
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CancelTaskResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -921,8 +1007,9 @@ def decode_cancelled_notification(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "notifications/cancelled" else refuse(value, '"notifications/cancelled"')
+        if data[key := "method"] != "notifications/cancelled":
+            refuse(data[key], '"notifications/cancelled"')
+        model.method = "notifications/cancelled"
         model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_cancelled_notification_params(value, notes)
@@ -931,7 +1018,7 @@ def decode_cancelled_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CancelledNotification
     if left:
-        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -942,10 +1029,12 @@ def decode_cancelled_notification_frame(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "notifications/cancelled" else refuse(value, '"notifications/cancelled"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/cancelled":
+            refuse(data[key], '"notifications/cancelled"')
+        model.method = "notifications/cancelled"
         value = data[key := "params"]
         model.params = decode_cancelled_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
@@ -953,7 +1042,7 @@ def decode_cancelled_notification_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CancelledNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -971,15 +1060,16 @@ def decode_cancelled_notification_params(data: Any, notes: Notes) -> Any:
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if left and (value := data.get(key := "reason")) is not None:
-            model.reason = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "reason")) is not None:
+                model.reason = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CancelledNotificationParams
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -997,18 +1087,19 @@ def decode_cancelled_notification_params_frame(data: Any, notes: Notes) -> Any:
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "reason")) is not None:
-            model.reason = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "reason")) is not None:
+                model.reason = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CancelledNotificationParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -1020,25 +1111,26 @@ def decode_cancelled_notification_params_v2025_11_25(data: Any, notes: Notes) ->
     value: Any
     try:
         model.meta = model.reason = model.request_id = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "reason")) is not None:
-            model.reason = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "requestId")) is not None:
-            model.request_id = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "reason")) is not None:
+                model.reason = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "requestId")) is not None:
+                model.request_id = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CancelledNotificationParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -1056,18 +1148,19 @@ def decode_cancelled_notification_params_v2026_07_28(data: Any, notes: Notes) ->
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_notification_meta_object(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "reason")) is not None:
-            model.reason = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_notification_meta_object(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "reason")) is not None:
+                model.reason = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CancelledNotificationParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -1078,10 +1171,12 @@ def decode_cancelled_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "notifications/cancelled" else refuse(value, '"notifications/cancelled"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/cancelled":
+            refuse(data[key], '"notifications/cancelled"')
+        model.method = "notifications/cancelled"
         value = data[key := "params"]
         model.params = decode_cancelled_notification_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
@@ -1089,7 +1184,7 @@ def decode_cancelled_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CancelledNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -1100,10 +1195,12 @@ def decode_cancelled_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "notifications/cancelled" else refuse(value, '"notifications/cancelled"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/cancelled":
+            refuse(data[key], '"notifications/cancelled"')
+        model.method = "notifications/cancelled"
         value = data[key := "params"]
         model.params = decode_cancelled_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -1111,7 +1208,7 @@ def decode_cancelled_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CancelledNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -1123,15 +1220,16 @@ def decode_client_capabilities(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
-        if left and (value := data.get(key := "experimental")) is not None:
-            model.experimental = finite(check_map_of_object(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "roots")) is not None:
-            model.roots = decode_client_capabilities_roots(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "sampling")) is not None:
-            model.sampling = decode_client_capabilities_sampling__2(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "experimental")) is not None:
+                model.experimental = finite(check_map_of_object(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "roots")) is not None:
+                model.roots = decode_client_capabilities_roots(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "sampling")) is not None:
+                model.sampling = decode_client_capabilities_sampling__2(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
@@ -1140,7 +1238,6 @@ def decode_client_capabilities(data: Any, notes: Notes) -> Any:
         sort_rest(
             model,
             data,
-            left,
             notes,
             carried={
                 "elicitation": decode_client_capabilities_elicitation__2,
@@ -1160,7 +1257,14 @@ def decode_client_capabilities_elicitation(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ClientCapabilitiesElicitation
     if left:
-        sort_rest(model, data, left, notes, later=("form", "url"))
+        if "form" in data:
+            notes.append(foreign_note(data, "form", data["form"], "ClientCapabilitiesElicitation"))
+            left -= 1
+        if "url" in data:
+            notes.append(foreign_note(data, "url", data["url"], "ClientCapabilitiesElicitation"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("form", "url"))
     return model
 
 
@@ -1173,7 +1277,7 @@ def decode_client_capabilities_elicitation__2(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ClientCapabilitiesElicitation
     if left:
-        sort_rest(model, data, left, notes, carried={"form": keep_object, "url": keep_object})
+        sort_rest(model, data, notes, carried={"form": keep_object, "url": keep_object})
     return model
 
 
@@ -1185,18 +1289,19 @@ def decode_client_capabilities_elicitation_v2025_11_25(data: Any, notes: Notes) 
     value: Any
     try:
         model.form = model.url = None
-        if left and (value := data.get(key := "form")) is not None:
-            model.form = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "url")) is not None:
-            model.url = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "form")) is not None:
+                model.form = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "url")) is not None:
+                model.url = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesElicitation", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ClientCapabilitiesElicitation
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -1208,15 +1313,16 @@ def decode_client_capabilities_roots(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.list_changed = None
-        if left and (value := data.get(key := "listChanged")) is not None:
-            model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
+        if left:
+            if (value := data.get(key := "listChanged")) is not None:
+                model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesRoots", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ClientCapabilitiesRoots
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -1229,7 +1335,7 @@ def decode_client_capabilities_roots_v2026_07_28(data: Any, notes: Notes) -> Any
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ClientCapabilitiesRoots
     if left:
-        sort_rest(model, data, left, notes, retired=("listChanged",))
+        sort_rest(model, data, notes, retired=("listChanged",))
     return model
 
 
@@ -1242,7 +1348,7 @@ def decode_client_capabilities_roots_v2026_07_28__2(data: Any, notes: Notes) -> 
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ClientCapabilitiesRoots
     if left:
-        sort_rest(model, data, left, notes, carried={"listChanged": check_boolean})
+        sort_rest(model, data, notes, carried={"listChanged": check_boolean})
     return model
 
 
@@ -1255,7 +1361,14 @@ def decode_client_capabilities_sampling(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ClientCapabilitiesSampling
     if left:
-        sort_rest(model, data, left, notes, later=("context", "tools"))
+        if "context" in data:
+            notes.append(foreign_note(data, "context", data["context"], "ClientCapabilitiesSampling"))
+            left -= 1
+        if "tools" in data:
+            notes.append(foreign_note(data, "tools", data["tools"], "ClientCapabilitiesSampling"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("context", "tools"))
     return model
 
 
@@ -1268,7 +1381,7 @@ def decode_client_capabilities_sampling__2(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ClientCapabilitiesSampling
     if left:
-        sort_rest(model, data, left, notes, carried={"context": keep_object, "tools": keep_object})
+        sort_rest(model, data, notes, carried={"context": keep_object, "tools": keep_object})
     return model
 
 
@@ -1280,18 +1393,19 @@ def decode_client_capabilities_sampling_v2025_11_25(data: Any, notes: Notes) -> 
     value: Any
     try:
         model.context = model.tools = None
-        if left and (value := data.get(key := "context")) is not None:
-            model.context = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "tools")) is not None:
-            model.tools = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "context")) is not None:
+                model.context = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "tools")) is not None:
+                model.tools = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesSampling", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ClientCapabilitiesSampling
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -1303,21 +1417,22 @@ def decode_client_capabilities_tasks(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.cancel = model.list_ = model.requests = None
-        if left and (value := data.get(key := "cancel")) is not None:
-            model.cancel = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "list")) is not None:
-            model.list_ = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "requests")) is not None:
-            model.requests = decode_client_capabilities_tasks_requests(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "cancel")) is not None:
+                model.cancel = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "list")) is not None:
+                model.list_ = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "requests")) is not None:
+                model.requests = decode_client_capabilities_tasks_requests(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasks", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ClientCapabilitiesTasks
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -1329,18 +1444,19 @@ def decode_client_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.elicitation = model.sampling = None
-        if left and (value := data.get(key := "elicitation")) is not None:
-            model.elicitation = decode_client_capabilities_tasks_requests_elicitation(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "sampling")) is not None:
-            model.sampling = decode_client_capabilities_tasks_requests_sampling(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "elicitation")) is not None:
+                model.elicitation = decode_client_capabilities_tasks_requests_elicitation(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "sampling")) is not None:
+                model.sampling = decode_client_capabilities_tasks_requests_sampling(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequests", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ClientCapabilitiesTasksRequests
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -1352,15 +1468,16 @@ def decode_client_capabilities_tasks_requests_elicitation(data: Any, notes: Note
     value: Any
     try:
         model.create = None
-        if left and (value := data.get(key := "create")) is not None:
-            model.create = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "create")) is not None:
+                model.create = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequestsElicitation", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ClientCapabilitiesTasksRequestsElicitation
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -1372,15 +1489,16 @@ def decode_client_capabilities_tasks_requests_sampling(data: Any, notes: Notes) 
     value: Any
     try:
         model.create_message = None
-        if left and (value := data.get(key := "createMessage")) is not None:
-            model.create_message = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "createMessage")) is not None:
+                model.create_message = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequestsSampling", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ClientCapabilitiesTasksRequestsSampling
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -1392,18 +1510,19 @@ def decode_client_capabilities_v2025_06_18(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
-        if left and (value := data.get(key := "elicitation")) is not None:
-            model.elicitation = decode_client_capabilities_elicitation__2(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "experimental")) is not None:
-            model.experimental = finite(check_map_of_object(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "roots")) is not None:
-            model.roots = decode_client_capabilities_roots(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "sampling")) is not None:
-            model.sampling = decode_client_capabilities_sampling__2(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "elicitation")) is not None:
+                model.elicitation = decode_client_capabilities_elicitation__2(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "experimental")) is not None:
+                model.experimental = finite(check_map_of_object(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "roots")) is not None:
+                model.roots = decode_client_capabilities_roots(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "sampling")) is not None:
+                model.sampling = decode_client_capabilities_sampling__2(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
@@ -1412,7 +1531,6 @@ def decode_client_capabilities_v2025_06_18(data: Any, notes: Notes) -> Any:
         sort_rest(
             model,
             data,
-            left,
             notes,
             carried={"extensions": keep_map_of_json_object, "tasks": decode_client_capabilities_tasks},
         )
@@ -1427,27 +1545,28 @@ def decode_client_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
-        if left and (value := data.get(key := "elicitation")) is not None:
-            model.elicitation = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "experimental")) is not None:
-            model.experimental = finite(check_map_of_object(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "roots")) is not None:
-            model.roots = decode_client_capabilities_roots(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "sampling")) is not None:
-            model.sampling = decode_client_capabilities_sampling_v2025_11_25(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "tasks")) is not None:
-            model.tasks = decode_client_capabilities_tasks(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "elicitation")) is not None:
+                model.elicitation = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "experimental")) is not None:
+                model.experimental = finite(check_map_of_object(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "roots")) is not None:
+                model.roots = decode_client_capabilities_roots(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "sampling")) is not None:
+                model.sampling = decode_client_capabilities_sampling_v2025_11_25(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "tasks")) is not None:
+                model.tasks = decode_client_capabilities_tasks(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ClientCapabilities
     if left:
-        sort_rest(model, data, left, notes, carried={"extensions": keep_map_of_json_object})
+        sort_rest(model, data, notes, carried={"extensions": keep_map_of_json_object})
     return model
 
 
@@ -1459,27 +1578,28 @@ def decode_client_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
-        if left and (value := data.get(key := "elicitation")) is not None:
-            model.elicitation = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "experimental")) is not None:
-            model.experimental = finite(check_map_of_object(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "extensions")) is not None:
-            model.extensions = finite(check_map_of_object(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "roots")) is not None:
-            model.roots = decode_client_capabilities_roots_v2026_07_28__2(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "sampling")) is not None:
-            model.sampling = decode_client_capabilities_sampling_v2025_11_25(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "elicitation")) is not None:
+                model.elicitation = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "experimental")) is not None:
+                model.experimental = finite(check_map_of_object(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "extensions")) is not None:
+                model.extensions = finite(check_map_of_object(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "roots")) is not None:
+                model.roots = decode_client_capabilities_roots_v2026_07_28__2(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "sampling")) is not None:
+                model.sampling = decode_client_capabilities_sampling_v2025_11_25(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ClientCapabilities
     if left:
-        sort_rest(model, data, left, notes, carried={"tasks": decode_client_capabilities_tasks})
+        sort_rest(model, data, notes, carried={"tasks": decode_client_capabilities_tasks})
     return model
 
 
@@ -1765,8 +1885,9 @@ def decode_complete_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
+        if data[key := "method"] != "completion/complete":
+            refuse(data[key], '"completion/complete"')
+        model.method = "completion/complete"
         model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_complete_request_params(value, notes)
@@ -1775,7 +1896,7 @@ def decode_complete_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -1786,10 +1907,12 @@ def decode_complete_request_frame(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "completion/complete":
+            refuse(data[key], '"completion/complete"')
+        model.method = "completion/complete"
         value = data[key := "id"]
         model.id = (
             value
@@ -1803,7 +1926,7 @@ def decode_complete_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -1814,10 +1937,12 @@ def decode_complete_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "completion/complete":
+            refuse(data[key], '"completion/complete"')
+        model.method = "completion/complete"
         value = data[key := "id"]
         model.id = (
             value
@@ -1831,7 +1956,7 @@ def decode_complete_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -1853,7 +1978,11 @@ def decode_complete_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteRequestParams
     if left:
-        sort_rest(model, data, left, notes, later=("context",), carried={"_meta": keep_jsonrpc_request_params_meta})
+        if "context" in data:
+            notes.append(foreign_note(data, "context", data["context"], "CompleteRequestParams"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("context",), carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -1873,7 +2002,7 @@ def decode_complete_request_params_argument(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteRequestParamsArgument
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -1885,15 +2014,16 @@ def decode_complete_request_params_context(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.arguments = None
-        if left and (value := data.get(key := "arguments")) is not None:
-            model.arguments = check_map_of_string(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "arguments")) is not None:
+                model.arguments = check_map_of_string(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsContext", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteRequestParamsContext
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -1910,15 +2040,20 @@ def decode_complete_request_params_frame(data: Any, notes: Notes) -> Any:
         model.context = None
         value = data[key := "ref"]
         model.ref = decode_prompt_reference_or_resource_template_reference(value, notes)
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteRequestParams
     if left:
-        sort_rest(model, data, left, notes, later=("context",))
+        if "context" in data:
+            notes.append(foreign_note(data, "context", data["context"], "CompleteRequestParams"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("context",))
     return model
 
 
@@ -1935,18 +2070,19 @@ def decode_complete_request_params_frame_v2025_06_18(data: Any, notes: Notes) ->
         model.context = None
         value = data[key := "ref"]
         model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "context")) is not None:
-            model.context = decode_complete_request_params_context(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "context")) is not None:
+                model.context = decode_complete_request_params_context(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -1963,15 +2099,16 @@ def decode_complete_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.context = None
         value = data[key := "ref"]
         model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-        if left and (value := data.get(key := "context")) is not None:
-            model.context = decode_complete_request_params_context(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "context")) is not None:
+                model.context = decode_complete_request_params_context(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteRequestParams
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -1988,18 +2125,19 @@ def decode_complete_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.context = None
         value = data[key := "ref"]
         model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_request_meta_object(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "context")) is not None:
-            model.context = decode_complete_request_params_context(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_request_meta_object(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "context")) is not None:
+                model.context = decode_complete_request_params_context(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -2017,15 +2155,16 @@ def decode_complete_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.context = None
         value = data[key := "ref"]
         model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-        if left and (value := data.get(key := "context")) is not None:
-            model.context = decode_complete_request_params_context(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "context")) is not None:
+                model.context = decode_complete_request_params_context(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -2036,8 +2175,9 @@ def decode_complete_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
+        if data[key := "method"] != "completion/complete":
+            refuse(data[key], '"completion/complete"')
+        model.method = "completion/complete"
         model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_complete_request_params_v2025_06_18(value, notes)
@@ -2046,7 +2186,7 @@ def decode_complete_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -2057,10 +2197,12 @@ def decode_complete_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "completion/complete":
+            refuse(data[key], '"completion/complete"')
+        model.method = "completion/complete"
         value = data[key := "id"]
         model.id = (
             value
@@ -2074,7 +2216,7 @@ def decode_complete_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -2085,10 +2227,12 @@ def decode_complete_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "completion/complete" else refuse(value, '"completion/complete"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "completion/complete":
+            refuse(data[key], '"completion/complete"')
+        model.method = "completion/complete"
         value = data[key := "id"]
         model.id = (
             value
@@ -2102,7 +2246,7 @@ def decode_complete_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -2117,15 +2261,20 @@ def decode_complete_result(data: Any, notes: Notes) -> Any:
         value = data[key := "completion"]
         model.completion = decode_complete_result_completion(value, notes)
         model.result_type = "complete"
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteResult
     if left:
-        sort_rest(model, data, left, notes, later=("resultType",))
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "CompleteResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("resultType",))
     return model
 
 
@@ -2139,22 +2288,23 @@ def decode_complete_result_completion(data: Any, notes: Notes) -> Any:
         model.has_more = model.total = None
         value = data[key := "values"]
         model.values = check_list_of_string(value, notes)
-        if left and (value := data.get(key := "hasMore")) is not None:
-            model.has_more = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
-        if left and (value := data.get(key := "total")) is not None:
-            model.total = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "hasMore")) is not None:
+                model.has_more = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
+            if left and (value := data.get(key := "total")) is not None:
+                model.total = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultCompletion", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteResultCompletion
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -2168,22 +2318,23 @@ def decode_complete_result_completion_v2026_07_28(data: Any, notes: Notes) -> An
         model.has_more = model.total = None
         value = data[key := "values"]
         model.values = check_list_of_string_v2026_07_28(value, notes)
-        if left and (value := data.get(key := "hasMore")) is not None:
-            model.has_more = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
-        if left and (value := data.get(key := "total")) is not None:
-            model.total = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "hasMore")) is not None:
+                model.has_more = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
+            if left and (value := data.get(key := "total")) is not None:
+                model.total = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultCompletion", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteResultCompletion
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -2194,8 +2345,9 @@ def decode_complete_result_response(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "id"]
         model.id = (
             value
@@ -2209,7 +2361,7 @@ def decode_complete_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteResultResponse
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -2232,17 +2384,18 @@ def decode_complete_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.meta = None
         value = data[key := "completion"]
         model.completion = decode_complete_result_completion_v2026_07_28(value, notes)
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(mend_result_meta_object(value, notes))
-            left -= 1
-            given.add("meta")
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                left -= 1
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CompleteResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -2287,8 +2440,9 @@ def decode_create_message_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        if data[key := "method"] != "sampling/createMessage":
+            refuse(data[key], '"sampling/createMessage"')
+        model.method = "sampling/createMessage"
         model.id = None
         model.jsonrpc = "2.0"
         value = data[key := "params"]
@@ -2298,7 +2452,7 @@ def decode_create_message_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -2310,10 +2464,12 @@ def decode_create_message_request_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "sampling/createMessage":
+            refuse(data[key], '"sampling/createMessage"')
+        model.method = "sampling/createMessage"
         value = data[key := "id"]
         model.id = (
             value
@@ -2328,7 +2484,7 @@ def decode_create_message_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -2340,10 +2496,12 @@ def decode_create_message_request_frame_v2025_03_26(data: Any, notes: Notes) -> 
     given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "sampling/createMessage":
+            refuse(data[key], '"sampling/createMessage"')
+        model.method = "sampling/createMessage"
         value = data[key := "id"]
         model.id = (
             value
@@ -2358,7 +2516,7 @@ def decode_create_message_request_frame_v2025_03_26(data: Any, notes: Notes) -> 
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -2370,10 +2528,12 @@ def decode_create_message_request_frame_v2025_06_18(data: Any, notes: Notes) -> 
     given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "sampling/createMessage":
+            refuse(data[key], '"sampling/createMessage"')
+        model.method = "sampling/createMessage"
         value = data[key := "id"]
         model.id = (
             value
@@ -2388,7 +2548,7 @@ def decode_create_message_request_frame_v2025_06_18(data: Any, notes: Notes) -> 
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -2411,43 +2571,55 @@ def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left and (value := data.get(key := "includeContext")) is not None:
-            model.include_context = (
-                value
-                if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else refuse(value, '"allServers", "none" or "thisServer"')
-            )
-            left -= 1
-        if left and (value := data.get(key := "metadata")) is not None:
-            model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "modelPreferences")) is not None:
-            model.model_preferences = decode_model_preferences(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "stopSequences")) is not None:
-            model.stop_sequences = check_list_of_string(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "systemPrompt")) is not None:
-            model.system_prompt = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "temperature")) is not None:
-            model.temperature = (
-                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "includeContext")) is not None:
+                model.include_context = (
+                    value
+                    if type(value) is str and value in {"allServers", "none", "thisServer"}
+                    else refuse(value, '"allServers", "none" or "thisServer"')
+                )
+                left -= 1
+            if left and (value := data.get(key := "metadata")) is not None:
+                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "modelPreferences")) is not None:
+                model.model_preferences = decode_model_preferences(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "stopSequences")) is not None:
+                model.stop_sequences = check_list_of_string(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "systemPrompt")) is not None:
+                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "temperature")) is not None:
+                model.temperature = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageRequestParams
     if left:
-        sort_rest(
-            model,
-            data,
-            left,
-            notes,
-            later=("task", "toolChoice", "tools"),
-            carried={"_meta": keep_jsonrpc_request_params_meta},
-        )
+        if "task" in data:
+            notes.append(foreign_note(data, "task", data["task"], "CreateMessageRequestParams"))
+            left -= 1
+        if "toolChoice" in data:
+            notes.append(foreign_note(data, "toolChoice", data["toolChoice"], "CreateMessageRequestParams"))
+            left -= 1
+        if "tools" in data:
+            notes.append(foreign_note(data, "tools", data["tools"], "CreateMessageRequestParams"))
+            left -= 1
+        if left:
+            sort_rest(
+                model,
+                data,
+                notes,
+                later=("task", "toolChoice", "tools"),
+                carried={"_meta": keep_jsonrpc_request_params_meta},
+            )
     return model
 
 
@@ -2470,39 +2642,52 @@ def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "includeContext")) is not None:
-            model.include_context = (
-                value
-                if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else refuse(value, '"allServers", "none" or "thisServer"')
-            )
-            left -= 1
-        if left and (value := data.get(key := "metadata")) is not None:
-            model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "modelPreferences")) is not None:
-            model.model_preferences = decode_model_preferences(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "stopSequences")) is not None:
-            model.stop_sequences = check_list_of_string(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "systemPrompt")) is not None:
-            model.system_prompt = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "temperature")) is not None:
-            model.temperature = (
-                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "includeContext")) is not None:
+                model.include_context = (
+                    value
+                    if type(value) is str and value in {"allServers", "none", "thisServer"}
+                    else refuse(value, '"allServers", "none" or "thisServer"')
+                )
+                left -= 1
+            if left and (value := data.get(key := "metadata")) is not None:
+                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "modelPreferences")) is not None:
+                model.model_preferences = decode_model_preferences(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "stopSequences")) is not None:
+                model.stop_sequences = check_list_of_string(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "systemPrompt")) is not None:
+                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "temperature")) is not None:
+                model.temperature = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageRequestParams
     if left:
-        sort_rest(model, data, left, notes, later=("task", "toolChoice", "tools"))
+        if "task" in data:
+            notes.append(foreign_note(data, "task", data["task"], "CreateMessageRequestParams"))
+            left -= 1
+        if "toolChoice" in data:
+            notes.append(foreign_note(data, "toolChoice", data["toolChoice"], "CreateMessageRequestParams"))
+            left -= 1
+        if "tools" in data:
+            notes.append(foreign_note(data, "tools", data["tools"], "CreateMessageRequestParams"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("task", "toolChoice", "tools"))
     return model
 
 
@@ -2525,39 +2710,52 @@ def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Not
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "includeContext")) is not None:
-            model.include_context = (
-                value
-                if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else refuse(value, '"allServers", "none" or "thisServer"')
-            )
-            left -= 1
-        if left and (value := data.get(key := "metadata")) is not None:
-            model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "modelPreferences")) is not None:
-            model.model_preferences = decode_model_preferences(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "stopSequences")) is not None:
-            model.stop_sequences = check_list_of_string(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "systemPrompt")) is not None:
-            model.system_prompt = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "temperature")) is not None:
-            model.temperature = (
-                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "includeContext")) is not None:
+                model.include_context = (
+                    value
+                    if type(value) is str and value in {"allServers", "none", "thisServer"}
+                    else refuse(value, '"allServers", "none" or "thisServer"')
+                )
+                left -= 1
+            if left and (value := data.get(key := "metadata")) is not None:
+                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "modelPreferences")) is not None:
+                model.model_preferences = decode_model_preferences(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "stopSequences")) is not None:
+                model.stop_sequences = check_list_of_string(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "systemPrompt")) is not None:
+                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "temperature")) is not None:
+                model.temperature = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageRequestParams
     if left:
-        sort_rest(model, data, left, notes, later=("task", "toolChoice", "tools"))
+        if "task" in data:
+            notes.append(foreign_note(data, "task", data["task"], "CreateMessageRequestParams"))
+            left -= 1
+        if "toolChoice" in data:
+            notes.append(foreign_note(data, "toolChoice", data["toolChoice"], "CreateMessageRequestParams"))
+            left -= 1
+        if "tools" in data:
+            notes.append(foreign_note(data, "tools", data["tools"], "CreateMessageRequestParams"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("task", "toolChoice", "tools"))
     return model
 
 
@@ -2580,39 +2778,52 @@ def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Not
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "includeContext")) is not None:
-            model.include_context = (
-                value
-                if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else refuse(value, '"allServers", "none" or "thisServer"')
-            )
-            left -= 1
-        if left and (value := data.get(key := "metadata")) is not None:
-            model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "modelPreferences")) is not None:
-            model.model_preferences = decode_model_preferences(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "stopSequences")) is not None:
-            model.stop_sequences = check_list_of_string(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "systemPrompt")) is not None:
-            model.system_prompt = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "temperature")) is not None:
-            model.temperature = (
-                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "includeContext")) is not None:
+                model.include_context = (
+                    value
+                    if type(value) is str and value in {"allServers", "none", "thisServer"}
+                    else refuse(value, '"allServers", "none" or "thisServer"')
+                )
+                left -= 1
+            if left and (value := data.get(key := "metadata")) is not None:
+                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "modelPreferences")) is not None:
+                model.model_preferences = decode_model_preferences(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "stopSequences")) is not None:
+                model.stop_sequences = check_list_of_string(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "systemPrompt")) is not None:
+                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "temperature")) is not None:
+                model.temperature = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageRequestParams
     if left:
-        sort_rest(model, data, left, notes, later=("task", "toolChoice", "tools"))
+        if "task" in data:
+            notes.append(foreign_note(data, "task", data["task"], "CreateMessageRequestParams"))
+            left -= 1
+        if "toolChoice" in data:
+            notes.append(foreign_note(data, "toolChoice", data["toolChoice"], "CreateMessageRequestParams"))
+            left -= 1
+        if "tools" in data:
+            notes.append(foreign_note(data, "tools", data["tools"], "CreateMessageRequestParams"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("task", "toolChoice", "tools"))
     return model
 
 
@@ -2624,19 +2835,20 @@ def decode_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.progress_token = None
-        if left and (value := data.get(key := "progressToken")) is not None:
-            model.progress_token = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "progressToken")) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParamsMeta", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageRequestParamsMeta
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -2659,43 +2871,55 @@ def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) ->
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left and (value := data.get(key := "includeContext")) is not None:
-            model.include_context = (
-                value
-                if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else refuse(value, '"allServers", "none" or "thisServer"')
-            )
-            left -= 1
-        if left and (value := data.get(key := "metadata")) is not None:
-            model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "modelPreferences")) is not None:
-            model.model_preferences = decode_model_preferences(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "stopSequences")) is not None:
-            model.stop_sequences = check_list_of_string(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "systemPrompt")) is not None:
-            model.system_prompt = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "temperature")) is not None:
-            model.temperature = (
-                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "includeContext")) is not None:
+                model.include_context = (
+                    value
+                    if type(value) is str and value in {"allServers", "none", "thisServer"}
+                    else refuse(value, '"allServers", "none" or "thisServer"')
+                )
+                left -= 1
+            if left and (value := data.get(key := "metadata")) is not None:
+                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "modelPreferences")) is not None:
+                model.model_preferences = decode_model_preferences(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "stopSequences")) is not None:
+                model.stop_sequences = check_list_of_string(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "systemPrompt")) is not None:
+                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "temperature")) is not None:
+                model.temperature = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageRequestParams
     if left:
-        sort_rest(
-            model,
-            data,
-            left,
-            notes,
-            later=("task", "toolChoice", "tools"),
-            carried={"_meta": keep_jsonrpc_request_params_meta},
-        )
+        if "task" in data:
+            notes.append(foreign_note(data, "task", data["task"], "CreateMessageRequestParams"))
+            left -= 1
+        if "toolChoice" in data:
+            notes.append(foreign_note(data, "toolChoice", data["toolChoice"], "CreateMessageRequestParams"))
+            left -= 1
+        if "tools" in data:
+            notes.append(foreign_note(data, "tools", data["tools"], "CreateMessageRequestParams"))
+            left -= 1
+        if left:
+            sort_rest(
+                model,
+                data,
+                notes,
+                later=("task", "toolChoice", "tools"),
+                carried={"_meta": keep_jsonrpc_request_params_meta},
+            )
     return model
 
 
@@ -2718,43 +2942,55 @@ def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) ->
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left and (value := data.get(key := "includeContext")) is not None:
-            model.include_context = (
-                value
-                if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else refuse(value, '"allServers", "none" or "thisServer"')
-            )
-            left -= 1
-        if left and (value := data.get(key := "metadata")) is not None:
-            model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "modelPreferences")) is not None:
-            model.model_preferences = decode_model_preferences(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "stopSequences")) is not None:
-            model.stop_sequences = check_list_of_string(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "systemPrompt")) is not None:
-            model.system_prompt = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "temperature")) is not None:
-            model.temperature = (
-                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "includeContext")) is not None:
+                model.include_context = (
+                    value
+                    if type(value) is str and value in {"allServers", "none", "thisServer"}
+                    else refuse(value, '"allServers", "none" or "thisServer"')
+                )
+                left -= 1
+            if left and (value := data.get(key := "metadata")) is not None:
+                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "modelPreferences")) is not None:
+                model.model_preferences = decode_model_preferences(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "stopSequences")) is not None:
+                model.stop_sequences = check_list_of_string(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "systemPrompt")) is not None:
+                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "temperature")) is not None:
+                model.temperature = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageRequestParams
     if left:
-        sort_rest(
-            model,
-            data,
-            left,
-            notes,
-            later=("task", "toolChoice", "tools"),
-            carried={"_meta": keep_jsonrpc_request_params_meta},
-        )
+        if "task" in data:
+            notes.append(foreign_note(data, "task", data["task"], "CreateMessageRequestParams"))
+            left -= 1
+        if "toolChoice" in data:
+            notes.append(foreign_note(data, "toolChoice", data["toolChoice"], "CreateMessageRequestParams"))
+            left -= 1
+        if "tools" in data:
+            notes.append(foreign_note(data, "tools", data["tools"], "CreateMessageRequestParams"))
+            left -= 1
+        if left:
+            sort_rest(
+                model,
+                data,
+                notes,
+                later=("task", "toolChoice", "tools"),
+                carried={"_meta": keep_jsonrpc_request_params_meta},
+            )
     return model
 
 
@@ -2777,48 +3013,51 @@ def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) ->
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_create_message_request_params_meta(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "includeContext")) is not None:
-            model.include_context = (
-                value
-                if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else refuse(value, '"allServers", "none" or "thisServer"')
-            )
-            left -= 1
-        if left and (value := data.get(key := "metadata")) is not None:
-            model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "modelPreferences")) is not None:
-            model.model_preferences = decode_model_preferences(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "stopSequences")) is not None:
-            model.stop_sequences = check_list_of_string(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "systemPrompt")) is not None:
-            model.system_prompt = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "task")) is not None:
-            model.task = decode_task_metadata(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "temperature")) is not None:
-            model.temperature = (
-                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
-            )
-            left -= 1
-        if left and (value := data.get(key := "toolChoice")) is not None:
-            model.tool_choice = decode_tool_choice(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "tools")) is not None:
-            model.tools = decode_list_of_tool_v2025_11_25(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_create_message_request_params_meta(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "includeContext")) is not None:
+                model.include_context = (
+                    value
+                    if type(value) is str and value in {"allServers", "none", "thisServer"}
+                    else refuse(value, '"allServers", "none" or "thisServer"')
+                )
+                left -= 1
+            if left and (value := data.get(key := "metadata")) is not None:
+                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "modelPreferences")) is not None:
+                model.model_preferences = decode_model_preferences(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "stopSequences")) is not None:
+                model.stop_sequences = check_list_of_string(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "systemPrompt")) is not None:
+                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "task")) is not None:
+                model.task = decode_task_metadata(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "temperature")) is not None:
+                model.temperature = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                left -= 1
+            if left and (value := data.get(key := "toolChoice")) is not None:
+                model.tool_choice = decode_tool_choice(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "tools")) is not None:
+                model.tools = decode_list_of_tool_v2025_11_25(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -2841,44 +3080,45 @@ def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) ->
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left and (value := data.get(key := "includeContext")) is not None:
-            model.include_context = (
-                value
-                if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else refuse(value, '"allServers", "none" or "thisServer"')
-            )
-            left -= 1
-        if left and (value := data.get(key := "metadata")) is not None:
-            model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "modelPreferences")) is not None:
-            model.model_preferences = decode_model_preferences(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "stopSequences")) is not None:
-            model.stop_sequences = check_list_of_string(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "systemPrompt")) is not None:
-            model.system_prompt = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "temperature")) is not None:
-            model.temperature = (
-                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
-            )
-            left -= 1
-        if left and (value := data.get(key := "toolChoice")) is not None:
-            model.tool_choice = decode_tool_choice(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "tools")) is not None:
-            model.tools = decode_list_of_tool_v2026_07_28(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "includeContext")) is not None:
+                model.include_context = (
+                    value
+                    if type(value) is str and value in {"allServers", "none", "thisServer"}
+                    else refuse(value, '"allServers", "none" or "thisServer"')
+                )
+                left -= 1
+            if left and (value := data.get(key := "metadata")) is not None:
+                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "modelPreferences")) is not None:
+                model.model_preferences = decode_model_preferences(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "stopSequences")) is not None:
+                model.stop_sequences = check_list_of_string(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "systemPrompt")) is not None:
+                model.system_prompt = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "temperature")) is not None:
+                model.temperature = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                left -= 1
+            if left and (value := data.get(key := "toolChoice")) is not None:
+                model.tool_choice = decode_tool_choice(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "tools")) is not None:
+                model.tools = decode_list_of_tool_v2026_07_28(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageRequestParams
     if left:
-        sort_rest(
-            model, data, left, notes, retired=("task",), carried={"_meta": keep_create_message_request_params_meta}
-        )
+        sort_rest(model, data, notes, retired=("task",), carried={"_meta": keep_create_message_request_params_meta})
     return model
 
 
@@ -2889,8 +3129,9 @@ def decode_create_message_request_v2025_03_26(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        if data[key := "method"] != "sampling/createMessage":
+            refuse(data[key], '"sampling/createMessage"')
+        model.method = "sampling/createMessage"
         model.id = None
         model.jsonrpc = "2.0"
         value = data[key := "params"]
@@ -2900,7 +3141,7 @@ def decode_create_message_request_v2025_03_26(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -2911,8 +3152,9 @@ def decode_create_message_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        if data[key := "method"] != "sampling/createMessage":
+            refuse(data[key], '"sampling/createMessage"')
+        model.method = "sampling/createMessage"
         model.id = None
         model.jsonrpc = "2.0"
         value = data[key := "params"]
@@ -2922,7 +3164,7 @@ def decode_create_message_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -2934,10 +3176,12 @@ def decode_create_message_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "sampling/createMessage":
+            refuse(data[key], '"sampling/createMessage"')
+        model.method = "sampling/createMessage"
         value = data[key := "id"]
         model.id = (
             value
@@ -2952,7 +3196,7 @@ def decode_create_message_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -2963,8 +3207,9 @@ def decode_create_message_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "sampling/createMessage" else refuse(value, '"sampling/createMessage"')
+        if data[key := "method"] != "sampling/createMessage":
+            refuse(data[key], '"sampling/createMessage"')
+        model.method = "sampling/createMessage"
         model.id = None
         model.jsonrpc = "2.0"
         value = data[key := "params"]
@@ -2974,7 +3219,7 @@ def decode_create_message_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageRequest
     if left:
-        sort_rest(model, data, left, notes, retired=("id", "jsonrpc"))
+        sort_rest(model, data, notes, retired=("id", "jsonrpc"))
     return model
 
 
@@ -2995,18 +3240,19 @@ def decode_create_message_result(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "stopReason")) is not None:
-            model.stop_reason = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "stopReason")) is not None:
+                model.stop_reason = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3042,18 +3288,19 @@ def decode_create_message_result_v2025_03_26(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "stopReason")) is not None:
-            model.stop_reason = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "stopReason")) is not None:
+                model.stop_reason = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3074,18 +3321,19 @@ def decode_create_message_result_v2025_06_18(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "stopReason")) is not None:
-            model.stop_reason = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "stopReason")) is not None:
+                model.stop_reason = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3106,18 +3354,19 @@ def decode_create_message_result_v2025_11_25(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "stopReason")) is not None:
-            model.stop_reason = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "stopReason")) is not None:
+                model.stop_reason = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3138,18 +3387,19 @@ def decode_create_message_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "stopReason")) is not None:
-            model.stop_reason = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "stopReason")) is not None:
+                model.stop_reason = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateMessageResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3163,15 +3413,16 @@ def decode_create_task_result(data: Any, notes: Notes) -> Any:
         model.meta = None
         value = data[key := "task"]
         model.task = decode_task(value, notes)
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateTaskResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.CreateTaskResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3182,10 +3433,12 @@ def decode_discover_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "server/discover" else refuse(value, '"server/discover"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "server/discover":
+            refuse(data[key], '"server/discover"')
+        model.method = "server/discover"
         value = data[key := "id"]
         model.id = (
             value
@@ -3199,7 +3452,7 @@ def decode_discover_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.DiscoverRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3232,31 +3485,32 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if is_sound(check_integer_v2026_07_28, data, key, notes, check_integer):
-                model.ttl_ms = (
-                    value
-                    if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
-                    else refuse(value, "an integer (at least 0)")
-                )
+            if (
+                (type(value) is int or (type(value) is float and value.is_integer()))
+                and value >= 0
+                or is_sound(check_integer_v2026_07_28, data, key, notes, check_integer)
+            ):
+                model.ttl_ms = value
                 left -= 1
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(mend_result_meta_object(value, notes))
-            left -= 1
-            given.add("meta")
-        if left and (value := data.get(key := "instructions")) is not None:
-            model.instructions = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-            given.add("instructions")
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                left -= 1
+                given.add("meta")
+            if left and (value := data.get(key := "instructions")) is not None:
+                model.instructions = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+                given.add("instructions")
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.DiscoverResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3267,8 +3521,9 @@ def decode_discover_result_response(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "id"]
         model.id = (
             value
@@ -3282,7 +3537,7 @@ def decode_discover_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.DiscoverResultResponse
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3293,8 +3548,9 @@ def decode_elicit_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "elicitation/create" else refuse(value, '"elicitation/create"')
+        if data[key := "method"] != "elicitation/create":
+            refuse(data[key], '"elicitation/create"')
+        model.method = "elicitation/create"
         model.id = None
         model.jsonrpc = "2.0"
         value = data[key := "params"]
@@ -3304,7 +3560,7 @@ def decode_elicit_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ElicitRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -3327,7 +3583,14 @@ def decode_elicit_request_form_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ElicitRequestFormParams
     if left:
-        sort_rest(model, data, left, notes, later=("mode", "task"), carried={"_meta": keep_jsonrpc_request_params_meta})
+        if "mode" in data:
+            notes.append(foreign_note(data, "mode", data["mode"], "ElicitRequestFormParams"))
+            left -= 1
+        if "task" in data:
+            notes.append(foreign_note(data, "task", data["task"], "ElicitRequestFormParams"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("mode", "task"), carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -3345,15 +3608,23 @@ def decode_elicit_request_form_params_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "requestedSchema"]
         model.requested_schema = finite(check_elicit_request_form_params_requested_schema(value, notes))
         model.task = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ElicitRequestFormParams
     if left:
-        sort_rest(model, data, left, notes, later=("mode", "task"))
+        if "mode" in data:
+            notes.append(foreign_note(data, "mode", data["mode"], "ElicitRequestFormParams"))
+            left -= 1
+        if "task" in data:
+            notes.append(foreign_note(data, "task", data["task"], "ElicitRequestFormParams"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("mode", "task"))
     return model
 
 
@@ -3365,19 +3636,20 @@ def decode_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.progress_token = None
-        if left and (value := data.get(key := "progressToken")) is not None:
-            model.progress_token = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "progressToken")) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsMeta", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ElicitRequestFormParamsMeta
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3388,21 +3660,27 @@ def decode_elicit_request_form_params_requested_schema(data: Any, notes: Notes) 
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "object" else refuse(value, '"object"')
+        if data[key := "type"] != "object":
+            refuse(data[key], '"object"')
+        model.type = "object"
         model.schema_ = None
         value = data[key := "properties"]
         model.properties = decode_map_of_primitive_schema_definition(value, notes)
         model.required = None
-        if left and (value := data.get(key := "required")) is not None:
-            model.required = check_list_of_string(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "required")) is not None:
+                model.required = check_list_of_string(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ElicitRequestFormParamsRequestedSchema
     if left:
-        sort_rest(model, data, left, notes, later=("$schema",))
+        if "$schema" in data:
+            notes.append(foreign_note(data, "$schema", data["$schema"], "ElicitRequestFormParamsRequestedSchema"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("$schema",))
     return model
 
 
@@ -3413,24 +3691,26 @@ def decode_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, no
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "object" else refuse(value, '"object"')
+        if data[key := "type"] != "object":
+            refuse(data[key], '"object"')
+        model.type = "object"
         model.schema_ = None
         value = data[key := "properties"]
         model.properties = decode_map_of_primitive_schema_definition_v2025_11_25(value, notes)
         model.required = None
-        if left and (value := data.get(key := "$schema")) is not None:
-            model.schema_ = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "required")) is not None:
-            model.required = check_list_of_string(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "$schema")) is not None:
+                model.schema_ = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "required")) is not None:
+                model.required = check_list_of_string(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ElicitRequestFormParamsRequestedSchema
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3447,21 +3727,22 @@ def decode_elicit_request_form_params_v2025_11_25(data: Any, notes: Notes) -> An
         value = data[key := "requestedSchema"]
         model.requested_schema = finite(check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes))
         model.task = None
-        if left and (value := data.get(key := "mode")) is not None:
-            model.mode = value if value == "form" else refuse(value, '"form"')
-            left -= 1
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_elicit_request_form_params_meta(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "task")) is not None:
-            model.task = decode_task_metadata(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "mode")) is not None:
+                model.mode = value if value == "form" else refuse(value, '"form"')
+                left -= 1
+            if left and (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_elicit_request_form_params_meta(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "task")) is not None:
+                model.task = decode_task_metadata(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ElicitRequestFormParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3478,15 +3759,16 @@ def decode_elicit_request_form_params_v2026_07_28(data: Any, notes: Notes) -> An
         value = data[key := "requestedSchema"]
         model.requested_schema = finite(check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes))
         model.task = None
-        if left and (value := data.get(key := "mode")) is not None:
-            model.mode = value if value == "form" else refuse(value, '"form"')
-            left -= 1
+        if left:
+            if (value := data.get(key := "mode")) is not None:
+                model.mode = value if value == "form" else refuse(value, '"form"')
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ElicitRequestFormParams
     if left:
-        sort_rest(model, data, left, notes, retired=("task",), carried={"_meta": keep_elicit_request_form_params_meta})
+        sort_rest(model, data, notes, retired=("task",), carried={"_meta": keep_elicit_request_form_params_meta})
     return model
 
 
@@ -3498,10 +3780,12 @@ def decode_elicit_request_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "elicitation/create" else refuse(value, '"elicitation/create"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "elicitation/create":
+            refuse(data[key], '"elicitation/create"')
+        model.method = "elicitation/create"
         value = data[key := "id"]
         model.id = (
             value
@@ -3516,7 +3800,7 @@ def decode_elicit_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ElicitRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3553,8 +3837,9 @@ def decode_elicit_request_url_params(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "mode"]
-        model.mode = value if value == "url" else refuse(value, '"url"')
+        if data[key := "mode"] != "url":
+            refuse(data[key], '"url"')
+        model.mode = "url"
         model.meta = None
         value = data[key := "elicitationId"]
         model.elicitation_id = value if type(value) is str else refuse(value, "a string")
@@ -3563,18 +3848,19 @@ def decode_elicit_request_url_params(data: Any, notes: Notes) -> Any:
         model.task = None
         value = data[key := "url"]
         model.url = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_elicit_request_url_params_meta(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "task")) is not None:
-            model.task = decode_task_metadata(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_elicit_request_url_params_meta(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "task")) is not None:
+                model.task = decode_task_metadata(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ElicitRequestURLParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3586,19 +3872,20 @@ def decode_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.progress_token = None
-        if left and (value := data.get(key := "progressToken")) is not None:
-            model.progress_token = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "progressToken")) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParamsMeta", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ElicitRequestURLParamsMeta
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3609,8 +3896,9 @@ def decode_elicit_request_url_params_v2026_07_28(data: Any, notes: Notes) -> Any
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "mode"]
-        model.mode = value if value == "url" else refuse(value, '"url"')
+        if data[key := "mode"] != "url":
+            refuse(data[key], '"url"')
+        model.mode = "url"
         model.meta = model.elicitation_id = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
@@ -3625,7 +3913,6 @@ def decode_elicit_request_url_params_v2026_07_28(data: Any, notes: Notes) -> Any
         sort_rest(
             model,
             data,
-            left,
             notes,
             retired=("elicitationId", "task"),
             carried={"_meta": keep_elicit_request_url_params_meta},
@@ -3641,10 +3928,12 @@ def decode_elicit_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "elicitation/create" else refuse(value, '"elicitation/create"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "elicitation/create":
+            refuse(data[key], '"elicitation/create"')
+        model.method = "elicitation/create"
         value = data[key := "id"]
         model.id = (
             value
@@ -3659,7 +3948,7 @@ def decode_elicit_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ElicitRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3670,8 +3959,9 @@ def decode_elicit_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "elicitation/create" else refuse(value, '"elicitation/create"')
+        if data[key := "method"] != "elicitation/create":
+            refuse(data[key], '"elicitation/create"')
+        model.method = "elicitation/create"
         model.id = None
         model.jsonrpc = "2.0"
         value = data[key := "params"]
@@ -3681,7 +3971,7 @@ def decode_elicit_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ElicitRequest
     if left:
-        sort_rest(model, data, left, notes, retired=("id", "jsonrpc"))
+        sort_rest(model, data, notes, retired=("id", "jsonrpc"))
     return model
 
 
@@ -3700,18 +3990,19 @@ def decode_elicit_result(data: Any, notes: Notes) -> Any:
             else refuse(value, '"accept", "cancel" or "decline"')
         )
         model.content = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "content")) is not None:
-            model.content = check_map_of_string_or_number_or_more(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "content")) is not None:
+                model.content = check_map_of_string_or_number_or_more(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ElicitResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3745,18 +4036,19 @@ def decode_elicit_result_v2025_11_25(data: Any, notes: Notes) -> Any:
             else refuse(value, '"accept", "cancel" or "decline"')
         )
         model.content = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "content")) is not None:
-            model.content = check_map_of_list_of_string_or_string_or_more(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "content")) is not None:
+                model.content = check_map_of_list_of_string_or_string_or_more(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ElicitResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3775,15 +4067,16 @@ def decode_elicit_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             else refuse(value, '"accept", "cancel" or "decline"')
         )
         model.content = None
-        if left and (value := data.get(key := "content")) is not None:
-            model.content = check_map_of_list_of_string_or_string_or_more(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "content")) is not None:
+                model.content = check_map_of_list_of_string_or_string_or_more(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ElicitResult
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -3794,14 +4087,12 @@ def decode_elicitation_complete_notification(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = (
-            value
-            if value == "notifications/elicitation/complete"
-            else refuse(value, '"notifications/elicitation/complete"')
-        )
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/elicitation/complete":
+            refuse(data[key], '"notifications/elicitation/complete"')
+        model.method = "notifications/elicitation/complete"
         value = data[key := "params"]
         model.params = decode_elicitation_complete_notification_params(value, notes)
     except (Fault, KeyError) as error:
@@ -3809,7 +4100,7 @@ def decode_elicitation_complete_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ElicitationCompleteNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3827,7 +4118,7 @@ def decode_elicitation_complete_notification_params(data: Any, notes: Notes) -> 
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ElicitationCompleteNotificationParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3838,20 +4129,22 @@ def decode_embedded_resource(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "resource" else refuse(value, '"resource"')
+        if data[key := "type"] != "resource":
+            refuse(data[key], '"resource"')
+        model.type = "resource"
         model.meta = model.annotations = None
         value = data[key := "resource"]
         model.resource = decode_text_resource_contents_or_blob_resource_contents(value, notes)
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_annotations(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_annotations(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "EmbeddedResource", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.EmbeddedResource
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -3862,23 +4155,25 @@ def decode_embedded_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "resource" else refuse(value, '"resource"')
+        if data[key := "type"] != "resource":
+            refuse(data[key], '"resource"')
+        model.type = "resource"
         model.meta = model.annotations = None
         value = data[key := "resource"]
         model.resource = decode_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_annotations_v2025_06_18(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "EmbeddedResource", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.EmbeddedResource
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3935,18 +4230,19 @@ def decode_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if left and "data" in data:
-            value = data[key := "data"]
-            model.data = finite(value)
-            left -= 1
-            given.add("data")
+        if left:
+            if "data" in data:
+                value = data[key := "data"]
+                model.data = finite(value)
+                left -= 1
+                given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "Error", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Error
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -3957,8 +4253,9 @@ def decode_get_prompt_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "prompts/get" else refuse(value, '"prompts/get"')
+        if data[key := "method"] != "prompts/get":
+            refuse(data[key], '"prompts/get"')
+        model.method = "prompts/get"
         model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_get_prompt_request_params(value, notes)
@@ -3967,7 +4264,7 @@ def decode_get_prompt_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetPromptRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -3978,10 +4275,12 @@ def decode_get_prompt_request_frame(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "prompts/get" else refuse(value, '"prompts/get"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "prompts/get":
+            refuse(data[key], '"prompts/get"')
+        model.method = "prompts/get"
         value = data[key := "id"]
         model.id = (
             value
@@ -3995,7 +4294,7 @@ def decode_get_prompt_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetPromptRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4010,22 +4309,29 @@ def decode_get_prompt_request_params(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = None
-        if left and (value := data.get(key := "arguments")) is not None:
-            model.arguments = check_map_of_string(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "arguments")) is not None:
+                model.arguments = check_map_of_string(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetPromptRequestParams
     if left:
-        sort_rest(
-            model,
-            data,
-            left,
-            notes,
-            later=("inputResponses", "requestState"),
-            carried={"_meta": keep_jsonrpc_request_params_meta},
-        )
+        if "inputResponses" in data:
+            notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "GetPromptRequestParams"))
+            left -= 1
+        if "requestState" in data:
+            notes.append(foreign_note(data, "requestState", data["requestState"], "GetPromptRequestParams"))
+            left -= 1
+        if left:
+            sort_rest(
+                model,
+                data,
+                notes,
+                later=("inputResponses", "requestState"),
+                carried={"_meta": keep_jsonrpc_request_params_meta},
+            )
     return model
 
 
@@ -4040,18 +4346,26 @@ def decode_get_prompt_request_params_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "arguments")) is not None:
-            model.arguments = check_map_of_string(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "arguments")) is not None:
+                model.arguments = check_map_of_string(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetPromptRequestParams
     if left:
-        sort_rest(model, data, left, notes, later=("inputResponses", "requestState"))
+        if "inputResponses" in data:
+            notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "GetPromptRequestParams"))
+            left -= 1
+        if "requestState" in data:
+            notes.append(foreign_note(data, "requestState", data["requestState"], "GetPromptRequestParams"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("inputResponses", "requestState"))
     return model
 
 
@@ -4066,18 +4380,26 @@ def decode_get_prompt_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_request_meta_object(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "arguments")) is not None:
-            model.arguments = check_map_of_string(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_request_meta_object(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "arguments")) is not None:
+                model.arguments = check_map_of_string(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetPromptRequestParams
     if left:
-        sort_rest(model, data, left, notes, later=("inputResponses", "requestState"))
+        if "inputResponses" in data:
+            notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "GetPromptRequestParams"))
+            left -= 1
+        if "requestState" in data:
+            notes.append(foreign_note(data, "requestState", data["requestState"], "GetPromptRequestParams"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("inputResponses", "requestState"))
     return model
 
 
@@ -4094,21 +4416,22 @@ def decode_get_prompt_request_params_v2026_07_28(data: Any, notes: Notes) -> Any
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = None
-        if left and (value := data.get(key := "arguments")) is not None:
-            model.arguments = check_map_of_string(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "inputResponses")) is not None:
-            model.input_responses = decode_input_responses(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "requestState")) is not None:
-            model.request_state = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "arguments")) is not None:
+                model.arguments = check_map_of_string(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "inputResponses")) is not None:
+                model.input_responses = decode_input_responses(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "requestState")) is not None:
+                model.request_state = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetPromptRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4119,10 +4442,12 @@ def decode_get_prompt_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "prompts/get" else refuse(value, '"prompts/get"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "prompts/get":
+            refuse(data[key], '"prompts/get"')
+        model.method = "prompts/get"
         value = data[key := "id"]
         model.id = (
             value
@@ -4136,7 +4461,7 @@ def decode_get_prompt_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetPromptRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4147,10 +4472,12 @@ def decode_get_prompt_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "prompts/get" else refuse(value, '"prompts/get"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "prompts/get":
+            refuse(data[key], '"prompts/get"')
+        model.method = "prompts/get"
         value = data[key := "id"]
         model.id = (
             value
@@ -4164,7 +4491,7 @@ def decode_get_prompt_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetPromptRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4179,18 +4506,23 @@ def decode_get_prompt_result(data: Any, notes: Notes) -> Any:
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message(value, notes)
         model.result_type = "complete"
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetPromptResult
     if left:
-        sort_rest(model, data, left, notes, later=("resultType",))
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "GetPromptResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("resultType",))
     return model
 
 
@@ -4214,8 +4546,9 @@ def decode_get_prompt_result_response(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "id"]
         model.id = (
             value
@@ -4229,7 +4562,7 @@ def decode_get_prompt_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetPromptResultResponse
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4244,18 +4577,23 @@ def decode_get_prompt_result_v2025_03_26(data: Any, notes: Notes) -> Any:
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message_v2025_03_26(value, notes)
         model.result_type = "complete"
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetPromptResult
     if left:
-        sort_rest(model, data, left, notes, later=("resultType",))
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "GetPromptResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("resultType",))
     return model
 
 
@@ -4270,18 +4608,23 @@ def decode_get_prompt_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message_v2025_06_18(value, notes)
         model.result_type = "complete"
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetPromptResult
     if left:
-        sort_rest(model, data, left, notes, later=("resultType",))
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "GetPromptResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("resultType",))
     return model
 
 
@@ -4296,18 +4639,23 @@ def decode_get_prompt_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message_v2025_11_25(value, notes)
         model.result_type = "complete"
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetPromptResult
     if left:
-        sort_rest(model, data, left, notes, later=("resultType",))
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "GetPromptResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("resultType",))
     return model
 
 
@@ -4330,21 +4678,22 @@ def decode_get_prompt_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.meta = model.description = None
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message_v2025_11_25(value, notes)
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(mend_result_meta_object(value, notes))
-            left -= 1
-            given.add("meta")
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-            given.add("description")
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                left -= 1
+                given.add("meta")
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+                given.add("description")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetPromptResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4355,10 +4704,12 @@ def decode_get_task_payload_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tasks/result" else refuse(value, '"tasks/result"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "tasks/result":
+            refuse(data[key], '"tasks/result"')
+        model.method = "tasks/result"
         value = data[key := "id"]
         model.id = (
             value
@@ -4372,7 +4723,7 @@ def decode_get_task_payload_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetTaskPayloadRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4390,7 +4741,7 @@ def decode_get_task_payload_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetTaskPayloadRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4402,15 +4753,16 @@ def decode_get_task_payload_result(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.meta = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetTaskPayloadResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4421,10 +4773,12 @@ def decode_get_task_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tasks/get" else refuse(value, '"tasks/get"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "tasks/get":
+            refuse(data[key], '"tasks/get"')
+        model.method = "tasks/get"
         value = data[key := "id"]
         model.id = (
             value
@@ -4438,7 +4792,7 @@ def decode_get_task_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetTaskRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4456,7 +4810,7 @@ def decode_get_task_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetTaskRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4489,29 +4843,30 @@ def decode_get_task_result(data: Any, notes: Notes) -> Any:
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-            given.add("meta")
-        if left and (value := data.get(key := "pollInterval")) is not None:
-            model.poll_interval = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
-            given.add("poll_interval")
-        if left and (value := data.get(key := "statusMessage")) is not None:
-            model.status_message = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-            given.add("status_message")
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+                given.add("meta")
+            if left and (value := data.get(key := "pollInterval")) is not None:
+                model.poll_interval = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
+                given.add("poll_interval")
+            if left and (value := data.get(key := "statusMessage")) is not None:
+                model.status_message = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+                given.add("status_message")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.GetTaskResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4522,24 +4877,26 @@ def decode_header_mismatch_error(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "error"]
         model.error = decode_header_mismatch_error_error(value, notes)
         model.id = None
-        if left and (value := data.get(key := "id")) is not None:
-            model.id = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "id")) is not None:
+                model.id = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "HeaderMismatchError", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.HeaderMismatchError
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4556,18 +4913,19 @@ def decode_header_mismatch_error_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if left and "data" in data:
-            value = data[key := "data"]
-            model.data = finite(value)
-            left -= 1
-            given.add("data")
+        if left:
+            if "data" in data:
+                value = data[key := "data"]
+                model.data = finite(value)
+                left -= 1
+                given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "HeaderMismatchErrorError", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.HeaderMismatchErrorError
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4582,23 +4940,24 @@ def decode_icon(data: Any, notes: Notes) -> Any:
         value = data[key := "src"]
         model.src = value if type(value) is str else refuse(value, "a string")
         model.theme = None
-        if left and (value := data.get(key := "mimeType")) is not None:
-            model.mime_type = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "sizes")) is not None:
-            model.sizes = check_list_of_string(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "theme")) is not None:
-            model.theme = (
-                value if type(value) is str and value in {"dark", "light"} else refuse(value, '"dark" or "light"')
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "mimeType")) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "sizes")) is not None:
+                model.sizes = check_list_of_string(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "theme")) is not None:
+                model.theme = (
+                    value if type(value) is str and value in {"dark", "light"} else refuse(value, '"dark" or "light"')
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Icon", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Icon
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4610,15 +4969,16 @@ def decode_icons(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.icons = None
-        if left and (value := data.get(key := "icons")) is not None:
-            model.icons = decode_list_of_icon(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "icons")) is not None:
+                model.icons = decode_list_of_icon(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Icons", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Icons
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4629,22 +4989,24 @@ def decode_image_content(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "image" else refuse(value, '"image"')
+        if data[key := "type"] != "image":
+            refuse(data[key], '"image"')
+        model.type = "image"
         model.meta = model.annotations = None
         value = data[key := "data"]
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_annotations(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_annotations(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ImageContent", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ImageContent
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -4655,25 +5017,27 @@ def decode_image_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "image" else refuse(value, '"image"')
+        if data[key := "type"] != "image":
+            refuse(data[key], '"image"')
+        model.type = "image"
         model.meta = model.annotations = None
         value = data[key := "data"]
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_annotations_v2025_06_18(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ImageContent", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ImageContent
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4696,7 +5060,20 @@ def decode_implementation(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Implementation
     if left:
-        sort_rest(model, data, left, notes, later=("description", "icons", "title", "websiteUrl"))
+        if "description" in data:
+            notes.append(foreign_note(data, "description", data["description"], "Implementation"))
+            left -= 1
+        if "icons" in data:
+            notes.append(foreign_note(data, "icons", data["icons"], "Implementation"))
+            left -= 1
+        if "title" in data:
+            notes.append(foreign_note(data, "title", data["title"], "Implementation"))
+            left -= 1
+        if "websiteUrl" in data:
+            notes.append(foreign_note(data, "websiteUrl", data["websiteUrl"], "Implementation"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("description", "icons", "title", "websiteUrl"))
     return model
 
 
@@ -4722,7 +5099,6 @@ def decode_implementation__2(data: Any, notes: Notes) -> Any:
         sort_rest(
             model,
             data,
-            left,
             notes,
             carried={
                 "description": check_string,
@@ -4748,15 +5124,26 @@ def decode_implementation_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "version"]
         model.version = value if type(value) is str else refuse(value, "a string")
         model.website_url = None
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Implementation
     if left:
-        sort_rest(model, data, left, notes, later=("description", "icons", "websiteUrl"))
+        if "description" in data:
+            notes.append(foreign_note(data, "description", data["description"], "Implementation"))
+            left -= 1
+        if "icons" in data:
+            notes.append(foreign_note(data, "icons", data["icons"], "Implementation"))
+            left -= 1
+        if "websiteUrl" in data:
+            notes.append(foreign_note(data, "websiteUrl", data["websiteUrl"], "Implementation"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("description", "icons", "websiteUrl"))
     return model
 
 
@@ -4774,9 +5161,10 @@ def decode_implementation_v2025_06_18__2(data: Any, notes: Notes) -> Any:
         value = data[key := "version"]
         model.version = value if type(value) is str else refuse(value, "a string")
         model.website_url = None
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
@@ -4785,7 +5173,6 @@ def decode_implementation_v2025_06_18__2(data: Any, notes: Notes) -> Any:
         sort_rest(
             model,
             data,
-            left,
             notes,
             carried={"description": check_string, "icons": decode_list_of_icon, "websiteUrl": check_string},
         )
@@ -4806,24 +5193,25 @@ def decode_implementation_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "version"]
         model.version = value if type(value) is str else refuse(value, "a string")
         model.website_url = None
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "icons")) is not None:
-            model.icons = decode_list_of_icon(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "websiteUrl")) is not None:
-            model.website_url = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "icons")) is not None:
+                model.icons = decode_list_of_icon(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "websiteUrl")) is not None:
+                model.website_url = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Implementation
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4834,8 +5222,9 @@ def decode_initialize_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "initialize" else refuse(value, '"initialize"')
+        if data[key := "method"] != "initialize":
+            refuse(data[key], '"initialize"')
+        model.method = "initialize"
         model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_initialize_request_params__2(value, notes)
@@ -4844,7 +5233,7 @@ def decode_initialize_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializeRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -4855,10 +5244,12 @@ def decode_initialize_request_frame(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "initialize" else refuse(value, '"initialize"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "initialize":
+            refuse(data[key], '"initialize"')
+        model.method = "initialize"
         value = data[key := "id"]
         model.id = (
             value
@@ -4872,7 +5263,7 @@ def decode_initialize_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializeRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4883,10 +5274,12 @@ def decode_initialize_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "initialize" else refuse(value, '"initialize"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "initialize":
+            refuse(data[key], '"initialize"')
+        model.method = "initialize"
         value = data[key := "id"]
         model.id = (
             value
@@ -4900,7 +5293,7 @@ def decode_initialize_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializeRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4923,7 +5316,7 @@ def decode_initialize_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializeRequestParams
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -4946,7 +5339,7 @@ def decode_initialize_request_params__2(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializeRequestParams
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -4964,15 +5357,16 @@ def decode_initialize_request_params_frame(data: Any, notes: Notes) -> Any:
         model.client_info = decode_implementation__2(value, notes)
         value = data[key := "protocolVersion"]
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializeRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -4990,15 +5384,16 @@ def decode_initialize_request_params_frame_v2025_06_18(data: Any, notes: Notes) 
         model.client_info = decode_implementation_v2025_06_18__2(value, notes)
         value = data[key := "protocolVersion"]
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializeRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5010,19 +5405,20 @@ def decode_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.progress_token = None
-        if left and (value := data.get(key := "progressToken")) is not None:
-            model.progress_token = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "progressToken")) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParamsMeta", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializeRequestParamsMeta
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5045,7 +5441,7 @@ def decode_initialize_request_params_v2025_06_18(data: Any, notes: Notes) -> Any
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializeRequestParams
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -5068,7 +5464,7 @@ def decode_initialize_request_params_v2025_06_18__2(data: Any, notes: Notes) -> 
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializeRequestParams
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -5086,15 +5482,16 @@ def decode_initialize_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
         model.client_info = decode_implementation_v2025_11_25(value, notes)
         value = data[key := "protocolVersion"]
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_initialize_request_params_meta(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_initialize_request_params_meta(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializeRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5105,8 +5502,9 @@ def decode_initialize_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "initialize" else refuse(value, '"initialize"')
+        if data[key := "method"] != "initialize":
+            refuse(data[key], '"initialize"')
+        model.method = "initialize"
         model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_initialize_request_params_v2025_06_18__2(value, notes)
@@ -5115,7 +5513,7 @@ def decode_initialize_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializeRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -5126,10 +5524,12 @@ def decode_initialize_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "initialize" else refuse(value, '"initialize"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "initialize":
+            refuse(data[key], '"initialize"')
+        model.method = "initialize"
         value = data[key := "id"]
         model.id = (
             value
@@ -5143,7 +5543,7 @@ def decode_initialize_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializeRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5162,18 +5562,19 @@ def decode_initialize_result(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
         model.server_info = decode_implementation(value, notes)
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "instructions")) is not None:
-            model.instructions = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "instructions")) is not None:
+                model.instructions = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializeResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5192,18 +5593,19 @@ def decode_initialize_result_v2025_03_26(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
         model.server_info = decode_implementation(value, notes)
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "instructions")) is not None:
-            model.instructions = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "instructions")) is not None:
+                model.instructions = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializeResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5222,18 +5624,19 @@ def decode_initialize_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
         model.server_info = decode_implementation_v2025_06_18(value, notes)
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "instructions")) is not None:
-            model.instructions = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "instructions")) is not None:
+                model.instructions = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializeResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5252,18 +5655,19 @@ def decode_initialize_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
         model.server_info = decode_implementation_v2025_11_25(value, notes)
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "instructions")) is not None:
-            model.instructions = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "instructions")) is not None:
+                model.instructions = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializeResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5274,18 +5678,20 @@ def decode_initialized_notification(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "notifications/initialized" else refuse(value, '"notifications/initialized"')
+        if data[key := "method"] != "notifications/initialized":
+            refuse(data[key], '"notifications/initialized"')
+        model.method = "notifications/initialized"
         model.jsonrpc = model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_notification_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_notification_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializedNotification
     if left:
-        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -5296,20 +5702,23 @@ def decode_initialized_notification_frame(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "notifications/initialized" else refuse(value, '"notifications/initialized"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/initialized":
+            refuse(data[key], '"notifications/initialized"')
+        model.method = "notifications/initialized"
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_notification_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_notification_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InitializedNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5339,24 +5748,26 @@ def decode_input_required_result(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "resultType"]
-        model.result_type = value if value == "input_required" else refuse(value, '"input_required"')
+        if data[key := "resultType"] != "input_required":
+            refuse(data[key], '"input_required"')
+        model.result_type = "input_required"
         model.meta = model.input_requests = model.request_state = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(mend_result_meta_object(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "inputRequests")) is not None:
-            model.input_requests = decode_input_requests(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "requestState")) is not None:
-            model.request_state = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "inputRequests")) is not None:
+                model.input_requests = decode_input_requests(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "requestState")) is not None:
+                model.request_state = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InputRequiredResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InputRequiredResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5427,18 +5838,19 @@ def decode_input_response_request_params(data: Any, notes: Notes) -> Any:
         value = data[key := "_meta"]
         model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
         model.input_responses = model.request_state = None
-        if left and (value := data.get(key := "inputResponses")) is not None:
-            model.input_responses = decode_input_responses(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "requestState")) is not None:
-            model.request_state = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "inputResponses")) is not None:
+                model.input_responses = decode_input_responses(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "requestState")) is not None:
+                model.request_state = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InputResponseRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InputResponseRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5461,18 +5873,19 @@ def decode_internal_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if left and "data" in data:
-            value = data[key := "data"]
-            model.data = finite(value)
-            left -= 1
-            given.add("data")
+        if left:
+            if "data" in data:
+                value = data[key := "data"]
+                model.data = finite(value)
+                left -= 1
+                given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "InternalError", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InternalError
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5489,18 +5902,19 @@ def decode_invalid_params_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if left and "data" in data:
-            value = data[key := "data"]
-            model.data = finite(value)
-            left -= 1
-            given.add("data")
+        if left:
+            if "data" in data:
+                value = data[key := "data"]
+                model.data = finite(value)
+                left -= 1
+                given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "InvalidParamsError", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InvalidParamsError
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5517,18 +5931,19 @@ def decode_invalid_request_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if left and "data" in data:
-            value = data[key := "data"]
-            model.data = finite(value)
-            left -= 1
-            given.add("data")
+        if left:
+            if "data" in data:
+                value = data[key := "data"]
+                model.data = finite(value)
+                left -= 1
+                given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "InvalidRequestError", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.InvalidRequestError
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5563,8 +5978,9 @@ def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "error"]
         model.error = decode_error(value, notes)
         model.id = None
@@ -5582,7 +5998,7 @@ def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.JSONRPCErrorResponse
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5593,24 +6009,26 @@ def decode_jsonrpc_error_response_v2025_11_25(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "error"]
         model.error = decode_error(value, notes)
         model.id = None
-        if left and (value := data.get(key := "id")) is not None:
-            model.id = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "id")) is not None:
+                model.id = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCErrorResponse", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.JSONRPCErrorResponse
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5675,20 +6093,22 @@ def decode_jsonrpc_notification(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = finite(check_jsonrpc_notification_params(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = finite(check_jsonrpc_notification_params(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.JSONRPCNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5700,15 +6120,16 @@ def decode_jsonrpc_notification_params(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.meta = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.JSONRPCNotificationParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5719,20 +6140,22 @@ def decode_jsonrpc_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.JSONRPCNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5743,8 +6166,9 @@ def decode_jsonrpc_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "id"]
         model.id = (
             value
@@ -5754,15 +6178,16 @@ def decode_jsonrpc_request(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = finite(check_jsonrpc_request_params(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = finite(check_jsonrpc_request_params(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.JSONRPCRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5787,15 +6212,16 @@ def decode_jsonrpc_request_params(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.meta = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.JSONRPCRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5807,19 +6233,20 @@ def decode_jsonrpc_request_params_meta(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.progress_token = None
-        if left and (value := data.get(key := "progressToken")) is not None:
-            model.progress_token = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "progressToken")) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParamsMeta", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.JSONRPCRequestParamsMeta
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5830,8 +6257,9 @@ def decode_jsonrpc_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "id"]
         model.id = (
             value
@@ -5841,15 +6269,16 @@ def decode_jsonrpc_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.JSONRPCRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5890,8 +6319,9 @@ def decode_jsonrpc_result_response(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "id"]
         model.id = (
             value
@@ -5905,7 +6335,7 @@ def decode_jsonrpc_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.JSONRPCResultResponse
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5914,11 +6344,11 @@ def decode_jsonrpc_result_response_frame(data: Any, notes: Notes, result: Step =
         refuse(data, "an object")
     model = drafts.JSONRPCResultResponse()
     left = len(data) - 3
-    given = {"jsonrpc", "id", "result"}
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "id"]
         model.id = (
             value
@@ -5929,11 +6359,10 @@ def decode_jsonrpc_result_response_frame(data: Any, notes: Notes, result: Step =
         model.result = result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
-    model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.JSONRPCResultResponse
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5959,8 +6388,9 @@ def decode_jsonrpc_result_response_v2026_07_28(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "id"]
         model.id = (
             value
@@ -5974,7 +6404,7 @@ def decode_jsonrpc_result_response_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.JSONRPCResultResponse
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -5985,27 +6415,33 @@ def decode_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "string" else refuse(value, '"string"')
+        if data[key := "type"] != "string":
+            refuse(data[key], '"string"')
+        model.type = "string"
         model.default = model.description = None
         value = data[key := "enum"]
         model.enum = check_list_of_string(value, notes)
         model.enum_names = model.title = None
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "enumNames")) is not None:
-            model.enum_names = check_list_of_string(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "enumNames")) is not None:
+                model.enum_names = check_list_of_string(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.LegacyTitledEnumSchema
     if left:
-        sort_rest(model, data, left, notes, later=("default",))
+        if "default" in data:
+            notes.append(foreign_note(data, "default", data["default"], "LegacyTitledEnumSchema"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("default",))
     return model
 
 
@@ -6016,30 +6452,32 @@ def decode_legacy_titled_enum_schema_v2025_11_25(data: Any, notes: Notes) -> Any
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "string" else refuse(value, '"string"')
+        if data[key := "type"] != "string":
+            refuse(data[key], '"string"')
+        model.type = "string"
         model.default = model.description = None
         value = data[key := "enum"]
         model.enum = check_list_of_string(value, notes)
         model.enum_names = model.title = None
-        if left and (value := data.get(key := "default")) is not None:
-            model.default = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "enumNames")) is not None:
-            model.enum_names = check_list_of_string(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "default")) is not None:
+                model.default = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "enumNames")) is not None:
+                model.enum_names = check_list_of_string(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.LegacyTitledEnumSchema
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -6542,18 +6980,20 @@ def decode_list_prompts_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "prompts/list" else refuse(value, '"prompts/list"')
+        if data[key := "method"] != "prompts/list":
+            refuse(data[key], '"prompts/list"')
+        model.method = "prompts/list"
         model.id = model.jsonrpc = model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_paginated_request_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_paginated_request_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListPromptsRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -6564,10 +7004,12 @@ def decode_list_prompts_request_frame(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "prompts/list" else refuse(value, '"prompts/list"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "prompts/list":
+            refuse(data[key], '"prompts/list"')
+        model.method = "prompts/list"
         value = data[key := "id"]
         model.id = (
             value
@@ -6575,15 +7017,16 @@ def decode_list_prompts_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_paginated_request_params_frame(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_paginated_request_params_frame(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListPromptsRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -6594,10 +7037,12 @@ def decode_list_prompts_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "prompts/list" else refuse(value, '"prompts/list"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "prompts/list":
+            refuse(data[key], '"prompts/list"')
+        model.method = "prompts/list"
         value = data[key := "id"]
         model.id = (
             value
@@ -6605,15 +7050,16 @@ def decode_list_prompts_request_v2025_11_25(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_paginated_request_params_v2025_11_25(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListPromptsRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -6624,10 +7070,12 @@ def decode_list_prompts_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "prompts/list" else refuse(value, '"prompts/list"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "prompts/list":
+            refuse(data[key], '"prompts/list"')
+        model.method = "prompts/list"
         value = data[key := "id"]
         model.id = (
             value
@@ -6641,7 +7089,7 @@ def decode_list_prompts_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListPromptsRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -6659,18 +7107,29 @@ def decode_list_prompts_result(data: Any, notes: Notes) -> Any:
         model.prompts = decode_list_of_prompt(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListPromptsResult
     if left:
-        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
+        if "cacheScope" in data:
+            notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListPromptsResult"))
+            left -= 1
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "ListPromptsResult"))
+            left -= 1
+        if "ttlMs" in data:
+            notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListPromptsResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -6681,8 +7140,9 @@ def decode_list_prompts_result_response(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "id"]
         model.id = (
             value
@@ -6696,7 +7156,7 @@ def decode_list_prompts_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListPromptsResultResponse
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -6714,18 +7174,29 @@ def decode_list_prompts_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.prompts = decode_list_of_prompt_v2025_06_18(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListPromptsResult
     if left:
-        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
+        if "cacheScope" in data:
+            notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListPromptsResult"))
+            left -= 1
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "ListPromptsResult"))
+            left -= 1
+        if "ttlMs" in data:
+            notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListPromptsResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -6743,18 +7214,29 @@ def decode_list_prompts_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.prompts = decode_list_of_prompt_v2025_11_25(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListPromptsResult
     if left:
-        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
+        if "cacheScope" in data:
+            notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListPromptsResult"))
+            left -= 1
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "ListPromptsResult"))
+            left -= 1
+        if "ttlMs" in data:
+            notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListPromptsResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -6785,31 +7267,32 @@ def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if is_sound(check_integer_v2026_07_28, data, key, notes, check_integer):
-                model.ttl_ms = (
-                    value
-                    if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
-                    else refuse(value, "an integer (at least 0)")
-                )
+            if (
+                (type(value) is int or (type(value) is float and value.is_integer()))
+                and value >= 0
+                or is_sound(check_integer_v2026_07_28, data, key, notes, check_integer)
+            ):
+                model.ttl_ms = value
                 left -= 1
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(mend_result_meta_object(value, notes))
-            left -= 1
-            given.add("meta")
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-            given.add("next_cursor")
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                left -= 1
+                given.add("meta")
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListPromptsResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -6820,18 +7303,20 @@ def decode_list_resource_templates_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
+        if data[key := "method"] != "resources/templates/list":
+            refuse(data[key], '"resources/templates/list"')
+        model.method = "resources/templates/list"
         model.id = model.jsonrpc = model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_paginated_request_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_paginated_request_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListResourceTemplatesRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -6842,10 +7327,12 @@ def decode_list_resource_templates_request_frame(data: Any, notes: Notes) -> Any
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "resources/templates/list":
+            refuse(data[key], '"resources/templates/list"')
+        model.method = "resources/templates/list"
         value = data[key := "id"]
         model.id = (
             value
@@ -6853,15 +7340,16 @@ def decode_list_resource_templates_request_frame(data: Any, notes: Notes) -> Any
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_paginated_request_params_frame(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_paginated_request_params_frame(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListResourceTemplatesRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -6872,10 +7360,12 @@ def decode_list_resource_templates_request_v2025_11_25(data: Any, notes: Notes) 
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "resources/templates/list":
+            refuse(data[key], '"resources/templates/list"')
+        model.method = "resources/templates/list"
         value = data[key := "id"]
         model.id = (
             value
@@ -6883,15 +7373,16 @@ def decode_list_resource_templates_request_v2025_11_25(data: Any, notes: Notes) 
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_paginated_request_params_v2025_11_25(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListResourceTemplatesRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -6902,10 +7393,12 @@ def decode_list_resource_templates_request_v2026_07_28(data: Any, notes: Notes) 
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/templates/list" else refuse(value, '"resources/templates/list"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "resources/templates/list":
+            refuse(data[key], '"resources/templates/list"')
+        model.method = "resources/templates/list"
         value = data[key := "id"]
         model.id = (
             value
@@ -6919,7 +7412,7 @@ def decode_list_resource_templates_request_v2026_07_28(data: Any, notes: Notes) 
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListResourceTemplatesRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -6937,18 +7430,29 @@ def decode_list_resource_templates_result(data: Any, notes: Notes) -> Any:
         model.resource_templates = decode_list_of_resource_template(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListResourceTemplatesResult
     if left:
-        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
+        if "cacheScope" in data:
+            notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListResourceTemplatesResult"))
+            left -= 1
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "ListResourceTemplatesResult"))
+            left -= 1
+        if "ttlMs" in data:
+            notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListResourceTemplatesResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -6959,8 +7463,9 @@ def decode_list_resource_templates_result_response(data: Any, notes: Notes) -> A
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "id"]
         model.id = (
             value
@@ -6974,7 +7479,7 @@ def decode_list_resource_templates_result_response(data: Any, notes: Notes) -> A
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListResourceTemplatesResultResponse
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -6992,18 +7497,29 @@ def decode_list_resource_templates_result_v2025_06_18(data: Any, notes: Notes) -
         model.resource_templates = decode_list_of_resource_template_v2025_06_18(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListResourceTemplatesResult
     if left:
-        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
+        if "cacheScope" in data:
+            notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListResourceTemplatesResult"))
+            left -= 1
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "ListResourceTemplatesResult"))
+            left -= 1
+        if "ttlMs" in data:
+            notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListResourceTemplatesResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7021,18 +7537,29 @@ def decode_list_resource_templates_result_v2025_11_25(data: Any, notes: Notes) -
         model.resource_templates = decode_list_of_resource_template_v2025_11_25(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListResourceTemplatesResult
     if left:
-        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
+        if "cacheScope" in data:
+            notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListResourceTemplatesResult"))
+            left -= 1
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "ListResourceTemplatesResult"))
+            left -= 1
+        if "ttlMs" in data:
+            notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListResourceTemplatesResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7063,31 +7590,32 @@ def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if is_sound(check_integer_v2026_07_28, data, key, notes, check_integer):
-                model.ttl_ms = (
-                    value
-                    if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
-                    else refuse(value, "an integer (at least 0)")
-                )
+            if (
+                (type(value) is int or (type(value) is float and value.is_integer()))
+                and value >= 0
+                or is_sound(check_integer_v2026_07_28, data, key, notes, check_integer)
+            ):
+                model.ttl_ms = value
                 left -= 1
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(mend_result_meta_object(value, notes))
-            left -= 1
-            given.add("meta")
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-            given.add("next_cursor")
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                left -= 1
+                given.add("meta")
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListResourceTemplatesResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7098,18 +7626,20 @@ def decode_list_resources_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "resources/list" else refuse(value, '"resources/list"')
+        if data[key := "method"] != "resources/list":
+            refuse(data[key], '"resources/list"')
+        model.method = "resources/list"
         model.id = model.jsonrpc = model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_paginated_request_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_paginated_request_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListResourcesRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -7120,10 +7650,12 @@ def decode_list_resources_request_frame(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/list" else refuse(value, '"resources/list"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "resources/list":
+            refuse(data[key], '"resources/list"')
+        model.method = "resources/list"
         value = data[key := "id"]
         model.id = (
             value
@@ -7131,15 +7663,16 @@ def decode_list_resources_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_paginated_request_params_frame(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_paginated_request_params_frame(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListResourcesRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7150,10 +7683,12 @@ def decode_list_resources_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/list" else refuse(value, '"resources/list"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "resources/list":
+            refuse(data[key], '"resources/list"')
+        model.method = "resources/list"
         value = data[key := "id"]
         model.id = (
             value
@@ -7161,15 +7696,16 @@ def decode_list_resources_request_v2025_11_25(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_paginated_request_params_v2025_11_25(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListResourcesRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7180,10 +7716,12 @@ def decode_list_resources_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/list" else refuse(value, '"resources/list"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "resources/list":
+            refuse(data[key], '"resources/list"')
+        model.method = "resources/list"
         value = data[key := "id"]
         model.id = (
             value
@@ -7197,7 +7735,7 @@ def decode_list_resources_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListResourcesRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7215,18 +7753,29 @@ def decode_list_resources_result(data: Any, notes: Notes) -> Any:
         model.resources = decode_list_of_resource(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListResourcesResult
     if left:
-        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
+        if "cacheScope" in data:
+            notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListResourcesResult"))
+            left -= 1
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "ListResourcesResult"))
+            left -= 1
+        if "ttlMs" in data:
+            notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListResourcesResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7237,8 +7786,9 @@ def decode_list_resources_result_response(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "id"]
         model.id = (
             value
@@ -7252,7 +7802,7 @@ def decode_list_resources_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListResourcesResultResponse
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7270,18 +7820,29 @@ def decode_list_resources_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.resources = decode_list_of_resource_v2025_06_18(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListResourcesResult
     if left:
-        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
+        if "cacheScope" in data:
+            notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListResourcesResult"))
+            left -= 1
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "ListResourcesResult"))
+            left -= 1
+        if "ttlMs" in data:
+            notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListResourcesResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7299,18 +7860,29 @@ def decode_list_resources_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.resources = decode_list_of_resource_v2025_11_25(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListResourcesResult
     if left:
-        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
+        if "cacheScope" in data:
+            notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListResourcesResult"))
+            left -= 1
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "ListResourcesResult"))
+            left -= 1
+        if "ttlMs" in data:
+            notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListResourcesResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7341,31 +7913,32 @@ def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if is_sound(check_integer_v2026_07_28, data, key, notes, check_integer):
-                model.ttl_ms = (
-                    value
-                    if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
-                    else refuse(value, "an integer (at least 0)")
-                )
+            if (
+                (type(value) is int or (type(value) is float and value.is_integer()))
+                and value >= 0
+                or is_sound(check_integer_v2026_07_28, data, key, notes, check_integer)
+            ):
+                model.ttl_ms = value
                 left -= 1
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(mend_result_meta_object(value, notes))
-            left -= 1
-            given.add("meta")
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-            given.add("next_cursor")
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                left -= 1
+                given.add("meta")
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListResourcesResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7376,20 +7949,22 @@ def decode_list_roots_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "roots/list" else refuse(value, '"roots/list"')
+        if data[key := "method"] != "roots/list":
+            refuse(data[key], '"roots/list"')
+        model.method = "roots/list"
         model.id = None
         model.jsonrpc = "2.0"
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_list_roots_request_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_list_roots_request_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListRootsRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -7401,10 +7976,12 @@ def decode_list_roots_request_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id"}
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "roots/list" else refuse(value, '"roots/list"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "roots/list":
+            refuse(data[key], '"roots/list"')
+        model.method = "roots/list"
         value = data[key := "id"]
         model.id = (
             value
@@ -7412,17 +7989,18 @@ def decode_list_roots_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_list_roots_request_params(value, notes)
-            left -= 1
-            given.add("params")
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_list_roots_request_params(value, notes)
+                left -= 1
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListRootsRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7434,15 +8012,16 @@ def decode_list_roots_request_params(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.meta = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_meta_object(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_meta_object(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListRootsRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7454,15 +8033,16 @@ def decode_list_roots_request_params_v2026_07_28(data: Any, notes: Notes) -> Any
     value: Any
     try:
         model.meta = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListRootsRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7473,20 +8053,22 @@ def decode_list_roots_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "roots/list" else refuse(value, '"roots/list"')
+        if data[key := "method"] != "roots/list":
+            refuse(data[key], '"roots/list"')
+        model.method = "roots/list"
         model.id = None
         model.jsonrpc = "2.0"
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_list_roots_request_params_v2026_07_28(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_list_roots_request_params_v2026_07_28(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListRootsRequest
     if left:
-        sort_rest(model, data, left, notes, retired=("id", "jsonrpc"))
+        sort_rest(model, data, notes, retired=("id", "jsonrpc"))
     return model
 
 
@@ -7500,15 +8082,16 @@ def decode_list_roots_result(data: Any, notes: Notes) -> Any:
         model.meta = None
         value = data[key := "roots"]
         model.roots = decode_list_of_root(value, notes)
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListRootsResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7522,15 +8105,16 @@ def decode_list_roots_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.meta = None
         value = data[key := "roots"]
         model.roots = decode_list_of_root_v2025_06_18(value, notes)
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListRootsResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7549,7 +8133,7 @@ def decode_list_roots_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListRootsResult
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -7560,10 +8144,12 @@ def decode_list_tasks_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tasks/list" else refuse(value, '"tasks/list"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "tasks/list":
+            refuse(data[key], '"tasks/list"')
+        model.method = "tasks/list"
         value = data[key := "id"]
         model.id = (
             value
@@ -7571,15 +8157,16 @@ def decode_list_tasks_request(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_paginated_request_params_v2025_11_25(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListTasksRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListTasksRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7593,18 +8180,19 @@ def decode_list_tasks_result(data: Any, notes: Notes) -> Any:
         model.meta = model.next_cursor = None
         value = data[key := "tasks"]
         model.tasks = decode_list_of_task(value, notes)
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListTasksResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListTasksResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7615,18 +8203,20 @@ def decode_list_tools_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "tools/list" else refuse(value, '"tools/list"')
+        if data[key := "method"] != "tools/list":
+            refuse(data[key], '"tools/list"')
+        model.method = "tools/list"
         model.id = model.jsonrpc = model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_paginated_request_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_paginated_request_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListToolsRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -7637,10 +8227,12 @@ def decode_list_tools_request_frame(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tools/list" else refuse(value, '"tools/list"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "tools/list":
+            refuse(data[key], '"tools/list"')
+        model.method = "tools/list"
         value = data[key := "id"]
         model.id = (
             value
@@ -7648,15 +8240,16 @@ def decode_list_tools_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_paginated_request_params_frame(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_paginated_request_params_frame(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListToolsRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7667,10 +8260,12 @@ def decode_list_tools_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tools/list" else refuse(value, '"tools/list"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "tools/list":
+            refuse(data[key], '"tools/list"')
+        model.method = "tools/list"
         value = data[key := "id"]
         model.id = (
             value
@@ -7678,15 +8273,16 @@ def decode_list_tools_request_v2025_11_25(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_paginated_request_params_v2025_11_25(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListToolsRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7697,10 +8293,12 @@ def decode_list_tools_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "tools/list" else refuse(value, '"tools/list"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "tools/list":
+            refuse(data[key], '"tools/list"')
+        model.method = "tools/list"
         value = data[key := "id"]
         model.id = (
             value
@@ -7714,7 +8312,7 @@ def decode_list_tools_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListToolsRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7732,18 +8330,29 @@ def decode_list_tools_result(data: Any, notes: Notes) -> Any:
         value = data[key := "tools"]
         model.tools = decode_list_of_tool(value, notes)
         model.ttl_ms = 0
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListToolsResult
     if left:
-        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
+        if "cacheScope" in data:
+            notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListToolsResult"))
+            left -= 1
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "ListToolsResult"))
+            left -= 1
+        if "ttlMs" in data:
+            notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListToolsResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7754,8 +8363,9 @@ def decode_list_tools_result_response(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "id"]
         model.id = (
             value
@@ -7769,7 +8379,7 @@ def decode_list_tools_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListToolsResultResponse
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7787,18 +8397,29 @@ def decode_list_tools_result_v2025_03_26(data: Any, notes: Notes) -> Any:
         value = data[key := "tools"]
         model.tools = decode_list_of_tool_v2025_03_26(value, notes)
         model.ttl_ms = 0
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListToolsResult
     if left:
-        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
+        if "cacheScope" in data:
+            notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListToolsResult"))
+            left -= 1
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "ListToolsResult"))
+            left -= 1
+        if "ttlMs" in data:
+            notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListToolsResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7816,18 +8437,29 @@ def decode_list_tools_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "tools"]
         model.tools = decode_list_of_tool_v2025_06_18(value, notes)
         model.ttl_ms = 0
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListToolsResult
     if left:
-        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
+        if "cacheScope" in data:
+            notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListToolsResult"))
+            left -= 1
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "ListToolsResult"))
+            left -= 1
+        if "ttlMs" in data:
+            notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListToolsResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7845,18 +8477,29 @@ def decode_list_tools_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "tools"]
         model.tools = decode_list_of_tool_v2025_11_25(value, notes)
         model.ttl_ms = 0
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListToolsResult
     if left:
-        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
+        if "cacheScope" in data:
+            notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListToolsResult"))
+            left -= 1
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "ListToolsResult"))
+            left -= 1
+        if "ttlMs" in data:
+            notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListToolsResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -7887,31 +8530,32 @@ def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if is_sound(check_integer_v2026_07_28, data, key, notes, check_integer):
-                model.ttl_ms = (
-                    value
-                    if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
-                    else refuse(value, "an integer (at least 0)")
-                )
+            if (
+                (type(value) is int or (type(value) is float and value.is_integer()))
+                and value >= 0
+                or is_sound(check_integer_v2026_07_28, data, key, notes, check_integer)
+            ):
+                model.ttl_ms = value
                 left -= 1
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(mend_result_meta_object(value, notes))
-            left -= 1
-            given.add("meta")
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-            given.add("next_cursor")
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                left -= 1
+                given.add("meta")
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ListToolsResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7922,8 +8566,9 @@ def decode_logging_message_notification(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "notifications/message" else refuse(value, '"notifications/message"')
+        if data[key := "method"] != "notifications/message":
+            refuse(data[key], '"notifications/message"')
+        model.method = "notifications/message"
         model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_logging_message_notification_params(value, notes)
@@ -7932,7 +8577,7 @@ def decode_logging_message_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.LoggingMessageNotification
     if left:
-        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -7943,10 +8588,12 @@ def decode_logging_message_notification_frame(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "notifications/message" else refuse(value, '"notifications/message"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/message":
+            refuse(data[key], '"notifications/message"')
+        model.method = "notifications/message"
         value = data[key := "params"]
         model.params = decode_logging_message_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
@@ -7954,7 +8601,7 @@ def decode_logging_message_notification_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.LoggingMessageNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -7977,17 +8624,18 @@ def decode_logging_message_notification_params(data: Any, notes: Notes) -> Any:
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
         model.logger = None
-        if left and (value := data.get(key := "logger")) is not None:
-            model.logger = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-            given.add("logger")
+        if left:
+            if (value := data.get(key := "logger")) is not None:
+                model.logger = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+                given.add("logger")
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.LoggingMessageNotificationParams
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -8010,21 +8658,22 @@ def decode_logging_message_notification_params_frame(data: Any, notes: Notes) ->
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
         model.logger = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-            given.add("meta")
-        if left and (value := data.get(key := "logger")) is not None:
-            model.logger = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-            given.add("logger")
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+                given.add("meta")
+            if left and (value := data.get(key := "logger")) is not None:
+                model.logger = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+                given.add("logger")
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.LoggingMessageNotificationParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8047,21 +8696,22 @@ def decode_logging_message_notification_params_v2026_07_28(data: Any, notes: Not
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
         model.logger = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_notification_meta_object(value, notes))
-            left -= 1
-            given.add("meta")
-        if left and (value := data.get(key := "logger")) is not None:
-            model.logger = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-            given.add("logger")
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_notification_meta_object(value, notes))
+                left -= 1
+                given.add("meta")
+            if left and (value := data.get(key := "logger")) is not None:
+                model.logger = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+                given.add("logger")
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.LoggingMessageNotificationParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8072,10 +8722,12 @@ def decode_logging_message_notification_v2026_07_28(data: Any, notes: Notes) -> 
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "notifications/message" else refuse(value, '"notifications/message"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/message":
+            refuse(data[key], '"notifications/message"')
+        model.method = "notifications/message"
         value = data[key := "params"]
         model.params = decode_logging_message_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -8083,7 +8735,7 @@ def decode_logging_message_notification_v2026_07_28(data: Any, notes: Notes) -> 
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.LoggingMessageNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8107,19 +8759,20 @@ def decode_meta_object(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.progress_token = None
-        if left and (value := data.get(key := "progressToken")) is not None:
-            model.progress_token = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "progressToken")) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "MetaObject", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.MetaObject
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8132,7 +8785,7 @@ def decode_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.MetaObject
     if left:
-        sort_rest(model, data, left, notes, retired=("progressToken",))
+        sort_rest(model, data, notes, retired=("progressToken",))
     return model
 
 
@@ -8149,18 +8802,19 @@ def decode_method_not_found_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if left and "data" in data:
-            value = data[key := "data"]
-            model.data = finite(value)
-            left -= 1
-            given.add("data")
+        if left:
+            if "data" in data:
+                value = data[key := "data"]
+                model.data = finite(value)
+                left -= 1
+                given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "MethodNotFoundError", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.MethodNotFoundError
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8171,24 +8825,26 @@ def decode_missing_required_client_capability_error(data: Any, notes: Notes) -> 
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "error"]
         model.error = decode_missing_required_client_capability_error_error(value, notes)
         model.id = None
-        if left and (value := data.get(key := "id")) is not None:
-            model.id = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "id")) is not None:
+                model.id = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityError", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.MissingRequiredClientCapabilityError
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8210,7 +8866,7 @@ def decode_missing_required_client_capability_error_error(data: Any, notes: Note
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.MissingRequiredClientCapabilityErrorError
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8228,7 +8884,7 @@ def decode_missing_required_client_capability_error_error_data(data: Any, notes:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.MissingRequiredClientCapabilityErrorErrorData
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8240,15 +8896,16 @@ def decode_model_hint(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.name = None
-        if left and (value := data.get(key := "name")) is not None:
-            model.name = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "name")) is not None:
+                model.name = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ModelHint", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ModelHint
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8260,36 +8917,37 @@ def decode_model_preferences(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.cost_priority = model.hints = model.intelligence_priority = model.speed_priority = None
-        if left and (value := data.get(key := "costPriority")) is not None:
-            model.cost_priority = (
-                value
-                if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
-                else refuse(value, "a number (at least 0, at most 1)")
-            )
-            left -= 1
-        if left and (value := data.get(key := "hints")) is not None:
-            model.hints = decode_list_of_model_hint(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "intelligencePriority")) is not None:
-            model.intelligence_priority = (
-                value
-                if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
-                else refuse(value, "a number (at least 0, at most 1)")
-            )
-            left -= 1
-        if left and (value := data.get(key := "speedPriority")) is not None:
-            model.speed_priority = (
-                value
-                if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
-                else refuse(value, "a number (at least 0, at most 1)")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "costPriority")) is not None:
+                model.cost_priority = (
+                    value
+                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                    else refuse(value, "a number (at least 0, at most 1)")
+                )
+                left -= 1
+            if left and (value := data.get(key := "hints")) is not None:
+                model.hints = decode_list_of_model_hint(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "intelligencePriority")) is not None:
+                model.intelligence_priority = (
+                    value
+                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                    else refuse(value, "a number (at least 0, at most 1)")
+                )
+                left -= 1
+            if left and (value := data.get(key := "speedPriority")) is not None:
+                model.speed_priority = (
+                    value
+                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                    else refuse(value, "a number (at least 0, at most 1)")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ModelPreferences", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ModelPreferences
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8322,15 +8980,16 @@ def decode_notification(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_notification_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_notification_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Notification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8342,19 +9001,20 @@ def decode_notification_meta_object(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.io_modelcontextprotocol_subscription_id = None
-        if left and (value := data.get(key := "io.modelcontextprotocol/subscriptionId")) is not None:
-            model.io_modelcontextprotocol_subscription_id = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "io.modelcontextprotocol/subscriptionId")) is not None:
+                model.io_modelcontextprotocol_subscription_id = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationMetaObject", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.NotificationMetaObject
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8366,15 +9026,16 @@ def decode_notification_params(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.meta = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.NotificationParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8387,7 +9048,7 @@ def decode_notification_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.NotificationParams
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -8399,15 +9060,16 @@ def decode_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.meta = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_notification_meta_object(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_notification_meta_object(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.NotificationParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8420,7 +9082,7 @@ def decode_notification_params_v2026_07_28__2(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.NotificationParams
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_notification_meta_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_notification_meta_object})
     return model
 
 
@@ -8434,15 +9096,16 @@ def decode_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_notification_params_v2025_11_25(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_notification_params_v2025_11_25(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Notification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8456,15 +9119,16 @@ def decode_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_notification_params_v2026_07_28__2(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_notification_params_v2026_07_28__2(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Notification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8480,28 +9144,37 @@ def decode_number_schema(data: Any, notes: Notes) -> Any:
         model.type = (
             value if type(value) is str and value in {"integer", "number"} else refuse(value, '"integer" or "number"')
         )
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "maximum")) is not None:
-            model.maximum = (
-                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
-            )
-            left -= 1
-        if left and (value := data.get(key := "minimum")) is not None:
-            model.minimum = (
-                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
-            )
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "maximum")) is not None:
+                model.maximum = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                left -= 1
+            if left and (value := data.get(key := "minimum")) is not None:
+                model.minimum = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.NumberSchema
     if left:
-        sort_rest(model, data, left, notes, later=("default",))
+        if "default" in data:
+            notes.append(foreign_note(data, "default", data["default"], "NumberSchema"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("default",))
     return model
 
 
@@ -8517,33 +9190,40 @@ def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.type = (
             value if type(value) is str and value in {"integer", "number"} else refuse(value, '"integer" or "number"')
         )
-        if left and (value := data.get(key := "default")) is not None:
-            model.default = (
-                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
-            )
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "maximum")) is not None:
-            model.maximum = (
-                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
-            )
-            left -= 1
-        if left and (value := data.get(key := "minimum")) is not None:
-            model.minimum = (
-                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
-            )
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "default")) is not None:
+                model.default = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "maximum")) is not None:
+                model.maximum = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                left -= 1
+            if left and (value := data.get(key := "minimum")) is not None:
+                model.minimum = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.NumberSchema
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8559,15 +9239,23 @@ def decode_paginated_request(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_paginated_request_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_paginated_request_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PaginatedRequest
     if left:
-        sort_rest(model, data, left, notes, later=("id", "jsonrpc"))
+        if "id" in data:
+            notes.append(foreign_note(data, "id", data["id"], "PaginatedRequest"))
+            left -= 1
+        if "jsonrpc" in data:
+            notes.append(foreign_note(data, "jsonrpc", data["jsonrpc"], "PaginatedRequest"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("id", "jsonrpc"))
     return model
 
 
@@ -8579,15 +9267,16 @@ def decode_paginated_request_params(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.meta = model.cursor = None
-        if left and (value := data.get(key := "cursor")) is not None:
-            model.cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "cursor")) is not None:
+                model.cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PaginatedRequestParams
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -8599,18 +9288,19 @@ def decode_paginated_request_params_frame(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.meta = model.cursor = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "cursor")) is not None:
-            model.cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "cursor")) is not None:
+                model.cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PaginatedRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8622,18 +9312,19 @@ def decode_paginated_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.meta = model.cursor = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_request_meta_object(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "cursor")) is not None:
-            model.cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_request_meta_object(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "cursor")) is not None:
+                model.cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PaginatedRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8647,15 +9338,16 @@ def decode_paginated_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "_meta"]
         model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
         model.cursor = None
-        if left and (value := data.get(key := "cursor")) is not None:
-            model.cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "cursor")) is not None:
+                model.cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PaginatedRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8667,8 +9359,9 @@ def decode_paginated_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "id", "method"}
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "id"]
         model.id = (
             value
@@ -8678,17 +9371,18 @@ def decode_paginated_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_paginated_request_params_v2025_11_25(value, notes)
-            left -= 1
-            given.add("params")
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_paginated_request_params_v2025_11_25(value, notes)
+                left -= 1
+                given.add("params")
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PaginatedRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8700,8 +9394,9 @@ def decode_paginated_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "id", "method", "params"}
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "id"]
         model.id = (
             value
@@ -8718,7 +9413,7 @@ def decode_paginated_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PaginatedRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8731,18 +9426,23 @@ def decode_paginated_result(data: Any, notes: Notes) -> Any:
     try:
         model.meta = model.next_cursor = None
         model.result_type = "complete"
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PaginatedResult
     if left:
-        sort_rest(model, data, left, notes, later=("resultType",))
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "PaginatedResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("resultType",))
     return model
 
 
@@ -8763,21 +9463,22 @@ def decode_paginated_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
         model.meta = model.next_cursor = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(mend_result_meta_object(value, notes))
-            left -= 1
-            given.add("meta")
-        if left and (value := data.get(key := "nextCursor")) is not None:
-            model.next_cursor = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-            given.add("next_cursor")
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                left -= 1
+                given.add("meta")
+            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.next_cursor = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+                given.add("next_cursor")
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PaginatedResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8794,18 +9495,19 @@ def decode_parse_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if left and "data" in data:
-            value = data[key := "data"]
-            model.data = finite(value)
-            left -= 1
-            given.add("data")
+        if left:
+            if "data" in data:
+                value = data[key := "data"]
+                model.data = finite(value)
+                left -= 1
+                given.add("data")
     except (Fault, KeyError) as error:
         raise in_field(error, "ParseError", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ParseError
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8816,18 +9518,20 @@ def decode_ping_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "ping" else refuse(value, '"ping"')
+        if data[key := "method"] != "ping":
+            refuse(data[key], '"ping"')
+        model.method = "ping"
         model.id = model.jsonrpc = model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_request_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_request_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PingRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PingRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -8838,10 +9542,12 @@ def decode_ping_request_frame(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "ping" else refuse(value, '"ping"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "ping":
+            refuse(data[key], '"ping"')
+        model.method = "ping"
         value = data[key := "id"]
         model.id = (
             value
@@ -8849,15 +9555,16 @@ def decode_ping_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_request_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_request_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PingRequest", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PingRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8935,8 +9642,9 @@ def decode_progress_notification(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "notifications/progress" else refuse(value, '"notifications/progress"')
+        if data[key := "method"] != "notifications/progress":
+            refuse(data[key], '"notifications/progress"')
+        model.method = "notifications/progress"
         model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_progress_notification_params(value, notes)
@@ -8945,7 +9653,7 @@ def decode_progress_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ProgressNotification
     if left:
-        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -8956,10 +9664,12 @@ def decode_progress_notification_frame(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "notifications/progress" else refuse(value, '"notifications/progress"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/progress":
+            refuse(data[key], '"notifications/progress"')
+        model.method = "notifications/progress"
         value = data[key := "params"]
         model.params = decode_progress_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
@@ -8967,7 +9677,7 @@ def decode_progress_notification_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ProgressNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -8978,10 +9688,12 @@ def decode_progress_notification_frame_v2025_03_26(data: Any, notes: Notes) -> A
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "notifications/progress" else refuse(value, '"notifications/progress"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/progress":
+            refuse(data[key], '"notifications/progress"')
+        model.method = "notifications/progress"
         value = data[key := "params"]
         model.params = decode_progress_notification_params_frame_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
@@ -8989,7 +9701,7 @@ def decode_progress_notification_frame_v2025_03_26(data: Any, notes: Notes) -> A
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ProgressNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9012,17 +9724,24 @@ def decode_progress_notification_params(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if left and (value := data.get(key := "total")) is not None:
-            model.total = (
-                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "total")) is not None:
+                model.total = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ProgressNotificationParams
     if left:
-        sort_rest(model, data, left, notes, later=("message",), carried={"_meta": keep_object})
+        if "message" in data:
+            notes.append(foreign_note(data, "message", data["message"], "ProgressNotificationParams"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("message",), carried={"_meta": keep_object})
     return model
 
 
@@ -9045,20 +9764,27 @@ def decode_progress_notification_params_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "total")) is not None:
-            model.total = (
-                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "total")) is not None:
+                model.total = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ProgressNotificationParams
     if left:
-        sort_rest(model, data, left, notes, later=("message",))
+        if "message" in data:
+            notes.append(foreign_note(data, "message", data["message"], "ProgressNotificationParams"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("message",))
     return model
 
 
@@ -9081,23 +9807,26 @@ def decode_progress_notification_params_frame_v2025_03_26(data: Any, notes: Note
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "message")) is not None:
-            model.message = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "total")) is not None:
-            model.total = (
-                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "message")) is not None:
+                model.message = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "total")) is not None:
+                model.total = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ProgressNotificationParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9120,20 +9849,23 @@ def decode_progress_notification_params_v2025_03_26(data: Any, notes: Notes) -> 
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if left and (value := data.get(key := "message")) is not None:
-            model.message = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "total")) is not None:
-            model.total = (
-                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "message")) is not None:
+                model.message = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "total")) is not None:
+                model.total = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ProgressNotificationParams
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -9156,23 +9888,26 @@ def decode_progress_notification_params_v2026_07_28(data: Any, notes: Notes) -> 
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_notification_meta_object(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "message")) is not None:
-            model.message = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "total")) is not None:
-            model.total = (
-                value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_notification_meta_object(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "message")) is not None:
+                model.message = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "total")) is not None:
+                model.total = (
+                    value
+                    if type(value) is int or (type(value) is float and isfinite(value))
+                    else refuse(value, "a number")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ProgressNotificationParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9183,8 +9918,9 @@ def decode_progress_notification_v2025_03_26(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "notifications/progress" else refuse(value, '"notifications/progress"')
+        if data[key := "method"] != "notifications/progress":
+            refuse(data[key], '"notifications/progress"')
+        model.method = "notifications/progress"
         model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_progress_notification_params_v2025_03_26(value, notes)
@@ -9193,7 +9929,7 @@ def decode_progress_notification_v2025_03_26(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ProgressNotification
     if left:
-        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -9204,10 +9940,12 @@ def decode_progress_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "notifications/progress" else refuse(value, '"notifications/progress"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/progress":
+            refuse(data[key], '"notifications/progress"')
+        model.method = "notifications/progress"
         value = data[key := "params"]
         model.params = decode_progress_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -9215,7 +9953,7 @@ def decode_progress_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ProgressNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9230,18 +9968,26 @@ def decode_prompt(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if left and (value := data.get(key := "arguments")) is not None:
-            model.arguments = decode_list_of_prompt_argument(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "arguments")) is not None:
+                model.arguments = decode_list_of_prompt_argument(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Prompt
     if left:
-        sort_rest(model, data, left, notes, later=("icons", "title"), carried={"_meta": keep_object})
+        if "icons" in data:
+            notes.append(foreign_note(data, "icons", data["icons"], "Prompt"))
+            left -= 1
+        if "title" in data:
+            notes.append(foreign_note(data, "title", data["title"], "Prompt"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("icons", "title"), carried={"_meta": keep_object})
     return model
 
 
@@ -9256,18 +10002,23 @@ def decode_prompt_argument(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.required = model.title = None
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "required")) is not None:
-            model.required = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
+        if left:
+            if (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "required")) is not None:
+                model.required = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PromptArgument
     if left:
-        sort_rest(model, data, left, notes, later=("title",))
+        if "title" in data:
+            notes.append(foreign_note(data, "title", data["title"], "PromptArgument"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("title",))
     return model
 
 
@@ -9282,21 +10033,22 @@ def decode_prompt_argument_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.required = model.title = None
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "required")) is not None:
-            model.required = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "required")) is not None:
+                model.required = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PromptArgument
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9307,22 +10059,20 @@ def decode_prompt_list_changed_notification(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = (
-            value
-            if value == "notifications/prompts/list_changed"
-            else refuse(value, '"notifications/prompts/list_changed"')
-        )
+        if data[key := "method"] != "notifications/prompts/list_changed":
+            refuse(data[key], '"notifications/prompts/list_changed"')
+        model.method = "notifications/prompts/list_changed"
         model.jsonrpc = model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_notification_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_notification_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PromptListChangedNotification
     if left:
-        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -9333,24 +10083,23 @@ def decode_prompt_list_changed_notification_frame(data: Any, notes: Notes) -> An
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = (
-            value
-            if value == "notifications/prompts/list_changed"
-            else refuse(value, '"notifications/prompts/list_changed"')
-        )
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/prompts/list_changed":
+            refuse(data[key], '"notifications/prompts/list_changed"')
+        model.method = "notifications/prompts/list_changed"
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_notification_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_notification_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PromptListChangedNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9361,24 +10110,23 @@ def decode_prompt_list_changed_notification_v2026_07_28(data: Any, notes: Notes)
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = (
-            value
-            if value == "notifications/prompts/list_changed"
-            else refuse(value, '"notifications/prompts/list_changed"')
-        )
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/prompts/list_changed":
+            refuse(data[key], '"notifications/prompts/list_changed"')
+        model.method = "notifications/prompts/list_changed"
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_notification_params_v2026_07_28(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_notification_params_v2026_07_28(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PromptListChangedNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9400,7 +10148,7 @@ def decode_prompt_message(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PromptMessage
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9422,7 +10170,7 @@ def decode_prompt_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PromptMessage
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9444,7 +10192,7 @@ def decode_prompt_message_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PromptMessage
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9466,7 +10214,7 @@ def decode_prompt_message_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PromptMessage
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9477,8 +10225,9 @@ def decode_prompt_reference(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "ref/prompt" else refuse(value, '"ref/prompt"')
+        if data[key := "type"] != "ref/prompt":
+            refuse(data[key], '"ref/prompt"')
+        model.type = "ref/prompt"
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
@@ -9487,7 +10236,11 @@ def decode_prompt_reference(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PromptReference
     if left:
-        sort_rest(model, data, left, notes, later=("title",))
+        if "title" in data:
+            notes.append(foreign_note(data, "title", data["title"], "PromptReference"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("title",))
     return model
 
 
@@ -9520,20 +10273,22 @@ def decode_prompt_reference_v2025_06_18(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "ref/prompt" else refuse(value, '"ref/prompt"')
+        if data[key := "type"] != "ref/prompt":
+            refuse(data[key], '"ref/prompt"')
+        model.type = "ref/prompt"
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptReference", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.PromptReference
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9548,24 +10303,29 @@ def decode_prompt_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "arguments")) is not None:
-            model.arguments = decode_list_of_prompt_argument_v2025_06_18(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "arguments")) is not None:
+                model.arguments = decode_list_of_prompt_argument_v2025_06_18(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Prompt
     if left:
-        sort_rest(model, data, left, notes, later=("icons",))
+        if "icons" in data:
+            notes.append(foreign_note(data, "icons", data["icons"], "Prompt"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("icons",))
     return model
 
 
@@ -9580,27 +10340,28 @@ def decode_prompt_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "arguments")) is not None:
-            model.arguments = decode_list_of_prompt_argument_v2025_06_18(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "icons")) is not None:
-            model.icons = decode_list_of_icon(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "arguments")) is not None:
+                model.arguments = decode_list_of_prompt_argument_v2025_06_18(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "icons")) is not None:
+                model.icons = decode_list_of_icon(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Prompt
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9611,8 +10372,9 @@ def decode_read_resource_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "resources/read" else refuse(value, '"resources/read"')
+        if data[key := "method"] != "resources/read":
+            refuse(data[key], '"resources/read"')
+        model.method = "resources/read"
         model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_read_resource_request_params(value, notes)
@@ -9621,7 +10383,7 @@ def decode_read_resource_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ReadResourceRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -9632,10 +10394,12 @@ def decode_read_resource_request_frame(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/read" else refuse(value, '"resources/read"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "resources/read":
+            refuse(data[key], '"resources/read"')
+        model.method = "resources/read"
         value = data[key := "id"]
         model.id = (
             value
@@ -9649,7 +10413,7 @@ def decode_read_resource_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ReadResourceRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9668,14 +10432,20 @@ def decode_read_resource_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ReadResourceRequestParams
     if left:
-        sort_rest(
-            model,
-            data,
-            left,
-            notes,
-            later=("inputResponses", "requestState"),
-            carried={"_meta": keep_jsonrpc_request_params_meta},
-        )
+        if "inputResponses" in data:
+            notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "ReadResourceRequestParams"))
+            left -= 1
+        if "requestState" in data:
+            notes.append(foreign_note(data, "requestState", data["requestState"], "ReadResourceRequestParams"))
+            left -= 1
+        if left:
+            sort_rest(
+                model,
+                data,
+                notes,
+                later=("inputResponses", "requestState"),
+                carried={"_meta": keep_jsonrpc_request_params_meta},
+            )
     return model
 
 
@@ -9689,15 +10459,23 @@ def decode_read_resource_request_params_frame(data: Any, notes: Notes) -> Any:
         model.meta = model.input_responses = model.request_state = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ReadResourceRequestParams
     if left:
-        sort_rest(model, data, left, notes, later=("inputResponses", "requestState"))
+        if "inputResponses" in data:
+            notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "ReadResourceRequestParams"))
+            left -= 1
+        if "requestState" in data:
+            notes.append(foreign_note(data, "requestState", data["requestState"], "ReadResourceRequestParams"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("inputResponses", "requestState"))
     return model
 
 
@@ -9711,15 +10489,23 @@ def decode_read_resource_request_params_v2025_11_25(data: Any, notes: Notes) -> 
         model.meta = model.input_responses = model.request_state = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_request_meta_object(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_request_meta_object(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ReadResourceRequestParams
     if left:
-        sort_rest(model, data, left, notes, later=("inputResponses", "requestState"))
+        if "inputResponses" in data:
+            notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "ReadResourceRequestParams"))
+            left -= 1
+        if "requestState" in data:
+            notes.append(foreign_note(data, "requestState", data["requestState"], "ReadResourceRequestParams"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("inputResponses", "requestState"))
     return model
 
 
@@ -9735,18 +10521,19 @@ def decode_read_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> 
         model.input_responses = model.request_state = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "inputResponses")) is not None:
-            model.input_responses = decode_input_responses(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "requestState")) is not None:
-            model.request_state = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "inputResponses")) is not None:
+                model.input_responses = decode_input_responses(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "requestState")) is not None:
+                model.request_state = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ReadResourceRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9757,10 +10544,12 @@ def decode_read_resource_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/read" else refuse(value, '"resources/read"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "resources/read":
+            refuse(data[key], '"resources/read"')
+        model.method = "resources/read"
         value = data[key := "id"]
         model.id = (
             value
@@ -9774,7 +10563,7 @@ def decode_read_resource_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ReadResourceRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9785,10 +10574,12 @@ def decode_read_resource_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/read" else refuse(value, '"resources/read"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "resources/read":
+            refuse(data[key], '"resources/read"')
+        model.method = "resources/read"
         value = data[key := "id"]
         model.id = (
             value
@@ -9802,7 +10593,7 @@ def decode_read_resource_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ReadResourceRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9819,15 +10610,26 @@ def decode_read_resource_result(data: Any, notes: Notes) -> Any:
         model.contents = decode_list_of_text_resource_contents_or_blob_resource_contents(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ReadResourceResult
     if left:
-        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
+        if "cacheScope" in data:
+            notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ReadResourceResult"))
+            left -= 1
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "ReadResourceResult"))
+            left -= 1
+        if "ttlMs" in data:
+            notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ReadResourceResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -9851,8 +10653,9 @@ def decode_read_resource_result_response(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "id"]
         model.id = (
             value
@@ -9866,7 +10669,7 @@ def decode_read_resource_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ReadResourceResultResponse
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9883,15 +10686,26 @@ def decode_read_resource_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.contents = decode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ReadResourceResult
     if left:
-        sort_rest(model, data, left, notes, later=("cacheScope", "resultType", "ttlMs"))
+        if "cacheScope" in data:
+            notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ReadResourceResult"))
+            left -= 1
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "ReadResourceResult"))
+            left -= 1
+        if "ttlMs" in data:
+            notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ReadResourceResult"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
@@ -9921,27 +10735,28 @@ def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if is_sound(check_integer_v2026_07_28, data, key, notes, check_integer):
-                model.ttl_ms = (
-                    value
-                    if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0
-                    else refuse(value, "an integer (at least 0)")
-                )
+            if (
+                (type(value) is int or (type(value) is float and value.is_integer()))
+                and value >= 0
+                or is_sound(check_integer_v2026_07_28, data, key, notes, check_integer)
+            ):
+                model.ttl_ms = value
                 left -= 1
                 given.add("ttl_ms")
         elif (key := "ttlMs") not in data:
             lack()
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(mend_result_meta_object(value, notes))
-            left -= 1
-            given.add("meta")
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                left -= 1
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ReadResourceResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9959,7 +10774,7 @@ def decode_related_task_metadata(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.RelatedTaskMetadata
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9973,15 +10788,16 @@ def decode_request(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_request_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_request_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Request
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -9997,30 +10813,71 @@ def decode_request_meta_object(data: Any, notes: Notes) -> Any:
         ) = None
         model.io_modelcontextprotocol_protocol_version = "2026-07-28"
         model.progress_token = None
-        if left and (value := data.get(key := "progressToken")) is not None:
-            model.progress_token = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "progressToken")) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestMetaObject", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.RequestMetaObject
     if left:
-        sort_rest(
-            model,
-            data,
-            left,
-            notes,
-            later=(
-                "io.modelcontextprotocol/clientCapabilities",
-                "io.modelcontextprotocol/clientInfo",
-                "io.modelcontextprotocol/logLevel",
-                "io.modelcontextprotocol/protocolVersion",
-            ),
-        )
+        if "io.modelcontextprotocol/clientCapabilities" in data:
+            notes.append(
+                foreign_note(
+                    data,
+                    "io.modelcontextprotocol/clientCapabilities",
+                    data["io.modelcontextprotocol/clientCapabilities"],
+                    "RequestMetaObject",
+                )
+            )
+            left -= 1
+        if "io.modelcontextprotocol/clientInfo" in data:
+            notes.append(
+                foreign_note(
+                    data,
+                    "io.modelcontextprotocol/clientInfo",
+                    data["io.modelcontextprotocol/clientInfo"],
+                    "RequestMetaObject",
+                )
+            )
+            left -= 1
+        if "io.modelcontextprotocol/logLevel" in data:
+            notes.append(
+                foreign_note(
+                    data,
+                    "io.modelcontextprotocol/logLevel",
+                    data["io.modelcontextprotocol/logLevel"],
+                    "RequestMetaObject",
+                )
+            )
+            left -= 1
+        if "io.modelcontextprotocol/protocolVersion" in data:
+            notes.append(
+                foreign_note(
+                    data,
+                    "io.modelcontextprotocol/protocolVersion",
+                    data["io.modelcontextprotocol/protocolVersion"],
+                    "RequestMetaObject",
+                )
+            )
+            left -= 1
+        if left:
+            sort_rest(
+                model,
+                data,
+                notes,
+                later=(
+                    "io.modelcontextprotocol/clientCapabilities",
+                    "io.modelcontextprotocol/clientInfo",
+                    "io.modelcontextprotocol/logLevel",
+                    "io.modelcontextprotocol/protocolVersion",
+                ),
+            )
     return model
 
 
@@ -10038,34 +10895,35 @@ def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "io.modelcontextprotocol/protocolVersion"]
         model.io_modelcontextprotocol_protocol_version = value if type(value) is str else refuse(value, "a string")
         model.progress_token = None
-        if left and (value := data.get(key := "io.modelcontextprotocol/clientInfo")) is not None:
-            model.io_modelcontextprotocol_client_info = decode_implementation_v2025_11_25(value, notes)
-            left -= 1
-            given.add("io_modelcontextprotocol_client_info")
-        if left and (value := data.get(key := "io.modelcontextprotocol/logLevel")) is not None:
-            model.io_modelcontextprotocol_log_level = (
-                value
-                if type(value) is str
-                and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
-                else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
-            )
-            left -= 1
-            given.add("io_modelcontextprotocol_log_level")
-        if left and (value := data.get(key := "progressToken")) is not None:
-            model.progress_token = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
-            given.add("progress_token")
+        if left:
+            if (value := data.get(key := "io.modelcontextprotocol/clientInfo")) is not None:
+                model.io_modelcontextprotocol_client_info = decode_implementation_v2025_11_25(value, notes)
+                left -= 1
+                given.add("io_modelcontextprotocol_client_info")
+            if left and (value := data.get(key := "io.modelcontextprotocol/logLevel")) is not None:
+                model.io_modelcontextprotocol_log_level = (
+                    value
+                    if type(value) is str
+                    and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
+                    else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
+                )
+                left -= 1
+                given.add("io_modelcontextprotocol_log_level")
+            if left and (value := data.get(key := "progressToken")) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
+                given.add("progress_token")
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestMetaObject", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.RequestMetaObject
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10077,15 +10935,16 @@ def decode_request_params(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.meta = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_request_meta_object(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_request_meta_object(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.RequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10098,7 +10957,7 @@ def decode_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.RequestParams
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_request_meta_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_request_meta_object})
     return model
 
 
@@ -10116,7 +10975,7 @@ def decode_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.RequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10129,7 +10988,7 @@ def decode_request_params_v2026_07_28__2(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.RequestParams
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_request_meta_object_v2026_07_28})
+        sort_rest(model, data, notes, carried={"_meta": keep_request_meta_object_v2026_07_28})
     return model
 
 
@@ -10143,15 +11002,16 @@ def decode_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_request_params_v2025_11_25(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_request_params_v2025_11_25(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Request
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10165,15 +11025,16 @@ def decode_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_request_params_v2026_07_28__2(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_request_params_v2026_07_28__2(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Request
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10190,28 +11051,36 @@ def decode_resource(data: Any, notes: Notes) -> Any:
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_annotations(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "mimeType")) is not None:
-            model.mime_type = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "size")) is not None:
-            model.size = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_annotations(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "mimeType")) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "size")) is not None:
+                model.size = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Resource
     if left:
-        sort_rest(model, data, left, notes, later=("icons", "title"), carried={"_meta": keep_object})
+        if "icons" in data:
+            notes.append(foreign_note(data, "icons", data["icons"], "Resource"))
+            left -= 1
+        if "title" in data:
+            notes.append(foreign_note(data, "title", data["title"], "Resource"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("icons", "title"), carried={"_meta": keep_object})
     return model
 
 
@@ -10225,15 +11094,16 @@ def decode_resource_contents(data: Any, notes: Notes) -> Any:
         model.meta = model.mime_type = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "mimeType")) is not None:
-            model.mime_type = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "mimeType")) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceContents
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -10247,18 +11117,19 @@ def decode_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.meta = model.mime_type = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "mimeType")) is not None:
-            model.mime_type = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "mimeType")) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceContents
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10269,42 +11140,48 @@ def decode_resource_link(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "resource_link" else refuse(value, '"resource_link"')
+        if data[key := "type"] != "resource_link":
+            refuse(data[key], '"resource_link"')
+        model.type = "resource_link"
         model.meta = model.annotations = model.description = model.icons = model.mime_type = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_annotations_v2025_06_18(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "mimeType")) is not None:
-            model.mime_type = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "size")) is not None:
-            model.size = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "mimeType")) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "size")) is not None:
+                model.size = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceLink
     if left:
-        sort_rest(model, data, left, notes, later=("icons",))
+        if "icons" in data:
+            notes.append(foreign_note(data, "icons", data["icons"], "ResourceLink"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("icons",))
     return model
 
 
@@ -10315,45 +11192,47 @@ def decode_resource_link_v2025_11_25(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "resource_link" else refuse(value, '"resource_link"')
+        if data[key := "type"] != "resource_link":
+            refuse(data[key], '"resource_link"')
+        model.type = "resource_link"
         model.meta = model.annotations = model.description = model.icons = model.mime_type = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_annotations_v2025_06_18(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "icons")) is not None:
-            model.icons = decode_list_of_icon(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "mimeType")) is not None:
-            model.mime_type = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "size")) is not None:
-            model.size = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "icons")) is not None:
+                model.icons = decode_list_of_icon(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "mimeType")) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "size")) is not None:
+                model.size = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceLink
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10364,22 +11243,20 @@ def decode_resource_list_changed_notification(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = (
-            value
-            if value == "notifications/resources/list_changed"
-            else refuse(value, '"notifications/resources/list_changed"')
-        )
+        if data[key := "method"] != "notifications/resources/list_changed":
+            refuse(data[key], '"notifications/resources/list_changed"')
+        model.method = "notifications/resources/list_changed"
         model.jsonrpc = model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_notification_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_notification_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceListChangedNotification
     if left:
-        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -10390,24 +11267,23 @@ def decode_resource_list_changed_notification_frame(data: Any, notes: Notes) -> 
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = (
-            value
-            if value == "notifications/resources/list_changed"
-            else refuse(value, '"notifications/resources/list_changed"')
-        )
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/resources/list_changed":
+            refuse(data[key], '"notifications/resources/list_changed"')
+        model.method = "notifications/resources/list_changed"
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_notification_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_notification_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceListChangedNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10418,24 +11294,23 @@ def decode_resource_list_changed_notification_v2026_07_28(data: Any, notes: Note
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = (
-            value
-            if value == "notifications/resources/list_changed"
-            else refuse(value, '"notifications/resources/list_changed"')
-        )
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/resources/list_changed":
+            refuse(data[key], '"notifications/resources/list_changed"')
+        model.method = "notifications/resources/list_changed"
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_notification_params_v2026_07_28(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_notification_params_v2026_07_28(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceListChangedNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10449,15 +11324,16 @@ def decode_resource_request_params(data: Any, notes: Notes) -> Any:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_request_meta_object(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_request_meta_object(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10477,7 +11353,7 @@ def decode_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10494,21 +11370,29 @@ def decode_resource_template(data: Any, notes: Notes) -> Any:
         model.title = None
         value = data[key := "uriTemplate"]
         model.uri_template = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_annotations(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "mimeType")) is not None:
-            model.mime_type = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_annotations(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "mimeType")) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceTemplate
     if left:
-        sort_rest(model, data, left, notes, later=("icons", "title"), carried={"_meta": keep_object})
+        if "icons" in data:
+            notes.append(foreign_note(data, "icons", data["icons"], "ResourceTemplate"))
+            left -= 1
+        if "title" in data:
+            notes.append(foreign_note(data, "title", data["title"], "ResourceTemplate"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("icons", "title"), carried={"_meta": keep_object})
     return model
 
 
@@ -10519,8 +11403,9 @@ def decode_resource_template_reference(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "ref/resource" else refuse(value, '"ref/resource"')
+        if data[key := "type"] != "ref/resource":
+            refuse(data[key], '"ref/resource"')
+        model.type = "ref/resource"
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
@@ -10528,7 +11413,7 @@ def decode_resource_template_reference(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceTemplateReference
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10545,27 +11430,32 @@ def decode_resource_template_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.title = None
         value = data[key := "uriTemplate"]
         model.uri_template = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_annotations_v2025_06_18(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "mimeType")) is not None:
-            model.mime_type = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "mimeType")) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceTemplate
     if left:
-        sort_rest(model, data, left, notes, later=("icons",))
+        if "icons" in data:
+            notes.append(foreign_note(data, "icons", data["icons"], "ResourceTemplate"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("icons",))
     return model
 
 
@@ -10582,30 +11472,31 @@ def decode_resource_template_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.title = None
         value = data[key := "uriTemplate"]
         model.uri_template = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_annotations_v2025_06_18(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "icons")) is not None:
-            model.icons = decode_list_of_icon(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "mimeType")) is not None:
-            model.mime_type = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "icons")) is not None:
+                model.icons = decode_list_of_icon(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "mimeType")) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceTemplate
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10616,10 +11507,9 @@ def decode_resource_updated_notification(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = (
-            value if value == "notifications/resources/updated" else refuse(value, '"notifications/resources/updated"')
-        )
+        if data[key := "method"] != "notifications/resources/updated":
+            refuse(data[key], '"notifications/resources/updated"')
+        model.method = "notifications/resources/updated"
         model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_resource_updated_notification_params(value, notes)
@@ -10628,7 +11518,7 @@ def decode_resource_updated_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceUpdatedNotification
     if left:
-        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -10639,12 +11529,12 @@ def decode_resource_updated_notification_frame(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = (
-            value if value == "notifications/resources/updated" else refuse(value, '"notifications/resources/updated"')
-        )
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/resources/updated":
+            refuse(data[key], '"notifications/resources/updated"')
+        model.method = "notifications/resources/updated"
         value = data[key := "params"]
         model.params = decode_resource_updated_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
@@ -10652,7 +11542,7 @@ def decode_resource_updated_notification_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceUpdatedNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10671,7 +11561,7 @@ def decode_resource_updated_notification_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceUpdatedNotificationParams
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -10685,15 +11575,16 @@ def decode_resource_updated_notification_params_frame(data: Any, notes: Notes) -
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceUpdatedNotificationParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10707,15 +11598,16 @@ def decode_resource_updated_notification_params_v2026_07_28(data: Any, notes: No
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_notification_meta_object(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_notification_meta_object(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceUpdatedNotificationParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10726,12 +11618,12 @@ def decode_resource_updated_notification_v2026_07_28(data: Any, notes: Notes) ->
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = (
-            value if value == "notifications/resources/updated" else refuse(value, '"notifications/resources/updated"')
-        )
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/resources/updated":
+            refuse(data[key], '"notifications/resources/updated"')
+        model.method = "notifications/resources/updated"
         value = data[key := "params"]
         model.params = decode_resource_updated_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -10739,7 +11631,7 @@ def decode_resource_updated_notification_v2026_07_28(data: Any, notes: Notes) ->
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResourceUpdatedNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10756,34 +11648,39 @@ def decode_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_annotations_v2025_06_18(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "mimeType")) is not None:
-            model.mime_type = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "size")) is not None:
-            model.size = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "mimeType")) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "size")) is not None:
+                model.size = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Resource
     if left:
-        sort_rest(model, data, left, notes, later=("icons",))
+        if "icons" in data:
+            notes.append(foreign_note(data, "icons", data["icons"], "Resource"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("icons",))
     return model
 
 
@@ -10800,37 +11697,38 @@ def decode_resource_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_annotations_v2025_06_18(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "icons")) is not None:
-            model.icons = decode_list_of_icon(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "mimeType")) is not None:
-            model.mime_type = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "size")) is not None:
-            model.size = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "icons")) is not None:
+                model.icons = decode_list_of_icon(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "mimeType")) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "size")) is not None:
+                model.size = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Resource
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10843,15 +11741,20 @@ def decode_result(data: Any, notes: Notes) -> Any:
     try:
         model.meta = None
         model.result_type = "complete"
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Result
     if left:
-        sort_rest(model, data, left, notes, later=("resultType",))
+        if "resultType" in data:
+            notes.append(foreign_note(data, "resultType", data["resultType"], "Result"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("resultType",))
     return model
 
 
@@ -10863,16 +11766,17 @@ def decode_result_meta_object(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.io_modelcontextprotocol_server_info = None
-        if left and (value := data.get(key := "io.modelcontextprotocol/serverInfo")) is not None:
-            if is_sound(check_implementation, data, key, notes, as_is):
-                model.io_modelcontextprotocol_server_info = decode_implementation_v2025_11_25(value, notes)
-                left -= 1
+        if left:
+            if (value := data.get(key := "io.modelcontextprotocol/serverInfo")) is not None:
+                if is_sound(check_implementation, data, key, notes, as_is):
+                    model.io_modelcontextprotocol_server_info = decode_implementation_v2025_11_25(value, notes)
+                    left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResultMetaObject", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ResultMetaObject
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10897,17 +11801,18 @@ def decode_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             given.add("result_type")
         elif (key := "resultType") not in data:
             tolerate(data, key, notes, "this key is required")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(mend_result_meta_object(value, notes))
-            left -= 1
-            given.add("meta")
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(mend_result_meta_object(value, notes))
+                left -= 1
+                given.add("meta")
     except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Result
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10921,15 +11826,16 @@ def decode_root(data: Any, notes: Notes) -> Any:
         model.meta = model.name = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "name")) is not None:
-            model.name = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "name")) is not None:
+                model.name = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Root
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -10943,18 +11849,19 @@ def decode_root_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.meta = model.name = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "name")) is not None:
-            model.name = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "name")) is not None:
+                model.name = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Root
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -10965,22 +11872,20 @@ def decode_roots_list_changed_notification(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = (
-            value
-            if value == "notifications/roots/list_changed"
-            else refuse(value, '"notifications/roots/list_changed"')
-        )
+        if data[key := "method"] != "notifications/roots/list_changed":
+            refuse(data[key], '"notifications/roots/list_changed"')
+        model.method = "notifications/roots/list_changed"
         model.jsonrpc = model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_notification_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_notification_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RootsListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.RootsListChangedNotification
     if left:
-        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -10991,24 +11896,23 @@ def decode_roots_list_changed_notification_frame(data: Any, notes: Notes) -> Any
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = (
-            value
-            if value == "notifications/roots/list_changed"
-            else refuse(value, '"notifications/roots/list_changed"')
-        )
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/roots/list_changed":
+            refuse(data[key], '"notifications/roots/list_changed"')
+        model.method = "notifications/roots/list_changed"
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_notification_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_notification_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RootsListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.RootsListChangedNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -11031,7 +11935,7 @@ def decode_sampling_message(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SamplingMessage
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -11088,7 +11992,7 @@ def decode_sampling_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SamplingMessage
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -11111,7 +12015,7 @@ def decode_sampling_message_v2025_06_18(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SamplingMessage
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -11129,15 +12033,16 @@ def decode_sampling_message_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SamplingMessage
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -11155,15 +12060,16 @@ def decode_sampling_message_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SamplingMessage
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -11177,21 +12083,22 @@ def decode_server_capabilities(data: Any, notes: Notes) -> Any:
         model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
             model.tasks
         ) = model.tools = None
-        if left and (value := data.get(key := "experimental")) is not None:
-            model.experimental = finite(check_map_of_object(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "logging")) is not None:
-            model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "prompts")) is not None:
-            model.prompts = decode_server_capabilities_prompts(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "resources")) is not None:
-            model.resources = decode_server_capabilities_resources(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "tools")) is not None:
-            model.tools = decode_server_capabilities_tools(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "experimental")) is not None:
+                model.experimental = finite(check_map_of_object(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "logging")) is not None:
+                model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "prompts")) is not None:
+                model.prompts = decode_server_capabilities_prompts(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "resources")) is not None:
+                model.resources = decode_server_capabilities_resources(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "tools")) is not None:
+                model.tools = decode_server_capabilities_tools(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
@@ -11200,7 +12107,6 @@ def decode_server_capabilities(data: Any, notes: Notes) -> Any:
         sort_rest(
             model,
             data,
-            left,
             notes,
             carried={
                 "completions": keep_object,
@@ -11219,15 +12125,16 @@ def decode_server_capabilities_prompts(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.list_changed = None
-        if left and (value := data.get(key := "listChanged")) is not None:
-            model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
+        if left:
+            if (value := data.get(key := "listChanged")) is not None:
+                model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesPrompts", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ServerCapabilitiesPrompts
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -11239,18 +12146,19 @@ def decode_server_capabilities_resources(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.list_changed = model.subscribe = None
-        if left and (value := data.get(key := "listChanged")) is not None:
-            model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
-        if left and (value := data.get(key := "subscribe")) is not None:
-            model.subscribe = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
+        if left:
+            if (value := data.get(key := "listChanged")) is not None:
+                model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
+            if left and (value := data.get(key := "subscribe")) is not None:
+                model.subscribe = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesResources", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ServerCapabilitiesResources
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -11262,21 +12170,22 @@ def decode_server_capabilities_tasks(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.cancel = model.list_ = model.requests = None
-        if left and (value := data.get(key := "cancel")) is not None:
-            model.cancel = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "list")) is not None:
-            model.list_ = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "requests")) is not None:
-            model.requests = decode_server_capabilities_tasks_requests(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "cancel")) is not None:
+                model.cancel = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "list")) is not None:
+                model.list_ = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "requests")) is not None:
+                model.requests = decode_server_capabilities_tasks_requests(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasks", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ServerCapabilitiesTasks
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -11288,15 +12197,16 @@ def decode_server_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.tools = None
-        if left and (value := data.get(key := "tools")) is not None:
-            model.tools = decode_server_capabilities_tasks_requests_tools(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "tools")) is not None:
+                model.tools = decode_server_capabilities_tasks_requests_tools(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasksRequests", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ServerCapabilitiesTasksRequests
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -11308,15 +12218,16 @@ def decode_server_capabilities_tasks_requests_tools(data: Any, notes: Notes) -> 
     value: Any
     try:
         model.call = None
-        if left and (value := data.get(key := "call")) is not None:
-            model.call = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "call")) is not None:
+                model.call = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasksRequestsTools", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ServerCapabilitiesTasksRequestsTools
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -11328,15 +12239,16 @@ def decode_server_capabilities_tools(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.list_changed = None
-        if left and (value := data.get(key := "listChanged")) is not None:
-            model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
+        if left:
+            if (value := data.get(key := "listChanged")) is not None:
+                model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTools", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ServerCapabilitiesTools
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -11350,24 +12262,25 @@ def decode_server_capabilities_v2025_03_26(data: Any, notes: Notes) -> Any:
         model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
             model.tasks
         ) = model.tools = None
-        if left and (value := data.get(key := "completions")) is not None:
-            model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "experimental")) is not None:
-            model.experimental = finite(check_map_of_object(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "logging")) is not None:
-            model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "prompts")) is not None:
-            model.prompts = decode_server_capabilities_prompts(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "resources")) is not None:
-            model.resources = decode_server_capabilities_resources(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "tools")) is not None:
-            model.tools = decode_server_capabilities_tools(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "completions")) is not None:
+                model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "experimental")) is not None:
+                model.experimental = finite(check_map_of_object(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "logging")) is not None:
+                model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "prompts")) is not None:
+                model.prompts = decode_server_capabilities_prompts(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "resources")) is not None:
+                model.resources = decode_server_capabilities_resources(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "tools")) is not None:
+                model.tools = decode_server_capabilities_tools(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
@@ -11376,7 +12289,6 @@ def decode_server_capabilities_v2025_03_26(data: Any, notes: Notes) -> Any:
         sort_rest(
             model,
             data,
-            left,
             notes,
             carried={"extensions": keep_map_of_json_object, "tasks": decode_server_capabilities_tasks},
         )
@@ -11393,33 +12305,34 @@ def decode_server_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
             model.tasks
         ) = model.tools = None
-        if left and (value := data.get(key := "completions")) is not None:
-            model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "experimental")) is not None:
-            model.experimental = finite(check_map_of_object(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "logging")) is not None:
-            model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "prompts")) is not None:
-            model.prompts = decode_server_capabilities_prompts(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "resources")) is not None:
-            model.resources = decode_server_capabilities_resources(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "tasks")) is not None:
-            model.tasks = decode_server_capabilities_tasks(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "tools")) is not None:
-            model.tools = decode_server_capabilities_tools(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "completions")) is not None:
+                model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "experimental")) is not None:
+                model.experimental = finite(check_map_of_object(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "logging")) is not None:
+                model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "prompts")) is not None:
+                model.prompts = decode_server_capabilities_prompts(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "resources")) is not None:
+                model.resources = decode_server_capabilities_resources(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "tasks")) is not None:
+                model.tasks = decode_server_capabilities_tasks(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "tools")) is not None:
+                model.tools = decode_server_capabilities_tools(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ServerCapabilities
     if left:
-        sort_rest(model, data, left, notes, carried={"extensions": keep_map_of_json_object})
+        sort_rest(model, data, notes, carried={"extensions": keep_map_of_json_object})
     return model
 
 
@@ -11433,33 +12346,34 @@ def decode_server_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
             model.tasks
         ) = model.tools = None
-        if left and (value := data.get(key := "completions")) is not None:
-            model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "experimental")) is not None:
-            model.experimental = finite(check_map_of_object(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "extensions")) is not None:
-            model.extensions = finite(check_map_of_object(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "logging")) is not None:
-            model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "prompts")) is not None:
-            model.prompts = decode_server_capabilities_prompts(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "resources")) is not None:
-            model.resources = decode_server_capabilities_resources(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "tools")) is not None:
-            model.tools = decode_server_capabilities_tools(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "completions")) is not None:
+                model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "experimental")) is not None:
+                model.experimental = finite(check_map_of_object(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "extensions")) is not None:
+                model.extensions = finite(check_map_of_object(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "logging")) is not None:
+                model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "prompts")) is not None:
+                model.prompts = decode_server_capabilities_prompts(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "resources")) is not None:
+                model.resources = decode_server_capabilities_resources(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "tools")) is not None:
+                model.tools = decode_server_capabilities_tools(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ServerCapabilities
     if left:
-        sort_rest(model, data, left, notes, carried={"tasks": decode_server_capabilities_tasks})
+        sort_rest(model, data, notes, carried={"tasks": decode_server_capabilities_tasks})
     return model
 
 
@@ -11838,8 +12752,9 @@ def decode_set_level_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "logging/setLevel" else refuse(value, '"logging/setLevel"')
+        if data[key := "method"] != "logging/setLevel":
+            refuse(data[key], '"logging/setLevel"')
+        model.method = "logging/setLevel"
         model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_set_level_request_params(value, notes)
@@ -11848,7 +12763,7 @@ def decode_set_level_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SetLevelRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -11859,10 +12774,12 @@ def decode_set_level_request_frame(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "logging/setLevel" else refuse(value, '"logging/setLevel"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "logging/setLevel":
+            refuse(data[key], '"logging/setLevel"')
+        model.method = "logging/setLevel"
         value = data[key := "id"]
         model.id = (
             value
@@ -11876,7 +12793,7 @@ def decode_set_level_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SetLevelRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -11900,7 +12817,7 @@ def decode_set_level_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SetLevelRequestParams
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -11919,15 +12836,16 @@ def decode_set_level_request_params_frame(data: Any, notes: Notes) -> Any:
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SetLevelRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -11939,19 +12857,20 @@ def decode_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.progress_token = None
-        if left and (value := data.get(key := "progressToken")) is not None:
-            model.progress_token = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "progressToken")) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParamsMeta", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SetLevelRequestParamsMeta
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -11970,15 +12889,16 @@ def decode_set_level_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_set_level_request_params_meta(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_set_level_request_params_meta(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SetLevelRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -11989,10 +12909,12 @@ def decode_set_level_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "logging/setLevel" else refuse(value, '"logging/setLevel"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "logging/setLevel":
+            refuse(data[key], '"logging/setLevel"')
+        model.method = "logging/setLevel"
         value = data[key := "id"]
         model.id = (
             value
@@ -12006,7 +12928,7 @@ def decode_set_level_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SetLevelRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12032,42 +12954,48 @@ def decode_string_schema(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "string" else refuse(value, '"string"')
+        if data[key := "type"] != "string":
+            refuse(data[key], '"string"')
+        model.type = "string"
         model.default = model.description = model.format = model.max_length = model.min_length = model.title = None
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "format")) is not None:
-            model.format = (
-                value
-                if type(value) is str and value in {"date", "date-time", "email", "uri"}
-                else refuse(value, '"date", "date-time", "email" or "uri"')
-            )
-            left -= 1
-        if left and (value := data.get(key := "maxLength")) is not None:
-            model.max_length = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
-        if left and (value := data.get(key := "minLength")) is not None:
-            model.min_length = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "format")) is not None:
+                model.format = (
+                    value
+                    if type(value) is str and value in {"date", "date-time", "email", "uri"}
+                    else refuse(value, '"date", "date-time", "email" or "uri"')
+                )
+                left -= 1
+            if left and (value := data.get(key := "maxLength")) is not None:
+                model.max_length = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
+            if left and (value := data.get(key := "minLength")) is not None:
+                model.min_length = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.StringSchema
     if left:
-        sort_rest(model, data, left, notes, later=("default",))
+        if "default" in data:
+            notes.append(foreign_note(data, "default", data["default"], "StringSchema"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("default",))
     return model
 
 
@@ -12078,45 +13006,47 @@ def decode_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "string" else refuse(value, '"string"')
+        if data[key := "type"] != "string":
+            refuse(data[key], '"string"')
+        model.type = "string"
         model.default = model.description = model.format = model.max_length = model.min_length = model.title = None
-        if left and (value := data.get(key := "default")) is not None:
-            model.default = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "format")) is not None:
-            model.format = (
-                value
-                if type(value) is str and value in {"date", "date-time", "email", "uri"}
-                else refuse(value, '"date", "date-time", "email" or "uri"')
-            )
-            left -= 1
-        if left and (value := data.get(key := "maxLength")) is not None:
-            model.max_length = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
-        if left and (value := data.get(key := "minLength")) is not None:
-            model.min_length = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "default")) is not None:
+                model.default = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "format")) is not None:
+                model.format = (
+                    value
+                    if type(value) is str and value in {"date", "date-time", "email", "uri"}
+                    else refuse(value, '"date", "date-time", "email" or "uri"')
+                )
+                left -= 1
+            if left and (value := data.get(key := "maxLength")) is not None:
+                model.max_length = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
+            if left and (value := data.get(key := "minLength")) is not None:
+                model.min_length = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.StringSchema
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12127,8 +13057,9 @@ def decode_subscribe_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "resources/subscribe" else refuse(value, '"resources/subscribe"')
+        if data[key := "method"] != "resources/subscribe":
+            refuse(data[key], '"resources/subscribe"')
+        model.method = "resources/subscribe"
         model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_subscribe_request_params(value, notes)
@@ -12137,7 +13068,7 @@ def decode_subscribe_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SubscribeRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -12148,10 +13079,12 @@ def decode_subscribe_request_frame(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/subscribe" else refuse(value, '"resources/subscribe"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "resources/subscribe":
+            refuse(data[key], '"resources/subscribe"')
+        model.method = "resources/subscribe"
         value = data[key := "id"]
         model.id = (
             value
@@ -12165,7 +13098,7 @@ def decode_subscribe_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SubscribeRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12184,7 +13117,7 @@ def decode_subscribe_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SubscribeRequestParams
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -12198,15 +13131,16 @@ def decode_subscribe_request_params_frame(data: Any, notes: Notes) -> Any:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SubscribeRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12218,19 +13152,20 @@ def decode_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.progress_token = None
-        if left and (value := data.get(key := "progressToken")) is not None:
-            model.progress_token = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "progressToken")) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParamsMeta", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SubscribeRequestParamsMeta
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12244,15 +13179,16 @@ def decode_subscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_subscribe_request_params_meta(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_subscribe_request_params_meta(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SubscribeRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12263,10 +13199,12 @@ def decode_subscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/subscribe" else refuse(value, '"resources/subscribe"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "resources/subscribe":
+            refuse(data[key], '"resources/subscribe"')
+        model.method = "resources/subscribe"
         value = data[key := "id"]
         model.id = (
             value
@@ -12280,7 +13218,7 @@ def decode_subscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SubscribeRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12294,24 +13232,25 @@ def decode_subscription_filter(data: Any, notes: Notes) -> Any:
         model.prompts_list_changed = model.resource_subscriptions = model.resources_list_changed = (
             model.tools_list_changed
         ) = None
-        if left and (value := data.get(key := "promptsListChanged")) is not None:
-            model.prompts_list_changed = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
-        if left and (value := data.get(key := "resourceSubscriptions")) is not None:
-            model.resource_subscriptions = check_list_of_string(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "resourcesListChanged")) is not None:
-            model.resources_list_changed = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
-        if left and (value := data.get(key := "toolsListChanged")) is not None:
-            model.tools_list_changed = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
+        if left:
+            if (value := data.get(key := "promptsListChanged")) is not None:
+                model.prompts_list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
+            if left and (value := data.get(key := "resourceSubscriptions")) is not None:
+                model.resource_subscriptions = check_list_of_string(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "resourcesListChanged")) is not None:
+                model.resources_list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
+            if left and (value := data.get(key := "toolsListChanged")) is not None:
+                model.tools_list_changed = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionFilter", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SubscriptionFilter
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12322,14 +13261,12 @@ def decode_subscriptions_acknowledged_notification(data: Any, notes: Notes) -> A
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = (
-            value
-            if value == "notifications/subscriptions/acknowledged"
-            else refuse(value, '"notifications/subscriptions/acknowle...')
-        )
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/subscriptions/acknowledged":
+            refuse(data[key], '"notifications/subscriptions/acknowle...')
+        model.method = "notifications/subscriptions/acknowledged"
         value = data[key := "params"]
         model.params = decode_subscriptions_acknowledged_notification_params(value, notes)
     except (Fault, KeyError) as error:
@@ -12337,7 +13274,7 @@ def decode_subscriptions_acknowledged_notification(data: Any, notes: Notes) -> A
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SubscriptionsAcknowledgedNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12351,15 +13288,16 @@ def decode_subscriptions_acknowledged_notification_params(data: Any, notes: Note
         model.meta = None
         value = data[key := "notifications"]
         model.notifications = decode_subscription_filter(value, notes)
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_notification_meta_object(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_notification_meta_object(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsAcknowledgedNotificationParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SubscriptionsAcknowledgedNotificationParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12370,10 +13308,12 @@ def decode_subscriptions_listen_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "subscriptions/listen" else refuse(value, '"subscriptions/listen"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "subscriptions/listen":
+            refuse(data[key], '"subscriptions/listen"')
+        model.method = "subscriptions/listen"
         value = data[key := "id"]
         model.id = (
             value
@@ -12387,7 +13327,7 @@ def decode_subscriptions_listen_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SubscriptionsListenRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12407,7 +13347,7 @@ def decode_subscriptions_listen_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SubscriptionsListenRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12435,7 +13375,7 @@ def decode_subscriptions_listen_result(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SubscriptionsListenResult
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12453,16 +13393,17 @@ def decode_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> A
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if left and (value := data.get(key := "io.modelcontextprotocol/serverInfo")) is not None:
-            if is_sound(check_implementation, data, key, notes, as_is):
-                model.io_modelcontextprotocol_server_info = decode_implementation_v2025_11_25(value, notes)
-                left -= 1
+        if left:
+            if (value := data.get(key := "io.modelcontextprotocol/serverInfo")) is not None:
+                if is_sound(check_implementation, data, key, notes, as_is):
+                    model.io_modelcontextprotocol_server_info = decode_implementation_v2025_11_25(value, notes)
+                    left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResultMetaObject", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SubscriptionsListenResultMetaObject
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12473,8 +13414,9 @@ def decode_subscriptions_listen_result_response(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "id"]
         model.id = (
             value
@@ -12488,7 +13430,7 @@ def decode_subscriptions_listen_result_response(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.SubscriptionsListenResultResponse
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12520,25 +13462,26 @@ def decode_task(data: Any, notes: Notes) -> Any:
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
-        if left and (value := data.get(key := "pollInterval")) is not None:
-            model.poll_interval = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
-            given.add("poll_interval")
-        if left and (value := data.get(key := "statusMessage")) is not None:
-            model.status_message = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-            given.add("status_message")
+        if left:
+            if (value := data.get(key := "pollInterval")) is not None:
+                model.poll_interval = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
+                given.add("poll_interval")
+            if left and (value := data.get(key := "statusMessage")) is not None:
+                model.status_message = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+                given.add("status_message")
     except (Fault, KeyError) as error:
         raise in_field(error, "Task", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Task
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12550,18 +13493,19 @@ def decode_task_augmented_request_params(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.meta = model.task = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_task_augmented_request_params_meta(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "task")) is not None:
-            model.task = decode_task_metadata(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_task_augmented_request_params_meta(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "task")) is not None:
+                model.task = decode_task_metadata(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskAugmentedRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.TaskAugmentedRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12573,19 +13517,20 @@ def decode_task_augmented_request_params_meta(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.progress_token = None
-        if left and (value := data.get(key := "progressToken")) is not None:
-            model.progress_token = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "progressToken")) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskAugmentedRequestParamsMeta", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.TaskAugmentedRequestParamsMeta
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12597,19 +13542,20 @@ def decode_task_metadata(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.ttl = None
-        if left and (value := data.get(key := "ttl")) is not None:
-            model.ttl = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "ttl")) is not None:
+                model.ttl = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskMetadata", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.TaskMetadata
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12620,10 +13566,12 @@ def decode_task_status_notification(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "notifications/tasks/status" else refuse(value, '"notifications/tasks/status"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/tasks/status":
+            refuse(data[key], '"notifications/tasks/status"')
+        model.method = "notifications/tasks/status"
         value = data[key := "params"]
         model.params = decode_task_status_notification_params(value, notes)
     except (Fault, KeyError) as error:
@@ -12631,7 +13579,7 @@ def decode_task_status_notification(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.TaskStatusNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12664,29 +13612,30 @@ def decode_task_status_notification_params(data: Any, notes: Notes) -> Any:
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-            given.add("meta")
-        if left and (value := data.get(key := "pollInterval")) is not None:
-            model.poll_interval = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
-            given.add("poll_interval")
-        if left and (value := data.get(key := "statusMessage")) is not None:
-            model.status_message = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-            given.add("status_message")
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+                given.add("meta")
+            if left and (value := data.get(key := "pollInterval")) is not None:
+                model.poll_interval = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
+                given.add("poll_interval")
+            if left and (value := data.get(key := "statusMessage")) is not None:
+                model.status_message = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+                given.add("status_message")
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskStatusNotificationParams", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.TaskStatusNotificationParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12697,20 +13646,22 @@ def decode_text_content(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "text" else refuse(value, '"text"')
+        if data[key := "type"] != "text":
+            refuse(data[key], '"text"')
+        model.type = "text"
         model.meta = model.annotations = None
         value = data[key := "text"]
         model.text = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_annotations(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_annotations(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextContent", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.TextContent
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -12824,23 +13775,25 @@ def decode_text_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "text" else refuse(value, '"text"')
+        if data[key := "type"] != "text":
+            refuse(data[key], '"text"')
+        model.type = "text"
         model.meta = model.annotations = None
         value = data[key := "text"]
         model.text = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_annotations_v2025_06_18(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_annotations_v2025_06_18(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextContent", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.TextContent
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12856,15 +13809,16 @@ def decode_text_resource_contents(data: Any, notes: Notes) -> Any:
         model.text = value if type(value) is str else refuse(value, "a string")
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "mimeType")) is not None:
-            model.mime_type = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "mimeType")) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.TextResourceContents
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_object})
+        sort_rest(model, data, notes, carried={"_meta": keep_object})
     return model
 
 
@@ -12910,18 +13864,19 @@ def decode_text_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.text = value if type(value) is str else refuse(value, "a string")
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "mimeType")) is not None:
-            model.mime_type = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "mimeType")) is not None:
+                model.mime_type = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.TextResourceContents
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12932,41 +13887,43 @@ def decode_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "array" else refuse(value, '"array"')
+        if data[key := "type"] != "array":
+            refuse(data[key], '"array"')
+        model.type = "array"
         model.default = model.description = None
         value = data[key := "items"]
         model.items = decode_titled_multi_select_enum_schema_items(value, notes)
         model.max_items = model.min_items = model.title = None
-        if left and (value := data.get(key := "default")) is not None:
-            model.default = check_list_of_string(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "maxItems")) is not None:
-            model.max_items = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
-        if left and (value := data.get(key := "minItems")) is not None:
-            model.min_items = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "default")) is not None:
+                model.default = check_list_of_string(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "maxItems")) is not None:
+                model.max_items = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
+            if left and (value := data.get(key := "minItems")) is not None:
+                model.min_items = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.TitledMultiSelectEnumSchema
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -12984,7 +13941,7 @@ def decode_titled_multi_select_enum_schema_items(data: Any, notes: Notes) -> Any
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.TitledMultiSelectEnumSchemaItems
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13004,7 +13961,7 @@ def decode_titled_multi_select_enum_schema_items_any_of_item(data: Any, notes: N
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.TitledMultiSelectEnumSchemaItemsAnyOfItem
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13015,27 +13972,29 @@ def decode_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "string" else refuse(value, '"string"')
+        if data[key := "type"] != "string":
+            refuse(data[key], '"string"')
+        model.type = "string"
         model.default = model.description = None
         value = data[key := "oneOf"]
         model.one_of = decode_list_of_titled_single_select_enum_schema_one_of_item(value, notes)
         model.title = None
-        if left and (value := data.get(key := "default")) is not None:
-            model.default = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "default")) is not None:
+                model.default = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.TitledSingleSelectEnumSchema
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13055,7 +14014,7 @@ def decode_titled_single_select_enum_schema_one_of_item(data: Any, notes: Notes)
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.TitledSingleSelectEnumSchemaOneOfItem
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13072,22 +14031,38 @@ def decode_tool(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Tool
     if left:
-        sort_rest(
-            model,
-            data,
-            left,
-            notes,
-            later=("annotations", "execution", "icons", "outputSchema", "title"),
-            carried={"_meta": keep_object},
-        )
+        if "annotations" in data:
+            notes.append(foreign_note(data, "annotations", data["annotations"], "Tool"))
+            left -= 1
+        if "execution" in data:
+            notes.append(foreign_note(data, "execution", data["execution"], "Tool"))
+            left -= 1
+        if "icons" in data:
+            notes.append(foreign_note(data, "icons", data["icons"], "Tool"))
+            left -= 1
+        if "outputSchema" in data:
+            notes.append(foreign_note(data, "outputSchema", data["outputSchema"], "Tool"))
+            left -= 1
+        if "title" in data:
+            notes.append(foreign_note(data, "title", data["title"], "Tool"))
+            left -= 1
+        if left:
+            sort_rest(
+                model,
+                data,
+                notes,
+                later=("annotations", "execution", "icons", "outputSchema", "title"),
+                carried={"_meta": keep_object},
+            )
     return model
 
 
@@ -13101,27 +14076,28 @@ def decode_tool_annotations(data: Any, notes: Notes) -> Any:
         model.destructive_hint = model.idempotent_hint = model.open_world_hint = model.read_only_hint = model.title = (
             None
         )
-        if left and (value := data.get(key := "destructiveHint")) is not None:
-            model.destructive_hint = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
-        if left and (value := data.get(key := "idempotentHint")) is not None:
-            model.idempotent_hint = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
-        if left and (value := data.get(key := "openWorldHint")) is not None:
-            model.open_world_hint = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
-        if left and (value := data.get(key := "readOnlyHint")) is not None:
-            model.read_only_hint = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "destructiveHint")) is not None:
+                model.destructive_hint = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
+            if left and (value := data.get(key := "idempotentHint")) is not None:
+                model.idempotent_hint = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
+            if left and (value := data.get(key := "openWorldHint")) is not None:
+                model.open_world_hint = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
+            if left and (value := data.get(key := "readOnlyHint")) is not None:
+                model.read_only_hint = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolAnnotations", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ToolAnnotations
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13133,19 +14109,20 @@ def decode_tool_choice(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.mode = None
-        if left and (value := data.get(key := "mode")) is not None:
-            model.mode = (
-                value
-                if type(value) is str and value in {"auto", "none", "required"}
-                else refuse(value, '"auto", "none" or "required"')
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "mode")) is not None:
+                model.mode = (
+                    value
+                    if type(value) is str and value in {"auto", "none", "required"}
+                    else refuse(value, '"auto", "none" or "required"')
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolChoice", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ToolChoice
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13157,19 +14134,20 @@ def decode_tool_execution(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.task_support = None
-        if left and (value := data.get(key := "taskSupport")) is not None:
-            model.task_support = (
-                value
-                if type(value) is str and value in {"forbidden", "optional", "required"}
-                else refuse(value, '"forbidden", "optional" or "required"')
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "taskSupport")) is not None:
+                model.task_support = (
+                    value
+                    if type(value) is str and value in {"forbidden", "optional", "required"}
+                    else refuse(value, '"forbidden", "optional" or "required"')
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolExecution", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ToolExecution
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13180,21 +14158,27 @@ def decode_tool_input_schema(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "object" else refuse(value, '"object"')
+        if data[key := "type"] != "object":
+            refuse(data[key], '"object"')
+        model.type = "object"
         model.schema_ = model.properties = model.required = None
-        if left and (value := data.get(key := "properties")) is not None:
-            model.properties = finite(check_map_of_object_or_boolean(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "required")) is not None:
-            model.required = check_list_of_string(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "properties")) is not None:
+                model.properties = finite(check_map_of_object_or_boolean(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "required")) is not None:
+                model.required = check_list_of_string(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ToolInputSchema
     if left:
-        sort_rest(model, data, left, notes, later=("$schema",))
+        if "$schema" in data:
+            notes.append(foreign_note(data, "$schema", data["$schema"], "ToolInputSchema"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("$schema",))
     return model
 
 
@@ -13205,24 +14189,26 @@ def decode_tool_input_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "object" else refuse(value, '"object"')
+        if data[key := "type"] != "object":
+            refuse(data[key], '"object"')
+        model.type = "object"
         model.schema_ = model.properties = model.required = None
-        if left and (value := data.get(key := "$schema")) is not None:
-            model.schema_ = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "properties")) is not None:
-            model.properties = finite(check_map_of_object_or_boolean(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "required")) is not None:
-            model.required = check_list_of_string(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "$schema")) is not None:
+                model.schema_ = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "properties")) is not None:
+                model.properties = finite(check_map_of_object_or_boolean(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "required")) is not None:
+                model.required = check_list_of_string(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ToolInputSchema
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13233,18 +14219,20 @@ def decode_tool_input_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "object" else refuse(value, '"object"')
+        if data[key := "type"] != "object":
+            refuse(data[key], '"object"')
+        model.type = "object"
         model.schema_ = model.properties = model.required = None
-        if left and (value := data.get(key := "$schema")) is not None:
-            model.schema_ = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "$schema")) is not None:
+                model.schema_ = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ToolInputSchema
     if left:
-        sort_rest(model, data, left, notes, retired=("properties", "required"))
+        sort_rest(model, data, notes, retired=("properties", "required"))
     return model
 
 
@@ -13255,22 +14243,20 @@ def decode_tool_list_changed_notification(data: Any, notes: Notes) -> Any:
     left = len(data) - 1
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = (
-            value
-            if value == "notifications/tools/list_changed"
-            else refuse(value, '"notifications/tools/list_changed"')
-        )
+        if data[key := "method"] != "notifications/tools/list_changed":
+            refuse(data[key], '"notifications/tools/list_changed"')
+        model.method = "notifications/tools/list_changed"
         model.jsonrpc = model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_notification_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_notification_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ToolListChangedNotification
     if left:
-        sort_rest(model, data, left, notes, carried={"jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
     return model
 
 
@@ -13281,24 +14267,23 @@ def decode_tool_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = (
-            value
-            if value == "notifications/tools/list_changed"
-            else refuse(value, '"notifications/tools/list_changed"')
-        )
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/tools/list_changed":
+            refuse(data[key], '"notifications/tools/list_changed"')
+        model.method = "notifications/tools/list_changed"
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_notification_params(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_notification_params(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ToolListChangedNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13309,24 +14294,23 @@ def decode_tool_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = (
-            value
-            if value == "notifications/tools/list_changed"
-            else refuse(value, '"notifications/tools/list_changed"')
-        )
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "notifications/tools/list_changed":
+            refuse(data[key], '"notifications/tools/list_changed"')
+        model.method = "notifications/tools/list_changed"
         model.params = None
-        if left and (value := data.get(key := "params")) is not None:
-            model.params = decode_notification_params_v2026_07_28(value, notes)
-            left -= 1
+        if left:
+            if (value := data.get(key := "params")) is not None:
+                model.params = decode_notification_params_v2026_07_28(value, notes)
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ToolListChangedNotification
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13338,24 +14322,30 @@ def decode_tool_output_schema(data: Any, notes: Notes) -> Any:
     given = {"type"}
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "object" else refuse(value, '"object"')
+        if data[key := "type"] != "object":
+            refuse(data[key], '"object"')
+        model.type = "object"
         model.schema_ = model.properties = model.required = None
-        if left and (value := data.get(key := "properties")) is not None:
-            model.properties = finite(check_map_of_object_or_boolean(value, notes))
-            left -= 1
-            given.add("properties")
-        if left and (value := data.get(key := "required")) is not None:
-            model.required = check_list_of_string(value, notes)
-            left -= 1
-            given.add("required")
+        if left:
+            if (value := data.get(key := "properties")) is not None:
+                model.properties = finite(check_map_of_object_or_boolean(value, notes))
+                left -= 1
+                given.add("properties")
+            if left and (value := data.get(key := "required")) is not None:
+                model.required = check_list_of_string(value, notes)
+                left -= 1
+                given.add("required")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ToolOutputSchema
     if left:
-        sort_rest(model, data, left, notes, later=("$schema",))
+        if "$schema" in data:
+            notes.append(foreign_note(data, "$schema", data["$schema"], "ToolOutputSchema"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("$schema",))
     return model
 
 
@@ -13367,28 +14357,30 @@ def decode_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"type"}
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "object" else refuse(value, '"object"')
+        if data[key := "type"] != "object":
+            refuse(data[key], '"object"')
+        model.type = "object"
         model.schema_ = model.properties = model.required = None
-        if left and (value := data.get(key := "$schema")) is not None:
-            model.schema_ = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-            given.add("schema_")
-        if left and (value := data.get(key := "properties")) is not None:
-            model.properties = finite(check_map_of_object_or_boolean(value, notes))
-            left -= 1
-            given.add("properties")
-        if left and (value := data.get(key := "required")) is not None:
-            model.required = check_list_of_string(value, notes)
-            left -= 1
-            given.add("required")
+        if left:
+            if (value := data.get(key := "$schema")) is not None:
+                model.schema_ = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+                given.add("schema_")
+            if left and (value := data.get(key := "properties")) is not None:
+                model.properties = finite(check_map_of_object_or_boolean(value, notes))
+                left -= 1
+                given.add("properties")
+            if left and (value := data.get(key := "required")) is not None:
+                model.required = check_list_of_string(value, notes)
+                left -= 1
+                given.add("required")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ToolOutputSchema
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13401,15 +14393,16 @@ def decode_tool_output_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     try:
         model.schema_ = model.properties = model.required = None
         model.type = "object"
-        if left and (value := data.get(key := "$schema")) is not None:
-            model.schema_ = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "$schema")) is not None:
+                model.schema_ = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ToolOutputSchema
     if left:
-        sort_rest(model, data, left, notes, retired=("properties", "required", "type"))
+        sort_rest(model, data, notes, retired=("properties", "required", "type"))
     return model
 
 
@@ -13420,29 +14413,31 @@ def decode_tool_result_content(data: Any, notes: Notes) -> Any:
     left = len(data) - 3
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "tool_result" else refuse(value, '"tool_result"')
+        if data[key := "type"] != "tool_result":
+            refuse(data[key], '"tool_result"')
+        model.type = "tool_result"
         model.meta = None
         value = data[key := "content"]
         model.content = decode_list_of_content_block_v2025_11_25(value, notes)
         model.is_error = model.structured_content = None
         value = data[key := "toolUseId"]
         model.tool_use_id = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "isError")) is not None:
-            model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
-        if left and (value := data.get(key := "structuredContent")) is not None:
-            model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "isError")) is not None:
+                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
+            if left and (value := data.get(key := "structuredContent")) is not None:
+                model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolResultContent", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ToolResultContent
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13454,34 +14449,36 @@ def decode_tool_result_content_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"type", "content", "tool_use_id"}
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "tool_result" else refuse(value, '"tool_result"')
+        if data[key := "type"] != "tool_result":
+            refuse(data[key], '"tool_result"')
+        model.type = "tool_result"
         model.meta = None
         value = data[key := "content"]
         model.content = decode_list_of_content_block_v2025_11_25(value, notes)
         model.is_error = model.structured_content = None
         value = data[key := "toolUseId"]
         model.tool_use_id = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-            given.add("meta")
-        if left and (value := data.get(key := "isError")) is not None:
-            model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-            left -= 1
-            given.add("is_error")
-        if left and "structuredContent" in data:
-            value = data[key := "structuredContent"]
-            model.structured_content = finite(value)
-            left -= 1
-            given.add("structured_content")
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+                given.add("meta")
+            if left and (value := data.get(key := "isError")) is not None:
+                model.is_error = value if type(value) is bool else refuse(value, "a boolean")
+                left -= 1
+                given.add("is_error")
+            if left and "structuredContent" in data:
+                value = data[key := "structuredContent"]
+                model.structured_content = finite(value)
+                left -= 1
+                given.add("structured_content")
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolResultContent", key) from None
     model.__pydantic_fields_set__ = given
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ToolResultContent
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13492,8 +14489,9 @@ def decode_tool_use_content(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "tool_use" else refuse(value, '"tool_use"')
+        if data[key := "type"] != "tool_use":
+            refuse(data[key], '"tool_use"')
+        model.type = "tool_use"
         model.meta = None
         value = data[key := "id"]
         model.id = value if type(value) is str else refuse(value, "a string")
@@ -13501,15 +14499,16 @@ def decode_tool_use_content(data: Any, notes: Notes) -> Any:
         model.input = finite(value if type(value) is dict else refuse(value, "an object"))
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolUseContent", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.ToolUseContent
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13526,25 +14525,38 @@ def decode_tool_v2025_03_26(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_tool_annotations(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_tool_annotations(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Tool
     if left:
-        sort_rest(
-            model,
-            data,
-            left,
-            notes,
-            later=("execution", "icons", "outputSchema", "title"),
-            carried={"_meta": keep_object},
-        )
+        if "execution" in data:
+            notes.append(foreign_note(data, "execution", data["execution"], "Tool"))
+            left -= 1
+        if "icons" in data:
+            notes.append(foreign_note(data, "icons", data["icons"], "Tool"))
+            left -= 1
+        if "outputSchema" in data:
+            notes.append(foreign_note(data, "outputSchema", data["outputSchema"], "Tool"))
+            left -= 1
+        if "title" in data:
+            notes.append(foreign_note(data, "title", data["title"], "Tool"))
+            left -= 1
+        if left:
+            sort_rest(
+                model,
+                data,
+                notes,
+                later=("execution", "icons", "outputSchema", "title"),
+                carried={"_meta": keep_object},
+            )
     return model
 
 
@@ -13561,27 +14573,35 @@ def decode_tool_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_tool_annotations(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "outputSchema")) is not None:
-            model.output_schema = finite(check_tool_output_schema(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_tool_annotations(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "outputSchema")) is not None:
+                model.output_schema = finite(check_tool_output_schema(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Tool
     if left:
-        sort_rest(model, data, left, notes, later=("execution", "icons"))
+        if "execution" in data:
+            notes.append(foreign_note(data, "execution", data["execution"], "Tool"))
+            left -= 1
+        if "icons" in data:
+            notes.append(foreign_note(data, "icons", data["icons"], "Tool"))
+            left -= 1
+        if left:
+            sort_rest(model, data, notes, later=("execution", "icons"))
     return model
 
 
@@ -13598,33 +14618,34 @@ def decode_tool_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_tool_annotations(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "execution")) is not None:
-            model.execution = decode_tool_execution(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "icons")) is not None:
-            model.icons = decode_list_of_icon(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "outputSchema")) is not None:
-            model.output_schema = finite(check_tool_output_schema_v2025_11_25(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_tool_annotations(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "execution")) is not None:
+                model.execution = decode_tool_execution(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "icons")) is not None:
+                model.icons = decode_list_of_icon(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "outputSchema")) is not None:
+                model.output_schema = finite(check_tool_output_schema_v2025_11_25(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Tool
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13641,30 +14662,31 @@ def decode_tool_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-            left -= 1
-        if left and (value := data.get(key := "annotations")) is not None:
-            model.annotations = decode_tool_annotations(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "icons")) is not None:
-            model.icons = decode_list_of_icon(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "outputSchema")) is not None:
-            model.output_schema = finite(check_tool_output_schema_v2026_07_28(value, notes))
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
+                left -= 1
+            if left and (value := data.get(key := "annotations")) is not None:
+                model.annotations = decode_tool_annotations(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "icons")) is not None:
+                model.icons = decode_list_of_icon(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "outputSchema")) is not None:
+                model.output_schema = finite(check_tool_output_schema_v2026_07_28(value, notes))
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.Tool
     if left:
-        sort_rest(model, data, left, notes, retired=("execution",))
+        sort_rest(model, data, notes, retired=("execution",))
     return model
 
 
@@ -13675,8 +14697,9 @@ def decode_unsubscribe_request(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "method"]
-        model.method = value if value == "resources/unsubscribe" else refuse(value, '"resources/unsubscribe"')
+        if data[key := "method"] != "resources/unsubscribe":
+            refuse(data[key], '"resources/unsubscribe"')
+        model.method = "resources/unsubscribe"
         model.id = model.jsonrpc = None
         value = data[key := "params"]
         model.params = decode_unsubscribe_request_params(value, notes)
@@ -13685,7 +14708,7 @@ def decode_unsubscribe_request(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.UnsubscribeRequest
     if left:
-        sort_rest(model, data, left, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
     return model
 
 
@@ -13696,10 +14719,12 @@ def decode_unsubscribe_request_frame(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/unsubscribe" else refuse(value, '"resources/unsubscribe"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "resources/unsubscribe":
+            refuse(data[key], '"resources/unsubscribe"')
+        model.method = "resources/unsubscribe"
         value = data[key := "id"]
         model.id = (
             value
@@ -13713,7 +14738,7 @@ def decode_unsubscribe_request_frame(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.UnsubscribeRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13732,7 +14757,7 @@ def decode_unsubscribe_request_params(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.UnsubscribeRequestParams
     if left:
-        sort_rest(model, data, left, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
     return model
 
 
@@ -13746,15 +14771,16 @@ def decode_unsubscribe_request_params_frame(data: Any, notes: Notes) -> Any:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.UnsubscribeRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13766,19 +14792,20 @@ def decode_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         model.progress_token = None
-        if left and (value := data.get(key := "progressToken")) is not None:
-            model.progress_token = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "progressToken")) is not None:
+                model.progress_token = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParamsMeta", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.UnsubscribeRequestParamsMeta
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13792,15 +14819,16 @@ def decode_unsubscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> An
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left and (value := data.get(key := "_meta")) is not None:
-            model.meta = finite(check_unsubscribe_request_params_meta(value, notes))
-            left -= 1
+        if left:
+            if (value := data.get(key := "_meta")) is not None:
+                model.meta = finite(check_unsubscribe_request_params_meta(value, notes))
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.UnsubscribeRequestParams
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13811,10 +14839,12 @@ def decode_unsubscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     left = len(data) - 4
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
-        value = data[key := "method"]
-        model.method = value if value == "resources/unsubscribe" else refuse(value, '"resources/unsubscribe"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
+        if data[key := "method"] != "resources/unsubscribe":
+            refuse(data[key], '"resources/unsubscribe"')
+        model.method = "resources/unsubscribe"
         value = data[key := "id"]
         model.id = (
             value
@@ -13828,7 +14858,7 @@ def decode_unsubscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.UnsubscribeRequest
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13839,24 +14869,26 @@ def decode_unsupported_protocol_version_error(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "error"]
         model.error = decode_unsupported_protocol_version_error_error(value, notes)
         model.id = None
-        if left and (value := data.get(key := "id")) is not None:
-            model.id = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "id")) is not None:
+                model.id = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionError", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.UnsupportedProtocolVersionError
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13878,7 +14910,7 @@ def decode_unsupported_protocol_version_error_error(data: Any, notes: Notes) -> 
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.UnsupportedProtocolVersionErrorError
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13898,7 +14930,7 @@ def decode_unsupported_protocol_version_error_error_data(data: Any, notes: Notes
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.UnsupportedProtocolVersionErrorErrorData
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13909,41 +14941,43 @@ def decode_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "array" else refuse(value, '"array"')
+        if data[key := "type"] != "array":
+            refuse(data[key], '"array"')
+        model.type = "array"
         model.default = model.description = None
         value = data[key := "items"]
         model.items = decode_untitled_multi_select_enum_schema_items(value, notes)
         model.max_items = model.min_items = model.title = None
-        if left and (value := data.get(key := "default")) is not None:
-            model.default = check_list_of_string(value, notes)
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "maxItems")) is not None:
-            model.max_items = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
-        if left and (value := data.get(key := "minItems")) is not None:
-            model.min_items = (
-                value
-                if type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "an integer")
-            )
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "default")) is not None:
+                model.default = check_list_of_string(value, notes)
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "maxItems")) is not None:
+                model.max_items = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
+            if left and (value := data.get(key := "minItems")) is not None:
+                model.min_items = (
+                    value
+                    if type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "an integer")
+                )
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.UntitledMultiSelectEnumSchema
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13954,8 +14988,9 @@ def decode_untitled_multi_select_enum_schema_items(data: Any, notes: Notes) -> A
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "string" else refuse(value, '"string"')
+        if data[key := "type"] != "string":
+            refuse(data[key], '"string"')
+        model.type = "string"
         value = data[key := "enum"]
         model.enum = check_list_of_string(value, notes)
     except (Fault, KeyError) as error:
@@ -13963,7 +14998,7 @@ def decode_untitled_multi_select_enum_schema_items(data: Any, notes: Notes) -> A
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.UntitledMultiSelectEnumSchemaItems
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -13974,27 +15009,29 @@ def decode_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "type"]
-        model.type = value if value == "string" else refuse(value, '"string"')
+        if data[key := "type"] != "string":
+            refuse(data[key], '"string"')
+        model.type = "string"
         model.default = model.description = None
         value = data[key := "enum"]
         model.enum = check_list_of_string(value, notes)
         model.title = None
-        if left and (value := data.get(key := "default")) is not None:
-            model.default = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "description")) is not None:
-            model.description = value if type(value) is str else refuse(value, "a string")
-            left -= 1
-        if left and (value := data.get(key := "title")) is not None:
-            model.title = value if type(value) is str else refuse(value, "a string")
-            left -= 1
+        if left:
+            if (value := data.get(key := "default")) is not None:
+                model.default = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                left -= 1
+            if left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledSingleSelectEnumSchema", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.UntitledSingleSelectEnumSchema
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -14005,24 +15042,26 @@ def decode_url_elicitation_required_error(data: Any, notes: Notes) -> Any:
     left = len(data) - 2
     value: Any
     try:
-        value = data[key := "jsonrpc"]
-        model.jsonrpc = value if value == "2.0" else refuse(value, '"2.0"')
+        if data[key := "jsonrpc"] != "2.0":
+            refuse(data[key], '"2.0"')
+        model.jsonrpc = "2.0"
         value = data[key := "error"]
         model.error = decode_url_elicitation_required_error_error(value, notes)
         model.id = None
-        if left and (value := data.get(key := "id")) is not None:
-            model.id = (
-                value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-                else refuse(value, "a string or an integer")
-            )
-            left -= 1
+        if left:
+            if (value := data.get(key := "id")) is not None:
+                model.id = (
+                    value
+                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    else refuse(value, "a string or an integer")
+                )
+                left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredError", key) from None
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.URLElicitationRequiredError
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -14044,7 +15083,7 @@ def decode_url_elicitation_required_error_error(data: Any, notes: Notes) -> Any:
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.URLElicitationRequiredErrorError
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 
@@ -14062,7 +15101,7 @@ def decode_url_elicitation_required_error_error_data(data: Any, notes: Notes) ->
     model.__pydantic_extra__, model.__pydantic_private__ = {}, None
     model.__class__ = classes.URLElicitationRequiredErrorErrorData
     if left:
-        sort_rest(model, data, left, notes)
+        sort_rest(model, data, notes)
     return model
 
 

@@ -33,12 +33,16 @@ def each_value(
         if not isinstance(key, str):
             raise Fault("a key must be a string")
         if key not in skip:
-            chosen = next((each for regex, each in patterns if re.search(regex, key)), step) if patterns else step
+            chosen = _by_pattern(key, patterns, step) if patterns else step
             try:
                 done[key] = chosen(value, notes)
             except Fault as fault:
                 raise fault.under(key) from None
     return done
+
+
+def _by_pattern(key: str, patterns: tuple[tuple[str, Step], ...], otherwise: Step) -> Step:
+    return next((step for regex, step in patterns if re.search(regex, key)), otherwise)
 
 
 def as_is(value: Any, notes: Notes) -> Any:

@@ -20,11 +20,11 @@ _RUNTIME = {
     "constraints": "Cover all_distinct contains count_within each_key exactly_one is_among is_multiple matches never "
     "not_allowed unevaluated",
     "containers": "any_arm as_is best_arm each_item each_position each_value",
-    "decoding": "conform is_sound mend sort_rest tolerate",
+    "decoding": "conform is_sound mend passes sort_rest tolerate",
     "drafts": "classes drafts is_a",
     "encoding": "SAFE add_rest note_null",
     "faults": "Fault in_field lack refuse refuse_tag",
-    "notes": "Notes Step fits",
+    "notes": "Notes Step fits foreign_note",
     "plain": "finite vet",
     "routes": "Routes",
 }

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from ...model.defaults import filling
+from ...model.defaults import constant, filling
 from ...model.merged import Tolerance, View
 from ...model.types import (
     ANYTHING,
@@ -88,8 +88,15 @@ class Checks:
             return f"{self.step(type_)}(value, notes)"
         return "value" if found == "True" else f"value if {found} else {self._refusal(type_)}"
 
-    def _refusal(self, type_: Type) -> str:
-        return f"refuse(value, {literal(expected(type_, self.resolve))})"
+    def required(self, field: Field, attribute: str, outcome: str) -> Read:
+        match constant(field, self.view.revision):
+            case (str(only),):
+                refusal = self._refusal(field.type, "data[key]")
+                return Read(field.key, attribute, refusal, "required", constant=literal(only))
+        return Read(field.key, attribute, outcome, "required")
+
+    def _refusal(self, type_: Type, of: str = "value") -> str:
+        return f"refuse({of}, {literal(expected(type_, self.resolve))})"
 
     def _plan(self, type_: Type) -> Plan:
         if found := test(type_, self.resolve):
@@ -99,7 +106,9 @@ class Checks:
                 return self._array(shape)
             case Object() if shape.fields:
                 reads = tuple(
-                    Read(each.key, "", self.outcome(each.type), "required" if each.required else "listed")
+                    self.required(each, "", self.outcome(each.type))
+                    if each.required
+                    else Read(each.key, "", self.outcome(each.type), "listed")
                     for each in shape.fields
                     if each.required or self.resolve(each.type) != ANYTHING
                 )
@@ -205,7 +214,8 @@ class Checks:
         if not mends:
             return None
         rest = self.step(replace(shape, fields=tuple(fields), hint=f"rest of {owner}"))
-        plan = Choice(f"mend({rest}(value, notes), notes, {', '.join(mends)})")
+        sound = f"passes({self.step(type_)}, value, notes)", "value"
+        plan = Choice(f"mend({rest}(value, notes), notes, {', '.join(mends)})", (sound,))
         return self.ask("_checks", "mend", type_, lambda: plan)
 
     def filling(self, type_: Type) -> str | None:

@@ -3,12 +3,13 @@
 import json
 from dataclasses import replace
 
-from ...model.types import ANYTHING, Field, Object, Type
+from ...model.types import ANYTHING, Field, Object, Ref, Type
 from ...model.walk import constants, kinds
 from ..foreign import shape_of
 from ..text import literal
 from .converters import Converters
 from .plans import Choice, Plan, Preset, Read, Reading
+from .scalars import any_of, test
 from .unions import dispatch
 
 
@@ -64,7 +65,7 @@ class Decoders(Converters):
             blank = attribute.default is None or (attribute.tag and attribute.key in undeclared.carried)
             if field is None:
                 tracks |= attribute.tag and not blank
-            elif "null" in kinds(field.type, self.resolve) or not (blank or attribute.tag):
+            elif self._may_be_null(name, field) or not (blank or attribute.tag):
                 tracks = True
             if not read or read.presence != "required":
                 tracks |= attribute.tag and read is not None
@@ -84,18 +85,27 @@ class Decoders(Converters):
             builds=True,
             tracks=tracks,
             wraps=self.left_to_framing(name, "result"),
+            later=undeclared.later,
             rest=self.rest(owner, undeclared),
             residue=self.record_residue(shape, owner),
             residue_always=bool(shape.rules or shape.min_keys or shape.max_keys is not None or shape.keys != ANYTHING),
         )
+
+    def _may_be_null(self, name: str, field: Field) -> bool:
+        held = [field.type]
+        if self.left_to_framing(name, field.key):
+            held = [Ref(result) for method in self.view.revision.methods for result in method.results]
+        return any("null" in kinds(each, self.resolve) for each in held)
 
     def _read(self, owner: str, field: Field, attribute: str, carrying: bool) -> Read:
         tolerate = self.view.policy(owner, field.key).tolerate
         outcome = self.field_outcome(owner, field, carrying)
         excusable = self.checks.excusable(field, tolerate)
         guard = excusable and f"is_sound({self.checks.step(field.type)}, data, key, notes, {excusable})"
+        if guard and (quick := test(field.type, self.resolve)):
+            guard, outcome = any_of([quick, guard]), "value"
         if field.required and not tolerate:
-            return Read(field.key, attribute, outcome, "required")
+            return self.checks.required(field, attribute, outcome)
         takes_null = "null" in kinds(field.type, self.resolve)
         idle_null = not takes_null and (not field.required or "null" in tolerate or "invalid" in tolerate)
         if_absent = None

@@ -42,6 +42,8 @@ class Read:
     """Whether it must be there; or else whether a null, or only a missing key, counts as absent."""
     guard: str | None = None
     if_absent: str | None = None
+    constant: str | None = None
+    """The one string that a required field can hold. `outcome` is then the refusal of any other value."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,8 @@ class Reading:
     """It lists the attributes that were given, as their values do not tell."""
     wraps: bool = False
     """It takes the function for its result as a third argument."""
+    later: tuple[str, ...] = ()
+    """The keys to drop."""
     rest: str = ""
     """Arguments that say what becomes of undeclared fields."""
     residue: str | None = None

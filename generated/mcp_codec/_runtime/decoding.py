@@ -7,44 +7,44 @@ from collections.abc import Mapping
 from typing import Any
 
 from .faults import Fault, missing, pointer
-from .notes import Note, Notes, Step, attempt, fits, foreign_note
+from .notes import Note, Notes, Step, fits
 from .plain import finite
 
 
 def sort_rest(
     model: Any,
     data: dict[str, Any],
-    left: int,
     notes: Notes,
     later: tuple[str, ...] = (),
     retired: tuple[str, ...] = (),
     carried: Mapping[str, Step] = {},
 ) -> None:
-    """Drop the later fields and the idle nulls, type what is carried, and keep all else as unknown keys.
-
-    `left` is how many keys the decoder did not take.
-    """
-    layout = model.__layout__
-    for key in later:
-        if key in data:
-            notes.append(foreign_note(data, key, data[key], layout.name))
-            if not (left := left - 1):
-                return
-    attributes, extra = layout.attributes, model.__pydantic_extra__
+    """Drop the idle nulls, type what is carried, and keep as unknown keys all else that is not a later field."""
+    attributes, extra = model.__layout__.attributes, model.__pydantic_extra__
     for key, value in data.items():
         name = attributes.get(key)
         if name is None or key in retired:
             extra[key] = value
         elif key in carried:
-            outcome, made = attempt(carried[key], value, notes)
-            if made or type(outcome) is Fault:
+            if not _carry(model, name, carried[key], value):
                 extra[key] = value
-            else:
-                model.__pydantic_fields_set__.add(name)
-                model.__dict__[name] = outcome
         elif value is None and key not in later and name not in model.__pydantic_fields_set__:
             tolerate(data, key, notes, "null is not allowed here")
-    finite(extra)
+    if extra:
+        finite(extra)
+
+
+def _carry(model: Any, name: str, step: Step, value: Any) -> bool:
+    """Set an attribute, if the value fits it with nothing dropped."""
+    made = Notes()
+    try:
+        typed = step(value, made)
+    except Fault:
+        return False
+    if not made:
+        model.__pydantic_fields_set__.add(name)
+        model.__dict__[name] = typed
+    return not made
 
 
 def tolerate(data: dict[str, Any], key: str, notes: Notes, reason: str) -> None:
@@ -59,6 +59,14 @@ def is_sound(step: Step, data: dict[str, Any], key: str, notes: Notes, excusable
         if not fits(excusable, data[key], notes):
             raise
         tolerate(data, key, notes, f"malformed{' at ' if fault.path else ''}{pointer(fault.path)[:80]}: {fault.text}")
+        return False
+    return True
+
+
+def passes(check: Step, value: Any, notes: Notes) -> bool:
+    try:
+        check(value, notes)
+    except Fault:
         return False
     return True
 
