@@ -2,7 +2,6 @@
 
 import functools
 import importlib
-import json
 import subprocess
 import sys
 import tempfile

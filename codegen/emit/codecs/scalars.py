@@ -1,5 +1,7 @@
 """Inline tests for simple types, and words for what they expect."""
 
+import ast
+
 from ...model.types import Anything, Array, Boolean, Enum, Nothing, Null, Number, Object, String, Type, Union
 from ...model.walk import Resolve, arms, kinds
 from ..text import literal
@@ -50,7 +52,12 @@ def test(type_: Type, resolve: Resolve, of: str = "value") -> str | None:
 
 
 def any_of(tests: list[str]) -> str:
-    return " or ".join(f"({each})" if tests[1:] and " and " in each and " or " not in each else each for each in tests)
+    return " or ".join(f"({each})" if tests[1:] and _is_conjunction(each) else each for each in tests)
+
+
+def _is_conjunction(expression: str) -> bool:
+    node = ast.parse(expression.replace("\0", "_"), mode="eval").body if " and " in expression else None
+    return isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And)
 
 
 def _bounds(shape: Number) -> list[tuple[str, str, int | float]]:
