@@ -370,10 +370,8 @@ def decode_cacheable_result(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if (
-                (type(value) is int or (type(value) is float and value.is_integer()))
-                and value >= 0
-                or is_sound(check_integer_v2026_07_28, data, key, notes, check_integer)
+            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or is_sound(
+                check_integer_v2026_07_28, data, key, notes, check_integer
             ):
                 model.ttl_ms = value
                 left -= 1
@@ -3485,10 +3483,8 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if (
-                (type(value) is int or (type(value) is float and value.is_integer()))
-                and value >= 0
-                or is_sound(check_integer_v2026_07_28, data, key, notes, check_integer)
+            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or is_sound(
+                check_integer_v2026_07_28, data, key, notes, check_integer
             ):
                 model.ttl_ms = value
                 left -= 1
@@ -7267,10 +7263,8 @@ def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if (
-                (type(value) is int or (type(value) is float and value.is_integer()))
-                and value >= 0
-                or is_sound(check_integer_v2026_07_28, data, key, notes, check_integer)
+            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or is_sound(
+                check_integer_v2026_07_28, data, key, notes, check_integer
             ):
                 model.ttl_ms = value
                 left -= 1
@@ -7590,10 +7584,8 @@ def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if (
-                (type(value) is int or (type(value) is float and value.is_integer()))
-                and value >= 0
-                or is_sound(check_integer_v2026_07_28, data, key, notes, check_integer)
+            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or is_sound(
+                check_integer_v2026_07_28, data, key, notes, check_integer
             ):
                 model.ttl_ms = value
                 left -= 1
@@ -7913,10 +7905,8 @@ def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if (
-                (type(value) is int or (type(value) is float and value.is_integer()))
-                and value >= 0
-                or is_sound(check_integer_v2026_07_28, data, key, notes, check_integer)
+            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or is_sound(
+                check_integer_v2026_07_28, data, key, notes, check_integer
             ):
                 model.ttl_ms = value
                 left -= 1
@@ -8530,10 +8520,8 @@ def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if (
-                (type(value) is int or (type(value) is float and value.is_integer()))
-                and value >= 0
-                or is_sound(check_integer_v2026_07_28, data, key, notes, check_integer)
+            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or is_sound(
+                check_integer_v2026_07_28, data, key, notes, check_integer
             ):
                 model.ttl_ms = value
                 left -= 1
@@ -10735,10 +10723,8 @@ def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if (
-                (type(value) is int or (type(value) is float and value.is_integer()))
-                and value >= 0
-                or is_sound(check_integer_v2026_07_28, data, key, notes, check_integer)
+            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or is_sound(
+                check_integer_v2026_07_28, data, key, notes, check_integer
             ):
                 model.ttl_ms = value
                 left -= 1
