@@ -83,7 +83,8 @@ class _Record:
         `read` gives the expression for a field, and `usual` is a condition on `value` and on `count`, its fields.
         """
         scope: dict[str, Any] = {"cls": cls, "otherwise": otherwise, "member": member, "absent": object()}
-        reads, steps, entries, removals, count = [], [], [], [], [str(len(self._required))]
+        steps: list[str] = []
+        reads, entries, removals, count = [], [], [], [str(len(self._required))]
         has_methods = any(each.get("is_field_serializer") for each in descendants([*self._declared.values()]))
         for index, (name, field) in enumerate(self.fields.items()):
             each, key = f"value{index}", repr(field.key)

@@ -219,7 +219,7 @@ def _any_writer(write_leaf: Write) -> Writer:
             return write_list(walk.drained(value) if isinstance(value, Iterator) else list(value), walk)
         return write_leaf(value, walk)
 
-    writer = Writer(write, as_is=PLAIN | {float})
+    writer = Writer(write, as_is=frozenset({*PLAIN, float}))
     write_dict, write_list = mapping(dict, writer, writer).write, array(list, writer).write
     write_float = SCALAR_WRITERS["float"].write
     return writer
