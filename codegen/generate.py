@@ -8,9 +8,9 @@ from .emit.package import emit, project_file
 from .errors import RevgenError
 from .files import read_bytes
 from .load import read_config
-from .lock import lock_path, lock_revisions, write_lock
+from .lock import lock_path, lock_revisions, may_be_lock, write_lock
 from .output import ownership, stamp
-from .output.changes import Change, apply, text_on_disk
+from .output.changes import Change, apply, sweep, text_on_disk
 
 
 def generate(
@@ -43,12 +43,15 @@ def generate(
     wanted |= ownership.package_files(ownership.package_folder(output, config.package), files, check=check)
     project = output / "pyproject.toml"
     if ownership.owns_project_file(project, {before, config.package}):
-        wanted[project] = project_file(config)
+        wanted[project] = ownership.marked(text) if (text := project_file(config)) else None
+    if not may_be_lock(text_on_disk(lock_path(config)) or ""):
+        raise ownership.in_the_way(lock_path(config), "move it away, or rename the config: the lock is named after it")
     wanted[lock_path(config).absolute()] = lock
 
     changes = [Change(path, old, new) for path, new in wanted.items() if (old := text_on_disk(path)) != new]
     if not check:
         apply(changes)
+        sweep({path.parent for path in wanted})
         if formatted:
             seen.pop(lock_path(config), None)
             seen |= {path: stamp.digest_on_disk(path) for path in (*wanted, project)}

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -152,6 +153,45 @@ def test_a_failed_write_leaves_the_old_output_whole(project, monkeypatch, failin
 
     monkeypatch.setattr(os, "replace", failing)
     assert "No space left" in generate(code=2)
+    assert snapshot(project) == before
+
+
+def stop_while_swapping(number):
+    """Run the program, and signal it when a few of its files have been replaced."""
+    program = f"""
+import itertools, os
+from revgen.cli import run
+calls, replace = itertools.count(), os.replace
+os.replace = lambda *paths: (replace(*paths), next(calls) == 3 and os.kill(os.getpid(), {int(number)}))
+run()
+"""
+    return subprocess.run([sys.executable, "-c", program, "generate"], capture_output=True, text=True)
+
+
+def test_a_terminated_run_leaves_the_old_output_whole(project):
+    write_project(project, {"1": SCHEMAS["1"], "3": record(c="null")}, package="demo")
+    before = snapshot(project)
+    done = stop_while_swapping(signal.SIGTERM)
+    assert (done.returncode, done.stderr) == (128 + signal.SIGTERM, "")
+    assert snapshot(project) == before
+
+
+def test_the_run_after_a_killed_one_finishes_the_job(project, tmp_path_factory):
+    clean, before = tmp_path_factory.mktemp("clean"), snapshot(project)
+    for folder in (project, clean):
+        write_project(folder, {"1": SCHEMAS["1"], "3": record(c="null")}, package="demo")
+    generate("-c", clean / "revgen.toml")
+    assert stop_while_swapping(signal.SIGKILL).returncode == -signal.SIGKILL
+    left, after = snapshot(project), snapshot(clean)
+    assert all(left[name] in (before[name], after[name]) for name in before.keys() & after.keys())
+    generate()
+    assert snapshot(project) == after
+
+
+def test_another_programs_lock_is_not_overwritten(project):
+    (project / "revgen.lock").write_text('[[package]]\nname = "mine"\n')
+    before = snapshot(project)
+    assert "revgen.lock: is in the way" in generate(code=2)
     assert snapshot(project) == before
 
 

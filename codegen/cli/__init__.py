@@ -1,6 +1,8 @@
 """The command line. Each command is `command` in the module of its name, imported only when it runs."""
 
 import gc
+import io
+import signal
 import sys
 from importlib import import_module
 from typing import Any
@@ -55,6 +57,11 @@ def run() -> None:
     """The program. Python would exit 1 on a bug of ours, which a script would take for a finding."""
     # At its usual pace the garbage collector keeps walking the model and black's syntax trees.
     gc.set_threshold(200_000, 50, 50)
+    # A request to stop unwinds, as Ctrl-C does, so that files which are being written are put back.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # A baseline or a summary that is sent to a file must be UTF-8, whatever the locale.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         main(prog_name="revgen")
     except Exception as error:

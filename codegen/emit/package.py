@@ -7,7 +7,6 @@ from ..config import Config
 from ..errors import RevgenError
 from ..files import decode_text, templates_folder
 from ..model.merged import Model
-from ..output.ownership import HEADER
 from . import codecs, entry, hooks, models, tables
 from .formatting import format_long_lines, format_source
 from .text import render_template
@@ -36,7 +35,7 @@ def emit(model: Model, config: Config, read: Callable[[Path], bytes], *, formatt
     for name in hooks.unused_runtime(config):
         del files[name]
     files |= rendered
-    return {name: HEADER + text for name, text in sorted(files.items())} | {"py.typed": ""}
+    return dict(sorted(files.items())) | {"py.typed": ""}
 
 
 def project_file(config: Config) -> str | None:
@@ -44,7 +43,7 @@ def project_file(config: Config) -> str | None:
     if "." in config.package:
         return None
     name = config.package.replace("_", "-").strip("-")
-    return HEADER + render_template("pyproject.toml.jinja", name=name, package=config.package, version=config.version)
+    return render_template("pyproject.toml.jinja", name=name, package=config.package, version=config.version)
 
 
 def _modules(config: Config, taken: set[str], read: Callable[[Path], bytes]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -73,6 +74,11 @@ def read_locked(text: str, label: str) -> list[Locked]:
 def read_lock(text: str, label: str = "revgen.lock") -> tuple[Revision, ...]:
     """The revisions in a lock, oldest first."""
     return tuple(each.revision for each in read_locked(text, label))
+
+
+def may_be_lock(text: str) -> bool:
+    """Whether a file is blank or a lock, however damaged, rather than another program's."""
+    return not text.strip() or bool(re.search(r'"(checksum|inputs)": *"[0-9a-f]{64}"', text))
 
 
 def _checksum(content: Mapping[str, Any]) -> str:

@@ -2,7 +2,8 @@
 
 import difflib
 import os
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -39,13 +40,11 @@ def text_on_disk(path: Path) -> str | None:
 
 
 def apply(changes: list[Change]) -> None:
+    """Each file is replaced in one step, so even a run that is killed outright leaves it either old or new."""
     try:
         with ExitStack() as undo:
             for change in changes:
-                if change.new is not None:
-                    _make_folder(change.path.parent, undo)
-                    undo.callback(_beside(change.path, "new").unlink, missing_ok=True)
-                    _beside(change.path, "new").write_bytes(change.new.encode())
+                _prepare(change, undo)
             for change in changes:
                 _swap(change, undo)
             undo.pop_all()
@@ -56,8 +55,27 @@ def apply(changes: list[Change]) -> None:
         _tidy(change.path)
 
 
+def sweep(folders: Iterable[Path]) -> None:
+    """Remove the working copies that a killed run left."""
+    for folder in folders:
+        for path in folder.glob(".*.revgen-*"):
+            if path.suffix in (".revgen-old", ".revgen-new"):
+                with suppress(OSError):
+                    path.unlink()
+
+
 def _beside(path: Path, role: str) -> Path:
-    return path.with_name(f".{path.name}.{os.getpid()}.{role}")
+    return path.with_name(f".{path.name}.{os.getpid()}.revgen-{role}")
+
+
+def _prepare(change: Change, undo: ExitStack) -> None:
+    if change.old is not None:
+        undo.callback(_beside(change.path, "old").unlink, missing_ok=True)
+        shutil.copy2(change.path, _beside(change.path, "old"), follow_symlinks=False)
+    if change.new is not None:
+        _make_folder(change.path.parent, undo)
+        undo.callback(_beside(change.path, "new").unlink, missing_ok=True)
+        _beside(change.path, "new").write_bytes(change.new.encode())
 
 
 def _make_folder(folder: Path, undo: ExitStack) -> None:
@@ -68,12 +86,15 @@ def _make_folder(folder: Path, undo: ExitStack) -> None:
 
 
 def _swap(change: Change, undo: ExitStack) -> None:
-    if change.old is not None:
-        os.replace(change.path, _beside(change.path, "old"))
+    # The way back is noted first, since a signal can come between any two steps.
+    if change.old is None:
+        undo.callback(change.path.unlink, missing_ok=True)
+    else:
         undo.callback(os.replace, _beside(change.path, "old"), change.path)
-    if change.new is not None:
+    if change.new is None:
+        change.path.unlink()
+    else:
         os.replace(_beside(change.path, "new"), change.path)
-        undo.callback(change.path.unlink)
 
 
 def _tidy(path: Path) -> None:
