@@ -30,6 +30,7 @@ class Rule(enum.StrEnum):
     FIELD_ADDED = "field-added"
     REQUIRED_FIELD_ADDED = "required-field-added"
     FIELD_REMOVED = "field-removed"
+    FIELD_RENAMED = "field-renamed"
     FIELD_REQUIRED = "field-required"
     FIELD_OPTIONAL = "field-optional"
     DEFAULT_CHANGED = "default-changed"

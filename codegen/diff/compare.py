@@ -147,7 +147,7 @@ def _change(
         first.subject,
         breaks=tuple(DIRECTIONS[side] for side in breaking),
         undecided=tuple(DIRECTIONS[side] for side in breaking if all(side != each[1] for each in shown)),
-        source=first.rule is Rule.FIELD_REMOVED,
+        source=first.rule in (Rule.FIELD_REMOVED, Rule.FIELD_RENAMED),
         methods=tuple(sorted({method for pair, _ in findings for method in reaches[pair].methods})),
         peers={
             DIRECTIONS[side]: tuple(sorted(each)) if side == OLD else methods.receivers(each)

@@ -8,6 +8,7 @@ from ..model.types import ANYTHING, NOTHING, Array, Field, Number, Object, Refin
 from .changes import Rule
 from .describe import describe, show
 from .pairs import NEW, OLD, SIDES, Both, Finding, Pair, Pairs
+from .renames import renamed_fields
 from .site import Site
 from .solver import Demand, Term
 from .solver.terms import TOP, Items, Members
@@ -105,10 +106,14 @@ def _arrays(site: Site, old: Array, new: Array) -> None:
 
 def _objects(site: Site, old: Object, new: Object) -> None:
     keys = sorted(old.by_key | new.by_key)
+    renamed: set[str] = set()
+    for before, after in renamed_fields(site.pairs, old, new):
+        renamed |= {before.key, after.key}
+        _renamed_field(site, (before.key, after.key), (old, new))
     for key in keys:
         if key in old.by_key and key in new.by_key:
             _field(site, old.by_key[key], new.by_key[key])
-        else:
+        elif key not in renamed:
             _lone_field(site, key, (old, new))
     _other_keys(site, keys, old, new)
     _bounds(site, old, new)
@@ -132,6 +137,14 @@ def _field(site: Site, old: Field, new: Field) -> None:
     site.descend(
         (old.type, new.type), lambda term: site.pairs.terms.make(Members, ((key, term),), (), (), TOP, TOP), key
     )
+
+
+def _renamed_field(site: Site, keys: Both[str], shapes: Both[Object]) -> None:
+    def facet(side: int) -> Object:
+        return Object(tuple(site.pairs.algebras[side].field(shapes[side], key) for key in sorted(keys)))
+
+    message = f"is now called {show(keys[NEW])}"
+    site.note(Rule.FIELD_RENAMED, message, (facet(OLD), facet(NEW)), keys[OLD], subject=keys[NEW], notable=True)
 
 
 def _lone_field(site: Site, key: str, shapes: Both[Object]) -> None:

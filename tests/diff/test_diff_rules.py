@@ -115,6 +115,37 @@ def test_another_spelling_is_no_change(old, new):
     assert changes(old, new) == ()
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "breaks"),
+    [
+        (record({"colour": STRING}), record({"color": STRING}), ()),
+        (record({"id": STRING}, **CLOSED), record({"groupId": STRING}, **CLOSED), (S, R)),
+        (record({"user": STRING}, "user"), record({"login": STRING}, "login"), (S, R)),
+        (record({"pet": CAT}), record({"animal": CAT}), ()),
+    ],
+)
+def test_a_renamed_field_is_one_change(old, new, breaks):
+    (change,) = changes(old, new)
+    (before,), (after,) = old["properties"], new["properties"]
+    assert (change.rule, change.path, change.subject) == ("field-renamed", f"/{before}", after)
+    assert (change.breaks, change.undecided, change.source) == (breaks, (), True)
+    assert proves(vars(change.witness), old, new) if breaks else change.witness is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (record({"canRead": STRING}), record({"canWrite": STRING})),
+        (record({"id": STRING}), record({"groupId": INTEGER})),
+        (record({"id": STRING}), record({"groupId": STRING}, "groupId")),
+        (record({"id": STRING}), record({"groupId": STRING, "userId": STRING})),
+    ],
+)
+def test_a_rename_is_not_guessed_without_evidence(old, new):
+    found = [change.rule.removeprefix("required-") for change in changes(old, new)]
+    assert set(found) == {"field-added", "field-removed"}
+
+
 def test_a_change_in_a_recursive_shared_type_is_reported_once():
     def schema(label):
         node = record({"label": label, "children": array(ref("Node")), "owner": ref("Owner")})
