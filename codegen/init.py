@@ -1,12 +1,12 @@
 """Writing a first `revgen.toml`."""
 
-import json
 import os
 from pathlib import Path
 
 from .emit.text import render_template
 from .errors import RevgenError
 from .load import load, parse_config
+from .toml import toml_string
 
 
 def write_config(path: Path, package: str, files: list[tuple[str, Path]], output: str | None = None) -> None:
@@ -17,9 +17,9 @@ def write_config(path: Path, package: str, files: list[tuple[str, Path]], output
         output = os.path.join(path.parent, [*homes, "generated"][0])
     text = render_template(
         "revgen.toml.jinja",
-        package=_string(package),
+        package=toml_string(package),
         output=_relative(output, path),
-        revisions=[(_string(name), _relative(file, path)) for name, file in files],
+        revisions=[(toml_string(name), _relative(file, path)) for name, file in files],
     )
     config = parse_config(text, path)
     for entry in config.revisions:
@@ -35,9 +35,4 @@ def write_config(path: Path, package: str, files: list[tuple[str, Path]], output
 
 
 def _relative(target: Path | str, config_file: Path) -> str:
-    return _string(Path(os.path.relpath(target or ".", config_file.parent)).as_posix())
-
-
-def _string(text: str) -> str:
-    """A JSON string is a TOML string too."""
-    return json.dumps(text.encode(errors="replace").decode(), ensure_ascii=False)
+    return toml_string(Path(os.path.relpath(target or ".", config_file.parent)).as_posix())

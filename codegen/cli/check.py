@@ -16,7 +16,7 @@ from ..check.audit import UNKNOWN
 from ..errors import RevgenError
 from ..files import shorten
 from ..load.configuration import read_config
-from .shared import config_option, printable
+from .shared import config_option, counted, inert, printable
 
 Lines = Iterable[tuple[int, str | None]]
 
@@ -86,9 +86,9 @@ def _text(findings: Iterable[Finding], summary: Summary, label: str) -> Iterator
         setting = f"; this frame is {revision}" if kind == "foreign" and revision else ""
         yield printable(f"{label}:{line}: {kind}: {place}{message}{setting}")
     revisions = ", ".join(f"{count:,} at {name}" for name, count in summary.revisions.items())
-    counts = [f"{summary.invalid:,} invalid", _count(summary.foreign, "foreign field")]
-    counts.append(_count(summary.broken, "broken line"))
-    yield f"{_count(summary.frames, 'frame')}{f' ({revisions})' if revisions else ''}: {', '.join(counts)}."
+    counts = [f"{summary.invalid:,} invalid", counted(summary.foreign, "foreign field")]
+    counts.append(counted(summary.broken, "broken line"))
+    yield f"{counted(summary.frames, 'frame')}{f' ({revisions})' if revisions else ''}: {', '.join(counts)}."
     if summary.revisions[UNKNOWN]:
         yield "Some frames came before any negotiation. If the recording began late, pass --revision."
 
@@ -98,13 +98,9 @@ def _json(findings: Iterable[Finding], summary: Summary, label: str) -> Iterator
     before = '{"format": 1, "findings": ['
     for finding in findings:
         yield before
-        before = f"  {json.dumps(finding._asdict())},"
+        before = f"  {inert(json.dumps(finding._asdict()))},"
     yield before.removesuffix(",")
     yield f'], "summary": {json.dumps(vars(summary))}}}'
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 _FORMATS = {"text": _text, "json": _json}

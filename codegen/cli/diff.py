@@ -13,7 +13,7 @@ from ..diff.changes import CATEGORIES
 from ..diff.inputs import named_sides, newest_sides
 from ..load import read_config
 from .diff_formats import FORMATS, Outcome
-from .shared import config_option
+from .shared import config_option, inert
 
 _CHOICES = (*CATEGORIES, "any", "none")
 
@@ -59,7 +59,8 @@ def command(
     comparison, stale = apply_baseline(_compare(config_file, sides, against), entries)
     failing = [change for change in comparison.changes if _fails(change, fail_on)]
     if print_baseline:
-        click.echo(write_baseline(each for each in comparison.changes if each.accepted or _fails(each, fail_on)))
+        listed = [each for each in comparison.changes if each.accepted or _fails(each, fail_on)]
+        click.echo(inert(write_baseline(listed)))
         return
     outcome = Outcome(comparison, frozenset(map(id, failing)), stale, str(baseline or ""))
     click.echo("\n".join(FORMATS[format_](outcome)))

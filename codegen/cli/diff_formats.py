@@ -13,7 +13,7 @@ from ..diff import Change, Comparison, Witness
 from ..diff.baseline import Entry
 from ..diff.summary import TITLES, Group, Level, level, place, sections, tally, verdict
 from ..files import shorten
-from .shared import printable
+from .shared import counted, inert, printable
 
 _COLOURS: dict[Level, str] = {
     "breaking": "red",
@@ -36,14 +36,10 @@ class Outcome:
 
     @property
     def conclusion(self) -> str:
-        causes = [_count(len(self.failing), "change")] if self.failing else []
-        causes += [_count(len(self.stale), "stale baseline entry", "stale baseline entries")] if self.stale else []
+        causes = [counted(len(self.failing), "change")] if self.failing else []
+        causes += [counted(len(self.stale), "stale baseline entry", "stale baseline entries")] if self.stale else []
         summary = tally(self.comparison.changes).capitalize()
         return f"{summary}. Failed on {' and '.join(causes)}." if causes else f"{summary}."
-
-
-def _count(number: int, one: str, many: str = "") -> str:
-    return f"{number} {one if number == 1 else many or one + 's'}"
 
 
 def _shown(witness: Witness | None, quote: Callable[[str], str] = printable) -> str:
@@ -115,7 +111,7 @@ def as_json(outcome: Outcome) -> Iterator[str]:
         "changes": [record(change) for change in comparison.changes],
         "stale": [asdict(entry) for entry in outcome.stale],
     }
-    yield json.dumps(document, indent=2)
+    yield inert(json.dumps(document, indent=2))
 
 
 def _entities(words: str) -> str:

@@ -10,7 +10,7 @@ import click
 
 from ..output import stamp
 from ..output.changes import Change
-from .shared import config_option, printable
+from .shared import config_option, counted, printable
 
 _MOST_LINES = 60
 
@@ -43,7 +43,7 @@ def command(config_file: Path, check: bool, refresh: bool) -> None:
 
 def _counts(changes: list[Change]) -> str:
     counts = Counter(each.verb for each in changes)
-    return ", ".join(f"{count} file{'s' * (count > 1)} {verb}" for verb, count in counts.items())
+    return ", ".join(f"{counted(count, 'file')} {verb}" for verb, count in counts.items())
 
 
 def _show(change: Change) -> None:

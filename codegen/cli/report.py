@@ -1,11 +1,13 @@
 """`revgen report`"""
 
+import os
 from pathlib import Path
 
 import click
 
 from ..errors import RevgenError
 from ..load import read_config
+from ..lock import lock_path
 from ..report import render_report
 from .shared import config_option, printable
 
@@ -15,7 +17,12 @@ from .shared import config_option, printable
 @click.option("-o", "--output", required=True, type=click.Path(path_type=Path), metavar="FILE.html")
 def command(config_file: Path, output: Path) -> None:
     """Write one self-contained HTML page: methods and fields against revisions, and each step's changes."""
-    page = render_report(read_config(config_file))
+    config = read_config(config_file)
+    paths = [each.path for each in config.revisions] + [each.path for each in config.documents]
+    inputs = [config.file, lock_path(config), *(config.file.parent / path for path in paths if path)]
+    if os.path.realpath(output) in map(os.path.realpath, inputs):
+        raise RevgenError(str(output), "", "is an input of the report, and would be lost", "name an .html file")
+    page = render_report(config)
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         output.write_text(page, encoding="utf-8")

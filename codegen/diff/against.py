@@ -4,6 +4,8 @@ import os
 from dataclasses import replace
 
 from ..config import Config
+from ..errors import RevgenError
+from ..files import decode_text
 from ..load import parse_config
 from ..lock import lock_path, read_lock, revisions_of
 from ..model.revision import Revision
@@ -16,8 +18,7 @@ from .side import Side
 
 def compare_against(config: Config, ref: str) -> Comparison:
     commit = Commit(ref, config.file.parent)
-    text = commit.find(config.file)
-    past = parse_config(text.decode("utf-8-sig", "replace"), config.file) if text else None
+    past = _past_config(commit, config)
     lock = lock_path(config)
     before: tuple[Revision, ...] = ()
     if (locked := commit.find(lock)) is not None:
@@ -45,3 +46,11 @@ def compare_against(config: Config, ref: str) -> Comparison:
         changes += package_changes(align(before, past), align(after, config))
     note = f"{commit.label(lock)} does not exist, so every revision is new and none can have changed."
     return Comparison(ref, "the working tree", tuple(changes), os.path.relpath(lock), () if before else (note,))
+
+
+def _past_config(commit: Commit, config: Config) -> Config | None:
+    data, label = commit.find(config.file), commit.label(config.file)
+    try:
+        return parse_config(decode_text(data, label), config.file) if data else None
+    except RevgenError as error:
+        raise RevgenError(label, error.pointer, error.cause, "compare with a commit whose config is sound") from None

@@ -1,7 +1,5 @@
 """The file of changes that are known and accepted."""
 
-import json
-import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,6 +7,7 @@ from typing import Any
 
 from ..errors import RevgenError
 from ..files import read_text, shorten, suggest
+from ..toml import parse_toml, toml_string
 from .changes import Change, Comparison, Rule
 
 FORMAT = 1
@@ -29,12 +28,9 @@ class Entry:
 
 
 def read_baseline(path: Path) -> list[Entry]:
-    try:
-        data = tomllib.loads(read_text(path, "check the path, or write one with --print-baseline"))
-    except (ValueError, RecursionError) as error:
-        raise RevgenError(str(path), "", f"is not valid TOML: {shorten(str(error))}", "correct the syntax") from None
+    data = parse_toml(read_text(path, "check the path, or write one with --print-baseline"), str(path), FORMAT)
     if data.pop("format", FORMAT) != FORMAT:
-        raise RevgenError(str(path), "/format", f"is not format {FORMAT}, which this reads", "upgrade revgen")
+        raise RevgenError(str(path), "/format", "names no format", f"write format = {FORMAT}, without quotes")
     tables = data.pop("accept", [])
     if data or not isinstance(tables, list) or not all(isinstance(each, dict) for each in tables):
         mend = "write each entry as an [[accept]] table"
@@ -78,11 +74,6 @@ def write_baseline(changes: Iterable[Change]) -> str:
     tables = []
     for change in changes:
         values = change.rule, change.type, change.path, change.subject, change.revision, change.accepted
-        rows = [f"{k} = {_quoted(v)}" for k, v in zip(_KEYS, values, strict=True) if v or k in ("type", "reason")]
+        rows = [f"{k} = {toml_string(v)}" for k, v in zip(_KEYS, values, strict=True) if v or k in ("type", "reason")]
         tables.append("\n".join(["[[accept]]", *rows]))
     return "\n\n".join([f"format = {FORMAT}", *dict.fromkeys(tables)])
-
-
-def _quoted(text: str) -> str:
-    quoted = json.dumps(text, ensure_ascii=False)
-    return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in quoted)

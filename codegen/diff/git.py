@@ -20,7 +20,7 @@ class Commit:
         found = self._git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
         if found.returncode:
             mend = "name a branch, tag or commit; in a shallow clone, fetch it first"
-            raise RevgenError(ref, "", "git knows no such commit", mend)
+            raise RevgenError(ref or '""', "", "git knows no such commit", mend)
         self._id = found.stdout.decode().strip()
 
     def find(self, path: Path) -> bytes | None:

@@ -3,7 +3,6 @@
 import keyword
 import re
 import sys
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeAlias, cast, get_args
@@ -15,6 +14,7 @@ from ..config import Config, DocumentEntry, Erratum, RevisionEntry, Span
 from ..errors import RevgenError
 from ..files import pointer_to, read_text, shorten, suggest
 from ..naming import revision_slug
+from ..toml import parse_toml
 from .parsing import parse_json
 
 FORMAT = 1
@@ -30,13 +30,7 @@ def read_config(path: Path | str) -> Config:
 
 def parse_config(text: str, path: Path) -> Config:
     """The config in `text`, as if it were the file at `path`."""
-    try:
-        data = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise RevgenError(str(path), "", f"is not valid TOML: {shorten(str(error))}", "correct the syntax") from None
-    version = data.get("format")
-    if isinstance(version, int) and version > FORMAT:
-        raise RevgenError(str(path), "/format", f"is newer than format {FORMAT}, which this reads", "upgrade revgen")
+    data = parse_toml(text, str(path), FORMAT)
     try:
         config = Config.model_validate(data)
     except ValidationError as error:

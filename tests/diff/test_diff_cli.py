@@ -1,6 +1,7 @@
 """`revgen diff` as CI runs it."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
 from revgen.cli import main
+from revgen.cli.diff_formats import FORMATS
 from revgen.diff import Rule
 from support.diffs import record, ref
 from support.packages import revgen, write_project
@@ -279,6 +281,36 @@ def test_text_from_a_schema_survives_json_and_a_baseline():
     printed = odd_output("--print-baseline").replace('reason = ""', 'reason = "Known."')
     Path("known.toml").write_text(printed, "utf-8")
     assert diff("a.json", "b.json", "--baseline", "known.toml")[0] == 0
+
+
+@pytest.mark.parametrize("option", [*(f"--format={each}" for each in FORMATS), "--print-baseline"])
+def test_text_from_a_schema_is_no_command_for_a_ci_runner(option):
+    save("odd.json", {"enum": ["##[error]a", "###vso[task.complete]", "b"]})
+    save("plain.json", {"enum": ["b"]})
+    output = revgen("diff", "odd.json", "plain.json", option).stdout
+    assert "task.complete" in output
+    assert not re.search(r"##(vso)?\[", output)
+    assert diff("odd.json", "plain.json")[1][1]["witness"]["instance"] == "##[error]a"
+
+
+def test_output_is_utf_8_whatever_the_locale():
+    save("odd.json", record({"mood": {"enum": ["calm", "静"]}}))
+    command = [sys.executable, "-m", "revgen", "diff", "old.json", "odd.json", "--fail-on=none"]
+    done = subprocess.run(command, capture_output=True, check=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "静" in done.stdout.decode()
+
+
+def test_a_broken_config_in_the_commit_is_blamed_on_the_commit():
+    Path("revgen.toml").write_text("package = 1")
+    commit()
+    write_project(Path(), {"1": OLD})
+    result = revgen("diff", "--against", "HEAD")
+    assert (result.exit_code, "HEAD:revgen.toml#/package" in result.stderr) == (2, True)
+
+
+def test_a_baseline_with_its_format_in_quotes_is_told_so():
+    Path("accepted.toml").write_text('format = "1"')
+    assert "without quotes" in revgen("diff", "old.json", "old.json", "--baseline", "accepted.toml").stderr
 
 
 def test_a_diff_imports_no_code_generator():

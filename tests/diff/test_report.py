@@ -101,3 +101,11 @@ def test_a_single_revision_has_a_report_without_changes(show, tmp_path):
 def test_an_output_that_cannot_be_written_is_an_error(tmp_path):
     result = revgen("report", "-c", write_project(tmp_path, {"1": {}}), "-o", tmp_path)
     assert (result.exit_code, "cannot be written" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("name", ["revgen.toml", "schema0.json"])
+def test_the_report_does_not_overwrite_its_inputs(tmp_path, name):
+    config = write_project(tmp_path, {"1": {}})
+    before = (tmp_path / name).read_text()
+    assert revgen("report", "-c", config, "-o", tmp_path / name).exit_code == 2
+    assert (tmp_path / name).read_text() == before
