@@ -12,7 +12,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Set
 from enum import Enum
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 from pydantic_core import SchemaSerializer, core_schema
 
@@ -208,7 +208,7 @@ def _any_writer(write_leaf: Write) -> Writer:
         if isinstance(value, float):
             return write_float(float(value), walk)
         if hasattr(kind, "__pydantic_core_schema__"):
-            return _class_writer(kind)(value, walk)
+            return _class_writer(cast("Any", kind))(value, walk)
         if isinstance(value, Enum):
             return write(value.value, walk)
         if dataclasses.is_dataclass(kind):
@@ -220,7 +220,7 @@ def _any_writer(write_leaf: Write) -> Writer:
             return write_list(walk.drained(value) if isinstance(value, Iterator) else list(value), walk)
         return write_leaf(value, walk)
 
-    writer = Writer(write, as_is=frozenset({*PLAIN, float}))
+    writer = Writer(write, as_is=PLAIN | {float})
     write_dict, write_list = mapping(dict, writer, writer).write, array(list, writer).write
     write_float = SCALAR_WRITERS["float"].write
     return writer

@@ -16,7 +16,7 @@ from ._structured_check import WrongTag
 from ._structured_nodes import LEAVES, NO_FIT, Node, is_array, label, misfit
 from ._structured_walk import MENDED, Walk, Write, Writer, member, under, wrong_kind
 
-PLAIN = frozenset({str, int, bool, type(None)})
+PLAIN: frozenset[type] = frozenset({str, int, bool, type(None)})
 _ISO = ("date", "time", "datetime")
 
 

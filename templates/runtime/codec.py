@@ -13,7 +13,7 @@ from .containers import each_item, each_value
 from .errors import Drop, ProtocolError
 from .explain import drops, intolerable, protocol_error
 from .faults import Fault, either, shown
-from .framing import Pending
+from .framing import Pending, Shortcuts
 from .limits import PARSER_DEPTH, Limits
 from .notes import Context, Notes
 from .plain import parse, serialize, vet, vet_within
@@ -52,6 +52,7 @@ class Codec:
         self.strict = strict
         self.on_drop = on_drop
         self._limits = limits
+        self._shortcuts: dict[str | None, Shortcuts] = {}
         # Text this short goes straight to the parser, if that enforces the depth.
         self._surely_small = limits.max_bytes // 4 if limits.max_depth == PARSER_DEPTH else -1
         self._context = Context(revision, limits, options={"substitute": substitute})
@@ -65,9 +66,8 @@ class Codec:
 
         `sender` is the side that sent it. `pending` maps each request's id to its method; responses need it.
         """
-        if sender not in _SENDERS:
-            raise _unknown_sender(sender)
         notes: Any = []
+        message: Any
         try:
             try:
                 if (type(data) is bytes or type(data) is str) and len(data) <= self._surely_small:
@@ -76,12 +76,33 @@ class Codec:
                     frame = parse(data, self._limits)
             except (ValueError, TypeError):
                 frame = parse(data, self._limits)  # which says what is wrong, or mends it
-            message: Decoded = self._framing.decode(frame, sender, pending, notes)
+            try:
+                # The usual JSON-RPC frames go straight to their decoders. All else misses these tables.
+                requests, notifications, results, around_result, error_response = self._shortcuts[sender]
+                if around_result is None:
+                    message = self._framing.decode(frame, sender, pending, notes)
+                elif "method" in frame:
+                    message = (requests if "id" in frame else notifications)[frame["method"]](frame, notes)
+                elif "error" not in frame:
+                    message = around_result(frame, notes, results[pending[frame["id"]]])  # type: ignore[index]
+                elif "result" not in frame and type(frame) is dict:
+                    message = error_response(frame, notes)
+                else:
+                    raise KeyError
+            except (KeyError, TypeError):
+                message = self._decode_in_full(frame, sender, pending, notes)
         except (Fault, RecursionError) as error:
             raise self._error(error) from None
         if notes and (self.strict or self.on_drop):
             self._report(notes, frame, self.strict)
-        return message
+        return message  # type: ignore[no-any-return]
+
+    def _decode_in_full(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
+        if sender not in self._shortcuts:
+            if sender not in _SENDERS:
+                raise _unknown_sender(sender)
+            self._shortcuts[sender] = self._framing.shortcuts(sender)
+        return self._framing.decode(frame, sender, pending, notes)
 
     def load(self, name: str, value: object) -> Any:
         """A parsed JSON value as the named type. "Document" is the root of the schema."""

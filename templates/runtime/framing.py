@@ -16,6 +16,9 @@ from .routes import Routes
 Pending = Mapping[Any, str]
 """The method of each request that awaits its response, by id."""
 
+Shortcuts = tuple[Mapping[Any, Step], Mapping[Any, Step], Mapping[Any, Step], Any, Any]
+"""One sender's decoders of requests, notifications and results, by method; then those of responses and errors."""
+
 
 class Framing:
     """A frame is a document: the root of the schema. Protocols with an envelope extend this."""
@@ -34,6 +37,9 @@ class Framing:
 
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         return self.encoders.named["Document"](message, notes)
+
+    def shortcuts(self, sender: str | None) -> Shortcuts:
+        return {}, {}, {}, None, None
 
     def is_frame(self, value: Any) -> bool:
         """Whether a value stands for a whole frame of the envelope."""

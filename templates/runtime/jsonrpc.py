@@ -11,11 +11,9 @@ from .containers import as_is, each_item
 from .errors import METHOD_NOT_FOUND
 from .explain import exists
 from .faults import Fault, refuse, shown
-from .framing import Framing, Pending
+from .framing import Framing, Pending, Shortcuts
 from .notes import Notes, Step
 from .plain import finite, vet
-
-BySender = Mapping[str | None, Mapping[str, Step]]
 
 
 def role_of(frame: Mapping[str, Any]) -> str:
@@ -27,67 +25,49 @@ def role_of(frame: Mapping[str, Any]) -> str:
 
 
 class JsonRpc(Framing):
-    """`decode` and `encode` look the usual frames up in tables, which the first frame fills."""
-
     def __init__(self, *settings: Any) -> None:
         super().__init__(*settings)
-        self._requests: BySender = {}
-        self._notifications: BySender = {}
-        self._results: BySender = {}
-        self._read_response: Any = None
-        self._read_error: Any = None
+        # The first response to be encoded fills these.
         self._result_encoders: Mapping[Any, Step] = {}
         self._write_response: Any = None
         self._response_class = tables.ENVELOPES["response"]
 
-    def decode(self, frame: Any, sender: str | None, pending: Any, notes: Notes) -> Any:
-        try:
-            if "method" in frame:
-                step = (self._requests if "id" in frame else self._notifications)[sender][frame["method"]]
-            elif "error" in frame:
-                if "result" in frame or not self._read_error:
-                    raise KeyError
-                step = self._read_error
-            elif "result" in frame:
-                read, step = self._read_response, self._results[sender][pending[frame["id"]]]
-                return read(frame, notes, step)
-            else:
-                raise KeyError
-        except (KeyError, TypeError):
-            return self._decode_unusual(frame, sender, pending, notes)
-        return step(frame, notes)
-
-    def _decode_unusual(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
+    def shortcuts(self, sender: str | None) -> Shortcuts:
         decoders = self.decoders
-        if not self._requests:
-            self._read_response = decoders.envelope["bare_response"]
-            self._read_error = decoders.envelope["error"]
-            self._results = {} if self.extension_results else self.by_sender("response", decoders.results)
-            self._notifications = self.by_sender("notification", decoders.calls)
-            self._requests = self.by_sender("request", decoders.calls)
+        requests, notifications = (self.by_sender(role, decoders.calls)[sender] for role in ("request", "notification"))
+        # With extensions, the result's tag decides before its method does.
+        results = {} if self.extension_results else self.by_sender("response", decoders.results)[sender]
+        return requests, notifications, results, decoders.envelope["bare_response"], decoders.envelope["error"]
+
+    def decode(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         if type(frame) is not dict:
             self.check_batch(frame)
-            messages = each_item(lambda each, _: self.decode(_single(each), sender, pending, notes), frame, notes)
+            messages = each_item(partial(self._decode_member, sender, pending), frame, notes)
             _check_unmixed(frame)
             return messages
-        role = role_of(frame)
+        role, decoders = role_of(frame), self.decoders
         if role == "error":
             return decoders.envelope[role](frame, notes)
         if role != "response":
             method = frame["method"]
-            if isinstance(method, str) and method in self.methods[role][sender]:
+            if type(method) is str and method in self.methods[role][sender]:
                 return decoders.calls[method](frame, notes)
             message = decoders.envelope[role](frame, notes)
             self._check_generic(method, role, sender)
             return message
-        self._read_response(frame, Notes(), as_is)  # so that the id is sound
-        if self._is_extension(frame["result"]):
-            return self._read_response(finite(frame), notes, as_is)
+        around_result: Any = decoders.envelope["bare_response"]
+        if self.extension_results and self._is_extension(frame["result"]):
+            return around_result(finite(frame), notes, as_is)
+        if type(frame.get("id")) not in (int, str):
+            around_result(frame, Notes(), as_is)  # an id of the wrong type is refused as that, not as unknown
         method = _asked(frame["id"], pending)
         if method in self.methods[role][sender]:
-            return self._read_response(frame, notes, decoders.results[method])
+            return around_result(frame, notes, decoders.results[method])
         self._check_generic(method, role, sender)
         return decoders.envelope[role](frame, notes)
+
+    def _decode_member(self, sender: str | None, pending: Pending | None, member: Any, notes: Notes) -> Any:
+        return self.decode(_single(member), sender, pending, notes)
 
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         kind = getattr(message, "__kind__", None)
