@@ -72,6 +72,7 @@ def attribute_names(keys: Iterable[str], taken: Iterable[str] = ()) -> dict[str,
 
 
 def revision_slug(revision: str) -> str:
-    """`2025-06-18` is `v2025_06_18`, the name of its surface module."""
-    slug = re.sub(r"\W+", "_", revision.lower(), flags=re.ASCII).strip("_")
+    """`2025-06-18` is `v2025_06_18`, the name of its surface module. Other letters than ASCII go by their numbers."""
+    spelt = "".join(char if char.isascii() or not char.isalnum() else f" u{ord(char):04x} " for char in revision)
+    slug = re.sub(r"\W+", "_", spelt.lower(), flags=re.ASCII).strip("_")
     return slug if re.match(r"v\d", slug) else f"v{slug}" if slug[:1].isdigit() else f"v_{slug}"

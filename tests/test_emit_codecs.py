@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from revgen.emit.formatting import format_source
-from support.packages import build_package
+from support.packages import build_package, lint_findings
 
 LONG = "a key that is long enough to push its lines past the limit, " * 2
 
@@ -12,11 +12,12 @@ def record(required=(), **properties):
     return {"type": "object", "properties": properties, "required": list(required)}
 
 
-def test_templated_modules_are_what_black_makes_of_them(tmp_path):
+def test_templated_modules_are_what_black_makes_of_them_and_pass_ruff(tmp_path):
     kinds = [record(["kind"], kind={"const": f"{LONG}{index}"}) for index in range(3)]
     fields = {
         LONG: {"type": ["string", "null"], "pattern": "^\\d+'\"$"},
         "größe 大きさ": {"type": "integer", "minimum": 0, "multipleOf": 2, "default": 4},
+        "loose": {"anyOf": [{"$ref": "#/properties/open/anyOf/0/properties/a"}, {"type": "null"}]},
         "choice": {"oneOf": kinds},
         "next": {"$ref": "#", "description": f'C:\\dir "größe"\n\n{LONG}\n"""'},
         "rows": {"type": "array", "items": record(x={"enum": [LONG, 1, None]}), "uniqueItems": True},
@@ -30,6 +31,12 @@ def test_templated_modules_are_what_black_makes_of_them(tmp_path):
         if file.parent.name != "_runtime":
             text = file.read_text(encoding="utf-8")
             assert text == format_source(text), file.name
+    assert lint_findings(package) == ""
+
+
+def test_revisions_may_differ_in_letters_beyond_ascii(tmp_path):
+    package = build_package(tmp_path, {"一": record(a={}), "二": record(b={})})
+    assert list(package.v_u4e8c.Document.model_fields) == ["b"]
 
 
 def test_revisions_share_a_function_until_it_or_a_callee_differs(tmp_path):

@@ -10,6 +10,7 @@ from acp import schema
 from support.examples import build_example, made_up_names, run_guide, type_errors
 from support.instances import Instances
 from support.mutants import Mutants
+from support.packages import lint_findings
 from support.verdicts import Judge
 
 REVISIONS = ["0.6.3", "0.10.8", "1.21.0", "2.0.0-alpha.3"]
@@ -155,6 +156,10 @@ def test_a_retired_variant_is_not_mistaken_for_the_catch_all_that_came_later(pac
 
 def test_the_guides_example_runs(package):
     assert run_guide(package)["prompt"].session_id == "s1"
+
+
+def test_the_package_passes_ruff(package):
+    assert lint_findings(package) == ""
 
 
 def test_no_name_is_numbered(package):

@@ -11,6 +11,7 @@ import pytest
 from support.examples import build_example, made_up_names, run_guide, type_errors
 from support.instances import Instances
 from support.mutants import Mutants
+from support.packages import lint_findings
 from support.verdicts import Judge
 
 REVISIONS = ["1.40.0", "1.51.0", "1.65.0", "1.71.0"]
@@ -202,6 +203,10 @@ def test_translating_down_reports_the_later_fields(package):
 
 def test_the_guides_example_runs(package):
     assert run_guide(package)["answer"].success is True
+
+
+def test_the_package_passes_ruff(package):
+    assert lint_findings(package) == ""
 
 
 def test_no_name_is_numbered(package):

@@ -1,5 +1,6 @@
 """`revgen generate`: what it writes, keeps, removes and refuses."""
 
+import copy
 import json
 import os
 import shutil
@@ -281,6 +282,10 @@ def test_a_sixth_revision_takes_one_entry_and_none_of_the_other_schemas(mcp, dat
         source = load(config.revisions[-1], config.model_copy(update={"errata": []}))
     schema = source.documents[source.uri].root
     schema["$defs"]["Tool"]["properties"]["costHint"] = {"type": "integer"}
+    request = copy.deepcopy(schema["$defs"]["ListToolsRequest"])
+    request["properties"]["method"]["const"] = "tools/count"
+    schema["$defs"] |= {"CountToolsRequest": request, "CountToolsResult": record(total="integer")}
+    schema["$defs"]["ClientRequest"]["anyOf"].append({"$ref": "#/$defs/CountToolsRequest"})
     (mcp.parent / "sixth.json").write_text(json.dumps(schema))
     mcp.write_text(mcp.read_text() + '\n[[revisions]]\nname = "2027-01-15"\npath = "sixth.json"\n')
     edit(mcp, '"mcp_codec"', '"mcp_six"')
@@ -291,4 +296,8 @@ def test_a_sixth_revision_takes_one_entry_and_none_of_the_other_schemas(mcp, dat
     assert six.Codec("2027-01-15").load("Tool", tool).cost_hint == 3
     assert six.Codec("2026-07-28").load("Tool", tool).cost_hint is None
     assert six.tables.LATER_FIELDS["2026-07-28"]["Tool"] == {"costHint"}
+    answer = {"jsonrpc": "2.0", "id": 1, "result": {"resultType": "complete", "total": 4}}
+    assert six.Codec("2027-01-15").decode(answer, pending={1: six.methods.TOOLS_COUNT}).result.total == 4
+    with pytest.raises(six.ProtocolError, match="exists from 2027-01-15"):
+        six.Codec("2026-07-28").decode({"jsonrpc": "2.0", "id": 1, "method": "tools/count"})
     assert six.Codec("2027-01-15").load("JSONValue", 0.5) == 0.5

@@ -51,6 +51,7 @@ MCP_CONFIG = Path(__file__).parent.parent / "spec/mcp/revgen.toml"
         (TOP + ONE + ERRATUM + "new = nan\n", "/errata/0/new", "finite"),
         (TOP + ONE + ERRATUM + "new = { a = [2025-01-01] }\n", "/errata/0/new/a/0", "in quotes"),
         (TOP + ONE + ERRATUM.replace("/type", "type") + "new = 1\n", "/errata/0/pointer", "JSON Pointer"),
+        (TOP + ONE + "[error_codes]\nBUSY = 1\n", "/error_codes", "only a JSON-RPC"),
         (TOP + "[[revisions]\n", "", "line 2"),
         ("a = " + "[" * 5000, "", "not valid TOML"),
     ],

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 
 from ..config import Config
 from ..errors import RevgenError
-from ..lower.algebra import Algebra
+from ..model.algebra import Algebra
 from ..model.defaults import constant, filling
 from ..model.merged import Attribute, Class, View
 from ..model.revision import Definition, Tagging

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
-from ..lower.algebra import union
+from ..model.algebra import union
 from ..model.merged import Alias, View
 from ..model.types import ANYTHING, NOTHING, Array, Number, Object, Ref, String, Type
 from ..model.walk import arms, kinds, parts

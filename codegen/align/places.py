@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from ..config import Config
-from ..lower.names import ROOT, rename_error, spare_names
-from ..model.revision import Method, Revision
+from ..lower.names import rename_error, spare_names
+from ..model.revision import ROOT, Method, Revision
 from ..model.types import Array, Object, Ref, Type, Union
 from ..model.walk import arms, parts, rebuild
 from .drafts import Draft

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 from ..config import Config
 from ..errors import RevgenError
-from ..lower.algebra import Algebra
+from ..model.algebra import Algebra
 from ..model.merged import Policy
 from ..model.types import NOTHING, Enum, Field, json_text
 

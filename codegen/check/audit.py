@@ -9,6 +9,7 @@ from pydantic_core import from_json
 
 from ..errors import RevgenError
 from ..files import shorten, suggest
+from ..model.revision import ROOT
 from .retired import Retired
 from .senders import Senders
 
@@ -119,9 +120,7 @@ class Audit:
         codec, sender = self._codecs[revision], record.get("sender")
         try:
             # A document may be a string, which `decode` would take for the text of a frame.
-            return (
-                codec.load("Document", frame) if not self._tables.ROLES else codec.decode(frame, sender, pending)
-            ), []
+            return (codec.load(ROOT, frame) if not self._tables.ROLES else codec.decode(frame, sender, pending)), []
         except self._package.ProtocolError as error:
             whole = [(error.pointer, error)]
             if members is not frame or not error.pointer:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from ..lower.algebra import Algebra
+from ..model.algebra import Algebra
 from ..model.revision import Definition, Revision
 from ..model.types import Object, Ref, Type
 from .changes import Rule

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from ..lower.algebra import union
+from ..model.algebra import union
 from ..model.types import Array, Enum, Null, Object, Ref, Type, json_text
 from ..model.walk import kind_of
 from .changes import Rule

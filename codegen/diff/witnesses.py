@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from ..lower.names import ROOT
+from ..model.revision import ROOT
 from ..model.types import Ref, Union
 from ..model.walk import arms
 from .changes import Witness

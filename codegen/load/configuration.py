@@ -133,6 +133,8 @@ def _method_faults(config: Config) -> Iterator[Fault]:
     listed = bool(methods.requests or methods.notifications)
     if envelope is None and methods.model_fields_set:
         yield "/methods", "methods need an envelope", "add an [envelope] table; an empty one means JSON-RPC"
+    if config.error_codes and (envelope is None or envelope.tagged):
+        yield "/error_codes", "only a JSON-RPC protocol has error codes", "remove it, or add an empty [envelope] table"
     if envelope and envelope.tagged and (envelope.message or envelope.result_tag):
         yield "/envelope", "message and result_tag belong to JSON-RPC, but the envelope is tagged", "remove them"
     if listed + bool(methods.annotations) + bool(envelope and envelope.tagged) > 1:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from ..config import Config
 from ..errors import RevgenError
 from ..files import pointer_to, suggest
+from ..model.algebra import Algebra
 from ..model.revision import Definition, Revision, spellings
 from ..model.types import Object, Ref, Type
-from .algebra import Algebra
 from .names import Names
 
 

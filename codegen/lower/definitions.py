@@ -6,13 +6,13 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePosixPath
 
 from ..load.source import Source
-from ..model.revision import Definition
+from ..model.revision import ROOT, Definition
 from ..model.types import Object, Ref, Refined, Type, Union
 from ..model.walk import subjects
 from ..naming import type_name
 from .inline import mark_tagged_uses, name_records
 from .keywords import Reader
-from .names import ROOT, Names, class_name
+from .names import Names, class_name
 from .places import Key, Place, Places
 
 MAX_READINGS = 64

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
+from ..model.algebra import Algebra, comparable
 from ..model.types import NOTHING, Enum, Object, Type
 from ..model.walk import Resolve, arms, kinds
-from .algebra import Algebra, comparable
 
 
 class Disjointness:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ..model.algebra import refine, union
 from ..model.revision import Envelope
 from ..model.types import (
     ANYTHING,
@@ -21,7 +22,6 @@ from ..model.types import (
     json_text,
 )
 from ..model.walk import UNCONSTRAINED, arms, kinds, mentions, rebuild
-from .algebra import refine, union
 from .catalogue import Catalogue
 
 _HERE = ("envelope", "message")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from ..model.algebra import Algebra, refine, union
 from ..model.types import (
     ANYTHING,
     NOTHING,
@@ -27,7 +28,6 @@ from ..model.types import (
     json_text,
 )
 from ..model.walk import UNCONSTRAINED, Resolve
-from .algebra import Algebra, refine, union
 from .disjointness import Disjointness
 from .places import Key, Place, Places
 

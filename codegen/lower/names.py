@@ -7,9 +7,9 @@ from itertools import chain, count
 from ..config import Config
 from ..errors import RevgenError
 from ..files import pointer_to
+from ..model.revision import ROOT
 from ..naming import type_name
 
-ROOT = "Document"
 _ORDINALS = ("First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth", "Tenth")
 
 

@@ -4,7 +4,8 @@ import json
 from typing import Any
 
 from .revision import Revision
-from .types import Enum, Field, Object
+from .types import Field, Object
+from .walk import only_scalar
 
 _DEEPEST = 8
 """Records nested deeper than this are not made up, which also ends a loop of them."""
@@ -34,7 +35,4 @@ def filling(field: Field, revision: Revision, depth: int = 0) -> tuple[Any] | No
 
 def constant(field: Field, revision: Revision) -> tuple[Any] | None:
     """The one scalar that a required field can hold."""
-    held = revision.resolve(field.type)
-    if field.required and isinstance(held, Enum) and len(held.values) == 1 and isinstance(held.values[0], str | int):
-        return (held.values[0],)
-    return None
+    return only_scalar(revision.resolve(field.type)) if field.required else None

@@ -8,6 +8,9 @@ from typing import Literal
 
 from .types import Object, Ref, Type
 
+ROOT = "Document"
+"""The name of a schema's root."""
+
 
 @dataclass(frozen=True)
 class Definition:

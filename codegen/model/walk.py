@@ -81,14 +81,16 @@ def arms(type_: Type, resolve: Resolve, *, refined: bool = False) -> list[Type]:
     return [type_]
 
 
+def only_scalar(shape: Type) -> tuple[Any] | None:
+    """The one string, integer or boolean that a type allows. It comes in a tuple, since it may be false."""
+    if isinstance(shape, Enum) and len(shape.values) == 1 and isinstance(shape.values[0], str | int):
+        return (shape.values[0],)
+    return None
+
+
 def constants(shape: Object, resolve: Resolve) -> dict[str, Any]:
     """The fields that can hold one scalar only: those that tell a union's arms apart."""
-    found = {}
-    for field in shape.fields:
-        held = resolve(field.type)
-        if isinstance(held, Enum) and len(held.values) == 1 and isinstance(held.values[0], str | int):
-            found[field.key] = held.values[0]
-    return found
+    return {field.key: only[0] for field in shape.fields if (only := only_scalar(resolve(field.type)))}
 
 
 def rebuild(type_: Type, change: Callable[[Type], Type]) -> Type:

@@ -4,6 +4,8 @@
 Start from `Codec` and `types`. Nothing is imported until it is used.
 """
 
+# ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+
 from importlib import import_module
 from typing import TYPE_CHECKING
 

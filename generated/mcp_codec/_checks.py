@@ -4,6 +4,9 @@
 Revisions share a function for as long as it is the same; a later form bears the revision that brought it.
 """
 
+# ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# ruff: noqa: E714, SIM102
+
 from __future__ import annotations
 
 from math import isfinite

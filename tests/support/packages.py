@@ -3,7 +3,9 @@
 import importlib
 import itertools
 import json
+import subprocess
 import sys
+from pathlib import Path
 
 from click.testing import CliRunner
 
@@ -41,6 +43,14 @@ def build_package(folder, schemas, config="", package=None, formatted=False):
     config_file = write_project(folder, schemas, config, package)
     generate(config_file, formatted=formatted)
     return import_generated(config_file)
+
+
+def lint_findings(package):
+    """What ruff finds in a package that lies in a user's project, with the usual families of rules."""
+    options = ["--isolated", "--no-cache", "--quiet", "--target-version=py310", "--line-length=120"]
+    command = [sys.executable, "-m", "ruff", "check", *options, "--select=E,F,W,I,B,UP,SIM,RUF", package.__name__]
+    done = subprocess.run(command, cwd=Path(package.__file__).parents[1], capture_output=True, text=True)
+    return done.stdout + done.stderr
 
 
 def revgen(*arguments):

@@ -9,8 +9,8 @@ from functools import cached_property
 from itertools import combinations
 from typing import Any, TypeAlias, TypeVar, cast
 
-from ...lower.algebra import comparable
 from ...model import types as t
+from ...model.algebra import comparable
 from ...model.revision import Revision
 from ...model.walk import kind_of
 from .automata import matches

@@ -3,7 +3,7 @@
 import re
 
 from ...config import Config
-from ...lower.algebra import union
+from ...model.algebra import union
 from ...model.merged import Model, View
 from ...model.types import Ref
 from ...model.walk import arms

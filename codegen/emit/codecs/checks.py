@@ -75,8 +75,10 @@ class Checks:
     def step(self, type_: Type) -> str:
         """The function that checks a value."""
         shape = self.resolve(type_)
-        if shape in (ANYTHING, NOTHING):
-            return "as_is" if shape == ANYTHING else "not_allowed"
+        if shape == NOTHING:
+            return "not_allowed"
+        if ANYTHING in map(self.resolve, arms(shape, self.resolve)):
+            return "as_is"
         if shape in UNCONSTRAINED.values():
             type_ = shape  # so that the check for any string is not named after one kind of string
         return self.ask("_checks", "check", type_, lambda: self._plan(type_))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
-from ...lower.algebra import Algebra, union
+from ...model.algebra import Algebra, union
 from ...model.defaults import constant, filling
 from ...model.merged import Attribute
 from ...model.types import ANYTHING, Boolean, Enum, Field, Null, Number, String, Type, json_text

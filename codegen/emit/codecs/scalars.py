@@ -47,6 +47,8 @@ def test(type_: Type, resolve: Resolve, of: str = "value") -> str | None:
             return f"type({of}) is dict"
         case Union():
             tests = [test(arm, resolve, of) for arm in arms(shape, resolve)]
+            if "True" in tests:
+                return "True"
             return any_of([each for each in tests if each]) if all(tests) else None
     return None
 

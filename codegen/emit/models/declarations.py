@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from ...config import Config
 from ...errors import RevgenError
-from ...lower.algebra import union
+from ...model.algebra import union
 from ...model.merged import Attribute, Class, Model, View
 from ...model.revision import Definition, Revision
 from ...model.types import (

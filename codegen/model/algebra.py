@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, TypeVar
 
-from ..model.types import (
+from .types import (
     ANYTHING,
     NOTHING,
     Also,
@@ -27,7 +27,7 @@ from ..model.types import (
     Union,
     json_text,
 )
-from ..model.walk import UNCONSTRAINED, Resolve, arms, kind_of, kinds
+from .walk import UNCONSTRAINED, Resolve, arms, kind_of, kinds
 
 MAX_PRODUCT = 256
 """Two unions are multiplied out only up to this many pairs of arms."""
