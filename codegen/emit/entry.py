@@ -22,7 +22,7 @@ _JSON_RPC_CODES = {
 _MESSAGES = {"request": "Request", "notification": "Notification", "response": "Response", "error": "ErrorResponse"}
 _CONNECTION = {
     "Connection": ("_runtime.connection", "Connection"),
-    "Received": ("_runtime.connection", "Received"),
+    "Received": ("_runtime.received", "Received"),
     "Rejected": ("_runtime.session", "Rejected"),
 }
 _FRAMINGS = {None: ("framing", "Framing"), "jsonrpc": ("jsonrpc", "JsonRpc"), "tagged": ("tagged", "Tagged")}

@@ -10,7 +10,7 @@ from ..files import suggest
 from ..model.merged import Model
 from .text import render_template
 
-_CONNECTION = ("_runtime/connection.py",)
+_CONNECTION = ("_runtime/connection.py", "_runtime/ledger.py", "_runtime/received.py")
 
 
 def has_connection(config: Config) -> bool:

@@ -333,3 +333,63 @@ def test_no_order_of_frames_makes_receiving_or_rejecting_raise(steps):
             if isinstance(message, Rejected) and not ours and (data := server.reject(message)):
                 assert "error" in json.loads(data)
         assert max(map(len, server.pending.values())) <= 2
+
+
+def test_a_stateless_clients_vendor_request_tells_its_revision():
+    asked, server = Request(id=7, method="acme/ask", params={"a": 1}), Connection("server")
+    assert one(server, Connection("client", NEWEST).send(asked)).params == {"a": 1, "_meta": META}
+    assert server.revision == NEWEST and asked.params == {"a": 1}
+
+
+def test_a_refused_handshake_leaves_a_stateless_connection_as_it_was():
+    server = Connection("server")
+    one(server, request("tools/list", {"_meta": META}) | {"id": 1})
+    assert reply(server, request("initialize", {}))["error"]["code"] == -32602
+    assert server.revision == NEWEST
+
+
+def test_a_handlers_error_is_sent_whatever_its_message_holds():
+    server = Connection("server", "2025-06-18")
+    data = server.reject(ProtocolError("no file \udcff"), one(server, request("ping")))
+    assert json.loads(data)["error"]["message"] == "no file \\udcff" and idle(server)
+
+
+def test_a_batch_cannot_answer_one_request_twice():
+    server = Connection("server", "2025-03-26")
+    one(server, request("ping"))
+    with pytest.raises(ProtocolError, match="one id"):
+        server.send([Response(id=7, result=types.Result())] * 2)
+    assert 7 in server.pending["client"]
+
+
+def test_each_member_of_a_relayed_batch_is_translated():
+    asked, drops = one(Connection("server"), request("tools/list", {"_meta": META | {"x": 1}})), []
+    data = Connection("client", "2025-03-26", on_drop=drops.append).relay([asked], NEWEST)
+    assert json.loads(data) == [request("tools/list", {"_meta": {"x": 1}})]
+    assert [drop.pointer.rpartition("/")[0] for drop in drops] == ["/0/params/_meta"] * 2
+
+
+def test_a_relay_that_on_drop_stops_leaves_nothing_open():
+    def forbid(drop):
+        raise LookupError(drop.pointer)
+
+    client = Connection("client", "2025-06-18", on_drop=forbid)
+    with pytest.raises(LookupError):
+        client.relay(one(Connection("server"), request("tools/list", {"_meta": META})), NEWEST)
+    assert idle(client)
+
+
+def test_an_extensions_result_needs_an_open_request_too():
+    client, result = Connection("client", NEWEST, extension_results={"task"}), response({"resultType": "task"})
+    assert one(client, result).pointer == "/id"
+    client.send(types.CallToolRequest(id=7, params=types.CallToolRequestParams(name="tide")))
+    assert one(client, result).result == {"resultType": "task"}
+
+
+@pytest.mark.parametrize("junk", [types.Result(), {1}, [], types.Result], ids=repr)
+@pytest.mark.parametrize("name", ["id", "method"])
+def test_a_message_with_junk_for_its_id_or_method_is_a_protocol_error(name, junk):
+    client = Connection("client", NEWEST)
+    for message in (types.ListToolsRequest(id=7), Response(id=7, result=types.Result())):
+        with pytest.raises(ProtocolError):
+            client.relay(message.model_copy(update={name: junk}), "2025-06-18", log_level="info")
