@@ -126,7 +126,7 @@ class Codec:
         notes = Notes()
         notes.context = self._context
         try:
-            data = serialize(self._framing.encode(message, sender, pending, notes), self._limits)
+            data = serialize(self._framing.encode(message, sender, pending, notes), self._limits, notes.context.deep)
         except (Fault, RecursionError) as error:
             raise self._error(error) from None
         if notes:
@@ -140,7 +140,7 @@ class Codec:
         try:
             step = self._dump if name is None else self._framing.named(self._framing.encoders, name)
             data = step(value, notes)
-            serialize(data, self._limits)  # the quickest test for lone surrogates and size
+            serialize(data, self._limits, notes.context.deep)  # the quickest test for lone surrogates and size
         except (Fault, RecursionError) as error:
             raise self._error(error) from None
         if notes:

@@ -10,7 +10,7 @@ from .. import tables
 from .explain import exists
 from .faults import Fault, shown
 from .limits import Limits
-from .notes import Notes, Step, paths
+from .notes import Notes, Step
 from .routes import Routes
 
 Pending = Mapping[Any, str]
@@ -77,17 +77,14 @@ class Framing:
             raise Fault(f"{name} {exists(tables.TYPE_REVISIONS[name], self.revision)}")
         raise Fault(f"no revision has a type named {shown(name)}")
 
-    def _retyped(self, decoder: Step, encoder: Step, plain: Any, origin: Any, notes: Notes) -> Any:
+    def _retyped(self, role: str, method: str, plain: Any, origin: Any, notes: Notes) -> Any:
         """Hold a known method's plain payload to the rules of a typed one. `plain` was made from `origin`."""
+        from .retyping import retyped
 
-        def run(step: Step, value: Any) -> Any:
-            mark = len(notes)
-            outcome = step(value, notes)
-            made = zip(notes[mark:], paths(notes[mark:], value), strict=True)
-            notes[mark:] = [note._replace(holder=origin, via=path[:-1]) for note, path in made]
-            return outcome
+        def pick(routes: Routes) -> Step | None:
+            return (routes.results if role == "response" else routes.calls).get(method)
 
-        return run(encoder, run(decoder, plain))
+        return retyped(self, pick, plain, origin, notes)
 
 
 def _all(sets: Iterable[frozenset[str]]) -> frozenset[str]:

@@ -10,10 +10,12 @@ from .. import tables
 from .containers import as_is, each_item
 from .errors import METHOD_NOT_FOUND
 from .explain import exists
-from .faults import Fault, refuse, shown
+from .faults import Fault, missing, refuse, shown
 from .framing import Framing, Pending, Shortcuts
 from .notes import Notes, Step
 from .plain import finite, vet
+
+_SCALARS = (str, int, float, type(None))
 
 
 def role_of(frame: Mapping[str, Any]) -> str:
@@ -56,14 +58,16 @@ class JsonRpc(Framing):
             self._check_generic(method, role, sender)
             return message
         around_result: Any = decoders.envelope["bare_response"]
-        if self.extension_results and self._is_extension(frame["result"]):
-            return around_result(finite(frame), notes, as_is)
         if type(frame.get("id")) not in (int, str):
             around_result(frame, Notes(), as_is)  # an id of the wrong type is refused as that, not as unknown
         method = _asked(frame["id"], pending)
-        if method in self.methods[role][sender]:
+        known = method in self.methods[role][sender]
+        if not known:
+            self._check_generic(method, role, sender)
+        if self.extension_results and self._is_extension(frame["result"]):
+            return around_result(finite(frame), notes, as_is)
+        if known:
             return around_result(frame, notes, decoders.results[method])
-        self._check_generic(method, role, sender)
         return decoders.envelope[role](frame, notes)
 
     def _decode_member(self, sender: str | None, pending: Pending | None, member: Any, notes: Notes) -> Any:
@@ -126,10 +130,10 @@ class JsonRpc(Framing):
         if not known:
             self._check_generic(method, role, sender)
             return frame
-        return self._retyped(self.decoders.calls[method], self.encoders.calls[method], frame, message, notes)
+        return self._retyped(role, method, frame, message, notes)
 
     def _encode_response(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
-        encoders, result = self.encoders, message.result
+        encoders, result = self.encoders, message.__dict__.get("result")
         if not self._result_encoders:
             self._write_response = encoders.envelope["bare_response"]
             self._result_encoders = {kind: step for kind, step in encoders.framed.items() if kind not in tables.ROLES}
@@ -145,8 +149,11 @@ class JsonRpc(Framing):
         if self._is_extension(result):
             return self._write_response(message, notes, vet)
         if step is None:
-            return encoders.envelope["response"](message, notes)
-        retype = partial(self._retyped, self.decoders.results[str(method)], step)
+            frame = encoders.envelope["response"](message, notes)
+            if result is None and frame["result"] is not None:  # defaults alone would make an empty success of it
+                raise missing().under("result")
+            return frame
+        retype = partial(self._retyped, "response", str(method))
         return self._write_response(message, notes, lambda value, notes: retype(vet(value, notes), value, notes))
 
     def _encode_named_frame(self, model: Any, notes: Notes) -> Any:
@@ -185,7 +192,7 @@ class JsonRpc(Framing):
 
 
 def _asked(request_id: Any, pending: Pending | None) -> str:
-    if pending is None or isinstance(request_id, (list, dict)) or request_id not in pending:
+    if pending is None or not isinstance(request_id, _SCALARS) or request_id not in pending:
         raise Fault(f"no pending request has the id {shown(request_id)}").under("id")
     return pending[request_id]
 

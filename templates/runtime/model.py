@@ -36,6 +36,13 @@ class Model(Record):
             object.__setattr__(self, name, given)
             return given
 
+    def __delattr__(self, name: str) -> None:
+        """A deleted field is absent, as if it had never been set."""
+        super().__delattr__(name)
+        if name in self.__layout__.keys:
+            self.__dict__[name] = self.__layout__.defaults[name]
+            self.__pydantic_fields_set__.discard(name)
+
 
 @for_hand_building
 def _init_by_attribute(self: Model, /, **values: Any) -> None:

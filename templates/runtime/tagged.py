@@ -65,7 +65,7 @@ class Tagged(Framing):
             if step is None:
                 self._check_plain(method, role, sender)
             else:
-                frame = self._retyped(self._decoding[role][sender][method], step, frame, message, notes)
+                frame = self._retyped(role, method, frame, message, notes)
         if pending:
             self._check_answer(frame, role, pending)
         return frame

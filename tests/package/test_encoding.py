@@ -174,3 +174,23 @@ def test_an_encoded_frame_is_one_line_of_utf8():
     data = codec.encode(reply(types.TextContent(text=text)))
     assert len(data.splitlines()) == 1
     assert codec.decode(data.decode(), pending={7: "tools/call"}).result.content[0].text == text
+
+
+@pytest.mark.parametrize("revision", [*OLDER, NEWEST])
+def test_a_deleted_field_is_absent(revision):
+    codec = Codec(revision)
+    result = Codec(NEWEST).load(
+        "CallToolResult", {"content": [], "isError": True, "structuredContent": None, "_meta": {}}
+    )
+    del result.is_error, result.structured_content, result.meta
+    assert codec.dump(result) == codec.dump(types.CallToolResult(content=[]))
+    del result.content
+    assert Wire(revision).encode_refusal(result)
+
+
+def test_a_class_in_place_of_a_value_never_breaks_the_report():
+    icon = types.Icon.model_construct(src=types.TextContent)
+    wire = Wire("2025-06-18")
+    assert wire.codec.dump(types.Implementation(name="a", version="1", icons=[icon])) == {"name": "a", "version": "1"}
+    assert wire.dropped == {"/icons": [{"src": types.TextContent}]}
+    wire.encode_refusal(Response)

@@ -239,3 +239,14 @@ def test_an_error_message_stays_short_and_printable(frame):
 
 def test_an_encoding_error_stays_short():
     refusal(Codec("2025-06-18").encode, Request(id=7, method="acme/ask", params={LONG: float("nan")}))
+
+
+@pytest.mark.parametrize("method", ["tools/call", "acme/ask"])
+def test_the_depth_limit_counts_what_is_around_a_plain_value(method):
+    codec = Codec("2025-06-18")
+    message = codec.decode(request(method, {"name": "t", "arguments": nested(Limits().max_depth - 1)["params"]}))
+    assert codec.decode(codec.encode(message)) == message
+    arguments = message.params["arguments"] if type(message) is Request else message.params.arguments
+    arguments["a"] = [arguments["a"]]
+    assert "max_depth" in str(refusal(codec.encode, message))
+    assert "max_depth" in str(refusal(codec.dump, message))

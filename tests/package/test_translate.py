@@ -371,3 +371,25 @@ def test_limits_hold_for_the_source_and_for_the_bytes_that_come_out():
 def test_an_overflowing_number_is_refused(params):
     with pytest.raises(ProtocolError, match="too large"):
         translate(f'{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{params}}}', "2025-06-18", NEWEST)
+
+
+@pytest.mark.parametrize("tag", ["input_required", "garbage", None])
+def test_an_older_vendors_result_stays_complete_whatever_its_keys(tag):
+    done = translate(response({"resultType": tag, "a": 1}), "2025-06-18", NEWEST, pending={7: "acme/ask"})
+    assert done.frame["result"] == {"resultType": "complete", "a": 1}
+    assert [(drop.pointer, drop.value) for drop in done.dropped] == [("/result/resultType", tag)]
+
+
+def test_a_wrong_model_as_an_option_is_named_by_its_place_in_the_frame():
+    with pytest.raises(ProtocolError) as caught:
+        translate(
+            request("tools/list"), "2025-06-18", NEWEST, client_info=types.Implementation.model_construct(name="a")
+        )
+    assert caught.value.pointer == "/params/_meta/io.modelcontextprotocol~1clientInfo/version"
+
+
+@pytest.mark.parametrize("block", [types.AudioContent.model_construct(), types.ResourceLink.model_construct(name="a")])
+def test_substitution_does_not_disguise_a_broken_block(block):
+    with pytest.raises(ProtocolError) as caught:
+        Codec("2024-11-05", substitute=True).dump(types.CallToolResult(content=[block]))
+    assert caught.value.pointer == "/content/0"
