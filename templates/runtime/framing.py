@@ -12,6 +12,7 @@ from .faults import Fault, shown
 from .limits import Limits
 from .notes import Notes, Step
 from .routes import Routes
+from .subclasses import is_subclassed, with_own_fields
 
 Pending = Mapping[Any, str]
 """The method of each request that awaits its response, by id."""
@@ -36,7 +37,8 @@ class Framing:
         return self.decoders.named["Document"](frame, notes)
 
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
-        return self.encoders.named["Document"](message, notes)
+        step = self.encoders.named["Document"]
+        return with_own_fields(step, message, notes) if is_subclassed(message) else step(message, notes)
 
     def shortcuts(self, sender: str | None) -> Shortcuts:
         return {}, {}, {}, None, None

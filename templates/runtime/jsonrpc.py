@@ -14,6 +14,7 @@ from .faults import Fault, missing, refuse, shown
 from .framing import Framing, Pending, Shortcuts
 from .notes import Notes, Step
 from .plain import finite, vet
+from .subclasses import is_subclassed, with_own_fields
 
 _SCALARS = (str, int, float, type(None))
 
@@ -74,9 +75,9 @@ class JsonRpc(Framing):
         return self.decode(_single(member), sender, pending, notes)
 
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
-        kind = getattr(message, "__kind__", None)
+        kind = getattr(message, "__stock__", None)
         if kind == self._response_class and pending is None and not message.__pydantic_extra__:
-            step = self._result_encoders.get(getattr(message.result, "__kind__", None))
+            step = self._result_encoders.get(getattr(message.result, "__stock__", None))
             if step is not None:
                 return self._write_response(message, notes, step)
         role = tables.ROLES.get(kind or "")
@@ -85,6 +86,8 @@ class JsonRpc(Framing):
         elif role is None:
             if kind is not None:
                 return self._encode_named_frame(message, notes)
+            if is_subclassed(message):
+                return with_own_fields(lambda each, _: self.encode(each, sender, pending, notes), message, notes)
             self.check_batch(message)
             frames = each_item(lambda each, _: self.encode(_single(each), sender, pending, notes), message, notes)
             _check_unmixed(frames)
@@ -145,7 +148,10 @@ class JsonRpc(Framing):
         if kind is not None:
             if kind not in self._result_encoders:
                 raise self._no_result(kind).under("result")
-            return self._write_response(message, notes, step or self._result_encoders[kind])
+            step = step or self._result_encoders[kind]
+            if result.__stock__ is None and is_subclassed(result):
+                step = partial(with_own_fields, step)
+            return self._write_response(message, notes, step)
         if self._is_extension(result):
             return self._write_response(message, notes, vet)
         if step is None:
