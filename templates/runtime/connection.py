@@ -116,21 +116,22 @@ class Connection:
 
     def send(self, message: Message | Sequence[Message]) -> bytes:
         """One of our messages, or a batch of them, as a frame. If this raises, the connection is as it was."""
-        side = self._ours()
-        if isinstance(message, (list, tuple)) or getattr(message, "__kind__", None) == _GENERIC_REQUEST:
+        if isinstance(message, (list, tuple)):
+            return self._send_batch(message, None, {})
+        notes = None
+        if getattr(message, "__kind__", None) == _GENERIC_REQUEST:
             # No encoder knows what the revision asks of a vendor's request, but the adapter does.
-            return self._send(message, None, {})
-        fields = getattr(message, "__dict__", {})
-        revision, asked = self._plan(fields, side)
-        data = self._codecs[revision].encode(message, _SENDER[side], {fields["id"]: asked.method} if asked else {})
-        self._commit(fields, side, revision, asked)
-        return data
+            message = self._adapted(message, None, {}, notes := Notes())
+        return self._send_one(message, notes)
 
     def relay(self, message: Message | Sequence[Message], source: str, **options: Any) -> bytes:
         """Send what was received at the revision `source`, with the changes and `options` of `translate`."""
         if source not in tables.REVISIONS:
             raise ValueError(f"source must be {either(tables.REVISIONS)}, not {source!r}")
-        return self._send(message, source, options)
+        if isinstance(message, (list, tuple)):
+            return self._send_batch(message, source, options)
+        notes = Notes()
+        return self._send_one(self._adapted(message, source, options, notes), notes)
 
     def reject(self, error: ProtocolError, request: Message | None = None) -> bytes | None:
         """Send the error reply to a `Rejected`, or to the `request` whose handling raised `error`.
@@ -211,43 +212,45 @@ class Connection:
                     self._ledger.open(sender, request_id, method, revision or self._session.default())
         return error
 
-    def _send(self, message: Any, source: str | None, options: dict[str, Any]) -> bytes:
-        """Adapt a message or a batch from `source`, or else from its own revision, and send it."""
-        side, batch = self._ours(), isinstance(message, (list, tuple))
-        notes, members, plans = Notes(), [], []
-        for index, each in enumerate(message if batch else [message]):
-            fields = getattr(each, "__dict__", {})
-            asked = None if "method" in fields else self._ledger.find(_OTHER[side], fields.get("id"))
-            target = asked.revision if asked else self._session.default() if source else self._plan(fields, side)[0]
-            notes.context = self._codecs[target]._context
-            try:
-                members.append(adapted(each, adapter(source or target, target, **options), notes))
-            except Fault as fault:
-                raise self._codecs[target]._error(fault.under(index) if batch else fault) from None
-            fields = getattr(members[-1], "__dict__", {})
-            plans.append((fields, *self._plan(fields, side)))
-        codec = self._codecs[plans[0][1]] if plans else self._default()
-        if batch:
-            self._check_batch([fields for fields, _, _ in plans], side, codec)
-        whole = members if batch else members[0]
-        data = codec.encode(whole, _SENDER[side], {fields["id"]: asked.method for fields, _, asked in plans if asked})
+    def _adapted(self, message: Any, source: str | None, options: dict[str, Any], notes: Notes) -> Any:
+        """One of our messages, brought from `source`, or else from its own revision."""
+        fields, side = getattr(message, "__dict__", {}), self._ours()
+        asked = None if "method" in fields else self._ledger.find(_OTHER[side], fields.get("id"))
+        target = asked.revision if asked else self._session.default() if source else self._plan(fields, side)[0]
+        notes.context = self._codecs[target]._context
+        try:
+            return adapted(message, adapter(source or target, target, **options), notes)
+        except Fault as fault:
+            raise self._codecs[target]._error(fault) from None
+
+    def _send_one(self, message: Any, notes: Notes | None) -> bytes:
+        fields, side = getattr(message, "__dict__", {}), self._ours()
+        revision, asked = self._plan(fields, side)
+        data = self._codecs[revision].encode(message, _SENDER[side], {fields["id"]: asked.method} if asked else {})
         if notes:
-            codec._report(notes, whole, False)
-        for fields, revision, asked in plans:
-            self._commit(fields, side, revision, asked)
+            self._codecs[revision]._report(notes, message, False)
+        self._commit(fields, side, revision, asked)
         return data
 
-    def _check_batch(self, members: list[Fields], side: str, codec: Codec) -> None:
-        ids = [fields["id"] for fields in members if is_key(fields.get("id"))]
+    def _send_batch(self, batch: Sequence[Any], source: str | None, options: dict[str, Any]) -> bytes:
+        side, notes = self._ours(), Notes()
+        messages = [self._adapted(each, source, options, notes) for each in batch]
+        members = [getattr(each, "__dict__", {}) for each in messages]
+        plans = [(fields, *self._plan(fields, side)) for fields in members]
+        codec = self._codecs[plans[0][1]] if plans else self._default()
         try:
             if not members:
                 raise Fault(_EMPTY)
-            if len(set(ids)) < len(ids):
-                raise Fault("two messages of the batch have one id")
-            if ids and "method" in members[0]:
-                self._ledger.check_room(side, ids[0], len(ids))
+            self._ledger.check_batch(side, [fields.get("id") for fields in members], "method" in members[0])
         except Fault as fault:
             raise codec._error(fault) from None
+        answered = {fields["id"]: asked.method for fields, _, asked in plans if asked}
+        data = codec.encode(messages, _SENDER[side], answered)
+        if notes:
+            codec._report(notes, messages, False)
+        for fields, revision, asked in plans:
+            self._commit(fields, side, revision, asked)
+        return data
 
     def _plan(self, fields: Fields, side: str) -> tuple[str, Asked | None]:
         """The revision of one of our messages, and the request that it answers."""

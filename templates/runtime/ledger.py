@@ -43,6 +43,13 @@ class Ledger:
         if len(self.pending[side]) + more > self.most:
             raise Fault(f"more requests are pending than max_pending ({self.most})", INTERNAL_ERROR)
 
+    def check_batch(self, side: str, ids: list[Any], opening: bool) -> None:
+        keys = [each for each in ids if is_key(each)]
+        if len(set(keys)) < len(keys):
+            raise Fault("two messages of the batch have one id")
+        if opening and keys:
+            self.check_room(side, keys[0], len(keys))
+
     def open(self, side: str, request_id: Any, method: str, revision: str) -> None:
         self.pending[side][request_id] = tuple.__new__(Asked, (method, revision, next(self._numbers)))
         if self._cancelled:
