@@ -40,10 +40,10 @@ if TYPE_CHECKING:
     from ._messages import Message
     from ._runtime.codec import Codec
     from ._runtime.connection import Connection
-    from ._runtime.connection import Received
     from ._runtime.errors import Drop
     from ._runtime.errors import ProtocolError
     from ._runtime.limits import Limits
+    from ._runtime.received import Received
     from ._runtime.session import Rejected
     from ._runtime.translation import Translation
     from ._runtime.translation import translate
@@ -61,7 +61,7 @@ else:
         "Message": ("_messages", "Message"),
         "Notification": ("types", "JSONRPCNotification"),
         "ProtocolError": ("_runtime.errors", "ProtocolError"),
-        "Received": ("_runtime.connection", "Received"),
+        "Received": ("_runtime.received", "Received"),
         "Rejected": ("_runtime.session", "Rejected"),
         "Request": ("types", "JSONRPCRequest"),
         "Response": ("types", "JSONRPCResultResponse"),

@@ -19,7 +19,8 @@ class Negotiation(Session):
     def __init__(self, revision: str | None, supported: tuple[str, ...]) -> None:
         super().__init__(revision, supported)
         self._handshakes = [name for name in supported if name not in STATELESS]
-        self._before_offer = revision
+        self._settled = revision
+        """What holds if an offer comes to nothing."""
 
     def default(self) -> str:
         return self.revision or (self._handshakes or self.supported)[-1]
@@ -59,14 +60,14 @@ class Negotiation(Session):
 
     def saw_call(self, call: Fields, revision: str) -> None:
         if call["method"] == methods.INITIALIZE:
-            self._before_offer, self.revision = self.revision, revision
-        elif revision in STATELESS:
             self.revision = revision
+        elif revision in STATELESS:
+            self._settled = self.revision = revision
 
     def saw_answer(self, answer: Fields, asked: Asked, revision: str) -> None:
         if asked.method == methods.INITIALIZE:
             agreed = dig(answer.get("result"), "protocolVersion") == revision
-            self._before_offer = self.revision = revision if agreed else self._before_offer
+            self._settled = self.revision = revision if agreed else self._settled
 
     def cancels(self, notification: Fields, sender: str, revision: str) -> tuple[str, Any] | None:
         if notification["method"] != methods.NOTIFICATIONS_CANCELLED:

@@ -42,6 +42,8 @@ def adapter(
 
     def enter(message: Any, notes: Notes) -> None:
         if message.__kind__ not in _REQUESTS:
+            if message.__kind__ == _RESPONSE and source not in STATELESS and isinstance(message.result, dict):
+                _disown_tag(message, notes)
             return
         # Where the caller has nothing to tell, the encoder fills in what a typed request lacks.
         meta = getattr(message.params, "meta", None)
@@ -63,9 +65,11 @@ def _leave(message: Any, notes: Notes) -> None:
 
 
 def _plain(key: str, value: Any, notes: Notes) -> Any:
-    if hasattr(value, "__kind__"):
-        return _codec(notes.context.revision).dump(value)
     try:
+        if hasattr(value, "__kind__"):
+            own = Notes()  # what an option loses was never in the frame
+            own.context = notes.context._replace(trusted=False)
+            value = _codec(notes.context.revision)._dump(value, own)
         return vet_within(value, notes.context.limits)
     except Fault as fault:
         raise fault.under("params", "_meta", key) from None
@@ -73,7 +77,7 @@ def _plain(key: str, value: Any, notes: Notes) -> Any:
 
 def _stamp(request: Any, stamps: dict[str, Any], notes: Notes) -> None:
     target, typed = notes.context.revision, request.__kind__ != _VENDOR_REQUEST
-    if typed and target not in tables.METHOD_REVISIONS[request.method]:
+    if typed and target not in tables.METHOD_REVISIONS[request.__layout__.defaults["method"]]:
         return  # the encoder refuses it, and says why
     meta = dig(request.params, "_meta")
     if meta is None:
@@ -111,8 +115,20 @@ def _untag(response: Any, notes: Notes) -> None:
         return
     if result["resultType"] != "complete":
         raise Fault(f"a result cannot be {shown(result['resultType'])} here").under("result", "resultType")
-    since = tables.RESULT_TAG_REVISIONS[0]
-    notes.append(Note(response, "resultType", "complete", f'"resultType" exists from {since}', via=("result",)))
+    _drop_tag(response, notes)
+
+
+def _disown_tag(response: Any, notes: Notes) -> None:
+    """Where results have no tag, each is complete. A vendor's key of that name must not come to say otherwise."""
+    if response.result.get("resultType", "complete") != "complete":
+        _drop_tag(response, notes)
+
+
+def _drop_tag(response: Any, notes: Notes) -> None:
+    result, since = response.result, tables.RESULT_TAG_REVISIONS[0]
+    notes.append(
+        Note(response, "resultType", result["resultType"], f'"resultType" exists from {since}', via=("result",))
+    )
     response.result = {key: value for key, value in result.items() if key != "resultType"}
 
 

@@ -74,7 +74,9 @@ def substitute_content(model: Any, fields: Fields, notes: Notes) -> Fields:
         kind = _kind(block)
         if kind not in _SUBSTITUTES or notes.context.revision in arms[kind]:
             return block
-        make, words = _SUBSTITUTES[kind]
+        make, words, needed = _SUBSTITUTES[kind]
+        if not all(isinstance(block.__dict__.get(name), str) for name in needed):
+            return block  # a broken block is refused, not disguised
         notes.append(Note(holder, key, block, f'"{block.type}" content exists from {arms[kind][0]}; it became {words}'))
         kept = {name: value for name in ("annotations", "meta") if (value := getattr(block, name)) is not None}
         return make(block, kept)
@@ -93,19 +95,19 @@ def _audio_as_blob(audio: types.AudioContent, kept: Fields) -> types.EmbeddedRes
     from hashlib import sha256
 
     # Clients tell resources apart by URI, so different audio gets a different one.
-    uri = f"urn:audio:{sha256(str(audio.data).encode(errors='replace')).hexdigest()[:32]}"
+    uri = f"urn:audio:{sha256(audio.data.encode(errors='replace')).hexdigest()[:32]}"
     blob = types.BlobResourceContents.model_construct(uri=uri, blob=audio.data, mime_type=audio.mime_type)
     return types.EmbeddedResource.model_construct(resource=blob, **kept)
 
 
-_SUBSTITUTES: dict[str, tuple[Any, str]] = {
-    "ResourceLink": (_link_as_text, "text"),
-    "AudioContent": (_audio_as_blob, "an embedded blob"),
+_SUBSTITUTES: dict[str, tuple[Any, str, tuple[str, ...]]] = {
+    "ResourceLink": (_link_as_text, "text", ("name", "uri")),
+    "AudioContent": (_audio_as_blob, "an embedded blob", ("data", "mime_type")),
 }
 
 
 def _kind(value: Any) -> str:
-    return getattr(value, "__kind__", "")
+    return getattr(type(value), "__kind__", "")
 
 
 def _without(fields: Fields, name: str) -> Fields:

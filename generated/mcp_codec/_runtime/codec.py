@@ -18,6 +18,7 @@ from .framing import Pending, Shortcuts
 from .limits import PARSER_DEPTH, Limits
 from .notes import Context, Notes
 from .plain import parse, serialize, vet, vet_within
+from .subclasses import is_subclassed, with_own_fields
 
 if TYPE_CHECKING:
     from .._framing import Decoded
@@ -127,7 +128,7 @@ class Codec:
         notes = Notes()
         notes.context = self._context
         try:
-            data = serialize(self._framing.encode(message, sender, pending, notes), self._limits)
+            data = serialize(self._framing.encode(message, sender, pending, notes), self._limits, notes.context.deep)
         except (Fault, RecursionError) as error:
             raise self._error(error) from None
         if notes:
@@ -140,8 +141,8 @@ class Codec:
         notes.context = self._context
         try:
             step = self._dump if name is None else self._framing.named(self._framing.encoders, name)
-            data = step(value, notes)
-            serialize(data, self._limits)  # the quickest test for lone surrogates and size
+            data = with_own_fields(step, value, notes) if name and is_subclassed(value) else step(value, notes)
+            serialize(data, self._limits, notes.context.deep)  # the quickest test for lone surrogates and size
         except (Fault, RecursionError) as error:
             raise self._error(error) from None
         if notes:
@@ -153,6 +154,8 @@ class Codec:
         if framing.is_frame(value):
             return framing.encode(value, None, None, notes)
         if kind := getattr(value, "__kind__", None):
+            if is_subclassed(value):
+                return with_own_fields(self._dump, value, notes)
             framed = None if kind in tables.ROLES else framing.encoders.framed.get(kind)
             return (framed or framing.named(framing.encoders, kind))(value, notes)
         if isinstance(value, (list, dict)):

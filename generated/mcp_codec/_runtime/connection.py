@@ -4,24 +4,23 @@
 from __future__ import annotations
 
 import sys
-from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
-from copy import copy
 from functools import cache
-from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from .. import tables, types
 from .._hooks import adapter, session
 from .codec import Codec
-from .errors import INTERNAL_ERROR, Drop, ProtocolError
+from .errors import Drop, ProtocolError
 from .faults import Fault, either, shown
 from .jsonrpc import JsonRpc
+from .ledger import Ledger, is_key, is_valid_id
 from .limits import Limits
 from .notes import Notes
 from .plain import parse
+from .received import Received, as_rejected
 from .session import Asked, Fields, Rejected
-from .translation import frozen
+from .translation import adapted, frozen
 
 if TYPE_CHECKING:
     from .._messages import Message
@@ -30,21 +29,8 @@ if TYPE_CHECKING:
 SIDES = tuple(dict.fromkeys((*tables.SENDERS, "client", "server")))[:2]
 _OTHER = dict(zip(SIDES, SIDES[::-1], strict=True))
 _SENDER = {side: side if side in tables.SENDERS else None for side in SIDES}
-_IDS = (str, int, float)
+_GENERIC_REQUEST = tables.ENVELOPES["request"]
 _EMPTY = "a batch needs at least one message"
-
-
-class Received(list["Message | Rejected"]):
-    """What one frame held, in order."""
-
-    batch = False
-
-    def pack(self, replies: Iterable[bytes | None]) -> bytes | None:
-        """The frame that answers this one, given the reply to each member that has one."""
-        parts = [each for each in replies if each is not None]
-        if not parts:
-            return None
-        return b"[%b]" % b",".join(parts) if self.batch else parts[0]
 
 
 class Connection:
@@ -82,13 +68,11 @@ class Connection:
                 raise ValueError(f"this protocol's frames do not tell their revision: give {either(supported)}")
             revision = supported[0]
         self.side = side
-        self.max_pending = max_pending
-        self.pending: dict[str, dict[Any, Asked]] = {each: {} for each in SIDES}
+        self._ledger = Ledger(SIDES, max_pending)
+        self.pending = self._ledger.pending
         """By side and id, the requests that await a response. Delete an entry to give up on it."""
-        self._cancelled: OrderedDict[tuple[str, Any], Asked] = OrderedDict()
         self._session = session(revision, tuple(name for name in tables.REVISIONS if name in supported))
         self._limits = limits
-        self._numbers = count()
 
     def __repr__(self) -> str:
         return f"Connection({self.side!r}, {self.revision!r})"
@@ -119,7 +103,7 @@ class Connection:
                 if not frame:
                     raise Fault(_EMPTY)
         except (Fault, RecursionError) as error:
-            received.append(_rejected(self._default()._error(error)))
+            received.append(as_rejected(self._default()._error(error)))
             return received
         if type(frame) is dict:
             self._read(frame, sender, received, frame, (), None)
@@ -133,58 +117,30 @@ class Connection:
 
     def send(self, message: Message | Sequence[Message]) -> bytes:
         """One of our messages, or a batch of them, as a frame. If this raises, the connection is as it was."""
-        side = self._ours()
-        if not isinstance(message, (list, tuple)):
-            fields = getattr(message, "__dict__", {})
-            revision, asked = self._plan(fields, side)
-            data = self._codecs[revision].encode(message, _SENDER[side], {fields["id"]: asked.method} if asked else {})
-            self._commit(fields, side, revision, asked)
-            return data
-        if not message:
-            raise self._default()._error(Fault(_EMPTY))
-        members = [getattr(each, "__dict__", {}) for each in message]
-        plans = [self._plan(fields, side) for fields in members]
-        codec = self._codecs[plans[0][0]]
-        answered = {fields["id"]: asked.method for fields, (_, asked) in zip(members, plans, strict=True) if asked}
-        opened = [fields["id"] for fields in members if "method" in fields and type(fields.get("id")) in _IDS]
-        if len(set(opened)) < len(opened):
-            raise codec._error(Fault("two requests of the batch have one id"))
-        if len(self.pending[side]) + len(opened) > self.max_pending:
-            raise codec._error(self._full())
-        data = codec.encode(list(message), _SENDER[side], answered)
-        for fields, (revision, asked) in zip(members, plans, strict=True):
-            self._commit(fields, side, revision, asked)
-        return data
+        if isinstance(message, (list, tuple)):
+            return self._send_batch(message, None, {})
+        notes = None
+        if getattr(message, "__kind__", None) == _GENERIC_REQUEST:
+            # No encoder knows what the revision asks of a vendor's request, but the adapter does.
+            message = self._adapted(message, None, {}, notes := Notes())
+        return self._send_one(message, notes)
 
-    def relay(self, message: Message, source: str, **options: Any) -> bytes:
-        """Send a message that was received at the revision `source`, with the changes and `options` of `translate`."""
+    def relay(self, message: Message | Sequence[Message], source: str, **options: Any) -> bytes:
+        """Send what was received at the revision `source`, with the changes and `options` of `translate`."""
         if source not in tables.REVISIONS:
             raise ValueError(f"source must be {either(tables.REVISIONS)}, not {source!r}")
-        fields = getattr(message, "__dict__", {})
-        asked = None if "method" in fields else self._asked(_OTHER[self._ours()], fields.get("id"))
-        codec = self._codecs[asked.revision] if asked else self._default()
-        adapt = adapter(source, codec.revision, **options)
-        if adapt is None or getattr(message, "__kind__", None) not in tables.ROLES:
-            return self.send(message)
-        moved = copy(message)
-        vars(moved).update({name: copy(value) for name, value in fields.items() if hasattr(value, "__kind__")})
+        if isinstance(message, (list, tuple)):
+            return self._send_batch(message, source, options)
         notes = Notes()
-        notes.context = codec._context
-        try:
-            adapt(moved, notes)
-        except Fault as fault:
-            raise codec._error(fault) from None
-        data = self.send(moved)
-        if notes:
-            codec._report(notes, moved, False)
-        return data
+        return self._send_one(self._adapted(message, source, options, notes), notes)
 
     def reject(self, error: ProtocolError, request: Message | None = None) -> bytes | None:
         """Send the error reply to a `Rejected`, or to the `request` whose handling raised `error`.
 
         It gives None where JSON-RPC allows no reply: to a notification, and to a response.
         """
-        body: dict[str, Any] = {"code": error.code, "message": str(error)}
+        # A handler's message may quote a file name, and so hold a lone surrogate.
+        body: dict[str, Any] = {"code": error.code, "message": str(error).encode(errors="backslashreplace").decode()}
         if request is not None:
             role, request_id = tables.ROLES[request.__kind__], vars(request).get("id")
         elif isinstance(error, Rejected):
@@ -210,14 +166,14 @@ class Connection:
                 raise Fault(f"expected a message, got {shown(frame)}")
             if "method" in frame:
                 revision = self._session.call_revision(frame)
-            elif asked := self._asked(_OTHER[sender], frame.get("id")):
+            elif asked := self._ledger.find(_OTHER[sender], frame.get("id")):
                 revision = self._session.answer_revision(frame, asked)
             codec = self._codecs[revision] if revision else self._default()
             message = codec._framing.decode(frame, _SENDER[sender], {frame["id"]: asked[0]} if asked else None, notes)
             if calls is not None and calls != ("method" in frame):
                 raise Fault("a batch holds either calls or responses, not both")
             if "method" in frame and "id" in frame:
-                self._check_room(sender, frame["id"])
+                self._ledger.check_room(sender, frame["id"])
         except (Fault, RecursionError) as fault:
             codec = self._codecs[revision] if revision else self._default()
             error = codec._error(fault.under(*path) if isinstance(fault, Fault) else fault)
@@ -234,7 +190,7 @@ class Connection:
                 if self._commit(frame, sender, codec.revision, asked):
                     received.append(message)
                 return True
-        received.append(self._settle(_rejected(error), frame, sender, revision, asked))
+        received.append(self._settle(as_rejected(error), frame, sender, revision, asked))
         return False
 
     def _settle(self, error: Rejected, frame: Any, sender: str, revision: str | None, asked: Asked | None) -> Rejected:
@@ -251,62 +207,78 @@ class Connection:
         else:
             error.role = "request" if "method" in frame else None
             # A reply with the id of another open request would be taken for that one's answer.
-            if _is_id(request_id) and request_id not in self.pending[sender]:
+            if is_valid_id(request_id) and request_id not in self.pending[sender]:
                 error.id = request_id
-                if type(method) is str and len(self.pending[sender]) < self.max_pending:
-                    self._open(sender, request_id, method, revision or self._session.default())
+                if type(method) is str and len(self.pending[sender]) < self._ledger.most:
+                    self._ledger.open(sender, request_id, method, revision or self._session.default())
         return error
+
+    def _adapted(self, message: Any, source: str | None, options: dict[str, Any], notes: Notes) -> Any:
+        """One of our messages, brought from `source`, or else from its own revision."""
+        fields, side = getattr(message, "__dict__", {}), self._ours()
+        asked = None if "method" in fields else self._ledger.find(_OTHER[side], fields.get("id"))
+        target = asked.revision if asked else self._session.default() if source else self._plan(fields, side)[0]
+        notes.context = self._codecs[target]._context
+        try:
+            return adapted(message, adapter(source or target, target, **options), notes)
+        except Fault as fault:
+            raise self._codecs[target]._error(fault) from None
+
+    def _send_one(self, message: Any, notes: Notes | None) -> bytes:
+        fields, side = getattr(message, "__dict__", {}), self._ours()
+        revision, asked = self._plan(fields, side)
+        data = self._codecs[revision].encode(message, _SENDER[side], {fields["id"]: asked.method} if asked else {})
+        if notes:
+            self._codecs[revision]._report(notes, message, False)
+        self._commit(fields, side, revision, asked)
+        return data
+
+    def _send_batch(self, batch: Sequence[Any], source: str | None, options: dict[str, Any]) -> bytes:
+        side, notes = self._ours(), Notes()
+        messages = [self._adapted(each, source, options, notes) for each in batch]
+        members = [getattr(each, "__dict__", {}) for each in messages]
+        plans = [(fields, *self._plan(fields, side)) for fields in members]
+        codec = self._codecs[plans[0][1]] if plans else self._default()
+        try:
+            if not members:
+                raise Fault(_EMPTY)
+            self._ledger.check_batch(side, [fields.get("id") for fields in members], "method" in members[0])
+        except Fault as fault:
+            raise codec._error(fault) from None
+        answered = {fields["id"]: asked.method for fields, _, asked in plans if asked}
+        data = codec.encode(messages, _SENDER[side], answered)
+        if notes:
+            codec._report(notes, messages, False)
+        for fields, revision, asked in plans:
+            self._commit(fields, side, revision, asked)
+        return data
 
     def _plan(self, fields: Fields, side: str) -> tuple[str, Asked | None]:
         """The revision of one of our messages, and the request that it answers."""
         if "method" in fields:
             revision = self._session.call_revision(fields)
             try:
-                if type(fields.get("id")) in _IDS:
-                    self._check_room(side, fields["id"])
+                if is_key(fields.get("id")):
+                    self._ledger.check_room(side, fields["id"])
             except Fault as fault:
                 raise self._codecs[revision]._error(fault) from None
             return revision, None
-        asked = self._asked(_OTHER[side], fields.get("id"))
+        asked = self._ledger.find(_OTHER[side], fields.get("id"))
         return self._session.answer_revision(fields, asked) if asked else self._session.default(), asked
 
     def _commit(self, fields: Fields, sender: str, revision: str, asked: Asked | None) -> bool:
         """Take note of a message. False if it answers a request that was cancelled."""
         if asked:
-            asker = _OTHER[sender]
-            if self.pending[asker].pop(fields["id"], None) is None:
-                self._cancelled.pop((asker, fields["id"]), None)
+            if not self._ledger.close(_OTHER[sender], fields["id"]):
                 return False
             self._session.saw_answer(fields, asked, revision)
         elif "method" in fields:
             self._session.saw_call(fields, revision)
             if "id" in fields:
-                self._open(sender, fields["id"], fields["method"], revision)
-            elif (ended := self._session.cancels(fields, sender, revision)) and ended[1] in self.pending[ended[0]]:
-                # Its response may already be on its way.
-                self._cancelled[ended] = self.pending[ended[0]].pop(ended[1])
-                if len(self._cancelled) > self.max_pending:
-                    self._cancelled.popitem(last=False)
+                self._ledger.open(sender, fields["id"], fields["method"], revision)
+            elif ended := self._session.cancels(fields, sender, revision):
+                self._ledger.cancel(*ended)
         return True
-
-    def _open(self, side: str, request_id: Any, method: str, revision: str) -> None:
-        self.pending[side][request_id] = tuple.__new__(Asked, (method, revision, next(self._numbers)))
-        if self._cancelled:
-            self._cancelled.pop((side, request_id), None)
-
-    def _asked(self, side: str, request_id: Any) -> Asked | None:
-        if type(request_id) not in _IDS:
-            return None
-        return self.pending[side].get(request_id) or self._cancelled.get((side, request_id))
-
-    def _check_room(self, side: str, request_id: Any) -> None:
-        if request_id in self.pending[side]:
-            raise Fault(f"the {side} has a pending request with the id {shown(request_id)} already").under("id")
-        if len(self.pending[side]) >= self.max_pending:
-            raise self._full()
-
-    def _full(self) -> Fault:
-        return Fault(f"more requests are pending than max_pending ({self.max_pending})", INTERNAL_ERROR)
 
     def _default(self) -> Codec:
         return self._codecs[self._session.default()]
@@ -321,14 +293,6 @@ class Connection:
 def _unlimited(revision: str) -> Codec:
     """A reply may be longer than the frame that it rejects, and must not fail for that."""
     return Codec(revision, limits=Limits(max_bytes=sys.maxsize))
-
-
-def _is_id(value: Any) -> bool:
-    return type(value) in (str, int) or (type(value) is float and value.is_integer())
-
-
-def _rejected(error: ProtocolError) -> Rejected:
-    return error if isinstance(error, Rejected) else Rejected(str(error), error.code, error.pointer)
 
 
 def _unknown_side(side: object) -> ValueError:

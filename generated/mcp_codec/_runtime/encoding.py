@@ -12,6 +12,7 @@ from .plain import vet
 
 SAFE = 2**63
 """An integer within this needs no closer look."""
+STAND_IN = "an unknown key cannot stand in for the field of that name"
 
 
 def note_null(model: Any, key: str, notes: Notes) -> None:
@@ -52,6 +53,6 @@ def add_rest(
             if key in later:
                 notes.append(foreign_note(model, key, value, kind))
             elif key in data or (key in layout.attributes and key not in retired and key not in carried):
-                notes.append(Note(model, key, value, "an unknown key cannot stand in for the field of that name"))
+                notes.append(Note(model, key, value, STAND_IN))
             else:
                 data[key] = value

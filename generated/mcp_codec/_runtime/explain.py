@@ -76,7 +76,9 @@ def _foreign(owner: str, key: str, revision: str) -> str:
 
 def _plain(value: Any) -> Any:
     """A dropped model is reported as the JSON that it stood for."""
-    if hasattr(value, "__kind__") or (isinstance(value, dict) and any(hasattr(v, "__kind__") for v in value.values())):
+    if hasattr(type(value), "__kind__") or (
+        isinstance(value, dict) and any(hasattr(v, "__kind__") for v in value.values())
+    ):
         return {key: _plain(item) for key, item in members(value)}
     if isinstance(value, list) and any(hasattr(item, "__kind__") for item in value):
         return [_plain(item) for item in value]

@@ -11,8 +11,9 @@ from .. import tables
 from .explain import exists
 from .faults import Fault, shown
 from .limits import Limits
-from .notes import Notes, Step, paths
+from .notes import Notes, Step
 from .routes import Routes
+from .subclasses import is_subclassed, with_own_fields
 
 Pending = Mapping[Any, str]
 """The method of each request that awaits its response, by id."""
@@ -37,7 +38,8 @@ class Framing:
         return self.decoders.named["Document"](frame, notes)
 
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
-        return self.encoders.named["Document"](message, notes)
+        step = self.encoders.named["Document"]
+        return with_own_fields(step, message, notes) if is_subclassed(message) else step(message, notes)
 
     def shortcuts(self, sender: str | None) -> Shortcuts:
         return {}, {}, {}, None, None
@@ -78,17 +80,14 @@ class Framing:
             raise Fault(f"{name} {exists(tables.TYPE_REVISIONS[name], self.revision)}")
         raise Fault(f"no revision has a type named {shown(name)}")
 
-    def _retyped(self, decoder: Step, encoder: Step, plain: Any, origin: Any, notes: Notes) -> Any:
+    def _retyped(self, role: str, method: str, plain: Any, origin: Any, notes: Notes) -> Any:
         """Hold a known method's plain payload to the rules of a typed one. `plain` was made from `origin`."""
+        from .retyping import retyped
 
-        def run(step: Step, value: Any) -> Any:
-            mark = len(notes)
-            outcome = step(value, notes)
-            made = zip(notes[mark:], paths(notes[mark:], value), strict=True)
-            notes[mark:] = [note._replace(holder=origin, via=path[:-1]) for note, path in made]
-            return outcome
+        def pick(routes: Routes) -> Step | None:
+            return (routes.results if role == "response" else routes.calls).get(method)
 
-        return run(encoder, run(decoder, plain))
+        return retyped(self, pick, plain, origin, notes)
 
 
 def _all(sets: Iterable[frozenset[str]]) -> frozenset[str]:

@@ -11,10 +11,13 @@ from .. import tables
 from .containers import as_is, each_item
 from .errors import METHOD_NOT_FOUND
 from .explain import exists
-from .faults import Fault, refuse, shown
+from .faults import Fault, missing, refuse, shown
 from .framing import Framing, Pending, Shortcuts
 from .notes import Notes, Step
 from .plain import finite, vet
+from .subclasses import is_subclassed, with_own_fields
+
+_SCALARS = (str, int, float, type(None))
 
 
 def role_of(frame: Mapping[str, Any]) -> str:
@@ -57,23 +60,25 @@ class JsonRpc(Framing):
             self._check_generic(method, role, sender)
             return message
         around_result: Any = decoders.envelope["bare_response"]
-        if self.extension_results and self._is_extension(frame["result"]):
-            return around_result(finite(frame), notes, as_is)
         if type(frame.get("id")) not in (int, str):
             around_result(frame, Notes(), as_is)  # an id of the wrong type is refused as that, not as unknown
         method = _asked(frame["id"], pending)
-        if method in self.methods[role][sender]:
+        known = method in self.methods[role][sender]
+        if not known:
+            self._check_generic(method, role, sender)
+        if self.extension_results and self._is_extension(frame["result"]):
+            return around_result(finite(frame), notes, as_is)
+        if known:
             return around_result(frame, notes, decoders.results[method])
-        self._check_generic(method, role, sender)
         return decoders.envelope[role](frame, notes)
 
     def _decode_member(self, sender: str | None, pending: Pending | None, member: Any, notes: Notes) -> Any:
         return self.decode(_single(member), sender, pending, notes)
 
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
-        kind = getattr(message, "__kind__", None)
+        kind = getattr(message, "__stock__", None)
         if kind == self._response_class and pending is None and not message.__pydantic_extra__:
-            step = self._result_encoders.get(getattr(message.result, "__kind__", None))
+            step = self._result_encoders.get(getattr(message.result, "__stock__", None))
             if step is not None:
                 return self._write_response(message, notes, step)
         role = tables.ROLES.get(kind or "")
@@ -82,6 +87,8 @@ class JsonRpc(Framing):
         elif role is None:
             if kind is not None:
                 return self._encode_named_frame(message, notes)
+            if is_subclassed(message):
+                return with_own_fields(lambda each, _: self.encode(each, sender, pending, notes), message, notes)
             self.check_batch(message)
             frames = each_item(lambda each, _: self.encode(_single(each), sender, pending, notes), message, notes)
             _check_unmixed(frames)
@@ -127,10 +134,10 @@ class JsonRpc(Framing):
         if not known:
             self._check_generic(method, role, sender)
             return frame
-        return self._retyped(self.decoders.calls[method], self.encoders.calls[method], frame, message, notes)
+        return self._retyped(role, method, frame, message, notes)
 
     def _encode_response(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
-        encoders, result = self.encoders, message.result
+        encoders, result = self.encoders, message.__dict__.get("result")
         if not self._result_encoders:
             self._write_response = encoders.envelope["bare_response"]
             self._result_encoders = {kind: step for kind, step in encoders.framed.items() if kind not in tables.ROLES}
@@ -142,12 +149,18 @@ class JsonRpc(Framing):
         if kind is not None:
             if kind not in self._result_encoders:
                 raise self._no_result(kind).under("result")
-            return self._write_response(message, notes, step or self._result_encoders[kind])
+            step = step or self._result_encoders[kind]
+            if result.__stock__ is None and is_subclassed(result):
+                step = partial(with_own_fields, step)
+            return self._write_response(message, notes, step)
         if self._is_extension(result):
             return self._write_response(message, notes, vet)
         if step is None:
-            return encoders.envelope["response"](message, notes)
-        retype = partial(self._retyped, self.decoders.results[str(method)], step)
+            frame = encoders.envelope["response"](message, notes)
+            if result is None and frame["result"] is not None:  # defaults alone would make an empty success of it
+                raise missing().under("result")
+            return frame
+        retype = partial(self._retyped, "response", str(method))
         return self._write_response(message, notes, lambda value, notes: retype(vet(value, notes), value, notes))
 
     def _encode_named_frame(self, model: Any, notes: Notes) -> Any:
@@ -186,7 +199,7 @@ class JsonRpc(Framing):
 
 
 def _asked(request_id: Any, pending: Pending | None) -> str:
-    if pending is None or isinstance(request_id, (list, dict)) or request_id not in pending:
+    if pending is None or not isinstance(request_id, _SCALARS) or request_id not in pending:
         raise Fault(f"no pending request has the id {shown(request_id)}").under("id")
     return pending[request_id]
 

@@ -15,11 +15,14 @@ class Model(Record):
 
     __kind__: ClassVar[str] = "Model"
     """The name of the generated class; a subclass of it keeps that name."""
+    __stock__: ClassVar[str | None] = None
+    """The same, but None in a user's subclass."""
 
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
         super().__pydantic_init_subclass__(**kwargs)
         keys = cls.__layout__.keys
+        cls.__stock__ = cls.__kind__ if "__layout__" in vars(cls) else None
         if "__layout__" in vars(cls) and any(key != name and key in keys for name, key in keys.items()):
             # One attribute is spelt like another's key, and pydantic would fill both from it.
             cls.model_config["validate_by_name"] = False
@@ -36,6 +39,13 @@ class Model(Record):
             given = {key for key in telling if layout.defaults.get(key) is None or key in layout.tags}
             object.__setattr__(self, name, given)
             return given
+
+    def __delattr__(self, name: str) -> None:
+        """A deleted field is absent, as if it had never been set."""
+        super().__delattr__(name)
+        if name in self.__layout__.keys:
+            self.__dict__[name] = self.__layout__.defaults[name]
+            self.__pydantic_fields_set__.discard(name)
 
 
 @for_hand_building

@@ -42,6 +42,8 @@ class Context(NamedTuple):
     trusted: bool = False
     """Plain values come straight from a decoder, so they are known to be JSON."""
     options: Mapping[str, Any] = {}
+    deep: bool = False
+    """A plain value was so deep that, with all that is around it, it may pass the limit."""
 
 
 class Notes(list[Note]):
@@ -89,7 +91,7 @@ def members(node: Any) -> Iterable[tuple[Any, Any]]:
         return node.items()
     if isinstance(node, (list, tuple)):
         return enumerate(node)
-    if not hasattr(node, "__kind__"):
+    if not hasattr(type(node), "__kind__"):
         return ()
     layout, given = node.__layout__, node.__pydantic_fields_set__
     held = ((name, value) for name, value in node.__dict__.items() if name in given or name in layout.tags)

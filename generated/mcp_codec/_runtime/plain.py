@@ -69,14 +69,14 @@ def _way_to(member: Any, container: Any) -> list[str | int]:
     return [step for step, each in members(container) if each is member][:1]
 
 
-def serialize(frame: Any, limits: Limits) -> bytes:
+def serialize(frame: Any, limits: Limits, deep: bool = False) -> bytes:
     try:
         data = _to_json(frame)
     except ValueError:  # a lone surrogate, or nesting: find out where
         data = _to_json(vet_within(frame, limits))
     if len(data) > limits.max_bytes:
         raise _too_large(limits)
-    if limits.max_depth < PARSER_DEPTH:
+    if deep or limits.max_depth < PARSER_DEPTH:
         vet_within(frame, limits)
     return data
 
@@ -94,12 +94,12 @@ def vet(value: Any, notes: Notes) -> Any:
         for node in level:
             budget -= len(node)
             if budget < 0:
-                return vet_within(value, context.limits)
+                return _vet_closely(value, notes)
             items = node
             if type(node) is dict:
                 for key in node:
                     if type(key) is not str:
-                        return vet_within(value, context.limits)
+                        return _vet_closely(value, notes)
                 items = node.values()
             for item in items:
                 if type(item) is str:
@@ -108,20 +108,29 @@ def vet(value: Any, notes: Notes) -> Any:
                 if kind is dict or kind is list:
                     deeper.append(item)
                 elif not (kind is bool or item is None or ((kind is int or kind is float) and abs(item) < 1e300)):
-                    return vet_within(value, context.limits)
+                    return _vet_closely(value, notes)
         if not deeper:
             return value
         level = deeper
+    return _vet_closely(value, notes)
+
+
+def _vet_closely(value: Any, notes: Notes) -> Any:
+    context = notes.context
+    with suppress(Fault):
+        return vet_within(value, context.limits, PARSER_DEPTH // 2)
+    notes.context = context._replace(deep=True)
     return vet_within(value, context.limits)
 
 
-def vet_within(value: Any, limits: Limits) -> Any:
+def vet_within(value: Any, limits: Limits, depth: int = PARSER_DEPTH) -> Any:
     """The value itself; or a plain copy, if it holds tuples or subclasses of the JSON types."""
+    room = depth if depth < limits.max_depth else limits.max_depth
     try:
-        _weigh([value], limits.max_depth + 1, limits, {})
+        _weigh([value], room + 1, limits, {})
     except (TypeError, ValueError):
-        value = _plain_copy(value, limits.max_depth, limits, {})
-        _weigh([value], limits.max_depth + 1, limits, {})
+        value = _plain_copy(value, room, limits, {})
+        _weigh([value], room + 1, limits, {})
     return value
 
 

@@ -69,13 +69,15 @@ class Session:
         return None
 
 
-def dig(node: Any, *keys: str) -> Any:
-    """What lies under these wire keys in plain JSON or models, or None."""
+def dig(node: Any, *keys: str | int) -> Any:
+    """What lies under these wire keys and indexes in plain JSON or models, or None."""
     for key in keys:
         if isinstance(node, dict):
             node = node.get(key)
         elif hasattr(node, "__kind__"):
             node = node.__dict__.get(node.__layout__.attributes.get(key))
+        elif isinstance(node, list) and isinstance(key, int):
+            node = node[key]
         else:
             return None
     return node

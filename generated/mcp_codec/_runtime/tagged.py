@@ -14,6 +14,7 @@ from .faults import Fault, either, refuse, refuse_tag, shown
 from .framing import Framing, Pending
 from .notes import Notes, Step
 from .routes import Routes
+from .subclasses import is_subclassed, with_own_fields
 
 Steps = dict[str, dict[str | None, dict[str, Step]]]
 """By role, sender and method."""
@@ -53,6 +54,8 @@ class Tagged(Framing):
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         if not self.is_frame(message):
             refuse(message, "a message")
+        if is_subclassed(message):
+            return with_own_fields(lambda each, _: self.encode(each, sender, pending, notes), message, notes)
         role = tables.ROLES[message.__kind__]
         key = self.keys[role]["method"]
         method: Any = message.__dict__.get(message.__layout__.attributes[key])
@@ -66,7 +69,7 @@ class Tagged(Framing):
             if step is None:
                 self._check_plain(method, role, sender)
             else:
-                frame = self._retyped(self._decoding[role][sender][method], step, frame, message, notes)
+                frame = self._retyped(role, method, frame, message, notes)
         if pending:
             self._check_answer(frame, role, pending)
         return frame

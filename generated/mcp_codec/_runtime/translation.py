@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from copy import copy
 from functools import lru_cache
 from typing import Any
 
@@ -16,7 +17,7 @@ from .explain import drops
 from .faults import Fault
 from .framing import Pending
 from .limits import Limits
-from .notes import Notes
+from .notes import Notes, Step
 from .plain import parse, serialize
 
 _RESPONSE = tables.ENVELOPES.get("response")
@@ -135,6 +136,16 @@ def translate(
         raise codec._error(error) from None
     done._trail = route, read, frame, written, message
     return done
+
+
+def adapted(message: Any, adapt: Step | None, notes: Notes) -> Any:
+    """What an adapter makes of a message of the caller's, which stays as it is."""
+    if adapt is None or getattr(type(message), "__kind__", None) not in tables.ROLES:
+        return message
+    moved = copy(message)
+    vars(moved).update({name: copy(value) for name, value in vars(message).items() if hasattr(value, "__kind__")})
+    adapt(moved, notes)
+    return moved
 
 
 def frozen(names: Iterable[str]) -> frozenset[str] | str:
