@@ -194,8 +194,12 @@ class Config(Section):
 
     @property
     def senders(self) -> list[str]:
-        """Each side that the config names, even one that only answers."""
+        """Each side that the config names, even one that only answers. If it names one, someone must answer it."""
         methods, tagged = self.methods, self.envelope.tagged if self.envelope else None
         named = {*methods.requests, *methods.notifications}
         named.update(*(methods.annotations.senders.values() if methods.annotations else ()))
-        return sorted(named | {tagged.request.sender, tagged.notification.sender} if tagged else named)
+        if tagged:
+            named |= {tagged.request.sender, tagged.notification.sender}
+        if len(named) == 1:
+            named.add("client" if "server" in named else "server")
+        return sorted(named)

@@ -143,6 +143,9 @@ class Audit:
     ) -> tuple[str | None, Any, list[tuple[str, Exception]]]:
         """A frame in the light of those before it."""
         assert self._senders
+        if len(self._tables.SENDERS) > 2:
+            cause = "cannot be followed as one connection, as the protocol has more than two senders"
+            raise RevgenError(self._label, "", cause, 'put each frame in a record with "revision" and "method"')
         if self._connection is None or record.get("revision") not in (None, self._start):
             self._start = record.get("revision") or self._revision
             try:

@@ -38,7 +38,7 @@ def compare_against(config: Config, ref: str) -> Comparison:
         elif name not in old:
             changes.append(Change(Rule.REVISION_ADDED, name, "", "new revision", revision=name))
         elif old[name] != new[name]:
-            found = compare(Side(old[name]), Side(new[name]), every_definition=True)
+            found = compare(Side(old[name]), Side(new[name], parties=config.senders), every_definition=True)
             changes += (replace(change, revision=name) for change in found.changes)
     if past and before and (before != after or past != config):
         from ..align import align  # Most runs find nothing changed.

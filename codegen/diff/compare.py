@@ -36,7 +36,7 @@ def compare(old: Side, new: Side, *, every_definition: bool = False) -> Comparis
     """Where both sides have methods, only what travels is compared, unless `every_definition` is set."""
     pairs = Pairs(old.revision, new.revision)
     witnesses = Witnesses((old, new), pairs)
-    methods = Methods(pairs, witnesses)
+    methods = Methods(pairs, witnesses, new.parties)
     protocol = bool(old.revision.methods and new.revision.methods)
     routes = list(methods.routes()) if protocol else []
     _walk(pairs)

@@ -28,10 +28,10 @@ def configured_sides(config: Config, names: Sequence[str]) -> list[Side]:
         path = entries[name].path
         file = os.path.relpath(config.file.parent / path if path else config.file)
         if path is None and name in locked:
-            sides.append(Side(locked[name], file=file))
+            sides.append(Side(locked[name], file=file, parties=config.senders))
         else:
             source = load(entries[name], config)
-            sides.append(Side(lower(source, name, config), source, file))
+            sides.append(Side(lower(source, name, config), source, file, parties=config.senders))
     return sides
 
 
@@ -86,4 +86,4 @@ def _file_side(name: str, config: Config, revisions: list[str]) -> Side:
         data = json.dumps(root).encode()
         note = f"The errata of {revisions[0]} were applied to {name} wherever they fit."
     source = load_bytes(data, name, path=path, read=read)
-    return Side(lower(source, name, config), source, file, note)
+    return Side(lower(source, name, config), source, file, note, config.senders)

@@ -25,11 +25,12 @@ class Route:
 
 
 class Methods:
-    def __init__(self, pairs: Pairs, witnesses: Witnesses) -> None:
+    def __init__(self, pairs: Pairs, witnesses: Witnesses, parties: Iterable[str]) -> None:
         self._pairs = pairs
         self._witnesses = witnesses
         self._methods = [{method.name: method for method in each.methods} for each in pairs.revisions]
-        self._parties = sorted({sender for each in pairs.revisions for m in each.methods for sender in m.senders})
+        senders = {sender for each in pairs.revisions for method in each.methods for sender in method.senders}
+        self._parties = sorted(senders.union(parties))
 
     def receivers(self, senders: Iterable[str]) -> tuple[str, ...]:
         return tuple(party for party in self._parties if any(sender != party for sender in senders))

@@ -1,6 +1,6 @@
 """One side of a comparison, and what `jsonschema` says of a value there."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -23,6 +23,8 @@ class Side:
     file: str = ""
     """The file in the working tree that a change to it belongs to."""
     note: str = ""
+    parties: Sequence[str] = ()
+    """The config's senders, of whom one may only answer."""
 
     @property
     def local(self) -> bool:
