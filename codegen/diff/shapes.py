@@ -1,9 +1,11 @@
 """Comparing two types of one kind, a demand at a time. Together the demands are all that the types ask."""
 
+import json
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+from ..model.algebra import comparable
 from ..model.types import ANYTHING, NOTHING, Array, Field, Number, Object, Refined, String, Type
 from .changes import Rule
 from .describe import describe, show
@@ -131,7 +133,8 @@ def _field(site: Site, old: Field, new: Field) -> None:
             site.note(Rule.FIELD_REQUIRED, "is now required", facets, key)
         else:
             site.note(Rule.FIELD_OPTIONAL, "is now optional", facets, key)
-    if old.default != new.default:
+    before, after = (each.default and comparable(json.loads(each.default)) for each in (old, new))
+    if before != after:
         message = f"default was {old.default or 'not set'}, is now {new.default or 'not set'}"
         site.note(Rule.DEFAULT_CHANGED, message, (ANYTHING, ANYTHING), key, notable=True)
     site.descend(

@@ -16,6 +16,7 @@ from ..model.types import (
     ExactlyOne,
     Field,
     If,
+    JsonText,
     Not,
     Null,
     Number,
@@ -180,9 +181,20 @@ class Reader:
                 continue
             each = declared[key]
             type_ = self._algebra.intersect(self.read(each), self._algebra.field(only_patterns, key).type)
-            default = json_text(each.schema["default"]) if each.has("default") else None
-            fields.append(Field(key, type_, key in required, default, self.description(each)))
+            fields.append(Field(key, type_, key in required, self._default(each), self.description(each)))
         return replace(shape, fields=tuple(fields))
+
+    def _default(self, place: Place) -> JsonText | None:
+        """The nearest one, so that moving a schema into a `$ref` or an `allOf` changes nothing."""
+        nearest, seen = [place], set()
+        for each in nearest:
+            if each.has("default"):
+                return json_text(each.schema["default"])
+            if isinstance(each.schema, dict) and each.key not in seen:
+                seen.add(each.key)
+                nearest += self._places.targets(each)
+                nearest += () if _only_a_reference(each) else each.each("allOf")
+        return None
 
     def _dependents(self, place: Place) -> Iterator[tuple[str, Place]]:
         for keyword in ("dependentRequired", "dependentSchemas") if place.since("2019-09") else ("dependencies",):

@@ -104,6 +104,11 @@ def test_a_change_has_its_rule_direction_and_witness_both_ways(name):
         ({"definitions": {"A": CAT}, "$ref": "#/definitions/A"}, {"$defs": {"A": CAT}, **ref("A")}),
         ({"anyOf": [CAT, DOG]}, {"oneOf": [DOG, CAT]}),
         ({**INTEGER, "exclusiveMinimum": 0}, {**INTEGER, "minimum": 1}),
+        (record({"a": {"default": 1}}), record({"a": {"default": 1.0}})),
+        (
+            record({"a": {"default": 1}}),
+            record({"a": {"allOf": [ref("One")]}}, **{"$defs": {"One": {"default": 1}}}),
+        ),
         ({"type": "boolean"}, {"enum": [False, True]}),
         (INTEGER, {"anyOf": [{"const": 1}, INTEGER]}),
         ({**STRING, "pattern": "^(a|b)$"}, {**STRING, "pattern": "^[ba]$"}),
@@ -144,6 +149,11 @@ def test_a_renamed_field_is_one_change(old, new, breaks):
 def test_a_rename_is_not_guessed_without_evidence(old, new):
     found = [change.rule.removeprefix("required-") for change in changes(old, new)]
     assert set(found) == {"field-added", "field-removed"}
+
+
+def test_a_default_behind_a_reference_is_compared():
+    old, new = (record({"a": ref("Size")}, **{"$defs": {"Size": {"default": size}}}) for size in (1, 2))
+    assert brief(changes(old, new)) == [("default-changed", "Document/a")]
 
 
 def test_a_change_in_a_recursive_shared_type_is_reported_once():
