@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from pydantic_core import from_json
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from .._framing import Decoded
 
 _SENDERS = frozenset((None, *tables.SENDERS))
+# Shared, with the tables that they build, so that a codec for each request costs little.
+_framing = lru_cache(maxsize=256)(FRAMING)
 
 
 class Codec:
@@ -57,7 +60,7 @@ class Codec:
         # Text this short goes straight to the parser, if that enforces the depth.
         self._surely_small = limits.max_bytes // 4 if limits.max_depth == PARSER_DEPTH else -1
         self._context = Context(revision, limits, options={"substitute": substitute})
-        self._framing = FRAMING(revision, limits, extension_methods, extension_results)
+        self._framing = _framing(revision, limits, frozenset(extension_methods), frozenset(extension_results))
 
     def __repr__(self) -> str:
         return f"Codec({self.revision!r}, strict={self.strict})"
@@ -68,7 +71,6 @@ class Codec:
         `sender` is the side that sent it. `pending` maps each request's id to its method; responses need it.
         """
         notes: Any = []
-        message: Any
         try:
             try:
                 if (type(data) is bytes or type(data) is str) and len(data) <= self._surely_small:
@@ -80,29 +82,29 @@ class Codec:
             try:
                 # The usual JSON-RPC frames go straight to their decoders. All else misses these tables.
                 requests, notifications, results, around_result, error_response = self._shortcuts[sender]
-                if around_result is None:
-                    message = self._framing.decode(frame, sender, pending, notes)
+                if around_result is None or type(frame) is not dict:
+                    message: Decoded = self._framing.decode(frame, sender, pending, notes)
                 elif "method" in frame:
                     message = (requests if "id" in frame else notifications)[frame["method"]](frame, notes)
-                elif "error" not in frame:
-                    message = around_result(frame, notes, results[pending[frame["id"]]])  # type: ignore[index]
-                elif "result" not in frame and type(frame) is dict:
-                    message = error_response(frame, notes)
-                else:
+                elif (is_result := "result" in frame) == ("error" in frame):
                     raise KeyError
+                elif is_result:
+                    message = around_result(frame, notes, results[pending[frame["id"]]])  # type: ignore[index]
+                else:
+                    message = error_response(frame, notes)
             except (KeyError, TypeError):
                 message = self._decode_in_full(frame, sender, pending, notes)
         except (Fault, RecursionError) as error:
             raise self._error(error) from None
         if notes and (self.strict or self.on_drop):
             self._report(notes, frame, self.strict)
-        return message  # type: ignore[no-any-return]
+        return message
 
     def _decode_in_full(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         if sender not in self._shortcuts:
             if sender not in _SENDERS:
                 raise _unknown_sender(sender)
-            self._shortcuts[sender] = self._framing.shortcuts(sender)
+            self._shortcuts[sender] = self._framing.shortcuts[sender]
         return self._framing.decode(frame, sender, pending, notes)
 
     def load(self, name: str, value: object) -> Any:

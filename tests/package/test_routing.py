@@ -1,5 +1,6 @@
 """Which class a frame becomes, and what the error says when there is none."""
 
+import itertools
 import pickle
 
 import pytest
@@ -176,3 +177,25 @@ def test_load_builds_one_named_type_under_the_same_rules():
 def test_load_refuses_a_type_that_the_revision_lacks(name):
     with pytest.raises(ValueError, match=name):
         Codec("2025-03-26").load(name, TASK)
+
+
+@pytest.mark.parametrize("revision", REVISIONS)
+def test_a_codec_answers_the_same_on_its_first_call_and_later(revision):
+    def outcome(codec, frame):
+        try:
+            return codec.decode(frame, sender="server", pending={7: "tools/list"})
+        except ProtocolError as error:
+            return error.code, str(error)
+
+    members = {
+        "jsonrpc": ["2.0"],
+        "id": [7, 8, True, None, []],
+        "method": ["ping", "notifications/tools/list_changed", "acme/pulse", {}],
+        "result": [{"tools": [], **CACHED}, None],
+        "error": [{"code": 1, "message": "no"}],
+    }
+    choices = itertools.product(*([{}, *({key: value} for value in values)] for key, values in members.items()))
+    frames = [{key: value for part in parts for key, value in part.items()} for parts in choices]
+    used = Codec(revision)
+    for frame in [*frames, ["method"], ["error"], '"result"', "5"]:
+        assert outcome(used, frame) == outcome(Codec(revision), frame), frame

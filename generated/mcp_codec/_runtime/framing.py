@@ -41,8 +41,9 @@ class Framing:
         step = self.encoders.named["Document"]
         return with_own_fields(step, message, notes) if is_subclassed(message) else step(message, notes)
 
-    def shortcuts(self, sender: str | None) -> Shortcuts:
-        return {}, {}, {}, None, None
+    @cached_property
+    def shortcuts(self) -> dict[str | None, Shortcuts]:
+        return dict.fromkeys((None, *tables.SENDERS), ({}, {}, {}, None, None))
 
     def is_frame(self, value: Any) -> bool:
         """Whether a value stands for a whole frame of the envelope."""

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from .. import tables
@@ -36,12 +36,22 @@ class JsonRpc(Framing):
         self._write_response: Any = None
         self._response_class = tables.ENVELOPES["response"]
 
-    def shortcuts(self, sender: str | None) -> Shortcuts:
+    @cached_property
+    def shortcuts(self) -> dict[str | None, Shortcuts]:
         decoders = self.decoders
-        requests, notifications = (self.by_sender(role, decoders.calls)[sender] for role in ("request", "notification"))
+        requests, notifications = (self.by_sender(role, decoders.calls) for role in ("request", "notification"))
+        results = self.by_sender("response", decoders.results)
+        around = decoders.envelope["bare_response"], decoders.envelope["error"]
         # With extensions, the result's tag decides before its method does.
-        results = {} if self.extension_results else self.by_sender("response", decoders.results)[sender]
-        return requests, notifications, results, decoders.envelope["bare_response"], decoders.envelope["error"]
+        return {
+            sender: (
+                requests[sender],
+                notifications[sender],
+                {} if self.extension_results else results[sender],
+                *around,
+            )
+            for sender in requests
+        }
 
     def decode(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         if type(frame) is not dict:
