@@ -183,12 +183,12 @@ def mapping(cls: type, keys: Writer, values: Writer) -> Writer:
             if not isinstance(value, Mapping):
                 raise wrong_kind("dict", value)
             walk.cost += MENDED
-        written = {}
+        written, may_collide = {}, False
         for key, each in value.items():
             if type(key) is not plain_key:
-                key = _key_text(member(key, keys.write, key, walk))
+                key, may_collide = _key_text(member(key, keys.write, key, walk)), True
             try:
-                if key in written:
+                if may_collide and key in written:
                     raise Fault("two keys have this one JSON form")
                 written[key] = each if type(each) in as_is else write_value(each, walk)
                 continue

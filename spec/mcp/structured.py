@@ -11,6 +11,7 @@ from pydantic_core import PydanticSerializationError, from_json, to_json
 from . import types
 from ._runtime.errors import INTERNAL_ERROR, ProtocolError
 from ._runtime.faults import Fault, pointer
+from ._runtime.sealed import seal
 from ._structured_check import Checker, check_sendable
 from ._structured_schema import WRAPPER_KEY, output_schema
 from ._structured_screen import is_implied, screen
@@ -62,13 +63,15 @@ class ToolOutput:
         try:
             write, walk = self._write, Walk()
             payload = {WRAPPER_KEY: member(WRAPPER_KEY, write, value, walk)} if self._wrapped else write(value, walk)
-            text = _text(payload)
+            json = _json(payload)
             if self._screen and not self._screen.isinstance_python(payload):
                 self._checker.check(self._schema, payload)
         except Exception as error:
             fault = as_fault(error)
             raise self._refusal(fault) from fault.__cause__
-        return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=payload)
+        result = types.CallToolResult(content=[types.TextContent(text=json.decode())], structured_content=payload)
+        seal(result, "structured_content", json)
+        return result
 
     def _refusal(self, fault: Fault) -> ProtocolError:
         place = pointer(("structuredContent", *fault.path))
@@ -89,9 +92,9 @@ def _cause(error: Exception) -> str:
     return str(error).partition("\n")[0].partition(" Set `arbitrary_types_allowed")[0]
 
 
-def _text(payload: Any) -> str:
+def _json(payload: Any) -> bytes:
     try:
-        return to_json(payload).decode()
+        return to_json(payload)
     except PydanticSerializationError:  # A lone surrogate, or nesting: find out where.
         check_sendable(payload)
         raise

@@ -17,7 +17,8 @@ from .faults import Fault, either, shown
 from .framing import Pending, Shortcuts
 from .limits import PARSER_DEPTH, Limits
 from .notes import Context, Notes
-from .plain import parse, serialize, vet, vet_within
+from .plain import parse, serialize, vet, vet_within, within_size
+from .sealed import splice
 from .subclasses import is_subclassed, with_own_fields
 
 if TYPE_CHECKING:
@@ -127,9 +128,11 @@ class Codec:
         if sender not in _SENDERS:
             raise _unknown_sender(sender)
         notes = Notes()
-        notes.context = self._context
+        notes.context, notes.sealed = self._context, ()
         try:
             data = serialize(self._framing.encode(message, sender, pending, notes), self._limits, notes.context.deep)
+            if notes.sealed:
+                data = within_size(splice(data, notes.sealed), self._limits)
         except (Fault, RecursionError) as error:
             raise self._error(error) from None
         if notes:

@@ -15,6 +15,7 @@ from .faults import Fault, missing, refuse, shown
 from .framing import Framing, Pending, Shortcuts
 from .notes import Notes, Step
 from .plain import finite, vet
+from .sealed import SEALED, encode_sealed
 from .subclasses import is_subclassed, with_own_fields
 
 _SCALARS = (str, int, float, type(None))
@@ -88,7 +89,7 @@ class JsonRpc(Framing):
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         kind = getattr(message, "__stock__", None)
         if kind == self._response_class and pending is None and not message.__pydantic_extra__:
-            step = self._result_encoders.get(getattr(message.result, "__stock__", None))
+            step = self._result_encoders.get(getattr(type(message.result), "__stock__", None))
             if step is not None:
                 return self._write_response(message, notes, step)
         role = tables.ROLES.get(kind or "")
@@ -150,8 +151,9 @@ class JsonRpc(Framing):
         encoders, result = self.encoders, message.__dict__.get("result")
         if not self._result_encoders:
             self._write_response = encoders.envelope["bare_response"]
-            self._result_encoders = {kind: step for kind, step in encoders.framed.items() if kind not in tables.ROLES}
-        kind = getattr(result, "__kind__", None)
+            steps = {kind: step for kind, step in encoders.framed.items() if kind not in tables.ROLES}
+            self._result_encoders = steps | {SEALED + kind: partial(encode_sealed, steps[kind]) for kind in steps}
+        kind = getattr(type(result), "__kind__", None)
         method = None if pending is None else _asked(message.__dict__.get("id"), pending)
         step = encoders.results[method] if method and method in self.methods["response"][sender] else None
         if method is not None and step is None:
@@ -160,7 +162,9 @@ class JsonRpc(Framing):
             if kind not in self._result_encoders:
                 raise self._no_result(kind).under("result")
             step = step or self._result_encoders[kind]
-            if result.__stock__ is None and is_subclassed(result):
+            if type(result).__stock__ == SEALED + kind:
+                step = partial(encode_sealed, step)
+            elif is_subclassed(result):
                 step = partial(with_own_fields, step)
             return self._write_response(message, notes, step)
         if self._is_extension(result):

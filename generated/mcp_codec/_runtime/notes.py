@@ -49,10 +49,12 @@ class Context(NamedTuple):
 class Notes(list[Note]):
     """To decode, a plain list will do, and is quicker to make."""
 
-    __slots__ = ("context", "trials")
+    __slots__ = ("context", "sealed", "trials")
 
     context: Context
     """Set while encoding."""
+    sealed: tuple[bytes, ...]
+    """Set while encoding to bytes: the JSON that is still to be spliced in."""
     trials: dict[tuple[Step, int], tuple[Any, Any, list[Note]]]
     """Set by the first trial."""
 

@@ -74,10 +74,14 @@ def serialize(frame: Any, limits: Limits, deep: bool = False) -> bytes:
         data = _to_json(frame)
     except ValueError:  # a lone surrogate, or nesting: find out where
         data = _to_json(vet_within(frame, limits))
-    if len(data) > limits.max_bytes:
-        raise _too_large(limits)
     if deep or limits.max_depth < PARSER_DEPTH:
         vet_within(frame, limits)
+    return within_size(data, limits)
+
+
+def within_size(data: bytes, limits: Limits) -> bytes:
+    if len(data) > limits.max_bytes:
+        raise _too_large(limits)
     return data
 
 
