@@ -10,7 +10,7 @@ from .harness.peers import FLOOR, OFFICIAL, OFFICIAL_METHODS, OURS, decoders
 def run() -> Iterator[Row]:
     frames = traffic()
     contenders, count = decoders(frames)
-    costs = race(contenders, per=count, rounds=15)
+    costs = race(contenders, per=count, rounds=100)
     yield Row(f"all traffic ({count:,} of {len(frames):,} frames)", costs, at_least(6, OFFICIAL, costs))
     for method in sorted({frame.method for frame in frames if frame.method}):
         contenders, count = decoders([frame for frame in frames if frame.method == method])
