@@ -81,7 +81,7 @@ def test_messages_built_by_the_official_package_decode(package):
     ]
     requests = {
         "initialize": acp.InitializeRequest(protocol_version=acp.PROTOCOL_VERSION),
-        "session/new": acp.NewSessionRequest(cwd="/work", mcp_servers=[]),
+        "session/new": acp.NewSessionRequest(cwd="/project", mcp_servers=[]),
         "session/prompt": acp.PromptRequest(session_id="s", prompt=blocks),
     }
     for method, params in requests.items():

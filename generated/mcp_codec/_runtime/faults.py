@@ -3,7 +3,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable
 from typing import Any, NoReturn
 
@@ -35,6 +34,8 @@ class Fault(Exception):
 
 def shown(value: Any) -> str:
     """A few printable words for any value, however large."""
+    import json  # here, as nothing else on the way to a first message needs it
+
     if isinstance(value, str):
         return json.dumps(value[:_SHOWN]) + ("..." if len(value) > _SHOWN else "")
     if isinstance(value, int) and value.bit_length() > 3 * _SHOWN:
