@@ -31,7 +31,7 @@ def run() -> Iterator[Row]:
         yield Row(f"`revgen generate --refresh`, {subject}, CPU time", costs, at_least(1, STOCK, costs))
 
         # `-o` tells make that this environment is already set up.
-        make = ["make", "generate", f"CONFIG={config}", f"VENV={sys.prefix}", "-o", f"{sys.prefix}/.generator"]
+        make = ["make", "generate", "ARGS=", f"CONFIG={config}", f"VENV={sys.prefix}", "-o", f"{sys.prefix}/.generator"]
         for work, command, limit in (
             ("`make generate`, nothing changed", make, 1),
             ("`revgen --help`", [str(REVGEN), "--help"], 0.2),
