@@ -54,7 +54,6 @@ def render(model: Model, config: Config) -> dict[str, str]:
     modules += [name.removesuffix(".py") for name in files if not name.startswith("_")]
     files["__init__.py"] = render_template(
         "init.py.jinja",
-        revisions=[each.name for each in model.revisions],
         exports=dict(sorted(exports.items())),
         modules=sorted(modules),
     )

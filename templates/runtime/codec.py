@@ -88,7 +88,7 @@ class Codec:
                 elif "method" in frame:
                     message = (requests if "id" in frame else notifications)[frame["method"]](frame, notes)
                 elif (is_result := "result" in frame) == ("error" in frame):
-                    raise KeyError
+                    message = self._framing.decode(frame, sender, pending, notes)
                 elif is_result:
                     message = around_result(frame, notes, results[pending[frame["id"]]])  # type: ignore[index]
                 else:

@@ -32,8 +32,7 @@ def parse(data: Any, limits: Limits) -> Any:
             raise _too_large(limits)
         # The parser then refuses a lone surrogate, and says where it is.
         data = data.encode(errors="surrogatepass") if isinstance(data, str) else bytes(data)
-    if len(data) > limits.max_bytes:
-        raise _too_large(limits)
+    data = within_size(data, limits)
     try:
         frame = from_json(data.removeprefix(BOM_UTF8), allow_inf_nan=False)
     except ValueError as error:

@@ -52,7 +52,7 @@ class Decoders(Converters):
         owner, shape = self.view.classes[name], shape_of(self.view, name)
         undeclared = self.foreign.undeclared(self.view, name, carrying)
         first: list[Read | Preset] = []
-        then = []
+        then: list[Read] = []
         tracks = False
         # A wrong tag explains all else that is wrong, so tags come first.
         tags = constants(shape, self.resolve)
@@ -62,22 +62,19 @@ class Decoders(Converters):
             if read and self.left_to_framing(name, read.key):
                 read = replace(read, outcome="result(value, notes)")
             # A message that came without its envelope must not gain one.
-            blank = attribute.default is None or (attribute.tag and attribute.key in undeclared.carried)
-            if field is None:
-                tracks |= attribute.tag and not blank
-            elif self._may_be_null(name, field) or not (blank or attribute.tag):
-                tracks = True
+            default = None if attribute.tag and attribute.key in undeclared.carried else attribute.default
             if not read or read.presence != "required":
-                tracks |= attribute.tag and read is not None
-                preset = Preset((attribute.name,), "None" if blank else literal(json.loads(attribute.default or "")))
-                if first and isinstance(last := first[-1], Preset) and last.value == preset.value:
-                    preset = Preset(last.attributes + preset.attributes, last.value)
-                    first.pop()
-                first.append(preset)
-            if read and field and field.required:
-                first.append(read)
-            elif read:
-                then.append(read)
+                _preset(first, attribute.name, "None" if default is None else literal(json.loads(default)))
+            if read and field:
+                if field.required:
+                    first.append(read)
+                else:
+                    then.append(read)
+                # A null, a default or a tag that may be absent does not show whether it was given.
+                unclear = read.presence != "required" if attribute.tag else default is not None
+                tracks |= unclear or self._may_be_null(name, field)
+            else:
+                tracks |= attribute.tag and default is not None
         return Reading(
             owner,
             tuple(first),
@@ -116,3 +113,11 @@ class Decoders(Converters):
         if takes_null and not field.required and not self.checks.surely_takes_null(field.type):
             guard = guard or f"value is not None or fits({self.checks.step(field.type)}, value, notes)"
         return Read(field.key, attribute, outcome, "not-null" if idle_null else "listed", guard, if_absent)
+
+
+def _preset(steps: list[Read | Preset], attribute: str, value: str) -> None:
+    """Add a preset, joining the one before if that has the same value."""
+    if steps and isinstance(last := steps[-1], Preset) and last.value == value:
+        steps[-1] = Preset((*last.attributes, attribute), value)
+    else:
+        steps.append(Preset((attribute,), value))

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -101,49 +101,56 @@ def members(node: Any) -> Iterable[tuple[Any, Any]]:
     return [*own, *(node.__pydantic_extra__ or {}).items()]
 
 
-def paths(notes: Sequence[Note], root: Any) -> list[tuple[str | int, ...]]:
+Path = tuple[str | int, ...]
+
+
+def paths(notes: Sequence[Note], root: Any) -> list[Path]:
     """Where each note's value was in the input."""
-    wanted = {id(note.holder) for note in notes}
-    homes: dict[int, list[tuple[str | int, ...]]] = defaultdict(list)
-    turns: dict[tuple[int, str | int], int] = defaultdict(int)
-    for note in notes:
-        turns[id(note.holder), note.key] += 1
-    if len(turns) == len(notes):
-        nearest = _nearest(wanted, root)
+    places = [(id(note.holder), note.key) for note in notes]
+    if len(set(places)) == len(notes):
+        nearest = _nearest({holder for holder, _ in places}, root)
         return [(*nearest.get(id(note.holder), ()), *note.via, note.key) for note in notes]
     # One container may stand in several places, and then has a note for each.
-    needed = {holder: 0 for holder in wanted}
-    for (holder, _), count in turns.items():
-        needed[holder] = max(needed[holder], count)
-    stack: list[tuple[Any, tuple[str | int, ...]]] = [(root, ())]
+    counts = Counter(places)
+    needed: dict[int, int] = {}
+    for (holder, _), count in counts.items():
+        needed[holder] = max(needed.get(holder, 0), count)
+    homes = _occurrences(needed, root)
+    found = []
+    for note in reversed(notes):
+        counts[id(note.holder), note.key] -= 1
+        own = homes[id(note.holder)] or [()]
+        found.append((*own[min(counts[id(note.holder), note.key], len(own) - 1)], *note.via, note.key))
+    return found[::-1]
+
+
+def _inside(node: Any, path: Path) -> list[tuple[Any, Path]]:
+    """The members that may be containers, each with its path."""
+    return [(item, (*path, step)) for step, item in members(node) if not isinstance(item, (str, int, float))]
+
+
+def _nearest(wanted: set[int], root: Any) -> dict[int, Path]:
+    """The paths of containers, by id. It goes a level at a time, so it never enters the payloads below them."""
+    found: dict[int, Path] = {}
+    level: list[tuple[Any, Path]] = [(root, ())]
+    while level:
+        found = {id(node): path for node, path in reversed(level) if id(node) in wanted} | found
+        if len(found) == len(wanted):
+            break
+        level = [each for node, path in level for each in _inside(node, path)]
+    return found
+
+
+def _occurrences(needed: Mapping[int, int], root: Any) -> dict[int, list[Path]]:
+    """The first so many paths of each container, by id, in the order of the input."""
+    homes: dict[int, list[Path]] = {holder: [] for holder in needed}
+    wanted = set(needed)
+    stack: list[tuple[Any, Path]] = [(root, ())]
     while stack and wanted:
         node, path = stack.pop()
         if id(node) in wanted:
             homes[id(node)].append(path)
             if len(homes[id(node)]) == needed[id(node)]:
                 wanted.remove(id(node))
-        inner = [(item, (*path, step)) for step, item in members(node) if not isinstance(item, (str, int, float))]
-        stack += reversed(inner)
-    found = []
-    for note in reversed(notes):
-        turns[id(note.holder), note.key] -= 1
-        places = homes[id(note.holder)] or [()]
-        found.append((*places[min(turns[id(note.holder), note.key], len(places) - 1)], *note.via, note.key))
-    return found[::-1]
-
-
-def _nearest(wanted: set[int], root: Any) -> dict[int, tuple[str | int, ...]]:
-    """The paths of containers, by id. It goes a level at a time, so it never enters the payloads below them."""
-    found: dict[int, tuple[str | int, ...]] = {}
-    level: list[tuple[Any, tuple[str | int, ...]]] = [(root, ())]
-    while level:
-        found = {id(node): path for node, path in reversed(level) if id(node) in wanted} | found
-        if len(found) == len(wanted):
-            break
-        level = [
-            (item, (*path, step))
-            for node, path in level
-            for step, item in members(node)
-            if not isinstance(item, (str, int, float))
-        ]
-    return found
+        stack += reversed(_inside(node, path))
+    return homes
