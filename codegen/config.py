@@ -168,7 +168,9 @@ class Config(Section):
     descriptions: bool = True
     typed_dicts: bool = False
     modules: list[str] = []
-    """Hand-written files that are copied into the package."""
+    """Hand-written files, or folders of them, that are copied into the package."""
+    dependencies: list[str] = []
+    """What those need, for the package's `pyproject.toml`."""
     never_foreign: list[str] = []
     """Classes under which no field is foreign."""
     revisions: list[RevisionEntry]

@@ -63,5 +63,13 @@ def cache_folder(config_file: Path, *, create: bool = False) -> Path:
     return folder
 
 
-def templates_folder() -> Path:
-    return Path(str(import_module("revgen.templates").__file__)).parent
+def module_files(path: Path) -> dict[str, Path]:
+    """The files that one entry of the config's `modules` stands for, by their paths in the package."""
+    if not path.is_dir():
+        return {path.name: path}
+    return {each.relative_to(path).as_posix(): each for each in sorted(path.rglob("[!.]*.py"))}
+
+
+def own_folder(name: str) -> Path:
+    """Where `templates` or `runtime` is installed. An editable install does not keep them beside this file."""
+    return Path(str(import_module(f"revgen.{name}").__file__)).parent

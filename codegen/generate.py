@@ -28,6 +28,9 @@ def generate(
         return data
 
     config = read_config(config_file)
+    seen |= {
+        path: stamp.digest_on_disk(path) for each in config.modules if (path := config_file.parent / each).is_dir()
+    }
     try:
         locked = lock_revisions(config, refresh=refresh, read=read)
         model = align(tuple(each.revision for each in locked), config)

@@ -1,1 +1,1 @@
-"""Jinja templates, and the runtime that is copied into each generated package."""
+"""The Jinja templates."""

@@ -28,7 +28,7 @@ def test_templated_modules_are_what_black_makes_of_them_and_pass_ruff(tmp_path):
     )
 
     for file in Path(package.__file__).parent.rglob("*.py"):
-        if file.parent.name != "_runtime":
+        if "_runtime" not in file.parts:
             text = file.read_text(encoding="utf-8")
             assert text == format_source(text), file.name
     assert lint_findings(package) == ""

@@ -233,6 +233,18 @@ def test_a_hand_written_module_is_copied_and_followed(project):
     assert __import__("with_module.extras").extras.NEWEST == "1"
 
 
+def test_a_folder_of_modules_keeps_its_layout_and_a_new_file_in_it_is_noticed(project):
+    (project / "own/tools").mkdir(parents=True)
+    (project / "own/tools/__init__.py").write_text("from .. import tables\n")
+    config = write_project(project, SCHEMAS, 'modules = ["own"]\ndependencies = ["httpx>=0.28"]', package="with_folder")
+    assert revgen("generate").exit_code == 0
+    (project / "own/tools/extras.py").write_text("from . import tables\n\nOLDEST = tables.REVISIONS[0]\n")
+    assert revgen("generate").exit_code == 0
+    import_generated(config)
+    assert __import__("with_folder.tools.extras").tools.extras.OLDEST == "1"
+    assert '["pydantic>=2.12,<3", "httpx>=0.28"]' in (project / "generated/pyproject.toml").read_text()
+
+
 @pytest.mark.parametrize("descriptions", [True, False])
 def test_descriptions_are_stored_only_if_asked_for(project, descriptions):
     schema = {**record(a="string"), "description": "Some prose."}

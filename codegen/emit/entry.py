@@ -21,11 +21,15 @@ _JSON_RPC_CODES = {
 }
 _MESSAGES = {"request": "Request", "notification": "Notification", "response": "Response", "error": "ErrorResponse"}
 _CONNECTION = {
-    "Connection": ("_runtime.connection", "Connection"),
-    "Received": ("_runtime.received", "Received"),
+    "Connection": ("_runtime.session.connection", "Connection"),
+    "Received": ("_runtime.session.received", "Received"),
     "Rejected": ("_runtime.session", "Rejected"),
 }
-_FRAMINGS = {None: ("framing", "Framing"), "jsonrpc": ("jsonrpc", "JsonRpc"), "tagged": ("tagged", "Tagged")}
+_FRAMINGS = {
+    None: ("envelopes.framing", "Framing"),
+    "jsonrpc": ("envelopes.jsonrpc", "JsonRpc"),
+    "tagged": ("envelopes.tagged", "Tagged"),
+}
 
 
 def render(model: Model, config: Config) -> dict[str, str]:

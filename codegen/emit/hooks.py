@@ -2,15 +2,14 @@
 
 import symtable
 from collections.abc import Mapping
-from pathlib import Path
 
 from ..config import Config
 from ..errors import RevgenError
-from ..files import suggest
+from ..files import module_files, suggest
 from ..model.merged import Model
 from .text import render_template
 
-_CONNECTION = ("_runtime/connection.py", "_runtime/ledger.py", "_runtime/received.py")
+_CONNECTION = ("_runtime/session/connection.py", "_runtime/session/ledger.py", "_runtime/session/received.py")
 
 
 def has_connection(config: Config) -> bool:
@@ -58,6 +57,8 @@ def _defined(text: str, config: Config, file: str) -> list[str]:
     try:
         symbols = symtable.symtable(text, file, "exec").get_symbols()
     except (SyntaxError, ValueError) as error:
-        path = config.file.parent / next(name for name in config.modules if Path(name).name == file)
+        path = next(
+            found[file] for each in config.modules if file in (found := module_files(config.file.parent / each))
+        )
         raise RevgenError(str(path), "", f"is not valid Python: {error}", "correct the syntax") from None
     return [each.get_name() for each in symbols if each.is_assigned() or each.is_imported()]

@@ -1,16 +1,18 @@
 """Gathering the emitters' files into one package."""
 
+import json
 from collections.abc import Callable
 from pathlib import Path
 
 from ..config import Config
 from ..errors import RevgenError
-from ..files import decode_text, templates_folder
+from ..files import decode_text, module_files, own_folder
 from ..model.merged import Model
 from . import codecs, entry, hooks, models, tables
 from .formatting import format_long_lines, format_source
 from .text import render_template
 
+_PYDANTIC = "pydantic>=2.12,<3"
 _EMITTERS = (
     (models, format_long_lines),
     (codecs, format_long_lines),
@@ -25,12 +27,12 @@ def emit(model: Model, config: Config, read: Callable[[Path], bytes], *, formatt
     rendered: dict[str, str] = {}
     for emitter, lay_out in _EMITTERS:
         rendered |= {name: lay_out(text) if formatted else text for name, text in emitter.render(model, config).items()}
-    runtime = templates_folder() / "runtime"
+    runtime = own_folder("runtime")
     files = {
         f"_runtime/{path.relative_to(runtime).as_posix()}": path.read_text(encoding="utf-8")
         for path in runtime.rglob("*.py")
     }
-    taken = {Path(name).parts[0].partition(".")[0].lower() for name in (*rendered, *files)}
+    taken = set(map(_top_module, (*rendered, *files)))
     files |= _modules(config, taken, read)
     for name in hooks.unused_runtime(config):
         del files[name]
@@ -43,18 +45,29 @@ def project_file(config: Config) -> str | None:
     if "." in config.package:
         return None
     name = config.package.replace("_", "-").strip("-")
-    return render_template("pyproject.toml.jinja", name=name, package=config.package, version=config.version)
+    dependencies = json.dumps([_PYDANTIC, *config.dependencies], ensure_ascii=False)
+    return render_template(
+        "pyproject.toml.jinja", name=name, package=config.package, version=config.version, dependencies=dependencies
+    )
 
 
 def _modules(config: Config, taken: set[str], read: Callable[[Path], bytes]) -> dict[str, str]:
+    """The text of each hand-written module, by its path in the package."""
     modules = {}
-    for index, name in enumerate(config.modules):
-        path, place = config.file.parent / name, (str(config.file), f"/modules/{index}")
-        if path.suffix != ".py" or not path.stem.isidentifier():
-            raise RevgenError(*place, f"{name!r} is not a Python module", "name a file such as helpers.py")
-        if path.stem.lower() in taken:
-            raise RevgenError(*place, f"the package has a module {path.stem!r} already", "rename the file")
-        taken.add(path.stem.lower())
-        modules[path.name] = decode_text(read(path), str(path))
+    for index, listed in enumerate(config.modules):
+        place = str(config.file), f"/modules/{index}"
+        found = module_files(config.file.parent / listed)
+        for name, path in found.items():
+            if path.suffix != ".py" or not all(part.isidentifier() for part in name.removesuffix(".py").split("/")):
+                mend = "name a file such as helpers.py, or a folder of such files"
+                raise RevgenError(*place, f"{name!r} is not a Python module", mend)
+            if _top_module(name) in taken:
+                raise RevgenError(*place, f"the package has a module {_top_module(name)!r} already", "rename the file")
+            modules[name] = decode_text(read(path), str(path))
+        taken |= set(map(_top_module, found))
     hooks.check(config, modules)
     return modules
+
+
+def _top_module(path: str) -> str:
+    return path.partition("/")[0].partition(".")[0].lower()

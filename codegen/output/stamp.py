@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from ..files import cache_folder, templates_folder
+from ..files import cache_folder, module_files, own_folder
 
 
 def digest(data: bytes) -> str:
@@ -17,14 +17,15 @@ def digest(data: bytes) -> str:
 
 
 def digest_on_disk(path: Path) -> str | None:
+    """Of a file's bytes, or of the names of the modules in a folder."""
     try:
-        return digest(path.read_bytes())
+        return digest(json.dumps(list(module_files(path))).encode() if path.is_dir() else path.read_bytes())
     except OSError:
         return None
 
 
 def generator_digest() -> str:
-    roots = (Path(__file__).parent.parent, templates_folder())
+    roots = (Path(__file__).parent.parent, own_folder("templates"), own_folder("runtime"))
     paths = sorted({path for root in roots for suffix in ("py", "jinja") for path in root.rglob(f"*.{suffix}")})
     versions = [version(name) for name in ("revgen", "black", "datamodel-code-generator", "jinja2", "pydantic")]
     return digest(json.dumps([versions, [digest_on_disk(path) for path in paths]]).encode())

@@ -39,12 +39,12 @@ if TYPE_CHECKING:
     from . import error_codes, methods, tables, types, v2024_11_05, v2025_03_26, v2025_06_18, v2025_11_25, v2026_07_28
     from ._messages import Message
     from ._runtime.codec import Codec
-    from ._runtime.connection import Connection
     from ._runtime.errors import Drop
     from ._runtime.errors import ProtocolError
     from ._runtime.limits import Limits
-    from ._runtime.received import Received
     from ._runtime.session import Rejected
+    from ._runtime.session.connection import Connection
+    from ._runtime.session.received import Received
     from ._runtime.translation import Translation
     from ._runtime.translation import translate
     from .types import JSONRPCErrorResponse as ErrorResponse
@@ -54,14 +54,14 @@ if TYPE_CHECKING:
 else:
     _EXPORTS = {
         "Codec": ("_runtime.codec", "Codec"),
-        "Connection": ("_runtime.connection", "Connection"),
+        "Connection": ("_runtime.session.connection", "Connection"),
         "Drop": ("_runtime.errors", "Drop"),
         "ErrorResponse": ("types", "JSONRPCErrorResponse"),
         "Limits": ("_runtime.limits", "Limits"),
         "Message": ("_messages", "Message"),
         "Notification": ("types", "JSONRPCNotification"),
         "ProtocolError": ("_runtime.errors", "ProtocolError"),
-        "Received": ("_runtime.received", "Received"),
+        "Received": ("_runtime.session.received", "Received"),
         "Rejected": ("_runtime.session", "Rejected"),
         "Request": ("types", "JSONRPCRequest"),
         "Response": ("types", "JSONRPCResultResponse"),

@@ -12,11 +12,11 @@ from __future__ import annotations
 from math import isfinite
 from typing import Any
 
-from ._runtime.constraints import count_within, is_among
-from ._runtime.containers import any_arm, as_is, each_item, each_value
-from ._runtime.decoding import mend, passes
 from ._runtime.faults import Fault, in_field, refuse, refuse_tag
 from ._runtime.notes import Notes, Step
+from ._runtime.steps.constraints import count_within, is_among
+from ._runtime.steps.containers import any_arm, as_is, each_item, each_value
+from ._runtime.steps.decoding import mend, passes
 
 
 def check_boolean(value: Any, notes: Notes) -> Any:

@@ -60,14 +60,14 @@ from ._checks import (
     mend_result_meta_object,
     mend_subscriptions_listen_result_meta_object,
 )
-from ._runtime.constraints import is_among
-from ._runtime.containers import as_is, best_arm, each_value
-from ._runtime.decoding import is_sound, sort_rest, tolerate
-from ._runtime.drafts import classes, drafts
 from ._runtime.faults import Fault, in_field, lack, refuse, refuse_tag
+from ._runtime.json.values import finite
+from ._runtime.models.drafts import classes, drafts
 from ._runtime.notes import Notes, Step, foreign_note
-from ._runtime.plain import finite
 from ._runtime.routes import Routes
+from ._runtime.steps.constraints import is_among
+from ._runtime.steps.containers import as_is, best_arm, each_value
+from ._runtime.steps.decoding import is_sound, sort_rest, tolerate
 
 
 def decode_annotated(data: Any, notes: Notes) -> Any:

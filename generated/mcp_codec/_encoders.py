@@ -137,13 +137,13 @@ from ._checks import (
     fill_request_meta_object,
     fill_result,
 )
-from ._runtime.containers import best_arm, each_value
-from ._runtime.drafts import classes, is_a
-from ._runtime.encoding import SAFE, add_rest, note_null
 from ._runtime.faults import Fault, in_field, lack, refuse
+from ._runtime.json.values import vet
+from ._runtime.models.drafts import classes, is_a
 from ._runtime.notes import Notes, Step
-from ._runtime.plain import vet
 from ._runtime.routes import Routes
+from ._runtime.steps.containers import best_arm, each_value
+from ._runtime.steps.encoding import SAFE, add_rest, note_null
 
 
 def encode_annotated(model: Any, notes: Notes) -> Any:

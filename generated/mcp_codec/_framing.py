@@ -3,7 +3,7 @@
 
 from typing import TYPE_CHECKING, TypeAlias
 
-from ._runtime.jsonrpc import JsonRpc
+from ._runtime.envelopes.jsonrpc import JsonRpc
 
 FRAMING = JsonRpc
 

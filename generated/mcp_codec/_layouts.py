@@ -3,7 +3,7 @@
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 
-from ._runtime.layout import Layout
+from ._runtime.models.layout import Layout
 
 LAYOUTS: dict[str, Layout] = {
     "Annotated": Layout("Annotated", {"annotations": "annotations"}),

@@ -9,8 +9,8 @@ from typing import Any
 from . import tables, types
 from ._runtime.codec import Codec
 from ._runtime.faults import Fault, shown
+from ._runtime.json.values import vet_within
 from ._runtime.notes import Note, Notes, Step
-from ._runtime.plain import vet_within
 from ._runtime.session import dig
 
 VERSION = "io.modelcontextprotocol/protocolVersion"

@@ -14,10 +14,10 @@ from typing import Any, TypeAlias
 
 from pydantic_core import to_json
 
-from ._runtime.constraints import all_distinct, count_within, is_among, is_multiple
 from ._runtime.faults import Fault, missing
+from ._runtime.json.values import vet_within
 from ._runtime.limits import Limits
-from ._runtime.plain import vet_within
+from ._runtime.steps.constraints import all_distinct, count_within, is_among, is_multiple
 
 Schema: TypeAlias = "dict[str, Any] | bool"
 DEFS = "#/$defs/"

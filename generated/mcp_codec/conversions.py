@@ -10,8 +10,8 @@ from typing import Any
 
 from . import error_codes, tables, types
 from ._runtime.faults import Fault
+from ._runtime.json.values import serialize, vet
 from ._runtime.notes import Note, Notes
-from ._runtime.plain import serialize, vet
 
 Fields = dict[str, Any]
 

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import Field
 
-from ._runtime.scalars import Integer, Number, Within
-from ._runtime.surface import IMPLIED, Omittable, Surface
+from ._runtime.models.scalars import Integer, Number, Within
+from ._runtime.models.surface import IMPLIED, Omittable, Surface
 
 __all__ = [
     "Annotations",

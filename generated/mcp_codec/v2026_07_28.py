@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, TypeAlias
 from pydantic import Field, StrictBool
 from typing_extensions import TypeAliasType
 
-from ._runtime.scalars import Among, Integer, Number, Within
-from ._runtime.surface import IMPLIED, Omittable, Surface, Verified
+from ._runtime.models.scalars import Among, Integer, Number, Within
+from ._runtime.models.surface import IMPLIED, Omittable, Surface, Verified
 
 __all__ = [
     "Annotations",

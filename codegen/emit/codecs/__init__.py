@@ -17,15 +17,15 @@ from .encoders import Encoders
 from .functions import Functions, Module
 
 _RUNTIME = {
-    "constraints": "Cover all_distinct contains count_within each_key exactly_one is_among is_multiple matches never "
-    "not_allowed unevaluated",
-    "containers": "any_arm as_is best_arm each_item each_position each_value",
-    "decoding": "conform is_sound mend passes sort_rest tolerate",
-    "drafts": "classes drafts is_a",
-    "encoding": "SAFE add_rest note_null",
+    "steps.constraints": "Cover all_distinct contains count_within each_key exactly_one is_among is_multiple matches "
+    "never not_allowed unevaluated",
+    "steps.containers": "any_arm as_is best_arm each_item each_position each_value",
+    "steps.decoding": "conform is_sound mend passes sort_rest tolerate",
+    "models.drafts": "classes drafts is_a",
+    "steps.encoding": "SAFE add_rest note_null",
     "faults": "Fault in_field lack refuse refuse_tag",
     "notes": "Notes Step fits foreign_note",
-    "plain": "finite vet",
+    "json.values": "finite vet",
     "routes": "Routes",
 }
 _STRING_OR_NAME = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?<![.\w])(\w+)(?![\w=])""")

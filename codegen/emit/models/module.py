@@ -17,9 +17,9 @@ _HELPERS = {
     "pydantic": ("Field", "StrictBool"),
     "typing_extensions": ("NotRequired", "TypeAliasType", "TypedDict"),
     "._layouts": ("LAYOUTS",),
-    "._runtime.model": ("Model",),
-    "._runtime.scalars": ("Among", "Integer", "Nothing", "Number", "PlainInteger", "Within"),
-    "._runtime.surface": ("IMPLIED", "Omittable", "Surface", "Verified"),
+    "._runtime.models.model": ("Model",),
+    "._runtime.models.scalars": ("Among", "Integer", "Nothing", "Number", "PlainInteger", "Within"),
+    "._runtime.models.surface": ("IMPLIED", "Omittable", "Surface", "Verified"),
 }
 _HOME = {name: module for module, names in _HELPERS.items() for name in names}
 _BOUNDS = {"minimum": "ge", "above": "gt", "maximum": "le", "below": "lt"}

@@ -11,16 +11,16 @@ from pydantic_core import from_json
 
 from .. import tables
 from .._framing import FRAMING
-from .containers import each_item, each_value
+from .envelopes.framing import Pending, Shortcuts
 from .errors import Drop, ProtocolError
 from .explain import drops, intolerable, protocol_error
 from .faults import Fault, either, shown
-from .framing import Pending, Shortcuts
+from .json.values import parse, serialize, vet, vet_within, within_size
 from .limits import PARSER_DEPTH, Limits
+from .models.subclasses import is_subclassed, with_own_fields
 from .notes import Context, Notes
-from .plain import parse, serialize, vet, vet_within, within_size
 from .sealed import splice
-from .subclasses import is_subclassed, with_own_fields
+from .steps.containers import each_item, each_value
 
 if TYPE_CHECKING:
     from .._framing import Decoded

@@ -11,9 +11,9 @@ from functools import cache
 from os import urandom
 from typing import Any
 
+from .json.values import MAX_DIGITS
 from .limits import PARSER_DEPTH
 from .notes import Notes, Step
-from .plain import MAX_DIGITS
 
 SEALED = "sealed "
 """The `__stock__` of a sealed model's class is this and then its kind."""

@@ -11,14 +11,14 @@ from typing import Any
 from .. import tables
 from .._hooks import adapter
 from .codec import _SENDERS, Codec, _unknown_sender
-from .containers import each_item
+from .envelopes.framing import Pending
 from .errors import Drop
 from .explain import drops
 from .faults import Fault
-from .framing import Pending
+from .json.values import parse, serialize
 from .limits import Limits
 from .notes import Notes, Step
-from .plain import parse, serialize
+from .steps.containers import each_item
 
 _RESPONSE = tables.ENVELOPES.get("response")
 

@@ -8,8 +8,8 @@ from typing import Annotated
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.model import Model
-from .._runtime.scalars import Number
+from .._runtime.models.model import Model
+from .._runtime.models.scalars import Number
 from ._role import Role
 
 

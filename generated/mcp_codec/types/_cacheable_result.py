@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.model import Model
-from .._runtime.scalars import Integer
+from .._runtime.models.model import Model
+from .._runtime.models.scalars import Integer
 
 
 class CacheableResult(Model):

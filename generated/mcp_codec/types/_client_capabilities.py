@@ -6,7 +6,7 @@
 from typing import Any
 
 from .._layouts import LAYOUTS
-from .._runtime.model import Model
+from .._runtime.models.model import Model
 from ._client_capabilities_elicitation import ClientCapabilitiesElicitation
 from ._client_capabilities_roots import ClientCapabilitiesRoots
 from ._client_capabilities_sampling import ClientCapabilitiesSampling

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.model import Model
-from .._runtime.scalars import Integer, Number
+from .._runtime.models.model import Model
+from .._runtime.models.scalars import Integer, Number
 from ._json_object import JSONObject
 from ._model_preferences import ModelPreferences
 from ._sampling_message import SamplingMessage

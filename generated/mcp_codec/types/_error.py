@@ -6,8 +6,8 @@
 from typing import Any
 
 from .._layouts import LAYOUTS
-from .._runtime.model import Model
-from .._runtime.scalars import Integer
+from .._runtime.models.model import Model
+from .._runtime.models.scalars import Integer
 
 
 class Error(Model):

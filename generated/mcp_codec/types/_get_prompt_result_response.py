@@ -6,7 +6,7 @@
 from typing import Literal
 
 from .._layouts import LAYOUTS
-from .._runtime.model import Model
+from .._runtime.models.model import Model
 from ._get_prompt_result import GetPromptResult
 from ._input_required_result import InputRequiredResult
 from ._request_id import RequestId

@@ -6,8 +6,8 @@
 from typing import Annotated, Any, Literal
 
 from .._layouts import LAYOUTS
-from .._runtime.model import Model
-from .._runtime.scalars import Among
+from .._runtime.models.model import Model
+from .._runtime.models.scalars import Among
 
 
 class InternalError(Model):

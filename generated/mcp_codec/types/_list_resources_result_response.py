@@ -6,7 +6,7 @@
 from typing import Literal
 
 from .._layouts import LAYOUTS
-from .._runtime.model import Model
+from .._runtime.models.model import Model
 from ._list_resources_result import ListResourcesResult
 from ._request_id import RequestId
 

@@ -6,7 +6,7 @@
 from typing import Literal
 
 from .._layouts import LAYOUTS
-from .._runtime.model import Model
+from .._runtime.models.model import Model
 from ._list_tools_result import ListToolsResult
 from ._request_id import RequestId
 

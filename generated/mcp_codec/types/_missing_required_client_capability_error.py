@@ -6,7 +6,7 @@
 from typing import Literal
 
 from .._layouts import LAYOUTS
-from .._runtime.model import Model
+from .._runtime.models.model import Model
 from ._missing_required_client_capability_error_error import MissingRequiredClientCapabilityErrorError
 from ._request_id import RequestId
 

@@ -4,7 +4,7 @@
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 
 from .._layouts import LAYOUTS
-from .._runtime.model import Model
+from .._runtime.models.model import Model
 
 
 class ModelHint(Model):

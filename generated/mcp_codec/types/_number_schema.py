@@ -6,8 +6,8 @@
 from typing import Literal
 
 from .._layouts import LAYOUTS
-from .._runtime.model import Model
-from .._runtime.scalars import Number
+from .._runtime.models.model import Model
+from .._runtime.models.scalars import Number
 
 
 class NumberSchema(Model):

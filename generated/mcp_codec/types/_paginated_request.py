@@ -6,7 +6,7 @@
 from typing import Literal
 
 from .._layouts import LAYOUTS
-from .._runtime.model import Model
+from .._runtime.models.model import Model
 from ._paginated_request_params import PaginatedRequestParams
 from ._request_id import RequestId
 

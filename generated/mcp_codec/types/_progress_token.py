@@ -5,7 +5,7 @@
 
 from typing import TypeAlias
 
-from .._runtime.scalars import Integer
+from .._runtime.models.scalars import Integer
 
 ProgressToken: TypeAlias = str | Integer
 """Revisions: all."""

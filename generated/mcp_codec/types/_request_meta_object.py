@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.model import Model
+from .._runtime.models.model import Model
 from ._client_capabilities import ClientCapabilities
 from ._implementation import Implementation
 from ._logging_level import LoggingLevel

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.model import Model
-from .._runtime.scalars import Integer
+from .._runtime.models.model import Model
+from .._runtime.models.scalars import Integer
 from ._annotations import Annotations
 from ._icon import Icon
 

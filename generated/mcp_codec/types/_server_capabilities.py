@@ -6,7 +6,7 @@
 from typing import Any
 
 from .._layouts import LAYOUTS
-from .._runtime.model import Model
+from .._runtime.models.model import Model
 from ._json_object import JSONObject
 from ._server_capabilities_prompts import ServerCapabilitiesPrompts
 from ._server_capabilities_resources import ServerCapabilitiesResources

@@ -4,8 +4,8 @@
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 
 from .._layouts import LAYOUTS
-from .._runtime.model import Model
-from .._runtime.scalars import Integer
+from .._runtime.models.model import Model
+from .._runtime.models.scalars import Integer
 
 
 class TaskMetadata(Model):

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.model import Model
+from .._runtime.models.model import Model
 
 
 class UnsubscribeRequestParams(Model):

@@ -1,0 +1,1 @@
+"""Telling frames apart, and finding the generated function for each."""

@@ -1,0 +1,1 @@
+"""What the generated checks, decoders and encoders call."""
