@@ -5,6 +5,8 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr
 
+from .errors import RevgenError
+from .files import pointer_to
 from .model.merged import Tolerance
 
 Senders: TypeAlias = Annotated[list[str], Field(min_length=1)]
@@ -189,6 +191,13 @@ class Config(Section):
     def file(self) -> Path:
         """Where this was read from. Its paths are relative to that file's folder."""
         return self._file
+
+    def error(self, path: tuple[object, ...], cause: str, mend: str) -> RevgenError:
+        """Return the error for the value at `path` in this config."""
+        return RevgenError(str(self.file), pointer_to(path), cause, mend)
+
+    def name_clash(self, old: str, new: str) -> RevgenError:
+        return self.error(("names", "types", old), f"name clash: another type is called {new}", "choose another name")
 
     @property
     def order(self) -> list[str]:

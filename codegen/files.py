@@ -1,7 +1,9 @@
 """Reading the user's files, and naming places in them."""
 
 import difflib
+import hashlib
 import io
+import json
 from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
@@ -35,6 +37,15 @@ def decode_text(data: bytes, label: str) -> str:
         return io.TextIOWrapper(io.BytesIO(check_size(data, label)), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
         raise RevgenError(label, "", f"is not UTF-8, at byte {error.start}", "save it as UTF-8") from None
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def content_hash(root: object) -> str:
+    """The same for a file that is saved with other line ends, indentation or encoding."""
+    return digest(json.dumps(root).encode())
 
 
 def pointer_to(parts: Iterable[object]) -> str:

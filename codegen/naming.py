@@ -4,7 +4,8 @@ import builtins
 import keyword
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import count
 
 # Spelt out, so that the generated text does not depend on the installed pydantic.
 _MODEL_ATTRIBUTES = frozenset(
@@ -16,6 +17,7 @@ _MODEL_ATTRIBUTES = frozenset(
 )
 # An attribute with one of these names would hide the type from the annotations below it.
 _ANNOTATION_NAMES = frozenset(each.__name__ for each in (builtins.bool, float, int, list, str))
+_ORDINALS = ("First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth", "Tenth")
 _BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
@@ -76,3 +78,14 @@ def revision_slug(revision: str) -> str:
     spelt = "".join(char if char.isascii() or not char.isalnum() else f" u{ord(char):04x} " for char in revision)
     slug = re.sub(r"\W+", "_", spelt.lower(), flags=re.ASCII).strip("_")
     return slug if re.match(r"v\d", slug) else f"v{slug}" if slug[:1].isdigit() else f"v_{slug}"
+
+
+def ordinal(index: int) -> str:
+    return _ORDINALS[index] if index < len(_ORDINALS) else ordinal(index // 10 - 1) + _ORDINALS[index % 10]
+
+
+def spare_names(name: str) -> Iterator[str]:
+    """A name, and then what to try while that is taken."""
+    yield name
+    yield f"{name}Object"
+    yield from (f"{name}{ordinal(index)}" for index in count(1))

@@ -112,9 +112,9 @@ def test_a_new_key_never_takes_the_attribute_of_an_older_one():
 @pytest.mark.parametrize(
     ("config", "message"),
     [
-        ('[names]\nsame = [["User", "Acount"]]', "did you mean Account"),
+        ('[names]\nsame = [["User", "Acount"]]', "did you mean 'Account'"),
         ('[names]\nsame = [["User", "Team"]]', "not followed or preceded"),
-        ('[names.fields]\n"User.logn" = "name"', "did you mean User.login"),
+        ('[names.fields]\n"User.logn" = "name"', "did you mean 'User.login'"),
         ('[names.fields]\n"User.login" = "class"', "cannot be an attribute"),
         ('[names.fields]\n"User.login" = "x"\n"User.id" = "x"', "name clash"),
         ('[names.fields]\n"User.login" = "id"', "name clash"),

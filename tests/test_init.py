@@ -83,6 +83,6 @@ def test_every_command_takes_a_config(name):
 def test_a_bug_of_ours_exits_2_so_that_it_is_no_finding(monkeypatch):
     monkeypatch.setattr("gc.set_threshold", lambda *_: None)
     monkeypatch.setattr(sys, "argv", ["revgen", "generate"])
-    monkeypatch.setattr("revgen.generate.generate", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("revgen.pipeline.generate.generate", lambda *_, **__: 1 / 0)
     with pytest.raises(SystemExit, match="2"):
         run()

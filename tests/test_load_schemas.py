@@ -12,9 +12,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from revgen.config import Config, RevisionEntry
 from revgen.errors import RevgenError
 from revgen.files import MAX_BYTES
-from revgen.load import load, load_bytes, load_file, read_config
+from revgen.load import load, load_bytes, read_config
 from revgen.load.dialects import specification
 
 DIALECTS = {
@@ -96,7 +97,7 @@ def test_a_file_past_the_size_limit_is_refused(tmp_path):
     with (tmp_path / "a.json").open("wb") as stream:
         stream.truncate(MAX_BYTES * 100)
     with pytest.raises(RevgenError, match="limit of 32 MiB"):
-        load_file(tmp_path / "a.json")
+        load(RevisionEntry(name="1", path=str(tmp_path / "a.json")), Config(package="schema", revisions=[]))
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
@@ -177,7 +178,7 @@ def test_references_reach_local_files_and_come_back(tmp_path, identity):
 def test_a_missing_file_is_reported_at_the_reference(tmp_path):
     write(tmp_path, {"a.json": {"items": {"$ref": "b.json"}}})
     with pytest.raises(RevgenError, match=r"a\.json#/items/\$ref.*b\.json, which cannot be read"):
-        load_file(tmp_path / "a.json")
+        load(RevisionEntry(name="1", path=str(tmp_path / "a.json")), Config(package="schema", revisions=[]))
 
 
 @pytest.fixture

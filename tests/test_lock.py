@@ -76,6 +76,10 @@ def lock_of(*revisions):
     return write_lock([Locked(each) for each in revisions])
 
 
+def revisions_in(text):
+    return tuple(each.revision for each in read_lock(text, "revgen.lock"))
+
+
 def record(name, *keys):
     shape = t.Object(tuple(t.Field(key, t.String()) for key in keys))
     return Revision(name, {"A": Definition("A", shape, pointer="/$defs/A", source_name="A")})
@@ -85,7 +89,7 @@ def record(name, *keys):
 @given(histories())
 def test_revisions_come_back_exactly(revisions):
     # By `repr`, since equality overlooks descriptions and takes 1.0 for 1.
-    assert repr(read_lock(lock_of(*revisions))) == repr(revisions)
+    assert repr(revisions_in(lock_of(*revisions))) == repr(revisions)
 
 
 def test_a_field_is_one_line_with_its_set_of_revisions():
@@ -106,7 +110,7 @@ def test_definitions_that_align_into_another_name_are_listed():
 
 def test_a_lock_checked_out_on_windows_reads_the_same():
     text = lock_of(record("1", "a"))
-    assert read_lock("\ufeff" + text.replace("\n", "\r\n")) == (record("1", "a"),)
+    assert revisions_in("\ufeff" + text.replace("\n", "\r\n")) == (record("1", "a"),)
 
 
 @pytest.mark.parametrize(
@@ -120,4 +124,4 @@ def test_a_lock_checked_out_on_windows_reads_the_same():
 )
 def test_a_lock_that_revgen_did_not_write_is_refused(old, new, words):
     with pytest.raises(RevgenError, match=words):
-        read_lock(lock_of(record("1", "a")).replace(old, new))
+        revisions_in(lock_of(record("1", "a")).replace(old, new))

@@ -29,5 +29,5 @@ def align(revisions: Sequence[Revision], config: Config) -> Model:
     policies, held = Policies(config, selector), record_classes(shapes)
     views = tuple(view_of(draft, policies, held) for draft in drafts)
     free = FreeTypes(views, shapes)
-    never_foreign = frozenset(selector.class_named(name, "/never_foreign") for name in config.never_foreign)
+    never_foreign = frozenset(selector.class_named(name, "never_foreign") for name in config.never_foreign)
     return Model(tuple(revisions), views, merge_classes(views, free, config, selector), free.aliases, never_foreign)

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 
 from ..config import Config
-from ..errors import RevgenError
 from ..model.algebra import Algebra
 from ..model.defaults import constant, filling
 from ..model.merged import Attribute, Class, View
@@ -28,7 +27,7 @@ def merge_classes(views: Sequence[View], free: FreeTypes, config: Config, select
             if name not in narrowed or (name in _envelope(view) and not _tagging(view)):
                 members[class_name].append((view, view.revision.definitions[name]))
     renames = {
-        place: name for at, name in config.names.fields.items() for place in selector.select(at, "/names/fields")
+        place: name for at, name in config.names.fields.items() for place in selector.select(at, "names", "fields")
     }
     bases = _bases(views)
     classes: dict[str, Class] = {}
@@ -92,9 +91,7 @@ def _merge(
             clash = [other for other, taken in (kept | names).items() if taken == wanted and other != key]
             if clash or not wanted.isidentifier() or wanted.startswith("_") or is_reserved(wanted):
                 cause = f"name clash: {name}.{clash[0]} has it" if clash else "it cannot be an attribute of a model"
-                raise RevgenError(
-                    str(config.file), "/names/fields", f"{name}.{key} cannot be {wanted!r}: {cause}", "choose another"
-                )
+                raise config.error(("names", "fields"), f"{name}.{key} cannot be {wanted!r}: {cause}", "choose another")
             names[key] = wanted
     names |= attribute_names([key for key in uses if key not in names], names.values())
     own = {key: _attribute(name, names[key], found, len(members), free) for key, found in uses.items()}

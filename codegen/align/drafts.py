@@ -1,11 +1,11 @@
 """A revision while it is aligned."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
 
+from ..model.matching import Arm
 from ..model.revision import Definition, Revision
 from ..model.types import Object, Ref, Type
-from ..model.walk import arms, constants, parts
+from ..model.walk import arms, parts, reachable
 
 
 @dataclass(eq=False)
@@ -18,7 +18,7 @@ class Draft:
     classes: dict[str, str] = field(default_factory=dict)
     _records: dict[Type, list[str]] = field(default_factory=dict)
     _held: dict[Type, frozenset[str]] = field(default_factory=dict)
-    _constants: dict[str, dict[str, Any]] = field(default_factory=dict)
+    _arms: dict[str, Arm] = field(default_factory=dict)
 
     def shape(self, name: str) -> Object:
         shape = self.definitions[name].type
@@ -32,10 +32,10 @@ class Draft:
             if not definition.is_class:
                 self._records.clear()
 
-    def constants(self, name: str) -> dict[str, Any]:
-        if name not in self._constants:
-            self._constants[name] = constants(self.shape(name), self.revision.resolve)
-        return self._constants[name]
+    def arm(self, name: str) -> Arm:
+        if name not in self._arms:
+            self._arms[name] = Arm.of(self.shape(name), self.revision.resolve)
+        return self._arms[name]
 
     def records(self, type_: Type) -> list[str]:
         """The records that a value of the type may itself be."""
@@ -48,13 +48,13 @@ class Draft:
     def held(self, type_: Type) -> frozenset[str]:
         """Once aligned, the classes that a value of the type may be, or hold in its lists and maps."""
         if type_ not in self._held:
-            seen, todo, found = {type_}, [type_], set()
-            for each in todo:
-                if isinstance(each, Ref) and each.name in self.classes:
-                    found.add(self.classes[each.name])
-                    continue
-                fresh = {*([self.definitions[each.name].type] if isinstance(each, Ref) else parts(each))} - seen
-                seen |= fresh
-                todo += fresh
-            self._held[type_] = frozenset(found)
+            found = reachable([type_], self._inside)
+            self._held[type_] = frozenset(
+                self.classes[e.name] for e in found if isinstance(e, Ref) and e.name in self.classes
+            )
         return self._held[type_]
+
+    def _inside(self, type_: Type) -> tuple[Type, ...]:
+        if isinstance(type_, Ref):
+            return () if type_.name in self.classes else (self.definitions[type_.name].type,)
+        return parts(type_)

@@ -3,8 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from ..config import Config
-from ..errors import RevgenError
-from ..files import pointer_to, suggest
+from ..files import suggest
 from ..model.revision import Revision
 from .places import Aligner
 from .policy import Selector
@@ -15,8 +14,7 @@ def check_names(
 ) -> None:
     def expect(name: str, known: Collection[str], what: str, *place: object, near: Collection[str] = ()) -> None:
         if name not in known:
-            mend = suggest(name, sorted(near or known)) if near or known else "remove it"
-            raise RevgenError(str(config.file), pointer_to(place), f"no revision has {what} {name!r}", mend)
+            raise config.error(place, f"no revision has {what} {name!r}", suggest(name, sorted(near or known)))
 
     definitions = [each for revision in revisions for each in revision.definitions.values()]
     renamed = aligner.renamed | {each.renamed for each in definitions}
@@ -24,11 +22,11 @@ def check_names(
         expect(old, renamed, "a type to rename called", "names", "types", old, near=spelt.keys() - {old})
     for index, group in enumerate(config.names.same):
         for name in group:
-            selector.class_named(name, f"/names/same/{index}")
+            selector.class_named(name, "names", "same", index)
         for name in group:
             if spelt.get(name, name) not in aligner.joined:
                 cause = f"{name} is not followed or preceded by another of these names in another revision"
-                raise RevgenError(str(config.file), f"/names/same/{index}", cause, "list one type's names over time")
+                raise config.error(("names", "same", index), cause, "list one type's names over time")
 
     section, methods = config.methods, [each for revision in revisions for each in revision.methods]
     for key, unions in (("requests", section.requests), ("notifications", section.notifications)):

@@ -3,14 +3,18 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
 from ..config import Config
-from ..lower.names import rename_error, spare_names
+from ..model.matching import MIN_OVERLAP, match_arms, overlap, tags_conflict
 from ..model.revision import ROOT, Method, Revision
 from ..model.types import Array, Object, Ref, Type, Union
 from ..model.walk import arms, parts, rebuild
+from ..naming import spare_names
 from .drafts import Draft
-from .likeness import ALIKE, Seen, likeness, match_records
+
+Seen: TypeAlias = Sequence[tuple[Draft, Type]]
+"""The type that each later revision has at one place, nearest revision first."""
 
 
 class Aligner:
@@ -45,7 +49,7 @@ class Aligner:
         self._settled = set()
         records = [name for name, each in definitions.items() if each.is_class]
         for name in records:
-            self._match_name(name, ALIKE)
+            self._match_name(name, MIN_OVERLAP)
         self._pair_entry_points()
         for name in [name for name in definitions if name in self._bearers and not definitions[name].is_class]:
             self._pair(Ref(name), [(self._bearers[name], Ref(name))])
@@ -85,7 +89,7 @@ class Aligner:
             if not any(wanted in each for each in taken):
                 break
             if spare in renames and spare not in self.renamed:
-                raise rename_error(self._config, spare, f"name clash: another type is called {wanted}")
+                raise self._config.name_clash(spare, wanted)
         self.renamed.add(spare)
         return wanted
 
@@ -95,8 +99,8 @@ class Aligner:
         for other in (*(each for each in self._same.get(name, ()) if each != name), name):
             later = self._bearers.get(other)
             if later and other in later.classes:
-                tags, overlap, _ = likeness(self._draft, name, later, other)
-                if name in self._same or (tags >= 0 and overlap >= needed):
+                old, new = self._draft.arm(name), later.arm(other)
+                if name in self._same or (not tags_conflict(old, new) and overlap(old, new) >= needed):
                     self._assign(name, later.classes[other])
                     self.joined.update((name, other) if other != name else ())
                     return
@@ -157,8 +161,7 @@ class Aligner:
             return type_
         if (question := (type_, *seen)) in self._paired:
             return self._paired[question]
-        pairs = match_records(draft, draft.records(type_), seen, self._settled)
-        matched = {name: self._assign(name, class_name) for name, class_name in pairs}
+        matched = {name: self._assign(name, class_name) for name, class_name in self._match_records(type_, seen)}
 
         def rewrite(inner: Type) -> Type:
             if isinstance(inner, Array | Object):
@@ -175,6 +178,22 @@ class Aligner:
 
         self._paired[question] = rewrite(type_)
         return self._paired[question]
+
+    def _match_records(self, type_: Type, seen: Seen) -> list[tuple[str, str]]:
+        """Pair the records at one place with the classes that later revisions have there."""
+        draft, names = self._draft, self._draft.records(type_)
+        offered: dict[str, tuple[Draft, str]] = {}
+        for later, later_type in seen if names else ():
+            for other in later.records(later_type):
+                offered.setdefault(later.classes[other], (later, other))
+        # If the place holds one record before and one after, the place itself says that they are the same.
+        alone = len(names) == len(offered) == 1
+        taken = {draft.classes.get(name) for name in names}
+        old = {name: draft.arm(name) for name in names if alone or not (name in draft.classes or name in self._settled)}
+        new = {
+            class_name: later.arm(other) for class_name, (later, other) in offered.items() if class_name not in taken
+        }
+        return list(match_arms(old, new, lambda name, class_name: alone or name == offered[class_name][1]))
 
     def _pair_inside(self, container: Array | Object, later: Sequence[tuple[Draft, Array | Object]]) -> Type:
         def at(type_: Type, place: Callable[..., Sequence[Type]]) -> Type:

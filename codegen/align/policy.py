@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from difflib import get_close_matches
 
 from ..config import Config
-from ..errors import RevgenError
+from ..files import suggest
 from ..model.algebra import Algebra
 from ..model.merged import Policy
 from ..model.types import NOTHING, Enum, Field, json_text
@@ -24,22 +23,20 @@ class Selector:
     spellings: Mapping[str, str]
     """Each name that a class has had, to the class."""
 
-    def class_named(self, name: str, pointer: str) -> str:
+    def class_named(self, name: str, *path: object) -> str:
         if name not in self.spellings:
-            raise self._unknown(f"no revision has a record named {name}", name, list(self.spellings), pointer)
+            raise self.config.error(
+                path, f"no revision has a record named {name}", suggest(name, sorted(self.spellings))
+            )
         return self.spellings[name]
 
-    def select(self, at: str, pointer: str) -> list[tuple[str, str]]:
+    def select(self, at: str, *path: object) -> list[tuple[str, str]]:
         owner, _, key = at.partition(".")
-        owners = list(self.keys) if owner == "*" else [self.class_named(owner, pointer)]
+        owners = list(self.keys) if owner == "*" else [self.class_named(owner, *path)]
         if found := [(each, key) for each in owners if key in self.keys[each]]:
             return found
         known = [f"{owner}.{other}" for each in owners for other in self.keys[each]]
-        raise self._unknown(f"no revision has the field {at}", at, known, pointer)
-
-    def _unknown(self, cause: str, name: str, known: list[str], pointer: str) -> RevgenError:
-        close = get_close_matches(name, sorted(known), n=1)
-        return RevgenError(str(self.config.file), pointer, cause, f"did you mean {close[0]}?" if close else "remove it")
+        raise self.config.error(path, f"no revision has the field {at}", suggest(at, sorted(known)))
 
 
 class Policies:
@@ -48,7 +45,7 @@ class Policies:
         self._entries: dict[tuple[str, str], list[int]] = defaultdict(list)
         for index, entry in enumerate(config.fields):
             for at in entry.at:
-                for place in selector.select(at, f"/fields/{index}/at"):
+                for place in selector.select(at, "fields", index, "at"):
                     self._entries[place].append(index)
 
     def _said(self, place: tuple[str, str], revision: str) -> dict[str, tuple[int, object]]:
@@ -80,9 +77,8 @@ class Policies:
             else:
                 continue
             if left == NOTHING:
-                raise RevgenError(
-                    str(self._config.file),
-                    f"/fields/{index}/{name}",
+                raise self._config.error(
+                    ("fields", index, name),
                     f"{class_name}.{field.key} cannot hold {json_text(value)} at {revision}",
                     "correct the value, or limit the entry with since and until",
                 )

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ..lower.frames import add_frames
 from ..model.algebra import Algebra
+from ..model.frames import add_frames
 from ..model.merged import Policy, View
 from ..model.revision import Definition, Revision
 from ..model.types import ANYTHING, Array, Object, Ref, Type, Union

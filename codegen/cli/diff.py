@@ -7,11 +7,11 @@ import click
 from click.core import ParameterSource
 
 from ..diff import Change, Comparison, Rule, compare
-from ..diff.against import compare_against
 from ..diff.baseline import apply_baseline, read_baseline, write_baseline
 from ..diff.changes import CATEGORIES
-from ..diff.inputs import named_sides, newest_sides
 from ..load import read_config
+from ..pipeline.against import compare_against
+from ..pipeline.sides import named_sides, newest_sides
 from .diff_formats import FORMATS, Outcome
 from .shared import config_option, inert
 

@@ -5,7 +5,7 @@ import json
 import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import click
 
@@ -109,7 +109,7 @@ def as_json(outcome: Outcome) -> Iterator[str]:
         "new": comparison.new,
         "notes": comparison.notes,
         "changes": [record(change) for change in comparison.changes],
-        "stale": [asdict(entry) for entry in outcome.stale],
+        "stale": [entry.model_dump() for entry in outcome.stale],
     }
     yield inert(json.dumps(document, indent=2))
 

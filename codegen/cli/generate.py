@@ -24,7 +24,7 @@ def command(config_file: Path, check: bool, refresh: bool) -> None:
     changes: list[Change] = []
     # The stamp is asked here because importing the pipeline takes longer than all the rest of such a run.
     if refresh or not stamp.is_current(config_file):
-        from ..generate import generate
+        from ..pipeline.generate import generate
 
         changes = generate(config_file, check=check, refresh=refresh)
     if not changes:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ..init import write_config
+from ..pipeline.init import write_config
 from .shared import config_option, printable
 
 

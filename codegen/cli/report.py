@@ -8,7 +8,7 @@ import click
 from ..errors import RevgenError
 from ..load import read_config
 from ..lock import lock_path
-from ..report import render_report
+from ..pipeline.report import build_report
 from .shared import config_option, printable
 
 
@@ -22,7 +22,7 @@ def command(config_file: Path, output: Path) -> None:
     inputs = [config.file, lock_path(config), *(config.file.parent / path for path in paths if path)]
     if os.path.realpath(output) in map(os.path.realpath, inputs):
         raise RevgenError(str(output), "", "is an input of the report, and would be lost", "name an .html file")
-    page = render_report(config)
+    page = build_report(config)
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         output.write_text(page, encoding="utf-8")

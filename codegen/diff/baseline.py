@@ -1,10 +1,13 @@
 """The file of changes that are known and accepted."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
+from pydantic import Field
+
+from ..config import Section
 from ..errors import RevgenError
 from ..files import read_text, shorten, suggest
 from ..toml import parse_toml, toml_string
@@ -14,11 +17,10 @@ FORMAT = 1
 _KEYS = ("rule", "type", "path", "subject", "revision", "reason")
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Section):
     rule: str
     type: str
-    reason: str
+    reason: str = ""
     path: str = ""
     subject: str | None = None
     revision: str | None = None
@@ -27,33 +29,22 @@ class Entry:
         return self.subject in (None, change.subject) and self.revision in (None, change.revision)
 
 
+class _Baseline(Section):
+    format: Literal[1] = 1
+    accept: list[Entry] = Field(default_factory=list)
+
+
 def read_baseline(path: Path) -> list[Entry]:
-    data = parse_toml(read_text(path, "check the path, or write one with --print-baseline"), str(path), FORMAT)
-    if data.pop("format", FORMAT) != FORMAT:
-        raise RevgenError(str(path), "/format", "names no format", f"write format = {FORMAT}, without quotes")
-    tables = data.pop("accept", [])
-    if data or not isinstance(tables, list) or not all(isinstance(each, dict) for each in tables):
-        mend = "write each entry as an [[accept]] table"
-        raise RevgenError(str(path), f"/{next(iter(data), 'accept')}", "is no part of a baseline", mend)
-    return [_entry(table, str(path), f"/accept/{index}") for index, table in enumerate(tables)]
-
-
-def _entry(table: dict[str, Any], file: str, here: str) -> Entry:
-    for key, value in table.items():
-        if key not in _KEYS:
-            raise RevgenError(file, here, f"unknown key {shorten(key)!r}", suggest(key, _KEYS))
-        if not isinstance(value, str):
-            raise RevgenError(file, f"{here}/{key}", "must be a string", "put the value in quotes")
-    for key in ("rule", "type"):
-        if key not in table:
-            raise RevgenError(file, here, f"the key {key!r} is missing", "add it")
-    if table["rule"] not in list(Rule):
-        raise RevgenError(
-            file, f"{here}/rule", f"there is no rule {shorten(table['rule'])!r}", suggest(table["rule"], map(str, Rule))
-        )
-    if not table.get("reason", "").strip():
-        raise RevgenError(file, f"{here}/reason", "the entry gives no reason", "say why the change is acceptable")
-    return Entry(**table)
+    text = read_text(path, "check the path, or write one with --print-baseline")
+    entries = parse_toml(text, str(path), _Baseline, FORMAT).accept
+    for index, entry in enumerate(entries):
+        if entry.rule not in list(Rule):
+            cause = f"there is no rule {shorten(entry.rule)!r}"
+            raise RevgenError(str(path), f"/accept/{index}/rule", cause, suggest(entry.rule, map(str, Rule)))
+        if not entry.reason.strip():
+            mend = "say why the change is acceptable"
+            raise RevgenError(str(path), f"/accept/{index}/reason", "the entry gives no reason", mend)
+    return entries
 
 
 def apply_baseline(comparison: Comparison, entries: list[Entry]) -> tuple[Comparison, list[Entry]]:

@@ -6,12 +6,12 @@ from typing import TypeAlias
 
 from ..files import pointer_to
 from ..model.types import Object
+from ..model.walk import reachable
 from .changes import DIRECTIONS, Change, Comparison, Rule, Witness
 from .describe import display_name
 from .methods import Methods, Route
 from .names import additions, definition_changes
 from .pairs import OLD, SIDES, Both, Finding, Link, Pair, Pairs, Place
-from .references import reachable
 from .shapes import compare_pair
 from .side import Side
 from .solver import Found

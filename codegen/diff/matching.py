@@ -1,55 +1,55 @@
-"""Deciding which arm of an old union became which arm of the new one."""
+"""Pairing the arms of an old type with those of the new one, for the diff.
 
-from collections import Counter
-from collections.abc import Callable, Hashable
-from itertools import product
+A poor match only makes the output less clear: whom a change breaks is decided against the whole union.
+"""
 
-from ..model.types import Enum, Object, Ref, Type, Union
-from ..model.walk import arms, constants, kinds
+from collections.abc import Callable, Hashable, Iterable
+from typing import TypeVar
+
+from ..model.matching import Arm, match_arms, one_is_catch_all, overlap, tags_conflict
+from ..model.types import Enum, Ref, Type, Union
+from ..model.walk import arms, kinds
 from .pairs import NEW, OLD, SIDES, Both, Pairs
 
-_MAX_CANDIDATES = 2500
+_MAX_EQUIVALENCE_CHECKS = 2500
+_NEARLY_ALL_KEYS = 0.8
+_T = TypeVar("_T")
+
+
+def group_by(key: Callable[[int, _T], Hashable], items: Iterable[Iterable[_T]]) -> list[Both[list[_T]]]:
+    """Group the old and the new items by `key(side, item)`. An item whose key is None is left out."""
+    groups: dict[Hashable, Both[list[_T]]] = {}
+    for side, of_side in enumerate(items):
+        for item in of_side:
+            groups.setdefault(key(side, item), ([], []))[side].append(item)
+    return [group for each, group in groups.items() if each is not None]
+
+
+def match_by(key: Callable[[int, _T], Hashable], items: Iterable[Iterable[_T]]) -> list[Both[_T]]:
+    """Pair each old item with the new one that has the same key, where no other item has it."""
+    return [(old[0], new[0]) for old, new in group_by(key, items) if len(old) == len(new) == 1]
 
 
 class Matching:
-    """A poor match costs only clarity: whom a change breaks is decided against the whole union."""
-
     def __init__(self, pairs: Pairs, types: Both[Type]) -> None:
         self._pairs = pairs
+        self._resolve = [each.resolve for each in pairs.revisions]
         self.matched: list[Both[Type]] = []
-        shapes = [pairs.revisions[side].resolve(types[side]) for side in SIDES]
+        shapes = [self._resolve[side](types[side]) for side in SIDES]
         self.left = [
             list(shape.arms) if isinstance(shape, Union) else [types[side]] for side, shape in enumerate(shapes)
         ]
         self.of_unions = any(isinstance(shape, Union) for shape in shapes)
-        if self.of_unions:
-            # A named union inside this one keeps its changes to itself.
-            self._match_by(self._name)
-            for side in SIDES:
-                self.left[side] = arms(Union(tuple(self.left[side])), pairs.revisions[side].resolve)
-            self._match_by(self._name)
-            self._match_by(lambda side, arm: pairs.translators[side](arm))
-            self._match_by(lambda side, arm: frozenset(self._tags(side, arm).items()))
-            self._match_by_likeness()
-
-    def _shape(self, side: int, arm: Type) -> Type:
-        return self._pairs.revisions[side].resolve(arm)
-
-    def _name(self, side: int, arm: Type) -> str:
-        """Generated names do not count, as they can depend on the order of arms."""
-        named = isinstance(arm, Ref) and self._pairs.revisions[side].definitions[arm.name].origin == "schema"
-        return arm.name if named and isinstance(arm, Ref) else ""
-
-    def _tags(self, side: int, arm: Type) -> dict[str, object]:
-        shape = self._shape(side, arm)
-        return constants(shape, self._pairs.revisions[side].resolve) if isinstance(shape, Object) else {}
-
-    def _match_by(self, key: Callable[[int, Type], Hashable]) -> None:
-        groups: dict[Hashable, Both[list[Type]]] = {}
-        for side in SIDES:
-            for arm in self.left[side]:
-                groups.setdefault(key(side, arm), ([], []))[side].append(arm)
-        self._take([(old[0], new[0]) for each, (old, new) in groups.items() if each and len(old) == len(new) == 1])
+        if not self.of_unions:
+            return
+        # Named arms are matched before nested unions are flattened, so that such a union reports its own changes.
+        self._take(match_by(self._name, self.left))
+        self.left = [arms(Union(tuple(self.left[side])), self._resolve[side]) for side in SIDES]
+        self._take(match_by(self._name, self.left))
+        self._take(match_by(lambda side, arm: pairs.translators[side](arm), self.left))
+        for old, new in group_by(self._kinds, self.left):
+            self._take(self._match_similar(old, new))
+        self._take([each for each in match_by(self._kinds, self.left) if self._are_related(*each)])
 
     def _take(self, matches: list[Both[Type]]) -> None:
         self.matched += matches
@@ -57,34 +57,27 @@ class Matching:
             taken = {match[side] for match in matches}
             self.left[side] = [arm for arm in self.left[side] if arm not in taken]
 
-    def _match_by_likeness(self) -> None:
-        kind = [
-            {
-                arm: kinds(arm, self._pairs.revisions[side].resolve)
-                for arm in self.left[side]
-                if not isinstance(self._shape(side, arm), Enum)
-            }
-            for side in SIDES
-        ]
-        if len(kind[OLD]) * len(kind[NEW]) > _MAX_CANDIDATES:
-            return
-        counts = Counter([*kind[OLD].values(), *kind[NEW].values()])
-        scores = {}
-        for old, new in product(*kind):
-            if kind[OLD][old] == kind[NEW][new]:
-                score = self._likeness(old, new)
-                if score >= 0.5 or (score > 0 and counts[kind[OLD][old]] == 2):
-                    scores[old, new] = score
-        for old, new in sorted(scores, key=lambda each: -scores[each]):
-            if old in self.left[OLD] and new in self.left[NEW]:
-                self._take([(old, new)])
+    def _name(self, side: int, arm: Type) -> str | None:
+        """Generated names do not count, as they can depend on the order of arms."""
+        definitions = self._pairs.revisions[side].definitions
+        return arm.name if isinstance(arm, Ref) and definitions[arm.name].origin == "schema" else None
 
-    def _likeness(self, old: Type, new: Type) -> float:
-        before, after = self._tags(OLD, old), self._tags(NEW, new)
-        if any(after.get(key, value) != value for key, value in before.items()):
-            return 0
-        first, second = self._shape(OLD, old), self._shape(NEW, new)
-        bonus = float(self._pairs.equivalent(self._pairs.terms_of((old, new))))
-        if isinstance(first, Object) and isinstance(second, Object) and first.fields and second.fields:
-            return bonus + len(first.by_key.keys() & second.by_key.keys()) / len(first.by_key | second.by_key)
-        return bonus + 0.25
+    def _kinds(self, side: int, arm: Type) -> Hashable:
+        """Enums are not matched, because they are compared value by value."""
+        return None if isinstance(self._resolve[side](arm), Enum) else kinds(arm, self._resolve[side])
+
+    def _match_similar(self, old: list[Type], new: list[Type]) -> list[Both[Type]]:
+        def are_equivalent(i: int, j: int) -> bool:
+            return len(old) * len(new) <= _MAX_EQUIVALENCE_CHECKS and self._pairs.equivalent((old[i], new[j]))
+
+        before = {index: Arm.of(arm, self._resolve[OLD]) for index, arm in enumerate(old)}
+        after = {index: Arm.of(arm, self._resolve[NEW]) for index, arm in enumerate(new)}
+        return [(old[i], new[j]) for i, j in match_arms(before, after, are_equivalent)]
+
+    def _are_related(self, old: Type, new: Type) -> bool:
+        """Whether the last two arms of a JSON type should match, although they are not very similar."""
+        before, after = Arm.of(old, self._resolve[OLD]), Arm.of(new, self._resolve[NEW])
+        has_siblings = any(self._kinds(OLD, other) == self._kinds(OLD, old) for other, _ in self.matched)
+        if has_siblings and one_is_catch_all(before, after) and overlap(before, after) < _NEARLY_ALL_KEYS:
+            return False
+        return not tags_conflict(before, after) and bool(before.keys & after.keys or not before.keys or not after.keys)

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from ..model.revision import Method
+from ..model.walk import reachable
 from .changes import DIRECTIONS, Change, Rule
 from .describe import display_name
 from .pairs import NEW, OLD, SIDES, Both, Pair, Pairs
-from .references import reachable, references
+from .references import references
 from .witnesses import Witnesses
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from ..files import pointer_to
 from ..model.merged import Model
 from ..model.revision import Definition, Revision
-from ..model.types import Type
 from .changes import Change, Rule
-from .pairs import NEW, OLD, SIDES, Pair, Pairs, aliases, unframed
+from .matching import match_by
+from .pairs import SIDES, Pair, Pairs, aliases, unframed
 from .references import references, referrers
 
 
@@ -31,11 +31,8 @@ def renames(pairs: Pairs) -> dict[str, str]:
         )
         if before and after and before[0] in gone and after[0] in come and not _became_something_else(pair):
             found.setdefault(before[0], after[0])
-    by_type: dict[Type, tuple[list[str], list[str]]] = {}
-    for side, names in (OLD, gone.keys() - found.keys()), (NEW, come.keys() - found.values()):
-        for name in sorted(names):
-            by_type.setdefault(pairs.revisions[side].definitions[name].type, ([], []))[side].append(name)
-    return found | {before[0]: after[0] for before, after in by_type.values() if len(before) == len(after) == 1}
+    left = sorted(gone.keys() - found.keys()), sorted(come.keys() - found.values())
+    return found | dict(match_by(lambda side, name: pairs.revisions[side].definitions[name].type, left))
 
 
 def _became_something_else(pair: Pair) -> bool:

@@ -98,7 +98,8 @@ class Pairs:
     def ask(self, goals: Both[Goal]) -> Both[Answer]:
         return self.solver.find(goals[OLD]), self.solver.find(goals[NEW])
 
-    def equivalent(self, terms: Both[Term]) -> bool:
+    def equivalent(self, types: Both[Type]) -> bool:
+        terms = self.terms_of(types)
         return not any(self.solver.find((Demand(terms[side]), Demand(terms[1 - side], Mode.OUT))) for side in SIDES)
 
     def edited(self) -> list[str]:

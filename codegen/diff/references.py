@@ -1,24 +1,7 @@
 """Which definitions refer to which."""
 
-from collections.abc import Callable, Hashable, Iterable
-from typing import TypeVar
-
 from ..model.revision import Revision
-from ..model.walk import mentions
-
-_Node = TypeVar("_Node", bound=Hashable)
-
-
-def reachable(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node]]) -> dict[_Node, None]:
-    """Nearest first."""
-    seen = dict.fromkeys(starts)
-    todo = list(seen)
-    for node in todo:
-        for each in following(node):
-            if each not in seen:
-                seen[each] = None
-                todo.append(each)
-    return seen
+from ..model.walk import mentions, reachable
 
 
 def references(revision: Revision) -> dict[str, list[str]]:

@@ -27,7 +27,7 @@ def renamed_fields(pairs: Pairs, old: Object, new: Object) -> list[Both[Field]]:
         is_alone = after.required and len(gone) == len(come) == 1
         if not (is_record or is_alone or _are_alike(before.key, after.key)):
             return False
-        return before.type == after.type or pairs.equivalent(pairs.terms_of((before.type, after.type)))
+        return before.type == after.type or pairs.equivalent((before.type, after.type))
 
     likely = [each for each in product(gone, come) if is_likely(*each)]
     rivals = Counter(field.key for each in likely for field in each)

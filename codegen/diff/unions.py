@@ -37,7 +37,7 @@ def compare_unions(site: Site) -> None:
             )
             pairs.link(pair, (old, new), place, lambda term: term, (goal(OLD, old), goal(NEW, new)))
 
-    same_values = cache(lambda: pairs.equivalent(site.wholes))
+    same_values = cache(lambda: pairs.equivalent(pair.types))
     values = [_values(site, side, matching.left[side]) for side in SIDES]
     listed = [{kind_of(value) for value in each.values()} for each in values]
     rest: Both[list[Type]] = [], []

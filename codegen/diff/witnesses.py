@@ -12,6 +12,7 @@ from .changes import Witness
 from .pairs import OLD, SIDES, Both, Pair, Pairs, aliases, unframed
 from .side import Side
 from .solver import Demand, Found, Mode
+from .solver.terms import Values
 
 _MAX_PLACES = 100
 
@@ -23,12 +24,10 @@ class Witnesses:
 
     def near(self, pair: Pair, sender: int, found: Found) -> Witness | None:
         """In the nearest definition around the pair that shows the difference."""
-        for outer, value in islice(self._outward(pair, sender, found), _MAX_PLACES):
-            if witness := self._confirm(self._names(outer, sender), sender, value):
-                return witness
-        for outer, value in islice(self._outward(pair, sender, found), _MAX_PLACES):
-            if witness := self._confirm(self._wider_names(outer, sender), sender, value):
-                return witness
+        for names in (self._names, self._wider_names):
+            for outer, value in islice(self._outward(pair, sender, found), _MAX_PLACES):
+                if witness := self._confirm(names(outer, sender), sender, value):
+                    return witness
         return None
 
     def of_message(self, name: str, sender: int, *, batch: int | None = None) -> Witness | None:
@@ -48,7 +47,8 @@ class Witnesses:
             yield inner, held.value
             for link in inner.uses:
                 if link.answers[sender] and link.outer not in seen:
-                    holding = Demand(link.slot(terms.negated(terms.exactly(held.value))), Mode.OUT)
+                    # Not `terms.values`, which may return an equal value that is written differently, as 1 for 1.0.
+                    holding = Demand(link.slot(terms.negated(Values((held.value,)))), Mode.OUT)
                     around = self._pairs.solver.find((holding, *link.goals[sender]))
                     # If another arm takes this very value, one that it does not take shows the break as well.
                     around = around if isinstance(around, Found) else link.answers[sender]

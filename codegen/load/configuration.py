@@ -5,14 +5,11 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeAlias, cast, get_args
-
-from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
+from typing import TypeAlias
 
 from ..config import Config, DocumentEntry, Erratum, RevisionEntry, Span
 from ..errors import RevgenError
-from ..files import pointer_to, read_text, shorten, suggest
+from ..files import read_text, suggest
 from ..naming import revision_slug
 from ..toml import parse_toml
 from .parsing import parse_json
@@ -30,58 +27,11 @@ def read_config(path: Path | str) -> Config:
 
 def parse_config(text: str, path: Path) -> Config:
     """The config in `text`, as if it were the file at `path`."""
-    data = parse_toml(text, str(path), FORMAT)
-    try:
-        config = Config.model_validate(data)
-    except ValidationError as error:
-        # A mistyped key also leaves a required one missing; the former is the cause.
-        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        raise RevgenError(str(path), *_explain(first, data)) from None
+    config = parse_toml(text, str(path), Config, FORMAT)
     config._file = path
     for fault in _faults(config):
         raise RevgenError(str(path), *fault)
     return config
-
-
-def _place(error: ErrorDetails, data: Any) -> tuple[int | str, ...]:
-    """pydantic's location, less the names of union arms that it puts between the keys."""
-    place: tuple[int | str, ...] = ()
-    for part in error["loc"]:
-        if isinstance(data, dict | list) and part in (data if isinstance(data, dict) else range(len(data))):
-            place, data = (*place, part), cast(Any, data)[part]
-    return (*place, error["loc"][-1]) if error["type"] == "missing" else place
-
-
-def _explain(error: ErrorDetails, data: dict[str, Any]) -> Fault:
-    place = _place(error, data)
-    pointer, key = shorten(pointer_to(place)), shorten(str(place[-1]))
-    match error["type"]:
-        case "extra_forbidden":
-            if key in Config.model_fields and key not in _keys_at(place[:-1]):
-                return pointer, f"{key!r} is no key of this table", "move it above the first [table] of the file"
-            return pointer, f"unknown key {key!r}", suggest(key, _keys_at(place[:-1]))
-        case "missing":
-            return pointer, f"the key {key!r} is missing", "add it"
-        case "string_type" | "invalid-json-value" if not isinstance(error["input"], list | dict):
-            return pointer, "must be a string", "put the value in quotes"
-        case "list_type" if isinstance(error["input"], dict):
-            return pointer, "must be a list of tables", f"write [[{key}]], with double brackets"
-    return pointer, error["msg"].replace("Input should", "must"), "correct the value"
-
-
-def _keys_at(place: tuple[int | str, ...]) -> list[str]:
-    section: type[BaseModel] = Config
-    for part in place:
-        if isinstance(part, str) and part in section.model_fields:
-            section = next(_sections(section.model_fields[part].annotation), section)
-    return list(section.model_fields)
-
-
-def _sections(annotation: Any) -> Iterator[type[BaseModel]]:
-    for argument in get_args(annotation):
-        yield from _sections(argument)
-    if not get_args(annotation) and isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield annotation
 
 
 def _faults(config: Config) -> Iterator[Fault]:

@@ -1,6 +1,5 @@
 """Bytes to JSON that has one meaning."""
 
-import hashlib
 import json
 import math
 import re
@@ -30,11 +29,6 @@ def parse_json(data: bytes, label: str) -> Any:
         raise RevgenError(label, "", f"is not valid JSON: {shorten(str(error))}", "correct the syntax") from None
     _check(root, (), label)
     return root
-
-
-def content_hash(root: Any) -> str:
-    """The same for a file that is saved with other line ends, indentation or encoding."""
-    return hashlib.sha256(json.dumps(root).encode()).hexdigest()
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

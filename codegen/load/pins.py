@@ -1,19 +1,18 @@
 """Getting a file that is pinned by its hash: from the cache, a mirror or its URL."""
 
-import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
 
 from ..errors import RevgenError
-from ..files import MAX_BYTES, cache_folder, check_size, read_bytes
+from ..files import MAX_BYTES, cache_folder, check_size, digest, read_bytes
 
 _TIMEOUT_SECONDS = 30
 
 
 def fetch(url: str, sha256: str, config_file: Path) -> bytes:
     cached = cache_folder(config_file) / f"{sha256.lower()}.json"
-    if cached.is_file() and _matches(data := read_bytes(cached), sha256):
+    if cached.is_file() and digest(data := read_bytes(cached)) == sha256.lower():
         return data
     if mirror := os.environ.get("REVGEN_MIRROR"):
         return _from_mirror(Path(mirror), url, sha256)
@@ -25,24 +24,16 @@ def fetch(url: str, sha256: str, config_file: Path) -> bytes:
 
 
 def check_pin(data: bytes, sha256: str | None, label: str) -> bytes:
-    if sha256 is not None and not _matches(check_size(data, label), sha256):
-        raise RevgenError(
-            label,
-            "",
-            f"its sha256 is {hashlib.sha256(data).hexdigest()}, but the config pins {sha256}",
-            "review the file; if it is the one you want, put its hash in the config",
-        )
+    if sha256 is not None and digest(check_size(data, label)) != sha256.lower():
+        cause = f"its sha256 is {digest(data)}, but the config pins {sha256}"
+        raise RevgenError(label, "", cause, "review the file; if it is the one you want, put its hash in the config")
     return data
-
-
-def _matches(data: bytes, sha256: str) -> bool:
-    return hashlib.sha256(data).hexdigest() == sha256.lower()
 
 
 def _from_mirror(mirror: Path, url: str, sha256: str) -> bytes:
     name = url.rpartition("/")[2]
     for path in sorted(mirror.rglob("*"), key=lambda each: each.name != name):
-        if path.is_file() and _matches(data := read_bytes(path), sha256):
+        if path.is_file() and digest(data := read_bytes(path)) == sha256.lower():
             return data
     raise RevgenError(
         url,

@@ -12,10 +12,10 @@ from jsonschema_specifications import REGISTRY as META_SCHEMAS  # type: ignore[i
 
 from ..config import Config, DocumentEntry, Erratum, RevisionEntry
 from ..errors import RevgenError
-from ..files import read_bytes, suggest
+from ..files import content_hash, read_bytes, suggest
 from .dialects import detect, specification
 from .errata import apply_erratum, errata_of
-from .parsing import content_hash, parse_json
+from .parsing import parse_json
 from .pins import check_pin, fetch
 from .references import Closure, Reference
 from .source import Dialect, Document, Source
@@ -29,18 +29,12 @@ def load(entry: RevisionEntry, config: Config, read: Callable[[Path], bytes] = r
     uri = entry.url or _file_uri(config.file.parent / str(entry.path))
     source = loader.close(uri, loader.open(entry, uri, _DEFAULT_DIALECT, main=True))
     for index, erratum in loader.unused.items():
-        raise RevgenError(
-            str(config.file),
-            f"/errata/{index}/document",
+        raise config.error(
+            ("errata", index, "document"),
             f"revision {entry.name} does not refer to {erratum.document!r}",
             suggest(str(erratum.document), loader.names),
         )
     return source
-
-
-def load_file(path: Path | str) -> Source:
-    """A schema without a config: no errata, and references to local files only."""
-    return load_bytes(read_bytes(Path(path)), str(path), path=Path(path))
 
 
 def load_bytes(

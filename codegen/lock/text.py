@@ -1,14 +1,16 @@
 """`revgen.lock` as text: JSON, laid out with a line for each field."""
 
-import hashlib
 import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+from ..config import Config
 from ..errors import RevgenError
+from ..files import content_hash, read_bytes
 from ..model.revision import Revision
 from .lines import Entries, Line, Lines, from_lines, to_lines
 from .runs import Runs
@@ -27,8 +29,32 @@ class Locked:
     """The URLs that its references name."""
 
 
-class DamagedLock(RevgenError):
-    """A lock that the schemas can replace."""
+@dataclass(frozen=True)
+class Lock:
+    revisions: Mapping[str, Locked] = field(default_factory=dict)
+    damage: str = ""
+    """Why the file could not be used, if it is damaged."""
+
+
+class _DamagedLock(RevgenError):
+    """The lock cannot be read, but it can be rebuilt from the schemas."""
+
+
+def lock_path(config: Config) -> Path:
+    return config.file.with_suffix(".lock")
+
+
+def open_lock(config: Config, read: Callable[[Path], bytes] = read_bytes) -> Lock:
+    """Read a config's lock. A missing or damaged file gives a lock without revisions."""
+    path = lock_path(config)
+    try:
+        text = read(path).decode(errors="replace")
+    except RevgenError:
+        return Lock()
+    try:
+        return Lock({each.revision.name: each for each in read_lock(text, str(path))} if text else {})
+    except _DamagedLock as error:
+        return Lock(damage=f"{path} {error.cause}")
 
 
 def write_lock(locked: Sequence[Locked], classes: Sequence[Mapping[str, str]] = ()) -> str:
@@ -45,18 +71,18 @@ def write_lock(locked: Sequence[Locked], classes: Sequence[Mapping[str, str]] = 
         "types": _merge([each.types for each in lines], runs),
         "aligned": _merge([_aligned(each) for each in classes], runs),
     }
-    sections = [f'"format": {FORMAT}', f'"checksum": "{_checksum(content)}"']
+    sections = [f'"format": {FORMAT}', f'"checksum": "{content_hash(content)}"']
     sections += [f'"{key}": {_layout(value, "  ")}' for key, value in content.items()]
     return "{\n  " + ",\n  ".join(sections) + "\n}\n"
 
 
-def read_locked(text: str, label: str) -> list[Locked]:
+def read_lock(text: str, label: str) -> list[Locked]:
     try:
         content = json.loads(text.removeprefix("\ufeff"))
         version, checksum = content.pop("format"), content.pop("checksum", None)
         if version > FORMAT:
             raise RevgenError(label, "/format", f"is newer than format {FORMAT}, which this reads", "upgrade revgen")
-        if checksum != _checksum(content):
+        if checksum != content_hash(content):
             raise ValueError
         runs = Runs([head["name"] for head in content["revisions"]])
         lines = [Lines(head) for head in content["revisions"]]
@@ -68,21 +94,12 @@ def read_locked(text: str, label: str) -> list[Locked]:
         ]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         cause = "is not a lock as revgen wrote it: it was edited, merged or cut short"
-        raise DamagedLock(label, "", cause, "restore it, or run `revgen generate` with the schemas at hand") from None
-
-
-def read_lock(text: str, label: str = "revgen.lock") -> tuple[Revision, ...]:
-    """The revisions in a lock, oldest first."""
-    return tuple(each.revision for each in read_locked(text, label))
+        raise _DamagedLock(label, "", cause, "restore it, or run `revgen generate` with the schemas at hand") from None
 
 
 def may_be_lock(text: str) -> bool:
     """Whether a file is blank or a lock, however damaged, rather than another program's."""
     return not text.strip() or bool(re.search(r'"(checksum|inputs)": *"[0-9a-f]{64}"', text))
-
-
-def _checksum(content: Mapping[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
 
 def _aligned(classes: Mapping[str, str]) -> Entries:

@@ -2,11 +2,11 @@
 
 from ..config import Config
 from ..load.source import Source
+from ..model.frames import add_frames
 from ..model.revision import Envelope, Method, Revision
 from .annotations import annotated_methods
 from .catalogue import Catalogue
 from .definitions import Definitions
-from .frames import add_frames
 from .jsonrpc import jsonrpc_envelope
 from .methods import listed_methods, with_configured_senders
 from .names import Names

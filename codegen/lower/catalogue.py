@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from ..config import Config
-from ..errors import RevgenError
-from ..files import pointer_to, suggest
+from ..files import suggest
 from ..model.algebra import Algebra
 from ..model.revision import Definition, Revision, spellings
 from ..model.types import Object, Ref, Type
@@ -14,15 +13,13 @@ from .names import Names
 class Catalogue:
     def __init__(self, revision: str, definitions: dict[str, Definition], names: Names, config: Config) -> None:
         self.config = config
+        self.error = config.error
         self.definitions = definitions
         self.revision = Revision(revision, definitions)
         self.resolve = self.revision.resolve
         self.algebra = Algebra(self.resolve)
         self.spellings = spellings(definitions.values())
         self._names = names
-
-    def error(self, place: tuple[str, ...], cause: str, mend: str) -> RevgenError:
-        return RevgenError(str(self.config.file), pointer_to(place), cause, mend)
 
     def named(self, spelling: str, place: tuple[str, ...]) -> str:
         """The definition that the config names at a place."""

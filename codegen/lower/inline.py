@@ -8,8 +8,7 @@ from itertools import takewhile
 from ..model.revision import Definition
 from ..model.types import Array, Object, Refined, Type, Union
 from ..model.walk import arms, constants, mentions, rebuild
-from ..naming import pascal, words
-from .names import ordinal
+from ..naming import ordinal, pascal, words
 
 
 def name_records(type_: Type, name: str, define: Callable[[str, Object], Type]) -> Type:

@@ -2,36 +2,17 @@
 
 import keyword
 from collections.abc import Iterator
-from itertools import chain, count
+from itertools import chain
 
 from ..config import Config
-from ..errors import RevgenError
-from ..files import pointer_to
 from ..model.revision import ROOT
-from ..naming import type_name
-
-_ORDINALS = ("First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth", "Tenth")
-
-
-def ordinal(index: int) -> str:
-    return _ORDINALS[index] if index < len(_ORDINALS) else ordinal(index // 10 - 1) + _ORDINALS[index % 10]
-
-
-def spare_names(name: str) -> Iterator[str]:
-    """A name, and then what to try while that is taken."""
-    yield name
-    yield f"{name}Object"
-    yield from (f"{name}{ordinal(index)}" for index in count(1))
+from ..naming import spare_names, type_name
 
 
 def class_name(key: str) -> str:
     """A schema's own spelling if it will do for a class, or else the nearest that will."""
     fit = key.isascii() and key.isidentifier() and key[0].isupper() and not keyword.iskeyword(key)
     return key if fit else type_name(key)
-
-
-def rename_error(config: Config, old: str, cause: str, mend: str = "choose another name") -> RevgenError:
-    return RevgenError(str(config.file), pointer_to(("names", "types", old)), cause, mend)
 
 
 class Names:
@@ -44,7 +25,7 @@ class Names:
         for old, new in self._renames.items():
             if class_name(new) != new or new == ROOT:
                 cause = f"{new!r} cannot name a type"
-                raise rename_error(config, old, cause, f"use a name such as {type_name(new)}Type")
+                raise config.error(("names", "types", old), cause, f"use a name such as {type_name(new)}Type")
 
     def take(self, name: str, *spellings: str) -> str | None:
         """`name`, or what the config has for one of its spellings. None if that is taken."""
@@ -54,7 +35,7 @@ class Names:
             self.given[wanted] = old or ""
             return wanted
         if (renamed := old or self.given[wanted]) and self.given[wanted] != old:
-            raise rename_error(self._config, renamed, f"name clash: another type is called {wanted}")
+            raise self._config.name_clash(renamed, wanted)
         return None
 
     def first_free(self, *wanted: str) -> str:

@@ -71,11 +71,11 @@ def _joined(first: tuple[_T, ...], second: tuple[_T, ...]) -> tuple[_T, ...]:
     return tuple(dict.fromkeys(first + second))
 
 
-def _least(*bounds: _Bound | None) -> _Bound | None:
+def lowest(*bounds: _Bound | None) -> _Bound | None:
     return min((bound for bound in bounds if bound is not None), default=None)
 
 
-def _most(*bounds: _Bound | None) -> _Bound | None:
+def highest(*bounds: _Bound | None) -> _Bound | None:
     return max((bound for bound in bounds if bound is not None), default=None)
 
 
@@ -173,16 +173,16 @@ class Algebra:
                 return Number(
                     integer=first.integer or second.integer,
                     no_fraction=first.no_fraction or second.no_fraction,
-                    minimum=_most(first.minimum, second.minimum),
-                    maximum=_least(first.maximum, second.maximum),
-                    above=_most(first.above, second.above),
-                    below=_least(first.below, second.below),
+                    minimum=highest(first.minimum, second.minimum),
+                    maximum=lowest(first.maximum, second.maximum),
+                    above=highest(first.above, second.above),
+                    below=lowest(first.below, second.below),
                     multiple_of=_joined(first.multiple_of, second.multiple_of),
                 )
             case String(), String():
                 return String(
                     max(first.min_length, second.min_length),
-                    _least(first.max_length, second.max_length),
+                    lowest(first.max_length, second.max_length),
                     _joined(first.patterns, second.patterns),
                 )
             case (Array(), Array()) | (Object(), Object()):
@@ -222,7 +222,7 @@ class Algebra:
             items=self.intersect(first.items, second.items),
             prefix=tuple(self.intersect(item(first, index), item(second, index)) for index in positions),
             min_items=max(first.min_items, second.min_items),
-            max_items=_least(first.max_items, second.max_items),
+            max_items=lowest(first.max_items, second.max_items),
             unique=first.unique or second.unique,
             contains=_joined(first.contains, second.contains),
         )
@@ -259,7 +259,7 @@ class Algebra:
             extra=self.intersect(first.extra, second.extra),
             keys=self.intersect(first.keys, second.keys),
             min_keys=max(first.min_keys, second.min_keys),
-            max_keys=_least(first.max_keys, second.max_keys),
+            max_keys=lowest(first.max_keys, second.max_keys),
             rules=_joined(first.rules, second.rules),
             hint=first.hint or second.hint,
         )

@@ -1,8 +1,8 @@
 """Looking into types, and rebuilding them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from .types import (
     Also,
@@ -27,6 +27,7 @@ from .types import (
     Union,
 )
 
+_Node = TypeVar("_Node", bound=Hashable)
 Resolve: TypeAlias = Callable[[Type], Type]
 
 UNCONSTRAINED: dict[Kind, Type] = {
@@ -37,7 +38,7 @@ UNCONSTRAINED: dict[Kind, Type] = {
     "array": Array(),
     "object": Object(),
 }
-_KIND_OF_TYPE = {type(type_): kind for kind, type_ in UNCONSTRAINED.items()}
+KIND_OF_TYPE = {type(type_): kind for kind, type_ in UNCONSTRAINED.items()}
 _KIND_OF_VALUE: dict[type, Kind] = {
     type(None): "null",
     bool: "boolean",
@@ -66,7 +67,7 @@ def kinds(type_: Type, resolve: Resolve) -> frozenset[Kind]:
             return frozenset(kind for arm in members for kind in kinds(arm, resolve))
         case Refined(base):
             return kinds(base, resolve)
-    return frozenset({_KIND_OF_TYPE[type(shape)]})
+    return frozenset({KIND_OF_TYPE[type(shape)]})
 
 
 def arms(type_: Type, resolve: Resolve, *, refined: bool = False) -> list[Type]:
@@ -157,3 +158,15 @@ def mentions(type_: Type, *, merged: bool = False) -> Iterator[str]:
             inner += (rule.type, *(each for cover in rule.covers for each in cover.contains))
     for each in inner:
         yield from mentions(each, merged=merged)
+
+
+def reachable(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node]]) -> dict[_Node, None]:
+    """Nearest first."""
+    seen = dict.fromkeys(starts)
+    todo = list(seen)
+    for node in todo:
+        for each in following(node):
+            if each not in seen:
+                seen[each] = None
+                todo.append(each)
+    return seen

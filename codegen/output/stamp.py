@@ -1,25 +1,20 @@
 """A git-ignored record of the last run: while every file in it is unchanged, another run would change nothing."""
 
-import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from ..files import cache_folder, module_files, own_folder
-
-
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+from ..files import cache_folder, content_hash, digest, module_files, own_folder, read_bytes
 
 
 def digest_on_disk(path: Path) -> str | None:
     """Of a file's bytes, or of the names of the modules in a folder."""
     try:
-        return digest(json.dumps(list(module_files(path))).encode() if path.is_dir() else path.read_bytes())
+        return content_hash(list(module_files(path))) if path.is_dir() else digest(path.read_bytes())
     except OSError:
         return None
 
@@ -28,7 +23,7 @@ def generator_digest() -> str:
     roots = (Path(__file__).parent.parent, own_folder("templates"), own_folder("runtime"))
     paths = sorted({path for root in roots for suffix in ("py", "jinja") for path in root.rglob(f"*.{suffix}")})
     versions = [version(name) for name in ("revgen", "black", "datamodel-code-generator", "jinja2", "pydantic")]
-    return digest(json.dumps([versions, [digest_on_disk(path) for path in paths]]).encode())
+    return content_hash([versions, [digest_on_disk(path) for path in paths]])
 
 
 def is_current(config_file: Path) -> bool:
@@ -46,17 +41,33 @@ def last_package(config_file: Path, output: Path) -> str | None:
     return str(stamp["package"]) if stamp and stamp["output"] == str(output) else None
 
 
-def write(config_file: Path, output: Path, package: str, generator: str, files: Mapping[Path, str | None]) -> None:
-    stamp = {
-        "config": _place(config_file),
-        "output": str(output),
-        "package": package,
-        "generator": generator,
-        "files": {str(path.absolute()): known for path, known in files.items()},
-    }
-    with suppress(OSError):  # Without it the next run only takes longer.
-        cache_folder(config_file, create=True)
-        _path(config_file).write_text(json.dumps(stamp))
+class Recorder:
+    """Hashes each file of a run at the moment it is read, so that the next run notices an edit made during this one."""
+
+    def __init__(self, config_file: Path) -> None:
+        self._config_file = config_file
+        self._generator = generator_digest()
+        self._files = {config_file: digest_on_disk(config_file)}
+
+    def read(self, path: Path) -> bytes:
+        data = read_bytes(path)
+        self._files[path] = digest(data)
+        return data
+
+    def add(self, paths: Iterable[Path]) -> None:
+        self._files |= {path: digest_on_disk(path) for path in paths}
+
+    def write(self, output: Path, package: str) -> None:
+        stamp = {
+            "config": _place(self._config_file),
+            "output": str(output),
+            "package": package,
+            "generator": self._generator,
+            "files": {str(path.absolute()): known for path, known in self._files.items()},
+        }
+        with suppress(OSError):  # Without a stamp the next run only takes longer.
+            cache_folder(self._config_file, create=True)
+            _path(self._config_file).write_text(json.dumps(stamp))
 
 
 def _place(config_file: Path) -> str:

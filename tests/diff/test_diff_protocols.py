@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from revgen.diff import compare
-from revgen.diff.inputs import configured_sides, named_sides
 from revgen.load import read_config
-from revgen.report import render_report
+from revgen.pipeline.report import build_report
+from revgen.pipeline.sides import configured_sides, named_sides
 from support.diffs import proves
 
 ROOT = Path(__file__).parents[2]
@@ -123,7 +123,7 @@ def test_nbformat_4_5_requires_a_cell_id(data):
 def test_diff_and_report_work_on_each_example(data, monkeypatch, protocol):
     monkeypatch.setenv("REVGEN_MIRROR", str(data / "schemas"))
     config = read_config(ROOT / "examples" / protocol / "revgen.toml")
-    page = render_report(config)
+    page = build_report(config)
     for old, new in pairwise(configured_sides(config, config.order)):
         found = compare(old, new)
         assert_proved(found.changes, data, protocol, found.old, found.new)

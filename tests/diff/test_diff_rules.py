@@ -3,8 +3,8 @@
 import pytest
 
 from revgen.diff import Side, compare
-from revgen.diff.inputs import newest_sides
 from revgen.load import read_config
+from revgen.pipeline.sides import newest_sides
 from support.diffs import changes, proves, record, ref, side
 from support.packages import write_project
 
@@ -328,3 +328,15 @@ def test_a_wide_one_of_with_overlapping_arms_is_decided():
 def test_a_change_inside_a_type_that_may_have_no_value_is_undecided():
     old, new = (array(each, contains=STRING, minContains=2) for each in (NUMBER, INTEGER))
     assert [(change.breaks, change.undecided) for change in changes(old, new)] == [((S,), (S,))]
+
+
+def test_a_removed_arm_is_not_matched_with_the_catch_all_that_came_later():
+    fish = record({"kind": {"const": "fish"}, "fins": INTEGER}, "kind")
+    found = changes({"anyOf": [CAT, fish]}, {"anyOf": [CAT, record({"kind": STRING}, "kind")]})
+    assert [change.rule for change in found] == ["arm-added", "arm-removed"]
+
+
+def test_reordered_arms_with_the_same_keys_are_matched_by_their_meaning():
+    text, number = record({"a": STRING}, "a"), record({"a": NUMBER}, "a")
+    found = changes({"anyOf": [text, number]}, {"anyOf": [number, text, {"type": "null"}]})
+    assert [change.rule for change in found] == ["null-added"]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from revgen.generate import generate
+from revgen.pipeline.generate import generate
 
 from .packages import import_generated
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from revgen.cli import main
-from revgen.generate import generate
 from revgen.load import read_config
+from revgen.pipeline.generate import generate
 
 _numbers = itertools.count()
 

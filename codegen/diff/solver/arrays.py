@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
 from itertools import combinations, product
 
-from .containers import avoid, tighter
+from ...model.algebra import lowest
+from .containers import avoid
 from .goals import MAX_SIZE, TOO_LARGE, UNKNOWN, Answer, Ask, Budget, Demand, Found, Goal, Mode, best, meets
 from .terms import TOP, AtLeast, Items, Terms, between
 
@@ -37,7 +37,7 @@ def find_array(atoms: list[Demand], terms: Terms, ask: Ask, budget: Budget) -> A
             return None
     search = _Search(wanted, max((len(shape.prefix) for shape, _ in shapes), default=0), terms, ask)
     least = max([0, *(shape.least for shape in wanted), *(need.count for need in needs)])
-    draft = _Draft({}, least, reduce(tighter, (shape.most for shape in wanted), None))
+    draft = _Draft({}, least, lowest(*(shape.most for shape in wanted)))
     answer = avoid(draft, unwanted, search.ways, search.finish, budget)
     if answer is None or not (needs or caps):
         return answer
@@ -67,7 +67,7 @@ class _Search:
     def ways(self, draft: _Draft, unwanted: tuple[Items, Mode]) -> Iterator[_Draft]:
         shape, mode = unwanted
         if shape.least > draft.least:
-            yield replace(draft, most=tighter(draft.most, shape.least - 1))
+            yield replace(draft, most=lowest(draft.most, shape.least - 1))
         # Past the prefixes all positions are alike, so one unused position stands for the rest.
         unused = max([self.width, *(index + 1 for index in draft.items)])
         for index in range(unused + 1):

@@ -31,7 +31,3 @@ def avoid(
         hardest = counts.index(min(counts))
     rest = [*shapes[:hardest], *shapes[hardest + 1 :]]
     return best(avoid(each, rest, ways, finish, budget) for each in ways(draft, shapes[hardest]))
-
-
-def tighter(bound: int | None, other: int | None) -> int | None:
-    return other if bound is None else bound if other is None else min(bound, other)

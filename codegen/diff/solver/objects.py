@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
 from itertools import product
 
+from ...model.algebra import lowest
 from ...model.types import String
-from .containers import avoid, tighter
+from .containers import avoid
 from .goals import MAX_SIZE, TOO_LARGE, UNKNOWN, Answer, Ask, Budget, Demand, Exhausted, Found, Goal, Mode, best
 from .terms import BOTTOM, TOP, Members, Scalar, Term, Terms, between
 
@@ -41,7 +41,7 @@ def find_object(atoms: list[Demand], terms: Terms, ask: Ask, budget: Budget) -> 
         {key: search.goal_at(key) for shape in wanted for key in shape.required},
         frozenset(),
         max((shape.least for shape in wanted), default=0),
-        reduce(tighter, (shape.most for shape in wanted), None),
+        lowest(*(shape.most for shape in wanted)),
     )
     # A list, so that all the members are asked for in one round of the fixed point.
     if None in [ask(goal) for goal in draft.members.values()]:
@@ -70,7 +70,7 @@ class _Search:
             if key not in draft.members:
                 yield replace(draft, absent=draft.absent | {key})
         if shape.least:
-            yield replace(draft, most=tighter(draft.most, shape.least - 1))
+            yield replace(draft, most=lowest(draft.most, shape.least - 1))
         if shape.most is not None:
             yield replace(draft, least=max(draft.least, shape.most + 1))
         plain = shape.rest is TOP and shape.keys is TOP and not shape.patterns

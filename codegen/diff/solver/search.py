@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...model import types as t
-from ...model.walk import UNCONSTRAINED
+from ...model.walk import KIND_OF_TYPE
 from .arrays import find_array
 from .goals import UNKNOWN, Answer, Budget, Demand, Exhausted, Found, Goal, Mode, best, meets
 from .numbers import find_number
@@ -22,7 +22,6 @@ _MAX_GOALS = 100_000
 _WIDE = 8
 # The order in which kinds are tried: the first make the plainest witnesses.
 _KINDS: tuple[t.Kind, ...] = ("number", "string", "boolean", "null", "object", "array")
-_KIND_OF_TYPE = {type(type_): kind for kind, type_ in UNCONSTRAINED.items()}
 
 
 @dataclass(eq=False)
@@ -130,7 +129,7 @@ _CONNECTIVES = (Every, Some, Negated, Named)
 def _kind(atom: Term) -> t.Kind | None:
     match atom:
         case Scalar(type_):
-            return _KIND_OF_TYPE[type(type_)]
+            return KIND_OF_TYPE[type(type_)]
         case Items() | AtLeast():
             return "array"
         case Members():

@@ -246,10 +246,6 @@ class Terms:
         made = Values(tuple(values))
         return self.once(made.texts, lambda: made)
 
-    def exactly(self, value: Any) -> Term:
-        """Unlike `values`, this keeps the value's spelling: `1.0`, and the order of keys."""
-        return Values((value,))
-
     def only(self, value: list[Any] | dict[str, Any]) -> Term:
         """The shape that has no other value."""
         if isinstance(value, list):

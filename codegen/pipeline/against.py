@@ -1,31 +1,33 @@
 """Comparing every revision with what an earlier commit had."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from ..config import Config
+from ..diff import Side, compare
+from ..diff.changes import DIRECTIONS, Change, Comparison, Rule
+from ..diff.names import package_changes
 from ..errors import RevgenError
-from ..files import decode_text
+from ..files import decode_text, read_bytes
 from ..load import parse_config
-from ..lock import lock_path, read_lock, revisions_of
+from ..lock import lock_path, open_lock, read_lock
 from ..model.revision import Revision
-from .changes import DIRECTIONS, Change, Comparison, Rule
-from .compare import compare
 from .git import Commit
-from .names import package_changes
-from .side import Side
+from .revisions import load_and_lower
 
 
 def compare_against(config: Config, ref: str) -> Comparison:
     commit = Commit(ref, config.file.parent)
     past = _past_config(commit, config)
     lock = lock_path(config)
-    before: tuple[Revision, ...] = ()
+    before: list[Revision] = []
     if (locked := commit.find(lock)) is not None:
-        before = read_lock(locked.decode(errors="replace"), commit.label(lock))
+        before = [each.revision for each in read_lock(locked.decode(errors="replace"), commit.label(lock))]
     elif past and all(entry.path for entry in past.revisions):
-        before = revisions_of(past, read=commit.read)
-    after = revisions_of(config)
+        before = _revisions(past, commit.read)
+    after = _revisions(config, read_bytes)
     old, new = ({each.name: each for each in revisions} for revisions in (before, after))
     changes = []
     for name in old | new:
@@ -46,6 +48,11 @@ def compare_against(config: Config, ref: str) -> Comparison:
         changes += package_changes(align(before, past), align(after, config))
     note = f"{commit.label(lock)} does not exist, so every revision is new and none can have changed."
     return Comparison(ref, "the working tree", tuple(changes), os.path.relpath(lock), () if before else (note,))
+
+
+def _revisions(config: Config, read: Callable[[Path], bytes]) -> list[Revision]:
+    lock = open_lock(config, read)
+    return [load_and_lower(entry, config, lock, read).locked.revision for entry in config.revisions]
 
 
 def _past_config(commit: Commit, config: Config) -> Config | None:

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..model.algebra import Algebra
-from ..model.revision import Definition, Revision, frame_name
-from ..model.types import ANYTHING, Enum, Field, Object, Ref, Type, json_text
-from ..model.walk import rebuild
+from .algebra import Algebra
+from .revision import Definition, Revision, frame_name
+from .types import ANYTHING, Enum, Field, Object, Ref, Type, json_text
+from .walk import rebuild
 
 
 def add_frames(revision: Revision) -> Revision:

@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from .emit.text import render_template
-from .errors import RevgenError
-from .load import load, parse_config
-from .toml import toml_string
+from ..emit.text import render_template
+from ..errors import RevgenError
+from ..load import load, parse_config
+from ..toml import toml_string
 
 
 def write_config(path: Path, package: str, files: list[tuple[str, Path]], output: str | None = None) -> None:

@@ -7,31 +7,27 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..config import Config
+from ..diff import Side
 from ..errors import RevgenError
 from ..files import read_bytes, suggest
-from ..load import load, load_bytes, read_config
+from ..load import load_bytes, read_config
 from ..load.errata import apply_erratum, errata_of
 from ..load.parsing import parse_json
-from ..lock import lock_path, revisions_of
+from ..lock import Lock, open_lock
 from ..lower import lower
 from .git import Commit
-from .side import Side
+from .revisions import load_and_lower
 
 
 def configured_sides(config: Config, names: Sequence[str]) -> list[Side]:
     """Local schemas are read. Those that would have to be downloaded come from the lock, while it is current."""
     entries = {entry.name: entry for entry in config.revisions}
-    from_lock = lock_path(config).exists() and any(entries[name].path is None for name in names)
-    locked = {each.name: each for each in revisions_of(config)} if from_lock else {}
+    lock = open_lock(config) if any(entries[name].path is None for name in names) else Lock()
     sides = []
-    for name in names:
-        path = entries[name].path
-        file = os.path.relpath(config.file.parent / path if path else config.file)
-        if path is None and name in locked:
-            sides.append(Side(locked[name], file=file, parties=config.senders))
-        else:
-            source = load(entries[name], config)
-            sides.append(Side(lower(source, name, config), source, file, parties=config.senders))
+    for entry in (entries[name] for name in names):
+        locked, source = load_and_lower(entry, config, Lock() if entry.path else lock)
+        file = os.path.relpath(config.file.parent / entry.path if entry.path else config.file)
+        sides.append(Side(locked.revision, source, file, parties=config.senders))
     return sides
 
 

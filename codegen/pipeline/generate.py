@@ -1,0 +1,59 @@
+"""`revgen generate`: every stage, in order."""
+
+import os
+from pathlib import Path
+
+from ..align import align
+from ..config import Config
+from ..emit.package import emit, project_file
+from ..errors import RevgenError
+from ..load import read_config
+from ..lock import Lock, lock_path, may_be_lock, open_lock, write_lock
+from ..output import ownership, stamp
+from ..output.changes import Change, apply, sweep, text_on_disk
+from .revisions import load_and_lower
+
+
+def generate(
+    config_file: Path | str, *, check: bool = False, refresh: bool = False, formatted: bool = True
+) -> list[Change]:
+    """Bring the package and the lock up to date. With `check`, only return the changes that this would make."""
+    recorder = stamp.Recorder(Path(config_file))
+    config = read_config(config_file)
+    recorder.add(path for each in config.modules if (path := config.file.parent / each).is_dir())
+    old_lock = open_lock(config)
+    try:
+        lock = Lock(damage=old_lock.damage) if refresh else old_lock
+        lowered = [load_and_lower(entry, config, lock, recorder.read).locked for entry in config.revisions]
+        model = align([each.revision for each in lowered], config)
+        files = emit(model, config, recorder.read, formatted=formatted)
+        lock_text = write_lock(lowered, [view.classes for view in model.views])
+    except RecursionError:
+        cause = "its schemas nest or chain their references too deeply"
+        raise RevgenError(str(config_file), "/revisions", cause, "shorten the longest chain of $ref") from None
+
+    output = Path(os.path.realpath(config.file.parent / config.output))
+    wanted = _wanted_files(config, output, files, lock_text, check=check)
+    changes = [Change(path, old, new) for path, new in wanted.items() if (old := text_on_disk(path)) != new]
+    if not check:
+        apply(changes)
+        sweep({path.parent for path in wanted})
+        if formatted:
+            recorder.add([*wanted, output / "pyproject.toml"])
+            recorder.write(output, config.package)
+    return changes
+
+
+def _wanted_files(
+    config: Config, output: Path, files: dict[str, str], lock_text: str, *, check: bool
+) -> dict[Path, str | None]:
+    """Return the text that each of revgen's files should have, or None for a file that should be removed."""
+    previous = stamp.last_package(config.file, output) or config.package
+    wanted = ownership.stale_files(ownership.package_folder(output, previous))
+    wanted |= ownership.package_files(ownership.package_folder(output, config.package), files, check=check)
+    project = output / "pyproject.toml"
+    if ownership.owns_project_file(project, {previous, config.package}):
+        wanted[project] = ownership.marked(text) if (text := project_file(config)) else None
+    if not may_be_lock(text_on_disk(lock_path(config)) or ""):
+        raise ownership.in_the_way(lock_path(config), "move it away, or rename the config: the lock is named after it")
+    return wanted | {lock_path(config).absolute(): lock_text}
