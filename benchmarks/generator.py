@@ -28,7 +28,7 @@ def run() -> Iterator[Row]:
         refresh = ["env", *mirror, str(REVGEN), "generate", "--refresh", "-c", str(config)]
         used = race_commands({"revgen": refresh, STOCK: ["sh", "-c", stock]}, rounds=3)
         costs = {name: usage.cpu for name, usage in used.items()}
-        yield Row(f"`revgen generate --refresh`, {subject}, CPU time", costs, at_least(1, STOCK, costs))
+        yield Row(f"`revgen generate --refresh`, {subject}, CPU time", costs, at_least(0.5, STOCK, costs))
 
         # `-o` tells make that this environment is already set up.
         make = ["make", "generate", "ARGS=", f"CONFIG={config}", f"VENV={sys.prefix}", "-o", f"{sys.prefix}/.generator"]

@@ -27,6 +27,7 @@ KEYS = [
 TYPE_NAMES = [
     *("Annotated", "Any", "Field", "Literal", "Model", "Warning", "Surface", "Omittable", "Integer", "TypeAlias"),
     *("TypedDict", "NotRequired", "Union", "LAYOUTS", "IMPLIED", "TYPE_CHECKING", "AttributeError", "Verified", "名前"),
+    *("Optional", "ConfigDict", "StrictBool", "TypeAliasType", "NoReturn", "BaseModel", "FieldModel"),
 ]
 
 
@@ -71,6 +72,15 @@ DEFINITIONS = {
     "Tree": {
         "anyOf": [{"type": "boolean"}, array(ref("Tree")), {"type": "object", "additionalProperties": ref("Tree")}]
     },
+    "Nest": array(ref("Nest")),
+    "Alarm": record(cause=ref("Exception")),
+    "Exception": record(alarms=array(ref("Alarm"))),
+    "Nested": record(
+        sizes=array({"type": "integer", "minimum": 1}),
+        codes={"type": "object", "additionalProperties": {"enum": [1, None]}},
+        word={"type": ["string", "null"], "maxLength": 1},
+        either={"anyOf": [ref("NotNull"), NULL]},
+    ),
     "Term": {"anyOf": [ref("Add"), ref("Negate"), INTEGER]},
     "Add": record(["op", "left"], op={"const": "add"}, left=ref("Term"), right=ref("Term")),
     "Negate": record(["op", "left"], op={"const": "negate"}, left=ref("Term")),
@@ -88,6 +98,9 @@ SAMPLES = [
     ("Either", None),
     ("Closed", {"itemList": [{"word": HOSTILE}]}),
     ("Tree", [True, {"a": [False]}]),
+    ("Nest", [[], [[]]]),
+    ("Alarm", {"cause": {"alarms": [{}]}}),
+    ("Nested", {"sizes": [1], "codes": {"a": 1}, "word": "a", "either": None}),
     ("Term", {"op": "add", "left": {"op": "negate", "left": 1}, "right": 2}),
 ]
 
@@ -211,6 +224,26 @@ def test_typed_dicts_have_wire_keys_and_null_only_where_it_is_legal(package):
     assert get_type_hints(wire.Add)["left"] == wire.Add | wire.Negate | int
 
 
+@pytest.mark.parametrize("module", ["v1", "wire.v1"])
+def test_every_definition_is_public_under_its_own_name(package, module):
+    assert set(part(package, module).__all__) >= DEFINITIONS.keys()
+    for name in TYPE_NAMES:
+        assert TypeAdapter(getattr(part(package, module), name)).validate_python({"kind": name})
+
+
+def test_a_surface_publishes_its_bounds_as_json_schema_keywords(package):
+    properties = package.v1.Scalars.model_json_schema()["properties"]
+    assert properties["share"].items() >= {"type": "number", "minimum": 0, "exclusiveMaximum": 1}.items()
+    assert properties["count"].items() >= {"type": "integer", "maximum": 2**70}.items()
+    assert properties["short"].items() >= {"type": "string", "maxLength": 2}.items()
+    assert not {"ge", "lt", "le"} & {*properties["share"], *properties["count"]}
+
+
+def test_a_surface_with_a_long_cycle_can_be_imported(tmp_path):
+    ring = {f"Link{n}": record(next=ref(f"Link{(n + 1) % 200}")) for n in range(200)}
+    assert set(build_package(tmp_path, {"1": {"$defs": ring}}).v1.__all__) >= ring.keys()
+
+
 def test_a_long_chain_of_classes_can_be_imported(tmp_path):
     chain = {f"Link{n}": record(next=ref(f"Link{n + 1}")) for n in range(200)} | {"Link200": record(end=STRING)}
     assert build_package(tmp_path, {"1": {"$defs": chain}}).types.Link0.__kind__ == "Link0"
@@ -247,6 +280,6 @@ def test_awkward_output_and_its_user_pass_the_checkers(package, command):
     folder = Path(package.__file__).parent
     (folder.parent / "program.py").write_text(PROGRAM.format(package.__name__))
     (folder.parent / "pyrightconfig.json").write_text(json.dumps(PYRIGHT))
-    paths = [str(folder / each) for each in ("types", "wire", "v1.py", "_layouts.py")]
+    paths = [str(folder / each) for each in ("types", "wire", "v1.py", "_v1.py", "_layouts.py")]
     done = subprocess.run([sys.executable, "-m", *command, *paths], cwd=folder.parent, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -8,13 +8,14 @@ from ..config import Config
 from ..errors import RevgenError
 from ..files import decode_text, module_files, own_folder
 from ..model.merged import Model
-from . import codecs, entry, hooks, models, tables
+from . import codecs, entry, hooks, tables
 from .formatting import format_long_lines, format_source
+from .models import per_revision, version_free
 from .text import render_template
 
 _PYDANTIC = "pydantic>=2.12,<3"
 _EMITTERS = (
-    (models, format_long_lines),
+    (version_free, format_long_lines),
     (codecs, format_long_lines),
     (tables, format_long_lines),
     (entry, format_source),
@@ -24,7 +25,7 @@ _EMITTERS = (
 
 def emit(model: Model, config: Config, read: Callable[[Path], bytes], *, formatted: bool = True) -> dict[str, str]:
     """Each file's text, by its path in the package."""
-    rendered: dict[str, str] = {}
+    rendered = per_revision.render(model, config)
     for emitter, lay_out in _EMITTERS:
         rendered |= {name: lay_out(text) if formatted else text for name, text in emitter.render(model, config).items()}
     runtime = own_folder("runtime")

@@ -2,14 +2,8 @@
 """Revision 2024-11-05 alone, as pydantic models that accept exactly what its schema does."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
-
-from typing import Annotated as _Annotated
-from typing import Any, Literal, TypeAlias
-
-from pydantic import Field
-
-from ._runtime.models.scalars import Integer, Number, Within
-from ._runtime.models.surface import IMPLIED, Omittable, Surface
+# ruff: noqa: F401, UP007, UP045
+# pyright: reportUnusedImport=false
 
 __all__ = [
     "Annotated",
@@ -141,756 +135,130 @@ __all__ = [
     "UnsubscribeRequestParams",
 ]
 
-
-class BlobResourceContents(Surface):
-    __keys__ = {"mime_type": "mimeType"}
-    blob: str
-    mime_type: _Annotated[Omittable[str], Field(alias="mimeType")] = None
-    uri: str
-
-
-class CallToolRequestParams(Surface):
-    arguments: Omittable[dict[str, Any]] = None
-    name: str
-
-
-class CallToolRequest(Surface):
-    __tags__ = {"method": "tools/call"}
-    method: Literal["tools/call"] = IMPLIED
-    params: CallToolRequestParams
-
-
-class ClientCapabilitiesRoots(Surface):
-    __keys__ = {"list_changed": "listChanged"}
-    list_changed: _Annotated[Omittable[bool], Field(alias="listChanged")] = None
-
-
-class ClientCapabilities(Surface):
-    experimental: Omittable[dict[str, dict[str, Any]]] = None
-    roots: Omittable[ClientCapabilitiesRoots] = None
-    sampling: Omittable[dict[str, Any]] = None
-
-
-class CompleteRequestParamsArgument(Surface):
-    name: str
-    value: str
-
-
-class CompleteResultCompletion(Surface):
-    __keys__ = {"has_more": "hasMore"}
-    has_more: _Annotated[Omittable[bool], Field(alias="hasMore")] = None
-    total: Omittable[Integer] = None
-    values: list[str]
-
-
-class CompleteResult(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    completion: CompleteResultCompletion
-
-
-Cursor: TypeAlias = str
-
-Document: TypeAlias = Any
-
-
-class GetPromptRequestParams(Surface):
-    arguments: Omittable[dict[str, str]] = None
-    name: str
-
-
-class GetPromptRequest(Surface):
-    __tags__ = {"method": "prompts/get"}
-    method: Literal["prompts/get"] = IMPLIED
-    params: GetPromptRequestParams
-
-
-class Implementation(Surface):
-    name: str
-    version: str
-
-
-class InitializeRequestParams(Surface):
-    __keys__ = {"client_info": "clientInfo", "protocol_version": "protocolVersion"}
-    capabilities: ClientCapabilities
-    client_info: _Annotated[Implementation, Field(alias="clientInfo")]
-    protocol_version: _Annotated[str, Field(alias="protocolVersion")]
-
-
-class InitializeRequest(Surface):
-    __tags__ = {"method": "initialize"}
-    method: Literal["initialize"] = IMPLIED
-    params: InitializeRequestParams
-
-
-class InitializedNotificationParams(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-
-
-class InitializedNotification(Surface):
-    __tags__ = {"method": "notifications/initialized"}
-    method: Literal["notifications/initialized"] = IMPLIED
-    params: Omittable[InitializedNotificationParams] = None
-
-
-class JSONRPCErrorError(Surface):
-    __nullable__ = ("data",)
-    code: Integer
-    data: Any = None
-    message: str
-
-
-class JSONRPCNotificationParams(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-
-
-class JSONRPCNotification(Surface):
-    __tags__ = {"jsonrpc": "2.0"}
-    jsonrpc: Literal["2.0"] = IMPLIED
-    method: str
-    params: Omittable[JSONRPCNotificationParams] = None
-
-
-class ListPromptsRequestParams(Surface):
-    cursor: Omittable[str] = None
-
-
-class ListPromptsRequest(Surface):
-    __tags__ = {"method": "prompts/list"}
-    method: Literal["prompts/list"] = IMPLIED
-    params: Omittable[ListPromptsRequestParams] = None
-
-
-class ListResourceTemplatesRequestParams(Surface):
-    cursor: Omittable[str] = None
-
-
-class ListResourceTemplatesRequest(Surface):
-    __tags__ = {"method": "resources/templates/list"}
-    method: Literal["resources/templates/list"] = IMPLIED
-    params: Omittable[ListResourceTemplatesRequestParams] = None
-
-
-class ListResourcesRequestParams(Surface):
-    cursor: Omittable[str] = None
-
-
-class ListResourcesRequest(Surface):
-    __tags__ = {"method": "resources/list"}
-    method: Literal["resources/list"] = IMPLIED
-    params: Omittable[ListResourcesRequestParams] = None
-
-
-class ListToolsRequestParams(Surface):
-    cursor: Omittable[str] = None
-
-
-class ListToolsRequest(Surface):
-    __tags__ = {"method": "tools/list"}
-    method: Literal["tools/list"] = IMPLIED
-    params: Omittable[ListToolsRequestParams] = None
-
-
-LoggingLevel: TypeAlias = Literal["alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"]
-
-
-class LoggingMessageNotificationParams(Surface):
-    __nullable__ = ("data",)
-    data: Any
-    level: LoggingLevel
-    logger: Omittable[str] = None
-
-
-class LoggingMessageNotification(Surface):
-    __tags__ = {"method": "notifications/message"}
-    method: Literal["notifications/message"] = IMPLIED
-    params: LoggingMessageNotificationParams
-
-
-class ModelHint(Surface):
-    name: Omittable[str] = None
-
-
-class ModelPreferences(Surface):
-    __keys__ = {
-        "cost_priority": "costPriority",
-        "intelligence_priority": "intelligencePriority",
-        "speed_priority": "speedPriority",
-    }
-    cost_priority: _Annotated[Omittable[_Annotated[Number, Within(ge=0, le=1)]], Field(alias="costPriority")] = None
-    hints: Omittable[list[ModelHint]] = None
-    intelligence_priority: _Annotated[
-        Omittable[_Annotated[Number, Within(ge=0, le=1)]], Field(alias="intelligencePriority")
-    ] = None
-    speed_priority: _Annotated[Omittable[_Annotated[Number, Within(ge=0, le=1)]], Field(alias="speedPriority")] = None
-
-
-class NotificationParams(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-
-
-class Notification(Surface):
-    method: str
-    params: Omittable[NotificationParams] = None
-
-
-class PaginatedRequestParams(Surface):
-    cursor: Omittable[str] = None
-
-
-class PaginatedRequest(Surface):
-    method: str
-    params: Omittable[PaginatedRequestParams] = None
-
-
-class PaginatedResult(Surface):
-    __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: _Annotated[Omittable[str], Field(alias="nextCursor")] = None
-
-
-ProgressToken: TypeAlias = str | Integer
-
-
-class ProgressNotificationParams(Surface):
-    __keys__ = {"progress_token": "progressToken"}
-    progress: Number
-    progress_token: _Annotated[ProgressToken, Field(alias="progressToken")]
-    total: Omittable[Number] = None
-
-
-class ProgressNotification(Surface):
-    __tags__ = {"method": "notifications/progress"}
-    method: Literal["notifications/progress"] = IMPLIED
-    params: ProgressNotificationParams
-
-
-class PingRequestParamsMeta(Surface):
-    __keys__ = {"progress_token": "progressToken"}
-    progress_token: _Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
-
-
-class PingRequestParams(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: _Annotated[Omittable[PingRequestParamsMeta], Field(alias="_meta")] = None
-
-
-class PingRequest(Surface):
-    __tags__ = {"method": "ping"}
-    method: Literal["ping"] = IMPLIED
-    params: Omittable[PingRequestParams] = None
-
-
-class ListRootsRequestParamsMeta(Surface):
-    __keys__ = {"progress_token": "progressToken"}
-    progress_token: _Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
-
-
-class ListRootsRequestParams(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: _Annotated[Omittable[ListRootsRequestParamsMeta], Field(alias="_meta")] = None
-
-
-class ListRootsRequest(Surface):
-    __tags__ = {"method": "roots/list"}
-    method: Literal["roots/list"] = IMPLIED
-    params: Omittable[ListRootsRequestParams] = None
-
-
-class JSONRPCRequestParamsMeta(Surface):
-    __keys__ = {"progress_token": "progressToken"}
-    progress_token: _Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
-
-
-class JSONRPCRequestParams(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: _Annotated[Omittable[JSONRPCRequestParamsMeta], Field(alias="_meta")] = None
-
-
-class PromptArgument(Surface):
-    description: Omittable[str] = None
-    name: str
-    required: Omittable[bool] = None
-
-
-class Prompt(Surface):
-    arguments: Omittable[list[PromptArgument]] = None
-    description: Omittable[str] = None
-    name: str
-
-
-class ListPromptsResult(Surface):
-    __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: _Annotated[Omittable[str], Field(alias="nextCursor")] = None
-    prompts: list[Prompt]
-
-
-class PromptListChangedNotificationParams(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-
-
-class PromptListChangedNotification(Surface):
-    __tags__ = {"method": "notifications/prompts/list_changed"}
-    method: Literal["notifications/prompts/list_changed"] = IMPLIED
-    params: Omittable[PromptListChangedNotificationParams] = None
-
-
-class PromptReference(Surface):
-    __tags__ = {"type": "ref/prompt"}
-    name: str
-    type: Literal["ref/prompt"] = IMPLIED
-
-
-class ReadResourceRequestParams(Surface):
-    uri: str
-
-
-class ReadResourceRequest(Surface):
-    __tags__ = {"method": "resources/read"}
-    method: Literal["resources/read"] = IMPLIED
-    params: ReadResourceRequestParams
-
-
-RequestId: TypeAlias = str | Integer
-
-
-class JSONRPCRequest(Surface):
-    __tags__ = {"jsonrpc": "2.0"}
-    id: RequestId
-    jsonrpc: Literal["2.0"] = IMPLIED
-    method: str
-    params: Omittable[JSONRPCRequestParams] = None
-
-
-class JSONRPCError(Surface):
-    __tags__ = {"jsonrpc": "2.0"}
-    error: JSONRPCErrorError
-    id: RequestId
-    jsonrpc: Literal["2.0"] = IMPLIED
-
-
-class CancelledNotificationParams(Surface):
-    __keys__ = {"request_id": "requestId"}
-    reason: Omittable[str] = None
-    request_id: _Annotated[RequestId, Field(alias="requestId")]
-
-
-class CancelledNotification(Surface):
-    __tags__ = {"method": "notifications/cancelled"}
-    method: Literal["notifications/cancelled"] = IMPLIED
-    params: CancelledNotificationParams
-
-
-class RequestParamsMeta(Surface):
-    __keys__ = {"progress_token": "progressToken"}
-    progress_token: _Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
-
-
-class RequestParams(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: _Annotated[Omittable[RequestParamsMeta], Field(alias="_meta")] = None
-
-
-class Request(Surface):
-    method: str
-    params: Omittable[RequestParams] = None
-
-
-class ResourceContents(Surface):
-    __keys__ = {"mime_type": "mimeType"}
-    mime_type: _Annotated[Omittable[str], Field(alias="mimeType")] = None
-    uri: str
-
-
-class ResourceListChangedNotificationParams(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-
-
-class ResourceListChangedNotification(Surface):
-    __tags__ = {"method": "notifications/resources/list_changed"}
-    method: Literal["notifications/resources/list_changed"] = IMPLIED
-    params: Omittable[ResourceListChangedNotificationParams] = None
-
-
-class ResourceReference(Surface):
-    __tags__ = {"type": "ref/resource"}
-    type: Literal["ref/resource"] = IMPLIED
-    uri: str
-
-
-class CompleteRequestParams(Surface):
-    argument: CompleteRequestParamsArgument
-    ref: PromptReference | ResourceReference
-
-
-class CompleteRequest(Surface):
-    __tags__ = {"method": "completion/complete"}
-    method: Literal["completion/complete"] = IMPLIED
-    params: CompleteRequestParams
-
-
-class ResourceUpdatedNotificationParams(Surface):
-    uri: str
-
-
-class ResourceUpdatedNotification(Surface):
-    __tags__ = {"method": "notifications/resources/updated"}
-    method: Literal["notifications/resources/updated"] = IMPLIED
-    params: ResourceUpdatedNotificationParams
-
-
-class Result(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-
-
-class JSONRPCResponse(Surface):
-    __tags__ = {"jsonrpc": "2.0"}
-    id: RequestId
-    jsonrpc: Literal["2.0"] = IMPLIED
-    result: Result
-
-
-JSONRPCMessage: TypeAlias = JSONRPCRequest | JSONRPCNotification | JSONRPCResponse | JSONRPCError
-
-EmptyResult: TypeAlias = Result
-
-Role: TypeAlias = Literal["assistant", "user"]
-
-
-class ResourceTemplateAnnotations(Surface):
-    audience: Omittable[list[Role]] = None
-    priority: Omittable[_Annotated[Number, Within(ge=0, le=1)]] = None
-
-
-class ResourceTemplate(Surface):
-    __keys__ = {"mime_type": "mimeType", "uri_template": "uriTemplate"}
-    annotations: Omittable[ResourceTemplateAnnotations] = None
-    description: Omittable[str] = None
-    mime_type: _Annotated[Omittable[str], Field(alias="mimeType")] = None
-    name: str
-    uri_template: _Annotated[str, Field(alias="uriTemplate")]
-
-
-class ListResourceTemplatesResult(Surface):
-    __keys__ = {"meta": "_meta", "next_cursor": "nextCursor", "resource_templates": "resourceTemplates"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: _Annotated[Omittable[str], Field(alias="nextCursor")] = None
-    resource_templates: _Annotated[list[ResourceTemplate], Field(alias="resourceTemplates")]
-
-
-class ResourceAnnotations(Surface):
-    audience: Omittable[list[Role]] = None
-    priority: Omittable[_Annotated[Number, Within(ge=0, le=1)]] = None
-
-
-class Resource(Surface):
-    __keys__ = {"mime_type": "mimeType"}
-    annotations: Omittable[ResourceAnnotations] = None
-    description: Omittable[str] = None
-    mime_type: _Annotated[Omittable[str], Field(alias="mimeType")] = None
-    name: str
-    size: Omittable[Integer] = None
-    uri: str
-
-
-class ListResourcesResult(Surface):
-    __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: _Annotated[Omittable[str], Field(alias="nextCursor")] = None
-    resources: list[Resource]
-
-
-class ImageContentAnnotations(Surface):
-    audience: Omittable[list[Role]] = None
-    priority: Omittable[_Annotated[Number, Within(ge=0, le=1)]] = None
-
-
-class ImageContent(Surface):
-    __keys__ = {"mime_type": "mimeType"}
-    __tags__ = {"type": "image"}
-    annotations: Omittable[ImageContentAnnotations] = None
-    data: str
-    mime_type: _Annotated[str, Field(alias="mimeType")]
-    type: Literal["image"] = IMPLIED
-
-
-class EmbeddedResourceAnnotations(Surface):
-    audience: Omittable[list[Role]] = None
-    priority: Omittable[_Annotated[Number, Within(ge=0, le=1)]] = None
-
-
-class AnnotatedAnnotations(Surface):
-    audience: Omittable[list[Role]] = None
-    priority: Omittable[_Annotated[Number, Within(ge=0, le=1)]] = None
-
-
-class Annotated(Surface):
-    annotations: Omittable[AnnotatedAnnotations] = None
-
-
-class Root(Surface):
-    name: Omittable[str] = None
-    uri: str
-
-
-class ListRootsResult(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    roots: list[Root]
-
-
-class RootsListChangedNotificationParams(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-
-
-class RootsListChangedNotification(Surface):
-    __tags__ = {"method": "notifications/roots/list_changed"}
-    method: Literal["notifications/roots/list_changed"] = IMPLIED
-    params: Omittable[RootsListChangedNotificationParams] = None
-
-
-ClientNotification: TypeAlias = (
-    CancelledNotification | InitializedNotification | ProgressNotification | RootsListChangedNotification
-)
-
-
-class ServerCapabilitiesPrompts(Surface):
-    __keys__ = {"list_changed": "listChanged"}
-    list_changed: _Annotated[Omittable[bool], Field(alias="listChanged")] = None
-
-
-class ServerCapabilitiesResources(Surface):
-    __keys__ = {"list_changed": "listChanged"}
-    list_changed: _Annotated[Omittable[bool], Field(alias="listChanged")] = None
-    subscribe: Omittable[bool] = None
-
-
-class ServerCapabilitiesTools(Surface):
-    __keys__ = {"list_changed": "listChanged"}
-    list_changed: _Annotated[Omittable[bool], Field(alias="listChanged")] = None
-
-
-class ServerCapabilities(Surface):
-    experimental: Omittable[dict[str, dict[str, Any]]] = None
-    logging: Omittable[dict[str, Any]] = None
-    prompts: Omittable[ServerCapabilitiesPrompts] = None
-    resources: Omittable[ServerCapabilitiesResources] = None
-    tools: Omittable[ServerCapabilitiesTools] = None
-
-
-class InitializeResult(Surface):
-    __keys__ = {"meta": "_meta", "protocol_version": "protocolVersion", "server_info": "serverInfo"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    capabilities: ServerCapabilities
-    instructions: Omittable[str] = None
-    protocol_version: _Annotated[str, Field(alias="protocolVersion")]
-    server_info: _Annotated[Implementation, Field(alias="serverInfo")]
-
-
-class SetLevelRequestParams(Surface):
-    level: LoggingLevel
-
-
-class SetLevelRequest(Surface):
-    __tags__ = {"method": "logging/setLevel"}
-    method: Literal["logging/setLevel"] = IMPLIED
-    params: SetLevelRequestParams
-
-
-class SubscribeRequestParams(Surface):
-    uri: str
-
-
-class SubscribeRequest(Surface):
-    __tags__ = {"method": "resources/subscribe"}
-    method: Literal["resources/subscribe"] = IMPLIED
-    params: SubscribeRequestParams
-
-
-class TextContentAnnotations(Surface):
-    audience: Omittable[list[Role]] = None
-    priority: Omittable[_Annotated[Number, Within(ge=0, le=1)]] = None
-
-
-class TextContent(Surface):
-    __tags__ = {"type": "text"}
-    annotations: Omittable[TextContentAnnotations] = None
-    text: str
-    type: Literal["text"] = IMPLIED
-
-
-class SamplingMessage(Surface):
-    content: TextContent | ImageContent
-    role: Role
-
-
-class CreateMessageRequestParams(Surface):
-    __keys__ = {
-        "include_context": "includeContext",
-        "max_tokens": "maxTokens",
-        "model_preferences": "modelPreferences",
-        "stop_sequences": "stopSequences",
-        "system_prompt": "systemPrompt",
-    }
-    include_context: _Annotated[
-        Omittable[Literal["allServers", "none", "thisServer"]], Field(alias="includeContext")
-    ] = None
-    max_tokens: _Annotated[Integer, Field(alias="maxTokens")]
-    messages: list[SamplingMessage]
-    metadata: Omittable[dict[str, Any]] = None
-    model_preferences: _Annotated[Omittable[ModelPreferences], Field(alias="modelPreferences")] = None
-    stop_sequences: _Annotated[Omittable[list[str]], Field(alias="stopSequences")] = None
-    system_prompt: _Annotated[Omittable[str], Field(alias="systemPrompt")] = None
-    temperature: Omittable[Number] = None
-
-
-class CreateMessageRequest(Surface):
-    __tags__ = {"method": "sampling/createMessage"}
-    method: Literal["sampling/createMessage"] = IMPLIED
-    params: CreateMessageRequestParams
-
-
-ServerRequest: TypeAlias = PingRequest | CreateMessageRequest | ListRootsRequest
-
-
-class CreateMessageResult(Surface):
-    __keys__ = {"meta": "_meta", "stop_reason": "stopReason"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    content: TextContent | ImageContent
-    model: str
-    role: Role
-    stop_reason: _Annotated[Omittable[str], Field(alias="stopReason")] = None
-
-
-ClientResult: TypeAlias = Result | CreateMessageResult | ListRootsResult
-
-
-class TextResourceContents(Surface):
-    __keys__ = {"mime_type": "mimeType"}
-    mime_type: _Annotated[Omittable[str], Field(alias="mimeType")] = None
-    text: str
-    uri: str
-
-
-class ReadResourceResult(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    contents: list[TextResourceContents | BlobResourceContents]
-
-
-class EmbeddedResource(Surface):
-    __tags__ = {"type": "resource"}
-    annotations: Omittable[EmbeddedResourceAnnotations] = None
-    resource: TextResourceContents | BlobResourceContents
-    type: Literal["resource"] = IMPLIED
-
-
-class PromptMessage(Surface):
-    content: TextContent | ImageContent | EmbeddedResource
-    role: Role
-
-
-class GetPromptResult(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    description: Omittable[str] = None
-    messages: list[PromptMessage]
-
-
-class CallToolResult(Surface):
-    __keys__ = {"meta": "_meta", "is_error": "isError"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    content: list[TextContent | ImageContent | EmbeddedResource]
-    is_error: _Annotated[Omittable[bool], Field(alias="isError")] = None
-
-
-class ToolInputSchema(Surface):
-    __tags__ = {"type": "object"}
-    properties: Omittable[dict[str, dict[str, Any] | bool]] = None
-    required: Omittable[list[str]] = None
-    type: Literal["object"] = IMPLIED
-
-
-class Tool(Surface):
-    __keys__ = {"input_schema": "inputSchema"}
-    description: Omittable[str] = None
-    input_schema: _Annotated[ToolInputSchema, Field(alias="inputSchema")]
-    name: str
-
-
-class ListToolsResult(Surface):
-    __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: _Annotated[Omittable[str], Field(alias="nextCursor")] = None
-    tools: list[Tool]
-
-
-ServerResult: TypeAlias = (
-    Result
-    | InitializeResult
-    | ListResourcesResult
-    | ListResourceTemplatesResult
-    | ReadResourceResult
-    | ListPromptsResult
-    | GetPromptResult
-    | ListToolsResult
-    | CallToolResult
-    | CompleteResult
-)
-
-
-class ToolListChangedNotificationParams(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: _Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-
-
-class ToolListChangedNotification(Surface):
-    __tags__ = {"method": "notifications/tools/list_changed"}
-    method: Literal["notifications/tools/list_changed"] = IMPLIED
-    params: Omittable[ToolListChangedNotificationParams] = None
-
-
-ServerNotification: TypeAlias = (
-    CancelledNotification
-    | ProgressNotification
-    | ResourceListChangedNotification
-    | ResourceUpdatedNotification
-    | PromptListChangedNotification
-    | ToolListChangedNotification
-    | LoggingMessageNotification
-)
-
-
-class UnsubscribeRequestParams(Surface):
-    uri: str
-
-
-class UnsubscribeRequest(Surface):
-    __tags__ = {"method": "resources/unsubscribe"}
-    method: Literal["resources/unsubscribe"] = IMPLIED
-    params: UnsubscribeRequestParams
-
-
-ClientRequest: TypeAlias = (
-    InitializeRequest
-    | PingRequest
-    | ListResourcesRequest
-    | ListResourceTemplatesRequest
-    | ReadResourceRequest
-    | SubscribeRequest
-    | UnsubscribeRequest
-    | ListPromptsRequest
-    | GetPromptRequest
-    | ListToolsRequest
-    | CallToolRequest
-    | SetLevelRequest
-    | CompleteRequest
-)
+from ._v2024_11_05 import Annotated_ as Annotated
+from ._v2024_11_05 import AnnotatedAnnotations
+from ._v2024_11_05 import BlobResourceContents
+from ._v2024_11_05 import CallToolRequest
+from ._v2024_11_05 import CallToolRequestParams
+from ._v2024_11_05 import CallToolResult
+from ._v2024_11_05 import CancelledNotification
+from ._v2024_11_05 import CancelledNotificationParams
+from ._v2024_11_05 import ClientCapabilities
+from ._v2024_11_05 import ClientCapabilitiesRoots
+from ._v2024_11_05 import ClientNotification
+from ._v2024_11_05 import ClientRequest
+from ._v2024_11_05 import ClientResult
+from ._v2024_11_05 import CompleteRequest
+from ._v2024_11_05 import CompleteRequestParams
+from ._v2024_11_05 import CompleteRequestParamsArgument
+from ._v2024_11_05 import CompleteResult
+from ._v2024_11_05 import CompleteResultCompletion
+from ._v2024_11_05 import CreateMessageRequest
+from ._v2024_11_05 import CreateMessageRequestParams
+from ._v2024_11_05 import CreateMessageResult
+from ._v2024_11_05 import Cursor
+from ._v2024_11_05 import Document
+from ._v2024_11_05 import EmbeddedResource
+from ._v2024_11_05 import EmbeddedResourceAnnotations
+from ._v2024_11_05 import EmptyResult
+from ._v2024_11_05 import GetPromptRequest
+from ._v2024_11_05 import GetPromptRequestParams
+from ._v2024_11_05 import GetPromptResult
+from ._v2024_11_05 import ImageContent
+from ._v2024_11_05 import ImageContentAnnotations
+from ._v2024_11_05 import Implementation
+from ._v2024_11_05 import InitializeRequest
+from ._v2024_11_05 import InitializeRequestParams
+from ._v2024_11_05 import InitializeResult
+from ._v2024_11_05 import InitializedNotification
+from ._v2024_11_05 import InitializedNotificationParams
+from ._v2024_11_05 import JSONRPCError
+from ._v2024_11_05 import JSONRPCErrorError
+from ._v2024_11_05 import JSONRPCMessage
+from ._v2024_11_05 import JSONRPCNotification
+from ._v2024_11_05 import JSONRPCNotificationParams
+from ._v2024_11_05 import JSONRPCRequest
+from ._v2024_11_05 import JSONRPCRequestParams
+from ._v2024_11_05 import JSONRPCRequestParamsMeta
+from ._v2024_11_05 import JSONRPCResponse
+from ._v2024_11_05 import ListPromptsRequest
+from ._v2024_11_05 import ListPromptsRequestParams
+from ._v2024_11_05 import ListPromptsResult
+from ._v2024_11_05 import ListResourceTemplatesRequest
+from ._v2024_11_05 import ListResourceTemplatesRequestParams
+from ._v2024_11_05 import ListResourceTemplatesResult
+from ._v2024_11_05 import ListResourcesRequest
+from ._v2024_11_05 import ListResourcesRequestParams
+from ._v2024_11_05 import ListResourcesResult
+from ._v2024_11_05 import ListRootsRequest
+from ._v2024_11_05 import ListRootsRequestParams
+from ._v2024_11_05 import ListRootsRequestParamsMeta
+from ._v2024_11_05 import ListRootsResult
+from ._v2024_11_05 import ListToolsRequest
+from ._v2024_11_05 import ListToolsRequestParams
+from ._v2024_11_05 import ListToolsResult
+from ._v2024_11_05 import LoggingLevel
+from ._v2024_11_05 import LoggingMessageNotification
+from ._v2024_11_05 import LoggingMessageNotificationParams
+from ._v2024_11_05 import ModelHint
+from ._v2024_11_05 import ModelPreferences
+from ._v2024_11_05 import Notification
+from ._v2024_11_05 import NotificationParams
+from ._v2024_11_05 import PaginatedRequest
+from ._v2024_11_05 import PaginatedRequestParams
+from ._v2024_11_05 import PaginatedResult
+from ._v2024_11_05 import PingRequest
+from ._v2024_11_05 import PingRequestParams
+from ._v2024_11_05 import PingRequestParamsMeta
+from ._v2024_11_05 import ProgressNotification
+from ._v2024_11_05 import ProgressNotificationParams
+from ._v2024_11_05 import ProgressToken
+from ._v2024_11_05 import Prompt
+from ._v2024_11_05 import PromptArgument
+from ._v2024_11_05 import PromptListChangedNotification
+from ._v2024_11_05 import PromptListChangedNotificationParams
+from ._v2024_11_05 import PromptMessage
+from ._v2024_11_05 import PromptReference
+from ._v2024_11_05 import ReadResourceRequest
+from ._v2024_11_05 import ReadResourceRequestParams
+from ._v2024_11_05 import ReadResourceResult
+from ._v2024_11_05 import Request
+from ._v2024_11_05 import RequestId
+from ._v2024_11_05 import RequestParams
+from ._v2024_11_05 import RequestParamsMeta
+from ._v2024_11_05 import Resource
+from ._v2024_11_05 import ResourceAnnotations
+from ._v2024_11_05 import ResourceContents
+from ._v2024_11_05 import ResourceListChangedNotification
+from ._v2024_11_05 import ResourceListChangedNotificationParams
+from ._v2024_11_05 import ResourceReference
+from ._v2024_11_05 import ResourceTemplate
+from ._v2024_11_05 import ResourceTemplateAnnotations
+from ._v2024_11_05 import ResourceUpdatedNotification
+from ._v2024_11_05 import ResourceUpdatedNotificationParams
+from ._v2024_11_05 import Result
+from ._v2024_11_05 import Role
+from ._v2024_11_05 import Root
+from ._v2024_11_05 import RootsListChangedNotification
+from ._v2024_11_05 import RootsListChangedNotificationParams
+from ._v2024_11_05 import SamplingMessage
+from ._v2024_11_05 import ServerCapabilities
+from ._v2024_11_05 import ServerCapabilitiesPrompts
+from ._v2024_11_05 import ServerCapabilitiesResources
+from ._v2024_11_05 import ServerCapabilitiesTools
+from ._v2024_11_05 import ServerNotification
+from ._v2024_11_05 import ServerRequest
+from ._v2024_11_05 import ServerResult
+from ._v2024_11_05 import SetLevelRequest
+from ._v2024_11_05 import SetLevelRequestParams
+from ._v2024_11_05 import SubscribeRequest
+from ._v2024_11_05 import SubscribeRequestParams
+from ._v2024_11_05 import TextContent
+from ._v2024_11_05 import TextContentAnnotations
+from ._v2024_11_05 import TextResourceContents
+from ._v2024_11_05 import Tool
+from ._v2024_11_05 import ToolInputSchema
+from ._v2024_11_05 import ToolListChangedNotification
+from ._v2024_11_05 import ToolListChangedNotificationParams
+from ._v2024_11_05 import UnsubscribeRequest
+from ._v2024_11_05 import UnsubscribeRequestParams

@@ -2,13 +2,8 @@
 """Revision 2025-03-26 alone, as pydantic models that accept exactly what its schema does."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
-
-from typing import Annotated, Any, Literal, TypeAlias
-
-from pydantic import Field
-
-from ._runtime.models.scalars import Integer, Number, Within
-from ._runtime.models.surface import IMPLIED, Omittable, Surface
+# ruff: noqa: F401, UP007, UP045
+# pyright: reportUnusedImport=false
 
 __all__ = [
     "Annotations",
@@ -138,11 +133,21 @@ __all__ = [
     "UnsubscribeRequestParams",
 ]
 
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
+
+from pydantic import ConfigDict, Field, StrictBool
+from typing_extensions import TypeAliasType
+
+from ._runtime.models.scalars import Among, Integer, Nothing, Number, PlainInteger, Within
+from ._runtime.models.surface import IMPLIED, Omittable, Surface, Verified
+
+_AnnotationsPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+
 
 class BlobResourceContents(Surface):
     __keys__ = {"mime_type": "mimeType"}
     blob: str
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     uri: str
 
 
@@ -159,7 +164,7 @@ class CallToolRequest(Surface):
 
 class ClientCapabilitiesRoots(Surface):
     __keys__ = {"list_changed": "listChanged"}
-    list_changed: Annotated[Omittable[bool], Field(alias="listChanged")] = None
+    list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
 
 
 class ClientCapabilities(Surface):
@@ -175,18 +180,19 @@ class CompleteRequestParamsArgument(Surface):
 
 class CompleteResultCompletion(Surface):
     __keys__ = {"has_more": "hasMore"}
-    has_more: Annotated[Omittable[bool], Field(alias="hasMore")] = None
+    has_more: Omittable[Annotated[StrictBool, Field(alias="hasMore")]] = None
     total: Omittable[Integer] = None
     values: list[str]
 
 
 class CompleteResult(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     completion: CompleteResultCompletion
 
 
 Cursor: TypeAlias = str
+
 
 Document: TypeAlias = Any
 
@@ -222,7 +228,7 @@ class InitializeRequest(Surface):
 
 class InitializedNotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class InitializedNotification(Surface):
@@ -240,7 +246,7 @@ class JSONRPCErrorError(Surface):
 
 class JSONRPCNotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class JSONRPCNotification(Surface):
@@ -310,23 +316,32 @@ class ModelHint(Surface):
     name: Omittable[str] = None
 
 
+_ModelPreferencesCostPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+
+
+_ModelPreferencesIntelligencePriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+
+
+_ModelPreferencesSpeedPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+
+
 class ModelPreferences(Surface):
     __keys__ = {
         "cost_priority": "costPriority",
         "intelligence_priority": "intelligencePriority",
         "speed_priority": "speedPriority",
     }
-    cost_priority: Annotated[Omittable[Annotated[Number, Within(ge=0, le=1)]], Field(alias="costPriority")] = None
+    cost_priority: Omittable[Annotated[_ModelPreferencesCostPriority, Field(alias="costPriority")]] = None
     hints: Omittable[list[ModelHint]] = None
-    intelligence_priority: Annotated[
-        Omittable[Annotated[Number, Within(ge=0, le=1)]], Field(alias="intelligencePriority")
+    intelligence_priority: Omittable[
+        Annotated[_ModelPreferencesIntelligencePriority, Field(alias="intelligencePriority")]
     ] = None
-    speed_priority: Annotated[Omittable[Annotated[Number, Within(ge=0, le=1)]], Field(alias="speedPriority")] = None
+    speed_priority: Omittable[Annotated[_ModelPreferencesSpeedPriority, Field(alias="speedPriority")]] = None
 
 
 class NotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class Notification(Surface):
@@ -345,8 +360,8 @@ class PaginatedRequest(Surface):
 
 class PaginatedResult(Surface):
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
 
 
 ProgressToken: TypeAlias = str | Integer
@@ -368,12 +383,12 @@ class ProgressNotification(Surface):
 
 class PingRequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class PingRequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[PingRequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[PingRequestParamsMeta, Field(alias="_meta")]] = None
 
 
 class PingRequest(Surface):
@@ -384,12 +399,12 @@ class PingRequest(Surface):
 
 class ListRootsRequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class ListRootsRequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[ListRootsRequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[ListRootsRequestParamsMeta, Field(alias="_meta")]] = None
 
 
 class ListRootsRequest(Surface):
@@ -400,18 +415,18 @@ class ListRootsRequest(Surface):
 
 class JSONRPCRequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class JSONRPCRequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[JSONRPCRequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[JSONRPCRequestParamsMeta, Field(alias="_meta")]] = None
 
 
 class PromptArgument(Surface):
     description: Omittable[str] = None
     name: str
-    required: Omittable[bool] = None
+    required: Omittable[StrictBool] = None
 
 
 class Prompt(Surface):
@@ -422,14 +437,14 @@ class Prompt(Surface):
 
 class ListPromptsResult(Surface):
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
     prompts: list[Prompt]
 
 
 class PromptListChangedNotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class PromptListChangedNotification(Surface):
@@ -489,12 +504,12 @@ class CancelledNotification(Surface):
 
 class RequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class RequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[RequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[RequestParamsMeta, Field(alias="_meta")]] = None
 
 
 class Request(Surface):
@@ -504,13 +519,13 @@ class Request(Surface):
 
 class ResourceContents(Surface):
     __keys__ = {"mime_type": "mimeType"}
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     uri: str
 
 
 class ResourceListChangedNotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class ResourceListChangedNotification(Surface):
@@ -548,7 +563,7 @@ class ResourceUpdatedNotification(Surface):
 
 class Result(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class JSONRPCResponse(Surface):
@@ -567,31 +582,34 @@ JSONRPCMessage: TypeAlias = (
     | list[JSONRPCResponse | JSONRPCError]
 )
 
+
 JSONRPCBatchResponse: TypeAlias = list[JSONRPCResponse | JSONRPCError]
 
+
 EmptyResult: TypeAlias = Result
+
 
 Role: TypeAlias = Literal["assistant", "user"]
 
 
 class Annotations(Surface):
     audience: Omittable[list[Role]] = None
-    priority: Omittable[Annotated[Number, Within(ge=0, le=1)]] = None
+    priority: Omittable[_AnnotationsPriority] = None
 
 
 class ResourceTemplate(Surface):
     __keys__ = {"mime_type": "mimeType", "uri_template": "uriTemplate"}
     annotations: Omittable[Annotations] = None
     description: Omittable[str] = None
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     name: str
     uri_template: Annotated[str, Field(alias="uriTemplate")]
 
 
 class ListResourceTemplatesResult(Surface):
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor", "resource_templates": "resourceTemplates"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
     resource_templates: Annotated[list[ResourceTemplate], Field(alias="resourceTemplates")]
 
 
@@ -599,7 +617,7 @@ class Resource(Surface):
     __keys__ = {"mime_type": "mimeType"}
     annotations: Omittable[Annotations] = None
     description: Omittable[str] = None
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     name: str
     size: Omittable[Integer] = None
     uri: str
@@ -607,8 +625,8 @@ class Resource(Surface):
 
 class ListResourcesResult(Surface):
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
     resources: list[Resource]
 
 
@@ -637,13 +655,13 @@ class Root(Surface):
 
 class ListRootsResult(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     roots: list[Root]
 
 
 class RootsListChangedNotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class RootsListChangedNotification(Surface):
@@ -659,18 +677,18 @@ ClientNotification: TypeAlias = (
 
 class ServerCapabilitiesPrompts(Surface):
     __keys__ = {"list_changed": "listChanged"}
-    list_changed: Annotated[Omittable[bool], Field(alias="listChanged")] = None
+    list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
 
 
 class ServerCapabilitiesResources(Surface):
     __keys__ = {"list_changed": "listChanged"}
-    list_changed: Annotated[Omittable[bool], Field(alias="listChanged")] = None
-    subscribe: Omittable[bool] = None
+    list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
+    subscribe: Omittable[StrictBool] = None
 
 
 class ServerCapabilitiesTools(Surface):
     __keys__ = {"list_changed": "listChanged"}
-    list_changed: Annotated[Omittable[bool], Field(alias="listChanged")] = None
+    list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
 
 
 class ServerCapabilities(Surface):
@@ -684,7 +702,7 @@ class ServerCapabilities(Surface):
 
 class InitializeResult(Surface):
     __keys__ = {"meta": "_meta", "protocol_version": "protocolVersion", "server_info": "serverInfo"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     capabilities: ServerCapabilities
     instructions: Omittable[str] = None
     protocol_version: Annotated[str, Field(alias="protocolVersion")]
@@ -731,15 +749,15 @@ class CreateMessageRequestParams(Surface):
         "stop_sequences": "stopSequences",
         "system_prompt": "systemPrompt",
     }
-    include_context: Annotated[
-        Omittable[Literal["allServers", "none", "thisServer"]], Field(alias="includeContext")
+    include_context: Omittable[
+        Annotated[Literal["allServers", "none", "thisServer"], Field(alias="includeContext")]
     ] = None
     max_tokens: Annotated[Integer, Field(alias="maxTokens")]
     messages: list[SamplingMessage]
     metadata: Omittable[dict[str, Any]] = None
-    model_preferences: Annotated[Omittable[ModelPreferences], Field(alias="modelPreferences")] = None
-    stop_sequences: Annotated[Omittable[list[str]], Field(alias="stopSequences")] = None
-    system_prompt: Annotated[Omittable[str], Field(alias="systemPrompt")] = None
+    model_preferences: Omittable[Annotated[ModelPreferences, Field(alias="modelPreferences")]] = None
+    stop_sequences: Omittable[Annotated[list[str], Field(alias="stopSequences")]] = None
+    system_prompt: Omittable[Annotated[str, Field(alias="systemPrompt")]] = None
     temperature: Omittable[Number] = None
 
 
@@ -754,11 +772,11 @@ ServerRequest: TypeAlias = PingRequest | CreateMessageRequest | ListRootsRequest
 
 class CreateMessageResult(Surface):
     __keys__ = {"meta": "_meta", "stop_reason": "stopReason"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     content: TextContent | ImageContent | AudioContent
     model: str
     role: Role
-    stop_reason: Annotated[Omittable[str], Field(alias="stopReason")] = None
+    stop_reason: Omittable[Annotated[str, Field(alias="stopReason")]] = None
 
 
 ClientResult: TypeAlias = Result | CreateMessageResult | ListRootsResult
@@ -766,14 +784,14 @@ ClientResult: TypeAlias = Result | CreateMessageResult | ListRootsResult
 
 class TextResourceContents(Surface):
     __keys__ = {"mime_type": "mimeType"}
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     text: str
     uri: str
 
 
 class ReadResourceResult(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     contents: list[TextResourceContents | BlobResourceContents]
 
 
@@ -791,16 +809,16 @@ class PromptMessage(Surface):
 
 class GetPromptResult(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     description: Omittable[str] = None
     messages: list[PromptMessage]
 
 
 class CallToolResult(Surface):
     __keys__ = {"meta": "_meta", "is_error": "isError"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     content: list[TextContent | ImageContent | AudioContent | EmbeddedResource]
-    is_error: Annotated[Omittable[bool], Field(alias="isError")] = None
+    is_error: Omittable[Annotated[StrictBool, Field(alias="isError")]] = None
 
 
 class ToolAnnotations(Surface):
@@ -810,16 +828,16 @@ class ToolAnnotations(Surface):
         "open_world_hint": "openWorldHint",
         "read_only_hint": "readOnlyHint",
     }
-    destructive_hint: Annotated[Omittable[bool], Field(alias="destructiveHint")] = None
-    idempotent_hint: Annotated[Omittable[bool], Field(alias="idempotentHint")] = None
-    open_world_hint: Annotated[Omittable[bool], Field(alias="openWorldHint")] = None
-    read_only_hint: Annotated[Omittable[bool], Field(alias="readOnlyHint")] = None
+    destructive_hint: Omittable[Annotated[StrictBool, Field(alias="destructiveHint")]] = None
+    idempotent_hint: Omittable[Annotated[StrictBool, Field(alias="idempotentHint")]] = None
+    open_world_hint: Omittable[Annotated[StrictBool, Field(alias="openWorldHint")]] = None
+    read_only_hint: Omittable[Annotated[StrictBool, Field(alias="readOnlyHint")]] = None
     title: Omittable[str] = None
 
 
 class ToolInputSchema(Surface):
     __tags__ = {"type": "object"}
-    properties: Omittable[dict[str, dict[str, Any] | bool]] = None
+    properties: Omittable[dict[str, dict[str, Any] | StrictBool]] = None
     required: Omittable[list[str]] = None
     type: Literal["object"] = IMPLIED
 
@@ -834,8 +852,8 @@ class Tool(Surface):
 
 class ListToolsResult(Surface):
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
     tools: list[Tool]
 
 
@@ -855,7 +873,7 @@ ServerResult: TypeAlias = (
 
 class ToolListChangedNotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class ToolListChangedNotification(Surface):

@@ -2,13 +2,8 @@
 """Revision 2025-06-18 alone, as pydantic models that accept exactly what its schema does."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
-
-from typing import Annotated, Any, Literal, TypeAlias
-
-from pydantic import Field
-
-from ._runtime.models.scalars import Integer, Number, Within
-from ._runtime.models.surface import IMPLIED, Omittable, Surface
+# ruff: noqa: F401, UP007, UP045
+# pyright: reportUnusedImport=false
 
 __all__ = [
     "Annotations",
@@ -150,6 +145,16 @@ __all__ = [
     "UnsubscribeRequestParams",
 ]
 
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
+
+from pydantic import ConfigDict, Field, StrictBool
+from typing_extensions import TypeAliasType
+
+from ._runtime.models.scalars import Among, Integer, Nothing, Number, PlainInteger, Within
+from ._runtime.models.surface import IMPLIED, Omittable, Surface, Verified
+
+_AnnotationsPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+
 
 class BaseMetadata(Surface):
     name: str
@@ -158,15 +163,15 @@ class BaseMetadata(Surface):
 
 class BlobResourceContents(Surface):
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     blob: str
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     uri: str
 
 
 class BooleanSchema(Surface):
     __tags__ = {"type": "boolean"}
-    default: Omittable[bool] = None
+    default: Omittable[StrictBool] = None
     description: Omittable[str] = None
     title: Omittable[str] = None
     type: Literal["boolean"] = IMPLIED
@@ -185,7 +190,7 @@ class CallToolRequest(Surface):
 
 class ClientCapabilitiesRoots(Surface):
     __keys__ = {"list_changed": "listChanged"}
-    list_changed: Annotated[Omittable[bool], Field(alias="listChanged")] = None
+    list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
 
 
 class ClientCapabilities(Surface):
@@ -206,27 +211,28 @@ class CompleteRequestParamsContext(Surface):
 
 class CompleteResultCompletion(Surface):
     __keys__ = {"has_more": "hasMore"}
-    has_more: Annotated[Omittable[bool], Field(alias="hasMore")] = None
+    has_more: Omittable[Annotated[StrictBool, Field(alias="hasMore")]] = None
     total: Omittable[Integer] = None
     values: list[str]
 
 
 class CompleteResult(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     completion: CompleteResultCompletion
 
 
 Cursor: TypeAlias = str
+
 
 Document: TypeAlias = Any
 
 
 class ElicitResult(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     action: Literal["accept", "cancel", "decline"]
-    content: Omittable[dict[str, str | Number | bool]] = None
+    content: Omittable[dict[str, str | Number | StrictBool]] = None
 
 
 class EnumSchema(Surface):
@@ -234,7 +240,7 @@ class EnumSchema(Surface):
     __tags__ = {"type": "string"}
     description: Omittable[str] = None
     enum: list[str]
-    enum_names: Annotated[Omittable[list[str]], Field(alias="enumNames")] = None
+    enum_names: Omittable[Annotated[list[str], Field(alias="enumNames")]] = None
     title: Omittable[str] = None
     type: Literal["string"] = IMPLIED
 
@@ -271,7 +277,7 @@ class InitializeRequest(Surface):
 
 class InitializedNotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class InitializedNotification(Surface):
@@ -289,7 +295,7 @@ class JSONRPCErrorError(Surface):
 
 class JSONRPCNotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class JSONRPCNotification(Surface):
@@ -359,23 +365,32 @@ class ModelHint(Surface):
     name: Omittable[str] = None
 
 
+_ModelPreferencesCostPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+
+
+_ModelPreferencesIntelligencePriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+
+
+_ModelPreferencesSpeedPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+
+
 class ModelPreferences(Surface):
     __keys__ = {
         "cost_priority": "costPriority",
         "intelligence_priority": "intelligencePriority",
         "speed_priority": "speedPriority",
     }
-    cost_priority: Annotated[Omittable[Annotated[Number, Within(ge=0, le=1)]], Field(alias="costPriority")] = None
+    cost_priority: Omittable[Annotated[_ModelPreferencesCostPriority, Field(alias="costPriority")]] = None
     hints: Omittable[list[ModelHint]] = None
-    intelligence_priority: Annotated[
-        Omittable[Annotated[Number, Within(ge=0, le=1)]], Field(alias="intelligencePriority")
+    intelligence_priority: Omittable[
+        Annotated[_ModelPreferencesIntelligencePriority, Field(alias="intelligencePriority")]
     ] = None
-    speed_priority: Annotated[Omittable[Annotated[Number, Within(ge=0, le=1)]], Field(alias="speedPriority")] = None
+    speed_priority: Omittable[Annotated[_ModelPreferencesSpeedPriority, Field(alias="speedPriority")]] = None
 
 
 class NotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class Notification(Surface):
@@ -402,8 +417,8 @@ class PaginatedRequest(Surface):
 
 class PaginatedResult(Surface):
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
 
 
 ProgressToken: TypeAlias = str | Integer
@@ -425,12 +440,12 @@ class ProgressNotification(Surface):
 
 class PingRequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class PingRequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[PingRequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[PingRequestParamsMeta, Field(alias="_meta")]] = None
 
 
 class PingRequest(Surface):
@@ -441,12 +456,12 @@ class PingRequest(Surface):
 
 class ListRootsRequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class ListRootsRequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[ListRootsRequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[ListRootsRequestParamsMeta, Field(alias="_meta")]] = None
 
 
 class ListRootsRequest(Surface):
@@ -457,24 +472,24 @@ class ListRootsRequest(Surface):
 
 class JSONRPCRequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class JSONRPCRequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[JSONRPCRequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[JSONRPCRequestParamsMeta, Field(alias="_meta")]] = None
 
 
 class PromptArgument(Surface):
     description: Omittable[str] = None
     name: str
-    required: Omittable[bool] = None
+    required: Omittable[StrictBool] = None
     title: Omittable[str] = None
 
 
 class Prompt(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     arguments: Omittable[list[PromptArgument]] = None
     description: Omittable[str] = None
     name: str
@@ -483,14 +498,14 @@ class Prompt(Surface):
 
 class ListPromptsResult(Surface):
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
     prompts: list[Prompt]
 
 
 class PromptListChangedNotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class PromptListChangedNotification(Surface):
@@ -548,12 +563,12 @@ class CancelledNotification(Surface):
 
 class RequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class RequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[RequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[RequestParamsMeta, Field(alias="_meta")]] = None
 
 
 class Request(Surface):
@@ -563,14 +578,14 @@ class Request(Surface):
 
 class ResourceContents(Surface):
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     uri: str
 
 
 class ResourceListChangedNotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class ResourceListChangedNotification(Surface):
@@ -609,7 +624,7 @@ class ResourceUpdatedNotification(Surface):
 
 class Result(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class JSONRPCResponse(Surface):
@@ -621,7 +636,9 @@ class JSONRPCResponse(Surface):
 
 JSONRPCMessage: TypeAlias = JSONRPCRequest | JSONRPCNotification | JSONRPCResponse | JSONRPCError
 
+
 EmptyResult: TypeAlias = Result
+
 
 Role: TypeAlias = Literal["assistant", "user"]
 
@@ -629,16 +646,16 @@ Role: TypeAlias = Literal["assistant", "user"]
 class Annotations(Surface):
     __keys__ = {"last_modified": "lastModified"}
     audience: Omittable[list[Role]] = None
-    last_modified: Annotated[Omittable[str], Field(alias="lastModified")] = None
-    priority: Omittable[Annotated[Number, Within(ge=0, le=1)]] = None
+    last_modified: Omittable[Annotated[str, Field(alias="lastModified")]] = None
+    priority: Omittable[_AnnotationsPriority] = None
 
 
 class ResourceTemplate(Surface):
     __keys__ = {"meta": "_meta", "mime_type": "mimeType", "uri_template": "uriTemplate"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
     description: Omittable[str] = None
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     name: str
     title: Omittable[str] = None
     uri_template: Annotated[str, Field(alias="uriTemplate")]
@@ -646,18 +663,18 @@ class ResourceTemplate(Surface):
 
 class ListResourceTemplatesResult(Surface):
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor", "resource_templates": "resourceTemplates"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
     resource_templates: Annotated[list[ResourceTemplate], Field(alias="resourceTemplates")]
 
 
 class ResourceLink(Surface):
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     __tags__ = {"type": "resource_link"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
     description: Omittable[str] = None
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     name: str
     size: Omittable[Integer] = None
     title: Omittable[str] = None
@@ -667,10 +684,10 @@ class ResourceLink(Surface):
 
 class Resource(Surface):
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
     description: Omittable[str] = None
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     name: str
     size: Omittable[Integer] = None
     title: Omittable[str] = None
@@ -679,15 +696,15 @@ class Resource(Surface):
 
 class ListResourcesResult(Surface):
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
     resources: list[Resource]
 
 
 class ImageContent(Surface):
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     __tags__ = {"type": "image"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
     data: str
     mime_type: Annotated[str, Field(alias="mimeType")]
@@ -697,7 +714,7 @@ class ImageContent(Surface):
 class AudioContent(Surface):
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     __tags__ = {"type": "audio"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
     data: str
     mime_type: Annotated[str, Field(alias="mimeType")]
@@ -706,20 +723,20 @@ class AudioContent(Surface):
 
 class Root(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     name: Omittable[str] = None
     uri: str
 
 
 class ListRootsResult(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     roots: list[Root]
 
 
 class RootsListChangedNotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class RootsListChangedNotification(Surface):
@@ -735,18 +752,18 @@ ClientNotification: TypeAlias = (
 
 class ServerCapabilitiesPrompts(Surface):
     __keys__ = {"list_changed": "listChanged"}
-    list_changed: Annotated[Omittable[bool], Field(alias="listChanged")] = None
+    list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
 
 
 class ServerCapabilitiesResources(Surface):
     __keys__ = {"list_changed": "listChanged"}
-    list_changed: Annotated[Omittable[bool], Field(alias="listChanged")] = None
-    subscribe: Omittable[bool] = None
+    list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
+    subscribe: Omittable[StrictBool] = None
 
 
 class ServerCapabilitiesTools(Surface):
     __keys__ = {"list_changed": "listChanged"}
-    list_changed: Annotated[Omittable[bool], Field(alias="listChanged")] = None
+    list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
 
 
 class ServerCapabilities(Surface):
@@ -760,7 +777,7 @@ class ServerCapabilities(Surface):
 
 class InitializeResult(Surface):
     __keys__ = {"meta": "_meta", "protocol_version": "protocolVersion", "server_info": "serverInfo"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     capabilities: ServerCapabilities
     instructions: Omittable[str] = None
     protocol_version: Annotated[str, Field(alias="protocolVersion")]
@@ -782,8 +799,8 @@ class StringSchema(Surface):
     __tags__ = {"type": "string"}
     description: Omittable[str] = None
     format: Omittable[Literal["date", "date-time", "email", "uri"]] = None
-    max_length: Annotated[Omittable[Integer], Field(alias="maxLength")] = None
-    min_length: Annotated[Omittable[Integer], Field(alias="minLength")] = None
+    max_length: Omittable[Annotated[Integer, Field(alias="maxLength")]] = None
+    min_length: Omittable[Annotated[Integer, Field(alias="minLength")]] = None
     title: Omittable[str] = None
     type: Literal["string"] = IMPLIED
 
@@ -823,7 +840,7 @@ class SubscribeRequest(Surface):
 class TextContent(Surface):
     __keys__ = {"meta": "_meta"}
     __tags__ = {"type": "text"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
     text: str
     type: Literal["text"] = IMPLIED
@@ -842,15 +859,15 @@ class CreateMessageRequestParams(Surface):
         "stop_sequences": "stopSequences",
         "system_prompt": "systemPrompt",
     }
-    include_context: Annotated[
-        Omittable[Literal["allServers", "none", "thisServer"]], Field(alias="includeContext")
+    include_context: Omittable[
+        Annotated[Literal["allServers", "none", "thisServer"], Field(alias="includeContext")]
     ] = None
     max_tokens: Annotated[Integer, Field(alias="maxTokens")]
     messages: list[SamplingMessage]
     metadata: Omittable[dict[str, Any]] = None
-    model_preferences: Annotated[Omittable[ModelPreferences], Field(alias="modelPreferences")] = None
-    stop_sequences: Annotated[Omittable[list[str]], Field(alias="stopSequences")] = None
-    system_prompt: Annotated[Omittable[str], Field(alias="systemPrompt")] = None
+    model_preferences: Omittable[Annotated[ModelPreferences, Field(alias="modelPreferences")]] = None
+    stop_sequences: Omittable[Annotated[list[str], Field(alias="stopSequences")]] = None
+    system_prompt: Omittable[Annotated[str, Field(alias="systemPrompt")]] = None
     temperature: Omittable[Number] = None
 
 
@@ -865,11 +882,11 @@ ServerRequest: TypeAlias = PingRequest | CreateMessageRequest | ListRootsRequest
 
 class CreateMessageResult(Surface):
     __keys__ = {"meta": "_meta", "stop_reason": "stopReason"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     content: TextContent | ImageContent | AudioContent
     model: str
     role: Role
-    stop_reason: Annotated[Omittable[str], Field(alias="stopReason")] = None
+    stop_reason: Omittable[Annotated[str, Field(alias="stopReason")]] = None
 
 
 ClientResult: TypeAlias = Result | CreateMessageResult | ListRootsResult | ElicitResult
@@ -877,22 +894,22 @@ ClientResult: TypeAlias = Result | CreateMessageResult | ListRootsResult | Elici
 
 class TextResourceContents(Surface):
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     text: str
     uri: str
 
 
 class ReadResourceResult(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     contents: list[TextResourceContents | BlobResourceContents]
 
 
 class EmbeddedResource(Surface):
     __keys__ = {"meta": "_meta"}
     __tags__ = {"type": "resource"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
     resource: TextResourceContents | BlobResourceContents
     type: Literal["resource"] = IMPLIED
@@ -908,17 +925,17 @@ class PromptMessage(Surface):
 
 class GetPromptResult(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     description: Omittable[str] = None
     messages: list[PromptMessage]
 
 
 class CallToolResult(Surface):
     __keys__ = {"meta": "_meta", "is_error": "isError", "structured_content": "structuredContent"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     content: list[ContentBlock]
-    is_error: Annotated[Omittable[bool], Field(alias="isError")] = None
-    structured_content: Annotated[Omittable[dict[str, Any]], Field(alias="structuredContent")] = None
+    is_error: Omittable[Annotated[StrictBool, Field(alias="isError")]] = None
+    structured_content: Omittable[Annotated[dict[str, Any], Field(alias="structuredContent")]] = None
 
 
 class ToolAnnotations(Surface):
@@ -928,23 +945,23 @@ class ToolAnnotations(Surface):
         "open_world_hint": "openWorldHint",
         "read_only_hint": "readOnlyHint",
     }
-    destructive_hint: Annotated[Omittable[bool], Field(alias="destructiveHint")] = None
-    idempotent_hint: Annotated[Omittable[bool], Field(alias="idempotentHint")] = None
-    open_world_hint: Annotated[Omittable[bool], Field(alias="openWorldHint")] = None
-    read_only_hint: Annotated[Omittable[bool], Field(alias="readOnlyHint")] = None
+    destructive_hint: Omittable[Annotated[StrictBool, Field(alias="destructiveHint")]] = None
+    idempotent_hint: Omittable[Annotated[StrictBool, Field(alias="idempotentHint")]] = None
+    open_world_hint: Omittable[Annotated[StrictBool, Field(alias="openWorldHint")]] = None
+    read_only_hint: Omittable[Annotated[StrictBool, Field(alias="readOnlyHint")]] = None
     title: Omittable[str] = None
 
 
 class ToolInputSchema(Surface):
     __tags__ = {"type": "object"}
-    properties: Omittable[dict[str, dict[str, Any] | bool]] = None
+    properties: Omittable[dict[str, dict[str, Any] | StrictBool]] = None
     required: Omittable[list[str]] = None
     type: Literal["object"] = IMPLIED
 
 
 class ToolListChangedNotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class ToolListChangedNotification(Surface):
@@ -966,26 +983,26 @@ ServerNotification: TypeAlias = (
 
 class ToolOutputSchema(Surface):
     __tags__ = {"type": "object"}
-    properties: Omittable[dict[str, dict[str, Any] | bool]] = None
+    properties: Omittable[dict[str, dict[str, Any] | StrictBool]] = None
     required: Omittable[list[str]] = None
     type: Literal["object"] = IMPLIED
 
 
 class Tool(Surface):
     __keys__ = {"meta": "_meta", "input_schema": "inputSchema", "output_schema": "outputSchema"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[ToolAnnotations] = None
     description: Omittable[str] = None
     input_schema: Annotated[ToolInputSchema, Field(alias="inputSchema")]
     name: str
-    output_schema: Annotated[Omittable[ToolOutputSchema], Field(alias="outputSchema")] = None
+    output_schema: Omittable[Annotated[ToolOutputSchema, Field(alias="outputSchema")]] = None
     title: Omittable[str] = None
 
 
 class ListToolsResult(Surface):
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
     tools: list[Tool]
 
 

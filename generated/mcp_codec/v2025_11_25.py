@@ -2,13 +2,8 @@
 """Revision 2025-11-25 alone, as pydantic models that accept exactly what its schema does."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
-
-from typing import Annotated, Any, Literal, TypeAlias
-
-from pydantic import Field
-
-from ._runtime.models.scalars import Among, Integer, Number, Within
-from ._runtime.models.surface import IMPLIED, Omittable, Surface
+# ruff: noqa: F401, UP007, UP045
+# pyright: reportUnusedImport=false
 
 __all__ = [
     "Annotations",
@@ -203,6 +198,16 @@ __all__ = [
     "UntitledSingleSelectEnumSchema",
 ]
 
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
+
+from pydantic import ConfigDict, Field, StrictBool
+from typing_extensions import TypeAliasType
+
+from ._runtime.models.scalars import Among, Integer, Nothing, Number, PlainInteger, Within
+from ._runtime.models.surface import IMPLIED, Omittable, Surface, Verified
+
+_AnnotationsPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+
 
 class BaseMetadata(Surface):
     name: str
@@ -211,15 +216,15 @@ class BaseMetadata(Surface):
 
 class BlobResourceContents(Surface):
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     blob: str
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     uri: str
 
 
 class BooleanSchema(Surface):
     __tags__ = {"type": "boolean"}
-    default: Omittable[bool] = None
+    default: Omittable[StrictBool] = None
     description: Omittable[str] = None
     title: Omittable[str] = None
     type: Literal["boolean"] = IMPLIED
@@ -237,7 +242,7 @@ class ClientCapabilitiesElicitation(Surface):
 
 class ClientCapabilitiesRoots(Surface):
     __keys__ = {"list_changed": "listChanged"}
-    list_changed: Annotated[Omittable[bool], Field(alias="listChanged")] = None
+    list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
 
 
 class ClientCapabilitiesSampling(Surface):
@@ -251,7 +256,7 @@ class ClientCapabilitiesTasksRequestsElicitation(Surface):
 
 class ClientCapabilitiesTasksRequestsSampling(Surface):
     __keys__ = {"create_message": "createMessage"}
-    create_message: Annotated[Omittable[dict[str, Any]], Field(alias="createMessage")] = None
+    create_message: Omittable[Annotated[dict[str, Any], Field(alias="createMessage")]] = None
 
 
 class ClientCapabilitiesTasksRequests(Surface):
@@ -262,7 +267,7 @@ class ClientCapabilitiesTasksRequests(Surface):
 class ClientCapabilitiesTasks(Surface):
     __keys__ = {"list_": "list"}
     cancel: Omittable[dict[str, Any]] = None
-    list_: Annotated[Omittable[dict[str, Any]], Field(alias="list")] = None
+    list_: Omittable[Annotated[dict[str, Any], Field(alias="list")]] = None
     requests: Omittable[ClientCapabilitiesTasksRequests] = None
 
 
@@ -285,27 +290,28 @@ class CompleteRequestParamsContext(Surface):
 
 class CompleteResultCompletion(Surface):
     __keys__ = {"has_more": "hasMore"}
-    has_more: Annotated[Omittable[bool], Field(alias="hasMore")] = None
+    has_more: Omittable[Annotated[StrictBool, Field(alias="hasMore")]] = None
     total: Omittable[Integer] = None
     values: list[str]
 
 
 class CompleteResult(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     completion: CompleteResultCompletion
 
 
 Cursor: TypeAlias = str
+
 
 Document: TypeAlias = Any
 
 
 class ElicitResult(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     action: Literal["accept", "cancel", "decline"]
-    content: Omittable[dict[str, list[str] | str | Number | bool]] = None
+    content: Omittable[dict[str, list[str] | str | Number | StrictBool]] = None
 
 
 class ElicitationCompleteNotificationParams(Surface):
@@ -334,7 +340,7 @@ class GetTaskPayloadRequestParams(Surface):
 
 class GetTaskPayloadResult(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class GetTaskRequestParams(Surface):
@@ -344,7 +350,7 @@ class GetTaskRequestParams(Surface):
 
 class Icon(Surface):
     __keys__ = {"mime_type": "mimeType"}
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     sizes: Omittable[list[str]] = None
     src: str
     theme: Omittable[Literal["dark", "light"]] = None
@@ -361,7 +367,7 @@ class Implementation(Surface):
     name: str
     title: Omittable[str] = None
     version: str
-    website_url: Annotated[Omittable[str], Field(alias="websiteUrl")] = None
+    website_url: Omittable[Annotated[str, Field(alias="websiteUrl")]] = None
 
 
 class JSONRPCNotification(Surface):
@@ -377,7 +383,7 @@ class LegacyTitledEnumSchema(Surface):
     default: Omittable[str] = None
     description: Omittable[str] = None
     enum: list[str]
-    enum_names: Annotated[Omittable[list[str]], Field(alias="enumNames")] = None
+    enum_names: Omittable[Annotated[list[str], Field(alias="enumNames")]] = None
     title: Omittable[str] = None
     type: Literal["string"] = IMPLIED
 
@@ -388,7 +394,7 @@ LoggingLevel: TypeAlias = Literal["alert", "critical", "debug", "emergency", "er
 class LoggingMessageNotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
     __nullable__ = ("data",)
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     data: Any
     level: LoggingLevel
     logger: Omittable[str] = None
@@ -405,18 +411,27 @@ class ModelHint(Surface):
     name: Omittable[str] = None
 
 
+_ModelPreferencesCostPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+
+
+_ModelPreferencesIntelligencePriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+
+
+_ModelPreferencesSpeedPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+
+
 class ModelPreferences(Surface):
     __keys__ = {
         "cost_priority": "costPriority",
         "intelligence_priority": "intelligencePriority",
         "speed_priority": "speedPriority",
     }
-    cost_priority: Annotated[Omittable[Annotated[Number, Within(ge=0, le=1)]], Field(alias="costPriority")] = None
+    cost_priority: Omittable[Annotated[_ModelPreferencesCostPriority, Field(alias="costPriority")]] = None
     hints: Omittable[list[ModelHint]] = None
-    intelligence_priority: Annotated[
-        Omittable[Annotated[Number, Within(ge=0, le=1)]], Field(alias="intelligencePriority")
+    intelligence_priority: Omittable[
+        Annotated[_ModelPreferencesIntelligencePriority, Field(alias="intelligencePriority")]
     ] = None
-    speed_priority: Annotated[Omittable[Annotated[Number, Within(ge=0, le=1)]], Field(alias="speedPriority")] = None
+    speed_priority: Omittable[Annotated[_ModelPreferencesSpeedPriority, Field(alias="speedPriority")]] = None
 
 
 class Notification(Surface):
@@ -426,7 +441,7 @@ class Notification(Surface):
 
 class NotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class InitializedNotification(Surface):
@@ -447,8 +462,8 @@ class NumberSchema(Surface):
 
 class PaginatedResult(Surface):
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
 
 
 ProgressToken: TypeAlias = str | Integer
@@ -456,7 +471,7 @@ ProgressToken: TypeAlias = str | Integer
 
 class ProgressNotificationParams(Surface):
     __keys__ = {"meta": "_meta", "progress_token": "progressToken"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     message: Omittable[str] = None
     progress: Number
     progress_token: Annotated[ProgressToken, Field(alias="progressToken")]
@@ -472,23 +487,23 @@ class ProgressNotification(Surface):
 
 class PaginatedRequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class PaginatedRequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[PaginatedRequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[PaginatedRequestParamsMeta, Field(alias="_meta")]] = None
     cursor: Omittable[str] = None
 
 
 class InitializeRequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class InitializeRequestParams(Surface):
     __keys__ = {"meta": "_meta", "client_info": "clientInfo", "protocol_version": "protocolVersion"}
-    meta: Annotated[Omittable[InitializeRequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[InitializeRequestParamsMeta, Field(alias="_meta")]] = None
     capabilities: ClientCapabilities
     client_info: Annotated[Implementation, Field(alias="clientInfo")]
     protocol_version: Annotated[str, Field(alias="protocolVersion")]
@@ -496,51 +511,51 @@ class InitializeRequestParams(Surface):
 
 class GetPromptRequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class GetPromptRequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[GetPromptRequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[GetPromptRequestParamsMeta, Field(alias="_meta")]] = None
     arguments: Omittable[dict[str, str]] = None
     name: str
 
 
 class ElicitRequestURLParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class ElicitRequestFormParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class CreateMessageRequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class CompleteRequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class CallToolRequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class PromptArgument(Surface):
     description: Omittable[str] = None
     name: str
-    required: Omittable[bool] = None
+    required: Omittable[StrictBool] = None
     title: Omittable[str] = None
 
 
 class Prompt(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     arguments: Omittable[list[PromptArgument]] = None
     description: Omittable[str] = None
     icons: Omittable[list[Icon]] = None
@@ -550,8 +565,8 @@ class Prompt(Surface):
 
 class ListPromptsResult(Surface):
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
     prompts: list[Prompt]
 
 
@@ -571,12 +586,12 @@ class PromptReference(Surface):
 
 class ReadResourceRequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class ReadResourceRequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[ReadResourceRequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[ReadResourceRequestParamsMeta, Field(alias="_meta")]] = None
     uri: str
 
 
@@ -698,9 +713,9 @@ class GetPromptRequest(Surface):
 
 class CancelledNotificationParams(Surface):
     __keys__ = {"meta": "_meta", "request_id": "requestId"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     reason: Omittable[str] = None
-    request_id: Annotated[Omittable[RequestId], Field(alias="requestId")] = None
+    request_id: Omittable[Annotated[RequestId, Field(alias="requestId")]] = None
 
 
 class CancelledNotification(Surface):
@@ -720,12 +735,12 @@ class CancelTaskRequest(Surface):
 
 class RequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class RequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[RequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[RequestParamsMeta, Field(alias="_meta")]] = None
 
 
 class PingRequest(Surface):
@@ -746,8 +761,8 @@ class ListRootsRequest(Surface):
 
 class ResourceContents(Surface):
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     uri: str
 
 
@@ -760,12 +775,12 @@ class ResourceListChangedNotification(Surface):
 
 class ResourceRequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class ResourceRequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[ResourceRequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[ResourceRequestParamsMeta, Field(alias="_meta")]] = None
     uri: str
 
 
@@ -777,7 +792,7 @@ class ResourceTemplateReference(Surface):
 
 class CompleteRequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[CompleteRequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[CompleteRequestParamsMeta, Field(alias="_meta")]] = None
     argument: CompleteRequestParamsArgument
     context: Omittable[CompleteRequestParamsContext] = None
     ref: PromptReference | ResourceTemplateReference
@@ -793,7 +808,7 @@ class CompleteRequest(Surface):
 
 class ResourceUpdatedNotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     uri: str
 
 
@@ -806,7 +821,7 @@ class ResourceUpdatedNotification(Surface):
 
 class Result(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
 
 
 class JSONRPCResultResponse(Surface):
@@ -818,9 +833,12 @@ class JSONRPCResultResponse(Surface):
 
 JSONRPCResponse: TypeAlias = JSONRPCResultResponse | JSONRPCErrorResponse
 
+
 JSONRPCMessage: TypeAlias = JSONRPCRequest | JSONRPCNotification | JSONRPCResultResponse | JSONRPCErrorResponse
 
+
 EmptyResult: TypeAlias = Result
+
 
 Role: TypeAlias = Literal["assistant", "user"]
 
@@ -828,17 +846,17 @@ Role: TypeAlias = Literal["assistant", "user"]
 class Annotations(Surface):
     __keys__ = {"last_modified": "lastModified"}
     audience: Omittable[list[Role]] = None
-    last_modified: Annotated[Omittable[str], Field(alias="lastModified")] = None
-    priority: Omittable[Annotated[Number, Within(ge=0, le=1)]] = None
+    last_modified: Omittable[Annotated[str, Field(alias="lastModified")]] = None
+    priority: Omittable[_AnnotationsPriority] = None
 
 
 class ResourceTemplate(Surface):
     __keys__ = {"meta": "_meta", "mime_type": "mimeType", "uri_template": "uriTemplate"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
     description: Omittable[str] = None
     icons: Omittable[list[Icon]] = None
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     name: str
     title: Omittable[str] = None
     uri_template: Annotated[str, Field(alias="uriTemplate")]
@@ -846,19 +864,19 @@ class ResourceTemplate(Surface):
 
 class ListResourceTemplatesResult(Surface):
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor", "resource_templates": "resourceTemplates"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
     resource_templates: Annotated[list[ResourceTemplate], Field(alias="resourceTemplates")]
 
 
 class ResourceLink(Surface):
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     __tags__ = {"type": "resource_link"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
     description: Omittable[str] = None
     icons: Omittable[list[Icon]] = None
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     name: str
     size: Omittable[Integer] = None
     title: Omittable[str] = None
@@ -868,11 +886,11 @@ class ResourceLink(Surface):
 
 class Resource(Surface):
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
     description: Omittable[str] = None
     icons: Omittable[list[Icon]] = None
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     name: str
     size: Omittable[Integer] = None
     title: Omittable[str] = None
@@ -881,15 +899,15 @@ class Resource(Surface):
 
 class ListResourcesResult(Surface):
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
     resources: list[Resource]
 
 
 class ImageContent(Surface):
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     __tags__ = {"type": "image"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
     data: str
     mime_type: Annotated[str, Field(alias="mimeType")]
@@ -899,7 +917,7 @@ class ImageContent(Surface):
 class AudioContent(Surface):
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
     __tags__ = {"type": "audio"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
     data: str
     mime_type: Annotated[str, Field(alias="mimeType")]
@@ -908,14 +926,14 @@ class AudioContent(Surface):
 
 class Root(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     name: Omittable[str] = None
     uri: str
 
 
 class ListRootsResult(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     roots: list[Root]
 
 
@@ -928,13 +946,13 @@ class RootsListChangedNotification(Surface):
 
 class ServerCapabilitiesPrompts(Surface):
     __keys__ = {"list_changed": "listChanged"}
-    list_changed: Annotated[Omittable[bool], Field(alias="listChanged")] = None
+    list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
 
 
 class ServerCapabilitiesResources(Surface):
     __keys__ = {"list_changed": "listChanged"}
-    list_changed: Annotated[Omittable[bool], Field(alias="listChanged")] = None
-    subscribe: Omittable[bool] = None
+    list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
+    subscribe: Omittable[StrictBool] = None
 
 
 class ServerCapabilitiesTasksRequestsTools(Surface):
@@ -948,13 +966,13 @@ class ServerCapabilitiesTasksRequests(Surface):
 class ServerCapabilitiesTasks(Surface):
     __keys__ = {"list_": "list"}
     cancel: Omittable[dict[str, Any]] = None
-    list_: Annotated[Omittable[dict[str, Any]], Field(alias="list")] = None
+    list_: Omittable[Annotated[dict[str, Any], Field(alias="list")]] = None
     requests: Omittable[ServerCapabilitiesTasksRequests] = None
 
 
 class ServerCapabilitiesTools(Surface):
     __keys__ = {"list_changed": "listChanged"}
-    list_changed: Annotated[Omittable[bool], Field(alias="listChanged")] = None
+    list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
 
 
 class ServerCapabilities(Surface):
@@ -969,7 +987,7 @@ class ServerCapabilities(Surface):
 
 class InitializeResult(Surface):
     __keys__ = {"meta": "_meta", "protocol_version": "protocolVersion", "server_info": "serverInfo"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     capabilities: ServerCapabilities
     instructions: Omittable[str] = None
     protocol_version: Annotated[str, Field(alias="protocolVersion")]
@@ -978,12 +996,12 @@ class InitializeResult(Surface):
 
 class SetLevelRequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class SetLevelRequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[SetLevelRequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[SetLevelRequestParamsMeta, Field(alias="_meta")]] = None
     level: LoggingLevel
 
 
@@ -1001,20 +1019,20 @@ class StringSchema(Surface):
     default: Omittable[str] = None
     description: Omittable[str] = None
     format: Omittable[Literal["date", "date-time", "email", "uri"]] = None
-    max_length: Annotated[Omittable[Integer], Field(alias="maxLength")] = None
-    min_length: Annotated[Omittable[Integer], Field(alias="minLength")] = None
+    max_length: Omittable[Annotated[Integer, Field(alias="maxLength")]] = None
+    min_length: Omittable[Annotated[Integer, Field(alias="minLength")]] = None
     title: Omittable[str] = None
     type: Literal["string"] = IMPLIED
 
 
 class SubscribeRequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class SubscribeRequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[SubscribeRequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[SubscribeRequestParamsMeta, Field(alias="_meta")]] = None
     uri: str
 
 
@@ -1028,7 +1046,7 @@ class SubscribeRequest(Surface):
 
 class TaskAugmentedRequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class TaskMetadata(Surface):
@@ -1037,14 +1055,14 @@ class TaskMetadata(Surface):
 
 class TaskAugmentedRequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[TaskAugmentedRequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[TaskAugmentedRequestParamsMeta, Field(alias="_meta")]] = None
     task: Omittable[TaskMetadata] = None
 
 
 class ElicitRequestURLParams(Surface):
     __keys__ = {"meta": "_meta", "elicitation_id": "elicitationId"}
     __tags__ = {"mode": "url"}
-    meta: Annotated[Omittable[ElicitRequestURLParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[ElicitRequestURLParamsMeta, Field(alias="_meta")]] = None
     elicitation_id: Annotated[str, Field(alias="elicitationId")]
     message: str
     mode: Literal["url"] = IMPLIED
@@ -1054,7 +1072,7 @@ class ElicitRequestURLParams(Surface):
 
 class CallToolRequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[CallToolRequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[CallToolRequestParamsMeta, Field(alias="_meta")]] = None
     arguments: Omittable[dict[str, Any]] = None
     name: str
     task: Omittable[TaskMetadata] = None
@@ -1082,23 +1100,23 @@ class Task(Surface):
     __nullable__ = ("ttl",)
     created_at: Annotated[str, Field(alias="createdAt")]
     last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    poll_interval: Annotated[Omittable[Integer], Field(alias="pollInterval")] = None
+    poll_interval: Omittable[Annotated[Integer, Field(alias="pollInterval")]] = None
     status: TaskStatus
-    status_message: Annotated[Omittable[str], Field(alias="statusMessage")] = None
+    status_message: Omittable[Annotated[str, Field(alias="statusMessage")]] = None
     task_id: Annotated[str, Field(alias="taskId")]
     ttl: Integer | None
 
 
 class ListTasksResult(Surface):
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
     tasks: list[Task]
 
 
 class CreateTaskResult(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     task: Task
 
 
@@ -1112,12 +1130,12 @@ class GetTaskResult(Surface):
         "task_id": "taskId",
     }
     __nullable__ = ("ttl",)
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     created_at: Annotated[str, Field(alias="createdAt")]
     last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    poll_interval: Annotated[Omittable[Integer], Field(alias="pollInterval")] = None
+    poll_interval: Omittable[Annotated[Integer, Field(alias="pollInterval")]] = None
     status: TaskStatus
-    status_message: Annotated[Omittable[str], Field(alias="statusMessage")] = None
+    status_message: Omittable[Annotated[str, Field(alias="statusMessage")]] = None
     task_id: Annotated[str, Field(alias="taskId")]
     ttl: Integer | None
 
@@ -1132,12 +1150,12 @@ class CancelTaskResult(Surface):
         "task_id": "taskId",
     }
     __nullable__ = ("ttl",)
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     created_at: Annotated[str, Field(alias="createdAt")]
     last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    poll_interval: Annotated[Omittable[Integer], Field(alias="pollInterval")] = None
+    poll_interval: Omittable[Annotated[Integer, Field(alias="pollInterval")]] = None
     status: TaskStatus
-    status_message: Annotated[Omittable[str], Field(alias="statusMessage")] = None
+    status_message: Omittable[Annotated[str, Field(alias="statusMessage")]] = None
     task_id: Annotated[str, Field(alias="taskId")]
     ttl: Integer | None
 
@@ -1152,12 +1170,12 @@ class TaskStatusNotificationParams(Surface):
         "task_id": "taskId",
     }
     __nullable__ = ("ttl",)
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     created_at: Annotated[str, Field(alias="createdAt")]
     last_updated_at: Annotated[str, Field(alias="lastUpdatedAt")]
-    poll_interval: Annotated[Omittable[Integer], Field(alias="pollInterval")] = None
+    poll_interval: Omittable[Annotated[Integer, Field(alias="pollInterval")]] = None
     status: TaskStatus
-    status_message: Annotated[Omittable[str], Field(alias="statusMessage")] = None
+    status_message: Omittable[Annotated[str, Field(alias="statusMessage")]] = None
     task_id: Annotated[str, Field(alias="taskId")]
     ttl: Integer | None
 
@@ -1181,7 +1199,7 @@ ClientNotification: TypeAlias = (
 class TextContent(Surface):
     __keys__ = {"meta": "_meta"}
     __tags__ = {"type": "text"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
     text: str
     type: Literal["text"] = IMPLIED
@@ -1189,22 +1207,22 @@ class TextContent(Surface):
 
 class TextResourceContents(Surface):
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     text: str
     uri: str
 
 
 class ReadResourceResult(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     contents: list[TextResourceContents | BlobResourceContents]
 
 
 class EmbeddedResource(Surface):
     __keys__ = {"meta": "_meta"}
     __tags__ = {"type": "resource"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[Annotations] = None
     resource: TextResourceContents | BlobResourceContents
     type: Literal["resource"] = IMPLIED
@@ -1220,17 +1238,17 @@ class PromptMessage(Surface):
 
 class GetPromptResult(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     description: Omittable[str] = None
     messages: list[PromptMessage]
 
 
 class CallToolResult(Surface):
     __keys__ = {"meta": "_meta", "is_error": "isError", "structured_content": "structuredContent"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     content: list[ContentBlock]
-    is_error: Annotated[Omittable[bool], Field(alias="isError")] = None
-    structured_content: Annotated[Omittable[dict[str, Any]], Field(alias="structuredContent")] = None
+    is_error: Omittable[Annotated[StrictBool, Field(alias="isError")]] = None
+    structured_content: Omittable[Annotated[dict[str, Any], Field(alias="structuredContent")]] = None
 
 
 class TitledMultiSelectEnumSchemaItemsAnyOfItem(Surface):
@@ -1249,8 +1267,8 @@ class TitledMultiSelectEnumSchema(Surface):
     default: Omittable[list[str]] = None
     description: Omittable[str] = None
     items: TitledMultiSelectEnumSchemaItems
-    max_items: Annotated[Omittable[Integer], Field(alias="maxItems")] = None
-    min_items: Annotated[Omittable[Integer], Field(alias="minItems")] = None
+    max_items: Omittable[Annotated[Integer, Field(alias="maxItems")]] = None
+    min_items: Omittable[Annotated[Integer, Field(alias="minItems")]] = None
     title: Omittable[str] = None
     type: Literal["array"] = IMPLIED
 
@@ -1277,10 +1295,10 @@ class ToolAnnotations(Surface):
         "open_world_hint": "openWorldHint",
         "read_only_hint": "readOnlyHint",
     }
-    destructive_hint: Annotated[Omittable[bool], Field(alias="destructiveHint")] = None
-    idempotent_hint: Annotated[Omittable[bool], Field(alias="idempotentHint")] = None
-    open_world_hint: Annotated[Omittable[bool], Field(alias="openWorldHint")] = None
-    read_only_hint: Annotated[Omittable[bool], Field(alias="readOnlyHint")] = None
+    destructive_hint: Omittable[Annotated[StrictBool, Field(alias="destructiveHint")]] = None
+    idempotent_hint: Omittable[Annotated[StrictBool, Field(alias="idempotentHint")]] = None
+    open_world_hint: Omittable[Annotated[StrictBool, Field(alias="openWorldHint")]] = None
+    read_only_hint: Omittable[Annotated[StrictBool, Field(alias="readOnlyHint")]] = None
     title: Omittable[str] = None
 
 
@@ -1290,14 +1308,14 @@ class ToolChoice(Surface):
 
 class ToolExecution(Surface):
     __keys__ = {"task_support": "taskSupport"}
-    task_support: Annotated[Omittable[Literal["forbidden", "optional", "required"]], Field(alias="taskSupport")] = None
+    task_support: Omittable[Annotated[Literal["forbidden", "optional", "required"], Field(alias="taskSupport")]] = None
 
 
 class ToolInputSchema(Surface):
     __keys__ = {"schema_": "$schema"}
     __tags__ = {"type": "object"}
-    schema_: Annotated[Omittable[str], Field(alias="$schema")] = None
-    properties: Omittable[dict[str, dict[str, Any] | bool]] = None
+    schema_: Omittable[Annotated[str, Field(alias="$schema")]] = None
+    properties: Omittable[dict[str, dict[str, Any] | StrictBool]] = None
     required: Omittable[list[str]] = None
     type: Literal["object"] = IMPLIED
 
@@ -1325,29 +1343,29 @@ ServerNotification: TypeAlias = (
 class ToolOutputSchema(Surface):
     __keys__ = {"schema_": "$schema"}
     __tags__ = {"type": "object"}
-    schema_: Annotated[Omittable[str], Field(alias="$schema")] = None
-    properties: Omittable[dict[str, dict[str, Any] | bool]] = None
+    schema_: Omittable[Annotated[str, Field(alias="$schema")]] = None
+    properties: Omittable[dict[str, dict[str, Any] | StrictBool]] = None
     required: Omittable[list[str]] = None
     type: Literal["object"] = IMPLIED
 
 
 class Tool(Surface):
     __keys__ = {"meta": "_meta", "input_schema": "inputSchema", "output_schema": "outputSchema"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     annotations: Omittable[ToolAnnotations] = None
     description: Omittable[str] = None
     execution: Omittable[ToolExecution] = None
     icons: Omittable[list[Icon]] = None
     input_schema: Annotated[ToolInputSchema, Field(alias="inputSchema")]
     name: str
-    output_schema: Annotated[Omittable[ToolOutputSchema], Field(alias="outputSchema")] = None
+    output_schema: Omittable[Annotated[ToolOutputSchema, Field(alias="outputSchema")]] = None
     title: Omittable[str] = None
 
 
 class ListToolsResult(Surface):
     __keys__ = {"meta": "_meta", "next_cursor": "nextCursor"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
     tools: list[Tool]
 
 
@@ -1377,10 +1395,10 @@ class ToolResultContent(Surface):
         "tool_use_id": "toolUseId",
     }
     __tags__ = {"type": "tool_result"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     content: list[ContentBlock]
-    is_error: Annotated[Omittable[bool], Field(alias="isError")] = None
-    structured_content: Annotated[Omittable[dict[str, Any]], Field(alias="structuredContent")] = None
+    is_error: Omittable[Annotated[StrictBool, Field(alias="isError")]] = None
+    structured_content: Omittable[Annotated[dict[str, Any], Field(alias="structuredContent")]] = None
     tool_use_id: Annotated[str, Field(alias="toolUseId")]
     type: Literal["tool_result"] = IMPLIED
 
@@ -1388,7 +1406,7 @@ class ToolResultContent(Surface):
 class ToolUseContent(Surface):
     __keys__ = {"meta": "_meta"}
     __tags__ = {"type": "tool_use"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     id: str
     input: dict[str, Any]
     name: str
@@ -1400,7 +1418,7 @@ SamplingMessageContentBlock: TypeAlias = TextContent | ImageContent | AudioConte
 
 class SamplingMessage(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     content: (
         TextContent
         | ImageContent
@@ -1422,19 +1440,19 @@ class CreateMessageRequestParams(Surface):
         "system_prompt": "systemPrompt",
         "tool_choice": "toolChoice",
     }
-    meta: Annotated[Omittable[CreateMessageRequestParamsMeta], Field(alias="_meta")] = None
-    include_context: Annotated[
-        Omittable[Literal["allServers", "none", "thisServer"]], Field(alias="includeContext")
+    meta: Omittable[Annotated[CreateMessageRequestParamsMeta, Field(alias="_meta")]] = None
+    include_context: Omittable[
+        Annotated[Literal["allServers", "none", "thisServer"], Field(alias="includeContext")]
     ] = None
     max_tokens: Annotated[Integer, Field(alias="maxTokens")]
     messages: list[SamplingMessage]
     metadata: Omittable[dict[str, Any]] = None
-    model_preferences: Annotated[Omittable[ModelPreferences], Field(alias="modelPreferences")] = None
-    stop_sequences: Annotated[Omittable[list[str]], Field(alias="stopSequences")] = None
-    system_prompt: Annotated[Omittable[str], Field(alias="systemPrompt")] = None
+    model_preferences: Omittable[Annotated[ModelPreferences, Field(alias="modelPreferences")]] = None
+    stop_sequences: Omittable[Annotated[list[str], Field(alias="stopSequences")]] = None
+    system_prompt: Omittable[Annotated[str, Field(alias="systemPrompt")]] = None
     task: Omittable[TaskMetadata] = None
     temperature: Omittable[Number] = None
-    tool_choice: Annotated[Omittable[ToolChoice], Field(alias="toolChoice")] = None
+    tool_choice: Omittable[Annotated[ToolChoice, Field(alias="toolChoice")]] = None
     tools: Omittable[list[Tool]] = None
 
 
@@ -1448,7 +1466,7 @@ class CreateMessageRequest(Surface):
 
 class CreateMessageResult(Surface):
     __keys__ = {"meta": "_meta", "stop_reason": "stopReason"}
-    meta: Annotated[Omittable[dict[str, Any]], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[dict[str, Any], Field(alias="_meta")]] = None
     content: (
         TextContent
         | ImageContent
@@ -1459,7 +1477,7 @@ class CreateMessageResult(Surface):
     )
     model: str
     role: Role
-    stop_reason: Annotated[Omittable[str], Field(alias="stopReason")] = None
+    stop_reason: Omittable[Annotated[str, Field(alias="stopReason")]] = None
 
 
 ClientResult: TypeAlias = (
@@ -1474,13 +1492,16 @@ ClientResult: TypeAlias = (
 )
 
 
+_URLElicitationRequiredErrorErrorCode: TypeAlias = Annotated[Literal[-32042], Among(-32042)]
+
+
 class URLElicitationRequiredErrorErrorData(Surface):
     elicitations: list[ElicitRequestURLParams]
 
 
 class URLElicitationRequiredErrorError(Surface):
     __tags__ = {"code": -32042}
-    code: Annotated[Literal[-32042], Among(-32042)] = IMPLIED
+    code: _URLElicitationRequiredErrorErrorCode = IMPLIED
     data: URLElicitationRequiredErrorErrorData
     message: str
 
@@ -1494,12 +1515,12 @@ class URLElicitationRequiredError(Surface):
 
 class UnsubscribeRequestParamsMeta(Surface):
     __keys__ = {"progress_token": "progressToken"}
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class UnsubscribeRequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[UnsubscribeRequestParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[UnsubscribeRequestParamsMeta, Field(alias="_meta")]] = None
     uri: str
 
 
@@ -1544,8 +1565,8 @@ class UntitledMultiSelectEnumSchema(Surface):
     default: Omittable[list[str]] = None
     description: Omittable[str] = None
     items: UntitledMultiSelectEnumSchemaItems
-    max_items: Annotated[Omittable[Integer], Field(alias="maxItems")] = None
-    min_items: Annotated[Omittable[Integer], Field(alias="minItems")] = None
+    max_items: Omittable[Annotated[Integer, Field(alias="maxItems")]] = None
+    min_items: Omittable[Annotated[Integer, Field(alias="minItems")]] = None
     title: Omittable[str] = None
     type: Literal["array"] = IMPLIED
 
@@ -1564,6 +1585,7 @@ class UntitledSingleSelectEnumSchema(Surface):
 
 SingleSelectEnumSchema: TypeAlias = UntitledSingleSelectEnumSchema | TitledSingleSelectEnumSchema
 
+
 PrimitiveSchemaDefinition: TypeAlias = (
     StringSchema
     | NumberSchema
@@ -1579,7 +1601,7 @@ PrimitiveSchemaDefinition: TypeAlias = (
 class ElicitRequestFormParamsRequestedSchema(Surface):
     __keys__ = {"schema_": "$schema"}
     __tags__ = {"type": "object"}
-    schema_: Annotated[Omittable[str], Field(alias="$schema")] = None
+    schema_: Omittable[Annotated[str, Field(alias="$schema")]] = None
     properties: dict[str, PrimitiveSchemaDefinition]
     required: Omittable[list[str]] = None
     type: Literal["object"] = IMPLIED
@@ -1587,7 +1609,7 @@ class ElicitRequestFormParamsRequestedSchema(Surface):
 
 class ElicitRequestFormParams(Surface):
     __keys__ = {"meta": "_meta", "requested_schema": "requestedSchema"}
-    meta: Annotated[Omittable[ElicitRequestFormParamsMeta], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[ElicitRequestFormParamsMeta, Field(alias="_meta")]] = None
     message: str
     mode: Omittable[Literal["form"]] = None
     requested_schema: Annotated[ElicitRequestFormParamsRequestedSchema, Field(alias="requestedSchema")]
@@ -1615,6 +1637,7 @@ ServerRequest: TypeAlias = (
     | ListRootsRequest
     | ElicitRequest
 )
+
 
 EnumSchema: TypeAlias = (
     UntitledSingleSelectEnumSchema

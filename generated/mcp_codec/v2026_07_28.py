@@ -2,15 +2,8 @@
 """Revision 2026-07-28 alone, as pydantic models that accept exactly what its schema does."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
-
-import typing
-from typing import Annotated, Any, Literal, TypeAlias
-
-from pydantic import Field, StrictBool
-from typing_extensions import TypeAliasType
-
-from ._runtime.models.scalars import Among, Integer, Number, Within
-from ._runtime.models.surface import IMPLIED, Omittable, Surface, Verified
+# ruff: noqa: F401, UP007, UP045
+# pyright: reportUnusedImport=false
 
 __all__ = [
     "Annotations",
@@ -192,6 +185,16 @@ __all__ = [
     "UntitledSingleSelectEnumSchema",
 ]
 
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Optional, TypeAlias, Union
+
+from pydantic import ConfigDict, Field, StrictBool
+from typing_extensions import TypeAliasType
+
+from ._runtime.models.scalars import Among, Integer, Nothing, Number, PlainInteger, Within
+from ._runtime.models.surface import IMPLIED, Omittable, Surface, Verified
+
+_AnnotationsPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+
 
 class BaseMetadata(Surface):
     name: str
@@ -200,10 +203,13 @@ class BaseMetadata(Surface):
 
 class BooleanSchema(Surface):
     __tags__ = {"type": "boolean"}
-    default: Omittable[bool] = None
+    default: Omittable[StrictBool] = None
     description: Omittable[str] = None
     title: Omittable[str] = None
     type: Literal["boolean"] = IMPLIED
+
+
+_CacheableResultTtlMs: TypeAlias = Annotated[Integer, Within(ge=0)]
 
 
 class CompleteRequestParamsArgument(Surface):
@@ -218,12 +224,16 @@ class CompleteRequestParamsContext(Surface):
 class CompleteResultCompletion(Surface):
     __keys__ = {"has_more": "hasMore"}
     __verified__ = Verified("2026-07-28", "CompleteResultCompletion")
-    has_more: Annotated[Omittable[bool], Field(alias="hasMore")] = None
+    has_more: Omittable[Annotated[StrictBool, Field(alias="hasMore")]] = None
     total: Omittable[Integer] = None
     values: list[str]
 
 
 Cursor: TypeAlias = str
+
+
+_DiscoverResultTtlMs: TypeAlias = Annotated[Integer, Within(ge=0)]
+
 
 Document: TypeAlias = Any
 
@@ -237,7 +247,7 @@ class ElicitRequestURLParams(Surface):
 
 class ElicitResult(Surface):
     action: Literal["accept", "cancel", "decline"]
-    content: Omittable[dict[str, list[str] | str | Number | bool]] = None
+    content: Omittable[dict[str, list[str] | str | Number | StrictBool]] = None
 
 
 class Error(Surface):
@@ -247,17 +257,20 @@ class Error(Surface):
     message: str
 
 
+_HeaderMismatchErrorErrorCode: TypeAlias = Annotated[Literal[-32020], Among(-32020)]
+
+
 class HeaderMismatchErrorError(Surface):
     __tags__ = {"code": -32020}
     __nullable__ = ("data",)
-    code: Annotated[Literal[-32020], Among(-32020)] = IMPLIED
+    code: _HeaderMismatchErrorErrorCode = IMPLIED
     data: Any = None
     message: str
 
 
 class Icon(Surface):
     __keys__ = {"mime_type": "mimeType"}
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     sizes: Omittable[list[str]] = None
     src: str
     theme: Omittable[Literal["dark", "light"]] = None
@@ -274,29 +287,38 @@ class Implementation(Surface):
     name: str
     title: Omittable[str] = None
     version: str
-    website_url: Annotated[Omittable[str], Field(alias="websiteUrl")] = None
+    website_url: Omittable[Annotated[str, Field(alias="websiteUrl")]] = None
+
+
+_InternalErrorCode: TypeAlias = Annotated[Literal[-32603], Among(-32603)]
 
 
 class InternalError(Surface):
     __tags__ = {"code": -32603}
     __nullable__ = ("data",)
-    code: Annotated[Literal[-32603], Among(-32603)] = IMPLIED
+    code: _InternalErrorCode = IMPLIED
     data: Any = None
     message: str
+
+
+_InvalidParamsErrorCode: TypeAlias = Annotated[Literal[-32602], Among(-32602)]
 
 
 class InvalidParamsError(Surface):
     __tags__ = {"code": -32602}
     __nullable__ = ("data",)
-    code: Annotated[Literal[-32602], Among(-32602)] = IMPLIED
+    code: _InvalidParamsErrorCode = IMPLIED
     data: Any = None
     message: str
+
+
+_InvalidRequestErrorCode: TypeAlias = Annotated[Literal[-32600], Among(-32600)]
 
 
 class InvalidRequestError(Surface):
     __tags__ = {"code": -32600}
     __nullable__ = ("data",)
-    code: Annotated[Literal[-32600], Among(-32600)] = IMPLIED
+    code: _InvalidRequestErrorCode = IMPLIED
     data: Any = None
     message: str
 
@@ -308,47 +330,27 @@ class JSONRPCNotification(Surface):
     params: Omittable[dict[str, Any]] = None
 
 
-if typing.TYPE_CHECKING:
-    JSONObject: TypeAlias = dict[str, "JSONValue"]
-else:
-    JSONObject = TypeAliasType("JSONObject", dict[str, "JSONValue"])
-
-if typing.TYPE_CHECKING:
-    JSONValue: TypeAlias = JSONObject | list["JSONValue"] | str | Number | StrictBool | None
-else:
-    JSONValue = TypeAliasType("JSONValue", JSONObject | list["JSONValue"] | str | Number | StrictBool | None)
-
-
-class ClientCapabilitiesSampling(Surface):
-    context: Omittable[JSONObject] = None
-    tools: Omittable[JSONObject] = None
-
-
-class ClientCapabilitiesElicitation(Surface):
-    form: Omittable[JSONObject] = None
-    url: Omittable[JSONObject] = None
-
-
-class ClientCapabilities(Surface):
-    elicitation: Omittable[ClientCapabilitiesElicitation] = None
-    experimental: Omittable[dict[str, JSONObject]] = None
-    extensions: Omittable[dict[str, JSONObject]] = None
-    roots: Omittable[dict[str, Any]] = None
-    sampling: Omittable[ClientCapabilitiesSampling] = None
-
-
-JSONArray: TypeAlias = list[JSONValue]
-
-
 class LegacyTitledEnumSchema(Surface):
     __keys__ = {"enum_names": "enumNames"}
     __tags__ = {"type": "string"}
     default: Omittable[str] = None
     description: Omittable[str] = None
     enum: list[str]
-    enum_names: Annotated[Omittable[list[str]], Field(alias="enumNames")] = None
+    enum_names: Omittable[Annotated[list[str], Field(alias="enumNames")]] = None
     title: Omittable[str] = None
     type: Literal["string"] = IMPLIED
+
+
+_ListPromptsResultTtlMs: TypeAlias = Annotated[Integer, Within(ge=0)]
+
+
+_ListResourceTemplatesResultTtlMs: TypeAlias = Annotated[Integer, Within(ge=0)]
+
+
+_ListResourcesResultTtlMs: TypeAlias = Annotated[Integer, Within(ge=0)]
+
+
+_ListToolsResultTtlMs: TypeAlias = Annotated[Integer, Within(ge=0)]
 
 
 LoggingLevel: TypeAlias = Literal["alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"]
@@ -360,7 +362,7 @@ class MetaObject(Surface):
 
 class ListRootsRequestParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[MetaObject], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
 
 
 class ListRootsRequest(Surface):
@@ -371,34 +373,37 @@ class ListRootsRequest(Surface):
 
 class BlobResourceContents(Surface):
     __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
-    meta: Annotated[Omittable[MetaObject], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
     blob: str
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
     uri: str
+
+
+_MethodNotFoundErrorCode: TypeAlias = Annotated[Literal[-32601], Among(-32601)]
 
 
 class MethodNotFoundError(Surface):
     __tags__ = {"code": -32601}
     __nullable__ = ("data",)
-    code: Annotated[Literal[-32601], Among(-32601)] = IMPLIED
+    code: _MethodNotFoundErrorCode = IMPLIED
     data: Any = None
     message: str
 
 
-class MissingRequiredClientCapabilityErrorErrorData(Surface):
-    __keys__ = {"required_capabilities": "requiredCapabilities"}
-    required_capabilities: Annotated[ClientCapabilities, Field(alias="requiredCapabilities")]
-
-
-class MissingRequiredClientCapabilityErrorError(Surface):
-    __tags__ = {"code": -32021}
-    code: Annotated[Literal[-32021], Among(-32021)] = IMPLIED
-    data: MissingRequiredClientCapabilityErrorErrorData
-    message: str
+_MissingRequiredClientCapabilityErrorErrorCode: TypeAlias = Annotated[Literal[-32021], Among(-32021)]
 
 
 class ModelHint(Surface):
     name: Omittable[str] = None
+
+
+_ModelPreferencesCostPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+
+
+_ModelPreferencesIntelligencePriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+
+
+_ModelPreferencesSpeedPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
 
 
 class ModelPreferences(Surface):
@@ -407,12 +412,12 @@ class ModelPreferences(Surface):
         "intelligence_priority": "intelligencePriority",
         "speed_priority": "speedPriority",
     }
-    cost_priority: Annotated[Omittable[Annotated[Number, Within(ge=0, le=1)]], Field(alias="costPriority")] = None
+    cost_priority: Omittable[Annotated[_ModelPreferencesCostPriority, Field(alias="costPriority")]] = None
     hints: Omittable[list[ModelHint]] = None
-    intelligence_priority: Annotated[
-        Omittable[Annotated[Number, Within(ge=0, le=1)]], Field(alias="intelligencePriority")
+    intelligence_priority: Omittable[
+        Annotated[_ModelPreferencesIntelligencePriority, Field(alias="intelligencePriority")]
     ] = None
-    speed_priority: Annotated[Omittable[Annotated[Number, Within(ge=0, le=1)]], Field(alias="speedPriority")] = None
+    speed_priority: Omittable[Annotated[_ModelPreferencesSpeedPriority, Field(alias="speedPriority")]] = None
 
 
 class Notification(Surface):
@@ -429,10 +434,13 @@ class NumberSchema(Surface):
     type: Literal["integer", "number"]
 
 
+_ParseErrorCode: TypeAlias = Annotated[Literal[-32700], Among(-32700)]
+
+
 class ParseError(Surface):
     __tags__ = {"code": -32700}
     __nullable__ = ("data",)
-    code: Annotated[Literal[-32700], Among(-32700)] = IMPLIED
+    code: _ParseErrorCode = IMPLIED
     data: Any = None
     message: str
 
@@ -443,13 +451,13 @@ ProgressToken: TypeAlias = str | Integer
 class PromptArgument(Surface):
     description: Omittable[str] = None
     name: str
-    required: Omittable[bool] = None
+    required: Omittable[StrictBool] = None
     title: Omittable[str] = None
 
 
 class Prompt(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[MetaObject], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
     arguments: Omittable[list[PromptArgument]] = None
     description: Omittable[str] = None
     icons: Omittable[list[Icon]] = None
@@ -464,6 +472,9 @@ class PromptReference(Surface):
     type: Literal["ref/prompt"] = IMPLIED
 
 
+_ReadResourceResultTtlMs: TypeAlias = Annotated[Integer, Within(ge=0)]
+
+
 class Request(Surface):
     method: str
     params: Omittable[dict[str, Any]] = None
@@ -474,14 +485,14 @@ RequestId: TypeAlias = str | Integer
 
 class NotificationMetaObject(Surface):
     __keys__ = {"io_modelcontextprotocol_subscription_id": "io.modelcontextprotocol/subscriptionId"}
-    io_modelcontextprotocol_subscription_id: Annotated[
-        Omittable[RequestId], Field(alias="io.modelcontextprotocol/subscriptionId")
+    io_modelcontextprotocol_subscription_id: Omittable[
+        Annotated[RequestId, Field(alias="io.modelcontextprotocol/subscriptionId")]
     ] = None
 
 
 class ProgressNotificationParams(Surface):
     __keys__ = {"meta": "_meta", "progress_token": "progressToken"}
-    meta: Annotated[Omittable[NotificationMetaObject], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[NotificationMetaObject, Field(alias="_meta")]] = None
     message: Omittable[str] = None
     progress: Number
     progress_token: Annotated[ProgressToken, Field(alias="progressToken")]
@@ -497,7 +508,7 @@ class ProgressNotification(Surface):
 
 class NotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[NotificationMetaObject], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[NotificationMetaObject, Field(alias="_meta")]] = None
 
 
 class PromptListChangedNotification(Surface):
@@ -510,7 +521,7 @@ class PromptListChangedNotification(Surface):
 class LoggingMessageNotificationParams(Surface):
     __keys__ = {"meta": "_meta"}
     __nullable__ = ("data",)
-    meta: Annotated[Omittable[NotificationMetaObject], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[NotificationMetaObject, Field(alias="_meta")]] = None
     data: Any
     level: LoggingLevel
     logger: Omittable[str] = None
@@ -521,13 +532,6 @@ class LoggingMessageNotification(Surface):
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["notifications/message"] = IMPLIED
     params: LoggingMessageNotificationParams
-
-
-class MissingRequiredClientCapabilityError(Surface):
-    __tags__ = {"jsonrpc": "2.0"}
-    error: MissingRequiredClientCapabilityErrorError
-    id: Omittable[RequestId] = None
-    jsonrpc: Literal["2.0"] = IMPLIED
 
 
 class JSONRPCRequest(Surface):
@@ -554,7 +558,7 @@ class HeaderMismatchError(Surface):
 
 class CancelledNotificationParams(Surface):
     __keys__ = {"meta": "_meta", "request_id": "requestId"}
-    meta: Annotated[Omittable[NotificationMetaObject], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[NotificationMetaObject, Field(alias="_meta")]] = None
     reason: Omittable[str] = None
     request_id: Annotated[RequestId, Field(alias="requestId")]
 
@@ -569,6 +573,738 @@ class CancelledNotification(Surface):
 ClientNotification: TypeAlias = CancelledNotification
 
 
+class ResourceContents(Surface):
+    __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
+    meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
+    uri: str
+
+
+class ResourceListChangedNotification(Surface):
+    __tags__ = {"jsonrpc": "2.0", "method": "notifications/resources/list_changed"}
+    jsonrpc: Literal["2.0"] = IMPLIED
+    method: Literal["notifications/resources/list_changed"] = IMPLIED
+    params: Omittable[NotificationParams] = None
+
+
+class ResourceTemplateReference(Surface):
+    __tags__ = {"type": "ref/resource"}
+    type: Literal["ref/resource"] = IMPLIED
+    uri: str
+
+
+class ResourceUpdatedNotificationParams(Surface):
+    __keys__ = {"meta": "_meta"}
+    meta: Omittable[Annotated[NotificationMetaObject, Field(alias="_meta")]] = None
+    uri: str
+
+
+class ResourceUpdatedNotification(Surface):
+    __tags__ = {"jsonrpc": "2.0", "method": "notifications/resources/updated"}
+    jsonrpc: Literal["2.0"] = IMPLIED
+    method: Literal["notifications/resources/updated"] = IMPLIED
+    params: ResourceUpdatedNotificationParams
+
+
+class ResultMetaObject(Surface):
+    __keys__ = {"io_modelcontextprotocol_server_info": "io.modelcontextprotocol/serverInfo"}
+    io_modelcontextprotocol_server_info: Omittable[
+        Annotated[Implementation, Field(alias="io.modelcontextprotocol/serverInfo")]
+    ] = None
+
+
+class Result(Surface):
+    __keys__ = {"meta": "_meta", "result_type": "resultType"}
+    meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
+    result_type: Annotated[str, Field(alias="resultType")]
+
+
+class JSONRPCResultResponse(Surface):
+    __tags__ = {"jsonrpc": "2.0"}
+    id: RequestId
+    jsonrpc: Literal["2.0"] = IMPLIED
+    result: Result
+
+
+JSONRPCResponse: TypeAlias = JSONRPCResultResponse | JSONRPCErrorResponse
+
+
+JSONRPCMessage: TypeAlias = JSONRPCRequest | JSONRPCNotification | JSONRPCResultResponse | JSONRPCErrorResponse
+
+
+EmptyResult: TypeAlias = Result
+
+
+ClientResult: TypeAlias = Result
+
+
+class PaginatedResult(Surface):
+    __keys__ = {"meta": "_meta", "next_cursor": "nextCursor", "result_type": "resultType"}
+    meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
+    result_type: Annotated[str, Field(alias="resultType")]
+
+
+class ListPromptsResult(Surface):
+    __keys__ = {
+        "meta": "_meta",
+        "cache_scope": "cacheScope",
+        "next_cursor": "nextCursor",
+        "result_type": "resultType",
+        "ttl_ms": "ttlMs",
+    }
+    meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
+    cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")]
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
+    prompts: list[Prompt]
+    result_type: Annotated[str, Field(alias="resultType")]
+    ttl_ms: Annotated[_ListPromptsResultTtlMs, Field(alias="ttlMs")]
+
+
+class ListPromptsResultResponse(Surface):
+    __tags__ = {"jsonrpc": "2.0"}
+    id: RequestId
+    jsonrpc: Literal["2.0"] = IMPLIED
+    result: ListPromptsResult
+
+
+class CompleteResult(Surface):
+    __keys__ = {"meta": "_meta", "result_type": "resultType"}
+    meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
+    completion: CompleteResultCompletion
+    result_type: Annotated[str, Field(alias="resultType")]
+
+
+class CompleteResultResponse(Surface):
+    __tags__ = {"jsonrpc": "2.0"}
+    id: RequestId
+    jsonrpc: Literal["2.0"] = IMPLIED
+    result: CompleteResult
+
+
+class CacheableResult(Surface):
+    __keys__ = {"meta": "_meta", "cache_scope": "cacheScope", "result_type": "resultType", "ttl_ms": "ttlMs"}
+    meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
+    cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")]
+    result_type: Annotated[str, Field(alias="resultType")]
+    ttl_ms: Annotated[_CacheableResultTtlMs, Field(alias="ttlMs")]
+
+
+ResultType: TypeAlias = str
+
+
+Role: TypeAlias = Literal["assistant", "user"]
+
+
+class Annotations(Surface):
+    __keys__ = {"last_modified": "lastModified"}
+    audience: Omittable[list[Role]] = None
+    last_modified: Omittable[Annotated[str, Field(alias="lastModified")]] = None
+    priority: Omittable[_AnnotationsPriority] = None
+
+
+class ResourceTemplate(Surface):
+    __keys__ = {"meta": "_meta", "mime_type": "mimeType", "uri_template": "uriTemplate"}
+    meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
+    annotations: Omittable[Annotations] = None
+    description: Omittable[str] = None
+    icons: Omittable[list[Icon]] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
+    name: str
+    title: Omittable[str] = None
+    uri_template: Annotated[str, Field(alias="uriTemplate")]
+
+
+class ListResourceTemplatesResult(Surface):
+    __keys__ = {
+        "meta": "_meta",
+        "cache_scope": "cacheScope",
+        "next_cursor": "nextCursor",
+        "resource_templates": "resourceTemplates",
+        "result_type": "resultType",
+        "ttl_ms": "ttlMs",
+    }
+    meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
+    cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")]
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
+    resource_templates: Annotated[list[ResourceTemplate], Field(alias="resourceTemplates")]
+    result_type: Annotated[str, Field(alias="resultType")]
+    ttl_ms: Annotated[_ListResourceTemplatesResultTtlMs, Field(alias="ttlMs")]
+
+
+class ListResourceTemplatesResultResponse(Surface):
+    __tags__ = {"jsonrpc": "2.0"}
+    id: RequestId
+    jsonrpc: Literal["2.0"] = IMPLIED
+    result: ListResourceTemplatesResult
+
+
+class ResourceLink(Surface):
+    __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
+    __tags__ = {"type": "resource_link"}
+    meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
+    annotations: Omittable[Annotations] = None
+    description: Omittable[str] = None
+    icons: Omittable[list[Icon]] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
+    name: str
+    size: Omittable[Integer] = None
+    title: Omittable[str] = None
+    type: Literal["resource_link"] = IMPLIED
+    uri: str
+
+
+class Resource(Surface):
+    __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
+    meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
+    annotations: Omittable[Annotations] = None
+    description: Omittable[str] = None
+    icons: Omittable[list[Icon]] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
+    name: str
+    size: Omittable[Integer] = None
+    title: Omittable[str] = None
+    uri: str
+
+
+class ListResourcesResult(Surface):
+    __keys__ = {
+        "meta": "_meta",
+        "cache_scope": "cacheScope",
+        "next_cursor": "nextCursor",
+        "result_type": "resultType",
+        "ttl_ms": "ttlMs",
+    }
+    meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
+    cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")]
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
+    resources: list[Resource]
+    result_type: Annotated[str, Field(alias="resultType")]
+    ttl_ms: Annotated[_ListResourcesResultTtlMs, Field(alias="ttlMs")]
+
+
+class ListResourcesResultResponse(Surface):
+    __tags__ = {"jsonrpc": "2.0"}
+    id: RequestId
+    jsonrpc: Literal["2.0"] = IMPLIED
+    result: ListResourcesResult
+
+
+class ImageContent(Surface):
+    __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
+    __tags__ = {"type": "image"}
+    meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
+    annotations: Omittable[Annotations] = None
+    data: str
+    mime_type: Annotated[str, Field(alias="mimeType")]
+    type: Literal["image"] = IMPLIED
+
+
+class AudioContent(Surface):
+    __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
+    __tags__ = {"type": "audio"}
+    meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
+    annotations: Omittable[Annotations] = None
+    data: str
+    mime_type: Annotated[str, Field(alias="mimeType")]
+    type: Literal["audio"] = IMPLIED
+
+
+class Root(Surface):
+    __keys__ = {"meta": "_meta"}
+    meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
+    name: Omittable[str] = None
+    uri: str
+
+
+class ListRootsResult(Surface):
+    roots: list[Root]
+
+
+class ServerCapabilitiesPrompts(Surface):
+    __keys__ = {"list_changed": "listChanged"}
+    list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
+
+
+class ServerCapabilitiesResources(Surface):
+    __keys__ = {"list_changed": "listChanged"}
+    list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
+    subscribe: Omittable[StrictBool] = None
+
+
+class ServerCapabilitiesTools(Surface):
+    __keys__ = {"list_changed": "listChanged"}
+    list_changed: Omittable[Annotated[StrictBool, Field(alias="listChanged")]] = None
+
+
+class StringSchema(Surface):
+    __keys__ = {"max_length": "maxLength", "min_length": "minLength"}
+    __tags__ = {"type": "string"}
+    default: Omittable[str] = None
+    description: Omittable[str] = None
+    format: Omittable[Literal["date", "date-time", "email", "uri"]] = None
+    max_length: Omittable[Annotated[Integer, Field(alias="maxLength")]] = None
+    min_length: Omittable[Annotated[Integer, Field(alias="minLength")]] = None
+    title: Omittable[str] = None
+    type: Literal["string"] = IMPLIED
+
+
+class SubscriptionFilter(Surface):
+    __keys__ = {
+        "prompts_list_changed": "promptsListChanged",
+        "resource_subscriptions": "resourceSubscriptions",
+        "resources_list_changed": "resourcesListChanged",
+        "tools_list_changed": "toolsListChanged",
+    }
+    prompts_list_changed: Omittable[Annotated[StrictBool, Field(alias="promptsListChanged")]] = None
+    resource_subscriptions: Omittable[Annotated[list[str], Field(alias="resourceSubscriptions")]] = None
+    resources_list_changed: Omittable[Annotated[StrictBool, Field(alias="resourcesListChanged")]] = None
+    tools_list_changed: Omittable[Annotated[StrictBool, Field(alias="toolsListChanged")]] = None
+
+
+class SubscriptionsAcknowledgedNotificationParams(Surface):
+    __keys__ = {"meta": "_meta"}
+    meta: Omittable[Annotated[NotificationMetaObject, Field(alias="_meta")]] = None
+    notifications: SubscriptionFilter
+
+
+class SubscriptionsAcknowledgedNotification(Surface):
+    __tags__ = {"jsonrpc": "2.0", "method": "notifications/subscriptions/acknowledged"}
+    jsonrpc: Literal["2.0"] = IMPLIED
+    method: Literal["notifications/subscriptions/acknowledged"] = IMPLIED
+    params: SubscriptionsAcknowledgedNotificationParams
+
+
+class SubscriptionsListenResultMetaObject(Surface):
+    __keys__ = {
+        "io_modelcontextprotocol_server_info": "io.modelcontextprotocol/serverInfo",
+        "io_modelcontextprotocol_subscription_id": "io.modelcontextprotocol/subscriptionId",
+    }
+    io_modelcontextprotocol_server_info: Omittable[
+        Annotated[Implementation, Field(alias="io.modelcontextprotocol/serverInfo")]
+    ] = None
+    io_modelcontextprotocol_subscription_id: Annotated[RequestId, Field(alias="io.modelcontextprotocol/subscriptionId")]
+
+
+class SubscriptionsListenResult(Surface):
+    __keys__ = {"meta": "_meta", "result_type": "resultType"}
+    meta: Annotated[SubscriptionsListenResultMetaObject, Field(alias="_meta")]
+    result_type: Annotated[str, Field(alias="resultType")]
+
+
+class SubscriptionsListenResultResponse(Surface):
+    __tags__ = {"jsonrpc": "2.0"}
+    id: RequestId
+    jsonrpc: Literal["2.0"] = IMPLIED
+    result: SubscriptionsListenResult
+
+
+class TextContent(Surface):
+    __keys__ = {"meta": "_meta"}
+    __tags__ = {"type": "text"}
+    meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
+    annotations: Omittable[Annotations] = None
+    text: str
+    type: Literal["text"] = IMPLIED
+
+
+class TextResourceContents(Surface):
+    __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
+    meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
+    mime_type: Omittable[Annotated[str, Field(alias="mimeType")]] = None
+    text: str
+    uri: str
+
+
+class ReadResourceResult(Surface):
+    __keys__ = {"meta": "_meta", "cache_scope": "cacheScope", "result_type": "resultType", "ttl_ms": "ttlMs"}
+    meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
+    cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")]
+    contents: list[TextResourceContents | BlobResourceContents]
+    result_type: Annotated[str, Field(alias="resultType")]
+    ttl_ms: Annotated[_ReadResourceResultTtlMs, Field(alias="ttlMs")]
+
+
+class EmbeddedResource(Surface):
+    __keys__ = {"meta": "_meta"}
+    __tags__ = {"type": "resource"}
+    meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
+    annotations: Omittable[Annotations] = None
+    resource: TextResourceContents | BlobResourceContents
+    type: Literal["resource"] = IMPLIED
+
+
+ContentBlock: TypeAlias = TextContent | ImageContent | AudioContent | ResourceLink | EmbeddedResource
+
+
+class PromptMessage(Surface):
+    content: ContentBlock
+    role: Role
+
+
+class GetPromptResult(Surface):
+    __keys__ = {"meta": "_meta", "result_type": "resultType"}
+    meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
+    description: Omittable[str] = None
+    messages: list[PromptMessage]
+    result_type: Annotated[str, Field(alias="resultType")]
+
+
+class CallToolResult(Surface):
+    __keys__ = {
+        "meta": "_meta",
+        "is_error": "isError",
+        "result_type": "resultType",
+        "structured_content": "structuredContent",
+    }
+    __nullable__ = ("structured_content",)
+    meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
+    content: list[ContentBlock]
+    is_error: Omittable[Annotated[StrictBool, Field(alias="isError")]] = None
+    result_type: Annotated[str, Field(alias="resultType")]
+    structured_content: Annotated[Any, Field(alias="structuredContent")] = None
+
+
+class TitledMultiSelectEnumSchemaItemsAnyOfItem(Surface):
+    const: str
+    title: str
+
+
+class TitledMultiSelectEnumSchemaItems(Surface):
+    __keys__ = {"any_of": "anyOf"}
+    any_of: Annotated[list[TitledMultiSelectEnumSchemaItemsAnyOfItem], Field(alias="anyOf")]
+
+
+class TitledMultiSelectEnumSchema(Surface):
+    __keys__ = {"max_items": "maxItems", "min_items": "minItems"}
+    __tags__ = {"type": "array"}
+    default: Omittable[list[str]] = None
+    description: Omittable[str] = None
+    items: TitledMultiSelectEnumSchemaItems
+    max_items: Omittable[Annotated[Integer, Field(alias="maxItems")]] = None
+    min_items: Omittable[Annotated[Integer, Field(alias="minItems")]] = None
+    title: Omittable[str] = None
+    type: Literal["array"] = IMPLIED
+
+
+class TitledSingleSelectEnumSchemaOneOfItem(Surface):
+    const: str
+    title: str
+
+
+class TitledSingleSelectEnumSchema(Surface):
+    __keys__ = {"one_of": "oneOf"}
+    __tags__ = {"type": "string"}
+    default: Omittable[str] = None
+    description: Omittable[str] = None
+    one_of: Annotated[list[TitledSingleSelectEnumSchemaOneOfItem], Field(alias="oneOf")]
+    title: Omittable[str] = None
+    type: Literal["string"] = IMPLIED
+
+
+class ToolAnnotations(Surface):
+    __keys__ = {
+        "destructive_hint": "destructiveHint",
+        "idempotent_hint": "idempotentHint",
+        "open_world_hint": "openWorldHint",
+        "read_only_hint": "readOnlyHint",
+    }
+    destructive_hint: Omittable[Annotated[StrictBool, Field(alias="destructiveHint")]] = None
+    idempotent_hint: Omittable[Annotated[StrictBool, Field(alias="idempotentHint")]] = None
+    open_world_hint: Omittable[Annotated[StrictBool, Field(alias="openWorldHint")]] = None
+    read_only_hint: Omittable[Annotated[StrictBool, Field(alias="readOnlyHint")]] = None
+    title: Omittable[str] = None
+
+
+class ToolChoice(Surface):
+    mode: Omittable[Literal["auto", "none", "required"]] = None
+
+
+class ToolInputSchema(Surface):
+    __keys__ = {"schema_": "$schema"}
+    __tags__ = {"type": "object"}
+    schema_: Omittable[Annotated[str, Field(alias="$schema")]] = None
+    type: Literal["object"] = IMPLIED
+
+
+class ToolListChangedNotification(Surface):
+    __tags__ = {"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}
+    jsonrpc: Literal["2.0"] = IMPLIED
+    method: Literal["notifications/tools/list_changed"] = IMPLIED
+    params: Omittable[NotificationParams] = None
+
+
+ServerNotification: TypeAlias = (
+    CancelledNotification
+    | ProgressNotification
+    | ResourceListChangedNotification
+    | SubscriptionsAcknowledgedNotification
+    | ResourceUpdatedNotification
+    | PromptListChangedNotification
+    | ToolListChangedNotification
+    | LoggingMessageNotification
+)
+
+
+class ToolOutputSchema(Surface):
+    __keys__ = {"schema_": "$schema"}
+    schema_: Omittable[Annotated[str, Field(alias="$schema")]] = None
+
+
+class Tool(Surface):
+    __keys__ = {"meta": "_meta", "input_schema": "inputSchema", "output_schema": "outputSchema"}
+    meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
+    annotations: Omittable[ToolAnnotations] = None
+    description: Omittable[str] = None
+    icons: Omittable[list[Icon]] = None
+    input_schema: Annotated[ToolInputSchema, Field(alias="inputSchema")]
+    name: str
+    output_schema: Omittable[Annotated[ToolOutputSchema, Field(alias="outputSchema")]] = None
+    title: Omittable[str] = None
+
+
+class ListToolsResult(Surface):
+    __keys__ = {
+        "meta": "_meta",
+        "cache_scope": "cacheScope",
+        "next_cursor": "nextCursor",
+        "result_type": "resultType",
+        "ttl_ms": "ttlMs",
+    }
+    meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
+    cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")]
+    next_cursor: Omittable[Annotated[str, Field(alias="nextCursor")]] = None
+    result_type: Annotated[str, Field(alias="resultType")]
+    tools: list[Tool]
+    ttl_ms: Annotated[_ListToolsResultTtlMs, Field(alias="ttlMs")]
+
+
+class ListToolsResultResponse(Surface):
+    __tags__ = {"jsonrpc": "2.0"}
+    id: RequestId
+    jsonrpc: Literal["2.0"] = IMPLIED
+    result: ListToolsResult
+
+
+class ToolResultContent(Surface):
+    __keys__ = {
+        "meta": "_meta",
+        "is_error": "isError",
+        "structured_content": "structuredContent",
+        "tool_use_id": "toolUseId",
+    }
+    __tags__ = {"type": "tool_result"}
+    __nullable__ = ("structured_content",)
+    meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
+    content: list[ContentBlock]
+    is_error: Omittable[Annotated[StrictBool, Field(alias="isError")]] = None
+    structured_content: Annotated[Any, Field(alias="structuredContent")] = None
+    tool_use_id: Annotated[str, Field(alias="toolUseId")]
+    type: Literal["tool_result"] = IMPLIED
+
+
+class ToolUseContent(Surface):
+    __keys__ = {"meta": "_meta"}
+    __tags__ = {"type": "tool_use"}
+    meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
+    id: str
+    input: dict[str, Any]
+    name: str
+    type: Literal["tool_use"] = IMPLIED
+
+
+SamplingMessageContentBlock: TypeAlias = TextContent | ImageContent | AudioContent | ToolUseContent | ToolResultContent
+
+
+class SamplingMessage(Surface):
+    __keys__ = {"meta": "_meta"}
+    meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
+    content: (
+        TextContent
+        | ImageContent
+        | AudioContent
+        | ToolUseContent
+        | ToolResultContent
+        | list[SamplingMessageContentBlock]
+    )
+    role: Role
+
+
+class CreateMessageResult(Surface):
+    __keys__ = {"meta": "_meta", "stop_reason": "stopReason"}
+    meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
+    content: (
+        TextContent
+        | ImageContent
+        | AudioContent
+        | ToolUseContent
+        | ToolResultContent
+        | list[SamplingMessageContentBlock]
+    )
+    model: str
+    role: Role
+    stop_reason: Omittable[Annotated[str, Field(alias="stopReason")]] = None
+
+
+InputResponse: TypeAlias = CreateMessageResult | ListRootsResult | ElicitResult
+
+
+InputResponses: TypeAlias = dict[str, InputResponse]
+
+
+_UnsupportedProtocolVersionErrorErrorCode: TypeAlias = Annotated[Literal[-32022], Among(-32022)]
+
+
+class UnsupportedProtocolVersionErrorErrorData(Surface):
+    requested: str
+    supported: list[str]
+
+
+class UnsupportedProtocolVersionErrorError(Surface):
+    __tags__ = {"code": -32022}
+    code: _UnsupportedProtocolVersionErrorErrorCode = IMPLIED
+    data: UnsupportedProtocolVersionErrorErrorData
+    message: str
+
+
+class UnsupportedProtocolVersionError(Surface):
+    __tags__ = {"jsonrpc": "2.0"}
+    error: UnsupportedProtocolVersionErrorError
+    id: Omittable[RequestId] = None
+    jsonrpc: Literal["2.0"] = IMPLIED
+
+
+class UntitledMultiSelectEnumSchemaItems(Surface):
+    __tags__ = {"type": "string"}
+    enum: list[str]
+    type: Literal["string"] = IMPLIED
+
+
+class UntitledMultiSelectEnumSchema(Surface):
+    __keys__ = {"max_items": "maxItems", "min_items": "minItems"}
+    __tags__ = {"type": "array"}
+    default: Omittable[list[str]] = None
+    description: Omittable[str] = None
+    items: UntitledMultiSelectEnumSchemaItems
+    max_items: Omittable[Annotated[Integer, Field(alias="maxItems")]] = None
+    min_items: Omittable[Annotated[Integer, Field(alias="minItems")]] = None
+    title: Omittable[str] = None
+    type: Literal["array"] = IMPLIED
+
+
+MultiSelectEnumSchema: TypeAlias = UntitledMultiSelectEnumSchema | TitledMultiSelectEnumSchema
+
+
+class UntitledSingleSelectEnumSchema(Surface):
+    __tags__ = {"type": "string"}
+    default: Omittable[str] = None
+    description: Omittable[str] = None
+    enum: list[str]
+    title: Omittable[str] = None
+    type: Literal["string"] = IMPLIED
+
+
+SingleSelectEnumSchema: TypeAlias = UntitledSingleSelectEnumSchema | TitledSingleSelectEnumSchema
+
+
+PrimitiveSchemaDefinition: TypeAlias = (
+    StringSchema
+    | NumberSchema
+    | BooleanSchema
+    | UntitledSingleSelectEnumSchema
+    | TitledSingleSelectEnumSchema
+    | UntitledMultiSelectEnumSchema
+    | TitledMultiSelectEnumSchema
+    | LegacyTitledEnumSchema
+)
+
+
+class ElicitRequestFormParamsRequestedSchema(Surface):
+    __keys__ = {"schema_": "$schema"}
+    __tags__ = {"type": "object"}
+    schema_: Omittable[Annotated[str, Field(alias="$schema")]] = None
+    properties: dict[str, PrimitiveSchemaDefinition]
+    required: Omittable[list[str]] = None
+    type: Literal["object"] = IMPLIED
+
+
+class ElicitRequestFormParams(Surface):
+    __keys__ = {"requested_schema": "requestedSchema"}
+    message: str
+    mode: Omittable[Literal["form"]] = None
+    requested_schema: Annotated[ElicitRequestFormParamsRequestedSchema, Field(alias="requestedSchema")]
+
+
+ElicitRequestParams: TypeAlias = ElicitRequestFormParams | ElicitRequestURLParams
+
+
+class ElicitRequest(Surface):
+    __tags__ = {"method": "elicitation/create"}
+    method: Literal["elicitation/create"] = IMPLIED
+    params: ElicitRequestParams
+
+
+EnumSchema: TypeAlias = (
+    UntitledSingleSelectEnumSchema
+    | TitledSingleSelectEnumSchema
+    | UntitledMultiSelectEnumSchema
+    | TitledMultiSelectEnumSchema
+    | LegacyTitledEnumSchema
+)
+
+
+if TYPE_CHECKING:
+    JSONObject: TypeAlias = dict[str, "JSONValue"]
+else:
+    JSONObject = TypeAliasType("JSONObject", dict[str, "JSONValue"])
+
+
+if TYPE_CHECKING:
+    JSONValue: TypeAlias = Optional[Union[JSONObject, list["JSONValue"], str, Number, StrictBool]]
+else:
+    JSONValue = TypeAliasType("JSONValue", Optional[Union[JSONObject, list["JSONValue"], str, Number, StrictBool]])
+
+
+class ClientCapabilitiesSampling(Surface):
+    context: Omittable[JSONObject] = None
+    tools: Omittable[JSONObject] = None
+
+
+class ClientCapabilitiesElicitation(Surface):
+    form: Omittable[JSONObject] = None
+    url: Omittable[JSONObject] = None
+
+
+class ClientCapabilities(Surface):
+    elicitation: Omittable[ClientCapabilitiesElicitation] = None
+    experimental: Omittable[dict[str, JSONObject]] = None
+    extensions: Omittable[dict[str, JSONObject]] = None
+    roots: Omittable[dict[str, Any]] = None
+    sampling: Omittable[ClientCapabilitiesSampling] = None
+
+
+JSONArray: TypeAlias = list[JSONValue]
+
+
+class MissingRequiredClientCapabilityErrorErrorData(Surface):
+    __keys__ = {"required_capabilities": "requiredCapabilities"}
+    required_capabilities: Annotated[ClientCapabilities, Field(alias="requiredCapabilities")]
+
+
+class MissingRequiredClientCapabilityErrorError(Surface):
+    __tags__ = {"code": -32021}
+    code: _MissingRequiredClientCapabilityErrorErrorCode = IMPLIED
+    data: MissingRequiredClientCapabilityErrorErrorData
+    message: str
+
+
+class MissingRequiredClientCapabilityError(Surface):
+    __tags__ = {"jsonrpc": "2.0"}
+    error: MissingRequiredClientCapabilityErrorError
+    id: Omittable[RequestId] = None
+    jsonrpc: Literal["2.0"] = IMPLIED
+
+
 class RequestMetaObject(Surface):
     __keys__ = {
         "io_modelcontextprotocol_client_capabilities": "io.modelcontextprotocol/clientCapabilities",
@@ -580,14 +1316,14 @@ class RequestMetaObject(Surface):
     io_modelcontextprotocol_client_capabilities: Annotated[
         ClientCapabilities, Field(alias="io.modelcontextprotocol/clientCapabilities")
     ]
-    io_modelcontextprotocol_client_info: Annotated[
-        Omittable[Implementation], Field(alias="io.modelcontextprotocol/clientInfo")
+    io_modelcontextprotocol_client_info: Omittable[
+        Annotated[Implementation, Field(alias="io.modelcontextprotocol/clientInfo")]
     ] = None
-    io_modelcontextprotocol_log_level: Annotated[
-        Omittable[LoggingLevel], Field(alias="io.modelcontextprotocol/logLevel")
+    io_modelcontextprotocol_log_level: Omittable[
+        Annotated[LoggingLevel, Field(alias="io.modelcontextprotocol/logLevel")]
     ] = None
     io_modelcontextprotocol_protocol_version: Annotated[str, Field(alias="io.modelcontextprotocol/protocolVersion")]
-    progress_token: Annotated[Omittable[ProgressToken], Field(alias="progressToken")] = None
+    progress_token: Omittable[Annotated[ProgressToken, Field(alias="progressToken")]] = None
 
 
 class PaginatedRequestParams(Surface):
@@ -649,29 +1385,9 @@ class DiscoverRequest(Surface):
     params: RequestParams
 
 
-class ResourceContents(Surface):
-    __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
-    meta: Annotated[Omittable[MetaObject], Field(alias="_meta")] = None
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
-    uri: str
-
-
-class ResourceListChangedNotification(Surface):
-    __tags__ = {"jsonrpc": "2.0", "method": "notifications/resources/list_changed"}
-    jsonrpc: Literal["2.0"] = IMPLIED
-    method: Literal["notifications/resources/list_changed"] = IMPLIED
-    params: Omittable[NotificationParams] = None
-
-
 class ResourceRequestParams(Surface):
     __keys__ = {"meta": "_meta"}
     meta: Annotated[RequestMetaObject, Field(alias="_meta")]
-    uri: str
-
-
-class ResourceTemplateReference(Surface):
-    __tags__ = {"type": "ref/resource"}
-    type: Literal["ref/resource"] = IMPLIED
     uri: str
 
 
@@ -689,246 +1405,6 @@ class CompleteRequest(Surface):
     jsonrpc: Literal["2.0"] = IMPLIED
     method: Literal["completion/complete"] = IMPLIED
     params: CompleteRequestParams
-
-
-class ResourceUpdatedNotificationParams(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[NotificationMetaObject], Field(alias="_meta")] = None
-    uri: str
-
-
-class ResourceUpdatedNotification(Surface):
-    __tags__ = {"jsonrpc": "2.0", "method": "notifications/resources/updated"}
-    jsonrpc: Literal["2.0"] = IMPLIED
-    method: Literal["notifications/resources/updated"] = IMPLIED
-    params: ResourceUpdatedNotificationParams
-
-
-class ResultMetaObject(Surface):
-    __keys__ = {"io_modelcontextprotocol_server_info": "io.modelcontextprotocol/serverInfo"}
-    io_modelcontextprotocol_server_info: Annotated[
-        Omittable[Implementation], Field(alias="io.modelcontextprotocol/serverInfo")
-    ] = None
-
-
-class Result(Surface):
-    __keys__ = {"meta": "_meta", "result_type": "resultType"}
-    meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
-    result_type: Annotated[str, Field(alias="resultType")]
-
-
-class JSONRPCResultResponse(Surface):
-    __tags__ = {"jsonrpc": "2.0"}
-    id: RequestId
-    jsonrpc: Literal["2.0"] = IMPLIED
-    result: Result
-
-
-JSONRPCResponse: TypeAlias = JSONRPCResultResponse | JSONRPCErrorResponse
-
-JSONRPCMessage: TypeAlias = JSONRPCRequest | JSONRPCNotification | JSONRPCResultResponse | JSONRPCErrorResponse
-
-EmptyResult: TypeAlias = Result
-
-ClientResult: TypeAlias = Result
-
-
-class PaginatedResult(Surface):
-    __keys__ = {"meta": "_meta", "next_cursor": "nextCursor", "result_type": "resultType"}
-    meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
-    result_type: Annotated[str, Field(alias="resultType")]
-
-
-class ListPromptsResult(Surface):
-    __keys__ = {
-        "meta": "_meta",
-        "cache_scope": "cacheScope",
-        "next_cursor": "nextCursor",
-        "result_type": "resultType",
-        "ttl_ms": "ttlMs",
-    }
-    meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
-    cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")]
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
-    prompts: list[Prompt]
-    result_type: Annotated[str, Field(alias="resultType")]
-    ttl_ms: Annotated[Annotated[Integer, Within(ge=0)], Field(alias="ttlMs")]
-
-
-class ListPromptsResultResponse(Surface):
-    __tags__ = {"jsonrpc": "2.0"}
-    id: RequestId
-    jsonrpc: Literal["2.0"] = IMPLIED
-    result: ListPromptsResult
-
-
-class CompleteResult(Surface):
-    __keys__ = {"meta": "_meta", "result_type": "resultType"}
-    meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
-    completion: CompleteResultCompletion
-    result_type: Annotated[str, Field(alias="resultType")]
-
-
-class CompleteResultResponse(Surface):
-    __tags__ = {"jsonrpc": "2.0"}
-    id: RequestId
-    jsonrpc: Literal["2.0"] = IMPLIED
-    result: CompleteResult
-
-
-class CacheableResult(Surface):
-    __keys__ = {"meta": "_meta", "cache_scope": "cacheScope", "result_type": "resultType", "ttl_ms": "ttlMs"}
-    meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
-    cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")]
-    result_type: Annotated[str, Field(alias="resultType")]
-    ttl_ms: Annotated[Annotated[Integer, Within(ge=0)], Field(alias="ttlMs")]
-
-
-ResultType: TypeAlias = str
-
-Role: TypeAlias = Literal["assistant", "user"]
-
-
-class Annotations(Surface):
-    __keys__ = {"last_modified": "lastModified"}
-    audience: Omittable[list[Role]] = None
-    last_modified: Annotated[Omittable[str], Field(alias="lastModified")] = None
-    priority: Omittable[Annotated[Number, Within(ge=0, le=1)]] = None
-
-
-class ResourceTemplate(Surface):
-    __keys__ = {"meta": "_meta", "mime_type": "mimeType", "uri_template": "uriTemplate"}
-    meta: Annotated[Omittable[MetaObject], Field(alias="_meta")] = None
-    annotations: Omittable[Annotations] = None
-    description: Omittable[str] = None
-    icons: Omittable[list[Icon]] = None
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
-    name: str
-    title: Omittable[str] = None
-    uri_template: Annotated[str, Field(alias="uriTemplate")]
-
-
-class ListResourceTemplatesResult(Surface):
-    __keys__ = {
-        "meta": "_meta",
-        "cache_scope": "cacheScope",
-        "next_cursor": "nextCursor",
-        "resource_templates": "resourceTemplates",
-        "result_type": "resultType",
-        "ttl_ms": "ttlMs",
-    }
-    meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
-    cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")]
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
-    resource_templates: Annotated[list[ResourceTemplate], Field(alias="resourceTemplates")]
-    result_type: Annotated[str, Field(alias="resultType")]
-    ttl_ms: Annotated[Annotated[Integer, Within(ge=0)], Field(alias="ttlMs")]
-
-
-class ListResourceTemplatesResultResponse(Surface):
-    __tags__ = {"jsonrpc": "2.0"}
-    id: RequestId
-    jsonrpc: Literal["2.0"] = IMPLIED
-    result: ListResourceTemplatesResult
-
-
-class ResourceLink(Surface):
-    __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
-    __tags__ = {"type": "resource_link"}
-    meta: Annotated[Omittable[MetaObject], Field(alias="_meta")] = None
-    annotations: Omittable[Annotations] = None
-    description: Omittable[str] = None
-    icons: Omittable[list[Icon]] = None
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
-    name: str
-    size: Omittable[Integer] = None
-    title: Omittable[str] = None
-    type: Literal["resource_link"] = IMPLIED
-    uri: str
-
-
-class Resource(Surface):
-    __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
-    meta: Annotated[Omittable[MetaObject], Field(alias="_meta")] = None
-    annotations: Omittable[Annotations] = None
-    description: Omittable[str] = None
-    icons: Omittable[list[Icon]] = None
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
-    name: str
-    size: Omittable[Integer] = None
-    title: Omittable[str] = None
-    uri: str
-
-
-class ListResourcesResult(Surface):
-    __keys__ = {
-        "meta": "_meta",
-        "cache_scope": "cacheScope",
-        "next_cursor": "nextCursor",
-        "result_type": "resultType",
-        "ttl_ms": "ttlMs",
-    }
-    meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
-    cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")]
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
-    resources: list[Resource]
-    result_type: Annotated[str, Field(alias="resultType")]
-    ttl_ms: Annotated[Annotated[Integer, Within(ge=0)], Field(alias="ttlMs")]
-
-
-class ListResourcesResultResponse(Surface):
-    __tags__ = {"jsonrpc": "2.0"}
-    id: RequestId
-    jsonrpc: Literal["2.0"] = IMPLIED
-    result: ListResourcesResult
-
-
-class ImageContent(Surface):
-    __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
-    __tags__ = {"type": "image"}
-    meta: Annotated[Omittable[MetaObject], Field(alias="_meta")] = None
-    annotations: Omittable[Annotations] = None
-    data: str
-    mime_type: Annotated[str, Field(alias="mimeType")]
-    type: Literal["image"] = IMPLIED
-
-
-class AudioContent(Surface):
-    __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
-    __tags__ = {"type": "audio"}
-    meta: Annotated[Omittable[MetaObject], Field(alias="_meta")] = None
-    annotations: Omittable[Annotations] = None
-    data: str
-    mime_type: Annotated[str, Field(alias="mimeType")]
-    type: Literal["audio"] = IMPLIED
-
-
-class Root(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[MetaObject], Field(alias="_meta")] = None
-    name: Omittable[str] = None
-    uri: str
-
-
-class ListRootsResult(Surface):
-    roots: list[Root]
-
-
-class ServerCapabilitiesPrompts(Surface):
-    __keys__ = {"list_changed": "listChanged"}
-    list_changed: Annotated[Omittable[bool], Field(alias="listChanged")] = None
-
-
-class ServerCapabilitiesResources(Surface):
-    __keys__ = {"list_changed": "listChanged"}
-    list_changed: Annotated[Omittable[bool], Field(alias="listChanged")] = None
-    subscribe: Omittable[bool] = None
-
-
-class ServerCapabilitiesTools(Surface):
-    __keys__ = {"list_changed": "listChanged"}
-    list_changed: Annotated[Omittable[bool], Field(alias="listChanged")] = None
 
 
 class ServerCapabilities(Surface):
@@ -949,13 +1425,13 @@ class DiscoverResult(Surface):
         "supported_versions": "supportedVersions",
         "ttl_ms": "ttlMs",
     }
-    meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
+    meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
     cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")]
     capabilities: ServerCapabilities
     instructions: Omittable[str] = None
     result_type: Annotated[str, Field(alias="resultType")]
     supported_versions: Annotated[list[str], Field(alias="supportedVersions")]
-    ttl_ms: Annotated[Annotated[Integer, Within(ge=0)], Field(alias="ttlMs")]
+    ttl_ms: Annotated[_DiscoverResultTtlMs, Field(alias="ttlMs")]
 
 
 class DiscoverResultResponse(Surface):
@@ -963,44 +1439,6 @@ class DiscoverResultResponse(Surface):
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
     result: DiscoverResult
-
-
-class StringSchema(Surface):
-    __keys__ = {"max_length": "maxLength", "min_length": "minLength"}
-    __tags__ = {"type": "string"}
-    default: Omittable[str] = None
-    description: Omittable[str] = None
-    format: Omittable[Literal["date", "date-time", "email", "uri"]] = None
-    max_length: Annotated[Omittable[Integer], Field(alias="maxLength")] = None
-    min_length: Annotated[Omittable[Integer], Field(alias="minLength")] = None
-    title: Omittable[str] = None
-    type: Literal["string"] = IMPLIED
-
-
-class SubscriptionFilter(Surface):
-    __keys__ = {
-        "prompts_list_changed": "promptsListChanged",
-        "resource_subscriptions": "resourceSubscriptions",
-        "resources_list_changed": "resourcesListChanged",
-        "tools_list_changed": "toolsListChanged",
-    }
-    prompts_list_changed: Annotated[Omittable[bool], Field(alias="promptsListChanged")] = None
-    resource_subscriptions: Annotated[Omittable[list[str]], Field(alias="resourceSubscriptions")] = None
-    resources_list_changed: Annotated[Omittable[bool], Field(alias="resourcesListChanged")] = None
-    tools_list_changed: Annotated[Omittable[bool], Field(alias="toolsListChanged")] = None
-
-
-class SubscriptionsAcknowledgedNotificationParams(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[NotificationMetaObject], Field(alias="_meta")] = None
-    notifications: SubscriptionFilter
-
-
-class SubscriptionsAcknowledgedNotification(Surface):
-    __tags__ = {"jsonrpc": "2.0", "method": "notifications/subscriptions/acknowledged"}
-    jsonrpc: Literal["2.0"] = IMPLIED
-    method: Literal["notifications/subscriptions/acknowledged"] = IMPLIED
-    params: SubscriptionsAcknowledgedNotificationParams
 
 
 class SubscriptionsListenRequestParams(Surface):
@@ -1017,261 +1455,6 @@ class SubscriptionsListenRequest(Surface):
     params: SubscriptionsListenRequestParams
 
 
-class SubscriptionsListenResultMetaObject(Surface):
-    __keys__ = {
-        "io_modelcontextprotocol_server_info": "io.modelcontextprotocol/serverInfo",
-        "io_modelcontextprotocol_subscription_id": "io.modelcontextprotocol/subscriptionId",
-    }
-    io_modelcontextprotocol_server_info: Annotated[
-        Omittable[Implementation], Field(alias="io.modelcontextprotocol/serverInfo")
-    ] = None
-    io_modelcontextprotocol_subscription_id: Annotated[RequestId, Field(alias="io.modelcontextprotocol/subscriptionId")]
-
-
-class SubscriptionsListenResult(Surface):
-    __keys__ = {"meta": "_meta", "result_type": "resultType"}
-    meta: Annotated[SubscriptionsListenResultMetaObject, Field(alias="_meta")]
-    result_type: Annotated[str, Field(alias="resultType")]
-
-
-class SubscriptionsListenResultResponse(Surface):
-    __tags__ = {"jsonrpc": "2.0"}
-    id: RequestId
-    jsonrpc: Literal["2.0"] = IMPLIED
-    result: SubscriptionsListenResult
-
-
-class TextContent(Surface):
-    __keys__ = {"meta": "_meta"}
-    __tags__ = {"type": "text"}
-    meta: Annotated[Omittable[MetaObject], Field(alias="_meta")] = None
-    annotations: Omittable[Annotations] = None
-    text: str
-    type: Literal["text"] = IMPLIED
-
-
-class TextResourceContents(Surface):
-    __keys__ = {"meta": "_meta", "mime_type": "mimeType"}
-    meta: Annotated[Omittable[MetaObject], Field(alias="_meta")] = None
-    mime_type: Annotated[Omittable[str], Field(alias="mimeType")] = None
-    text: str
-    uri: str
-
-
-class ReadResourceResult(Surface):
-    __keys__ = {"meta": "_meta", "cache_scope": "cacheScope", "result_type": "resultType", "ttl_ms": "ttlMs"}
-    meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
-    cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")]
-    contents: list[TextResourceContents | BlobResourceContents]
-    result_type: Annotated[str, Field(alias="resultType")]
-    ttl_ms: Annotated[Annotated[Integer, Within(ge=0)], Field(alias="ttlMs")]
-
-
-class EmbeddedResource(Surface):
-    __keys__ = {"meta": "_meta"}
-    __tags__ = {"type": "resource"}
-    meta: Annotated[Omittable[MetaObject], Field(alias="_meta")] = None
-    annotations: Omittable[Annotations] = None
-    resource: TextResourceContents | BlobResourceContents
-    type: Literal["resource"] = IMPLIED
-
-
-ContentBlock: TypeAlias = TextContent | ImageContent | AudioContent | ResourceLink | EmbeddedResource
-
-
-class PromptMessage(Surface):
-    content: ContentBlock
-    role: Role
-
-
-class GetPromptResult(Surface):
-    __keys__ = {"meta": "_meta", "result_type": "resultType"}
-    meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
-    description: Omittable[str] = None
-    messages: list[PromptMessage]
-    result_type: Annotated[str, Field(alias="resultType")]
-
-
-class CallToolResult(Surface):
-    __keys__ = {
-        "meta": "_meta",
-        "is_error": "isError",
-        "result_type": "resultType",
-        "structured_content": "structuredContent",
-    }
-    __nullable__ = ("structured_content",)
-    meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
-    content: list[ContentBlock]
-    is_error: Annotated[Omittable[bool], Field(alias="isError")] = None
-    result_type: Annotated[str, Field(alias="resultType")]
-    structured_content: Annotated[Any, Field(alias="structuredContent")] = None
-
-
-class TitledMultiSelectEnumSchemaItemsAnyOfItem(Surface):
-    const: str
-    title: str
-
-
-class TitledMultiSelectEnumSchemaItems(Surface):
-    __keys__ = {"any_of": "anyOf"}
-    any_of: Annotated[list[TitledMultiSelectEnumSchemaItemsAnyOfItem], Field(alias="anyOf")]
-
-
-class TitledMultiSelectEnumSchema(Surface):
-    __keys__ = {"max_items": "maxItems", "min_items": "minItems"}
-    __tags__ = {"type": "array"}
-    default: Omittable[list[str]] = None
-    description: Omittable[str] = None
-    items: TitledMultiSelectEnumSchemaItems
-    max_items: Annotated[Omittable[Integer], Field(alias="maxItems")] = None
-    min_items: Annotated[Omittable[Integer], Field(alias="minItems")] = None
-    title: Omittable[str] = None
-    type: Literal["array"] = IMPLIED
-
-
-class TitledSingleSelectEnumSchemaOneOfItem(Surface):
-    const: str
-    title: str
-
-
-class TitledSingleSelectEnumSchema(Surface):
-    __keys__ = {"one_of": "oneOf"}
-    __tags__ = {"type": "string"}
-    default: Omittable[str] = None
-    description: Omittable[str] = None
-    one_of: Annotated[list[TitledSingleSelectEnumSchemaOneOfItem], Field(alias="oneOf")]
-    title: Omittable[str] = None
-    type: Literal["string"] = IMPLIED
-
-
-class ToolAnnotations(Surface):
-    __keys__ = {
-        "destructive_hint": "destructiveHint",
-        "idempotent_hint": "idempotentHint",
-        "open_world_hint": "openWorldHint",
-        "read_only_hint": "readOnlyHint",
-    }
-    destructive_hint: Annotated[Omittable[bool], Field(alias="destructiveHint")] = None
-    idempotent_hint: Annotated[Omittable[bool], Field(alias="idempotentHint")] = None
-    open_world_hint: Annotated[Omittable[bool], Field(alias="openWorldHint")] = None
-    read_only_hint: Annotated[Omittable[bool], Field(alias="readOnlyHint")] = None
-    title: Omittable[str] = None
-
-
-class ToolChoice(Surface):
-    mode: Omittable[Literal["auto", "none", "required"]] = None
-
-
-class ToolInputSchema(Surface):
-    __keys__ = {"schema_": "$schema"}
-    __tags__ = {"type": "object"}
-    schema_: Annotated[Omittable[str], Field(alias="$schema")] = None
-    type: Literal["object"] = IMPLIED
-
-
-class ToolListChangedNotification(Surface):
-    __tags__ = {"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}
-    jsonrpc: Literal["2.0"] = IMPLIED
-    method: Literal["notifications/tools/list_changed"] = IMPLIED
-    params: Omittable[NotificationParams] = None
-
-
-ServerNotification: TypeAlias = (
-    CancelledNotification
-    | ProgressNotification
-    | ResourceListChangedNotification
-    | SubscriptionsAcknowledgedNotification
-    | ResourceUpdatedNotification
-    | PromptListChangedNotification
-    | ToolListChangedNotification
-    | LoggingMessageNotification
-)
-
-
-class ToolOutputSchema(Surface):
-    __keys__ = {"schema_": "$schema"}
-    schema_: Annotated[Omittable[str], Field(alias="$schema")] = None
-
-
-class Tool(Surface):
-    __keys__ = {"meta": "_meta", "input_schema": "inputSchema", "output_schema": "outputSchema"}
-    meta: Annotated[Omittable[MetaObject], Field(alias="_meta")] = None
-    annotations: Omittable[ToolAnnotations] = None
-    description: Omittable[str] = None
-    icons: Omittable[list[Icon]] = None
-    input_schema: Annotated[ToolInputSchema, Field(alias="inputSchema")]
-    name: str
-    output_schema: Annotated[Omittable[ToolOutputSchema], Field(alias="outputSchema")] = None
-    title: Omittable[str] = None
-
-
-class ListToolsResult(Surface):
-    __keys__ = {
-        "meta": "_meta",
-        "cache_scope": "cacheScope",
-        "next_cursor": "nextCursor",
-        "result_type": "resultType",
-        "ttl_ms": "ttlMs",
-    }
-    meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
-    cache_scope: Annotated[Literal["private", "public"], Field(alias="cacheScope")]
-    next_cursor: Annotated[Omittable[str], Field(alias="nextCursor")] = None
-    result_type: Annotated[str, Field(alias="resultType")]
-    tools: list[Tool]
-    ttl_ms: Annotated[Annotated[Integer, Within(ge=0)], Field(alias="ttlMs")]
-
-
-class ListToolsResultResponse(Surface):
-    __tags__ = {"jsonrpc": "2.0"}
-    id: RequestId
-    jsonrpc: Literal["2.0"] = IMPLIED
-    result: ListToolsResult
-
-
-class ToolResultContent(Surface):
-    __keys__ = {
-        "meta": "_meta",
-        "is_error": "isError",
-        "structured_content": "structuredContent",
-        "tool_use_id": "toolUseId",
-    }
-    __tags__ = {"type": "tool_result"}
-    __nullable__ = ("structured_content",)
-    meta: Annotated[Omittable[MetaObject], Field(alias="_meta")] = None
-    content: list[ContentBlock]
-    is_error: Annotated[Omittable[bool], Field(alias="isError")] = None
-    structured_content: Annotated[Any, Field(alias="structuredContent")] = None
-    tool_use_id: Annotated[str, Field(alias="toolUseId")]
-    type: Literal["tool_result"] = IMPLIED
-
-
-class ToolUseContent(Surface):
-    __keys__ = {"meta": "_meta"}
-    __tags__ = {"type": "tool_use"}
-    meta: Annotated[Omittable[MetaObject], Field(alias="_meta")] = None
-    id: str
-    input: dict[str, Any]
-    name: str
-    type: Literal["tool_use"] = IMPLIED
-
-
-SamplingMessageContentBlock: TypeAlias = TextContent | ImageContent | AudioContent | ToolUseContent | ToolResultContent
-
-
-class SamplingMessage(Surface):
-    __keys__ = {"meta": "_meta"}
-    meta: Annotated[Omittable[MetaObject], Field(alias="_meta")] = None
-    content: (
-        TextContent
-        | ImageContent
-        | AudioContent
-        | ToolUseContent
-        | ToolResultContent
-        | list[SamplingMessageContentBlock]
-    )
-    role: Role
-
-
 class CreateMessageRequestParams(Surface):
     __keys__ = {
         "include_context": "includeContext",
@@ -1281,17 +1464,17 @@ class CreateMessageRequestParams(Surface):
         "system_prompt": "systemPrompt",
         "tool_choice": "toolChoice",
     }
-    include_context: Annotated[
-        Omittable[Literal["allServers", "none", "thisServer"]], Field(alias="includeContext")
+    include_context: Omittable[
+        Annotated[Literal["allServers", "none", "thisServer"], Field(alias="includeContext")]
     ] = None
     max_tokens: Annotated[Integer, Field(alias="maxTokens")]
     messages: list[SamplingMessage]
     metadata: Omittable[JSONObject] = None
-    model_preferences: Annotated[Omittable[ModelPreferences], Field(alias="modelPreferences")] = None
-    stop_sequences: Annotated[Omittable[list[str]], Field(alias="stopSequences")] = None
-    system_prompt: Annotated[Omittable[str], Field(alias="systemPrompt")] = None
+    model_preferences: Omittable[Annotated[ModelPreferences, Field(alias="modelPreferences")]] = None
+    stop_sequences: Omittable[Annotated[list[str], Field(alias="stopSequences")]] = None
+    system_prompt: Omittable[Annotated[str, Field(alias="systemPrompt")]] = None
     temperature: Omittable[Number] = None
-    tool_choice: Annotated[Omittable[ToolChoice], Field(alias="toolChoice")] = None
+    tool_choice: Omittable[Annotated[ToolChoice, Field(alias="toolChoice")]] = None
     tools: Omittable[list[Tool]] = None
 
 
@@ -1301,32 +1484,11 @@ class CreateMessageRequest(Surface):
     params: CreateMessageRequestParams
 
 
-class CreateMessageResult(Surface):
-    __keys__ = {"meta": "_meta", "stop_reason": "stopReason"}
-    meta: Annotated[Omittable[MetaObject], Field(alias="_meta")] = None
-    content: (
-        TextContent
-        | ImageContent
-        | AudioContent
-        | ToolUseContent
-        | ToolResultContent
-        | list[SamplingMessageContentBlock]
-    )
-    model: str
-    role: Role
-    stop_reason: Annotated[Omittable[str], Field(alias="stopReason")] = None
-
-
-InputResponse: TypeAlias = CreateMessageResult | ListRootsResult | ElicitResult
-
-InputResponses: TypeAlias = dict[str, InputResponse]
-
-
 class ReadResourceRequestParams(Surface):
     __keys__ = {"meta": "_meta", "input_responses": "inputResponses", "request_state": "requestState"}
     meta: Annotated[RequestMetaObject, Field(alias="_meta")]
-    input_responses: Annotated[Omittable[InputResponses], Field(alias="inputResponses")] = None
-    request_state: Annotated[Omittable[str], Field(alias="requestState")] = None
+    input_responses: Omittable[Annotated[InputResponses, Field(alias="inputResponses")]] = None
+    request_state: Omittable[Annotated[str, Field(alias="requestState")]] = None
     uri: str
 
 
@@ -1341,17 +1503,17 @@ class ReadResourceRequest(Surface):
 class InputResponseRequestParams(Surface):
     __keys__ = {"meta": "_meta", "input_responses": "inputResponses", "request_state": "requestState"}
     meta: Annotated[RequestMetaObject, Field(alias="_meta")]
-    input_responses: Annotated[Omittable[InputResponses], Field(alias="inputResponses")] = None
-    request_state: Annotated[Omittable[str], Field(alias="requestState")] = None
+    input_responses: Omittable[Annotated[InputResponses, Field(alias="inputResponses")]] = None
+    request_state: Omittable[Annotated[str, Field(alias="requestState")]] = None
 
 
 class GetPromptRequestParams(Surface):
     __keys__ = {"meta": "_meta", "input_responses": "inputResponses", "request_state": "requestState"}
     meta: Annotated[RequestMetaObject, Field(alias="_meta")]
     arguments: Omittable[dict[str, str]] = None
-    input_responses: Annotated[Omittable[InputResponses], Field(alias="inputResponses")] = None
+    input_responses: Omittable[Annotated[InputResponses, Field(alias="inputResponses")]] = None
     name: str
-    request_state: Annotated[Omittable[str], Field(alias="requestState")] = None
+    request_state: Omittable[Annotated[str, Field(alias="requestState")]] = None
 
 
 class GetPromptRequest(Surface):
@@ -1366,9 +1528,9 @@ class CallToolRequestParams(Surface):
     __keys__ = {"meta": "_meta", "input_responses": "inputResponses", "request_state": "requestState"}
     meta: Annotated[RequestMetaObject, Field(alias="_meta")]
     arguments: Omittable[dict[str, Any]] = None
-    input_responses: Annotated[Omittable[InputResponses], Field(alias="inputResponses")] = None
+    input_responses: Omittable[Annotated[InputResponses, Field(alias="inputResponses")]] = None
     name: str
-    request_state: Annotated[Omittable[str], Field(alias="requestState")] = None
+    request_state: Omittable[Annotated[str, Field(alias="requestState")]] = None
 
 
 class CallToolRequest(Surface):
@@ -1393,95 +1555,8 @@ ClientRequest: TypeAlias = (
 )
 
 
-class UnsupportedProtocolVersionErrorErrorData(Surface):
-    requested: str
-    supported: list[str]
-
-
-class UnsupportedProtocolVersionErrorError(Surface):
-    __tags__ = {"code": -32022}
-    code: Annotated[Literal[-32022], Among(-32022)] = IMPLIED
-    data: UnsupportedProtocolVersionErrorErrorData
-    message: str
-
-
-class UnsupportedProtocolVersionError(Surface):
-    __tags__ = {"jsonrpc": "2.0"}
-    error: UnsupportedProtocolVersionErrorError
-    id: Omittable[RequestId] = None
-    jsonrpc: Literal["2.0"] = IMPLIED
-
-
-class UntitledMultiSelectEnumSchemaItems(Surface):
-    __tags__ = {"type": "string"}
-    enum: list[str]
-    type: Literal["string"] = IMPLIED
-
-
-class UntitledMultiSelectEnumSchema(Surface):
-    __keys__ = {"max_items": "maxItems", "min_items": "minItems"}
-    __tags__ = {"type": "array"}
-    default: Omittable[list[str]] = None
-    description: Omittable[str] = None
-    items: UntitledMultiSelectEnumSchemaItems
-    max_items: Annotated[Omittable[Integer], Field(alias="maxItems")] = None
-    min_items: Annotated[Omittable[Integer], Field(alias="minItems")] = None
-    title: Omittable[str] = None
-    type: Literal["array"] = IMPLIED
-
-
-MultiSelectEnumSchema: TypeAlias = UntitledMultiSelectEnumSchema | TitledMultiSelectEnumSchema
-
-
-class UntitledSingleSelectEnumSchema(Surface):
-    __tags__ = {"type": "string"}
-    default: Omittable[str] = None
-    description: Omittable[str] = None
-    enum: list[str]
-    title: Omittable[str] = None
-    type: Literal["string"] = IMPLIED
-
-
-SingleSelectEnumSchema: TypeAlias = UntitledSingleSelectEnumSchema | TitledSingleSelectEnumSchema
-
-PrimitiveSchemaDefinition: TypeAlias = (
-    StringSchema
-    | NumberSchema
-    | BooleanSchema
-    | UntitledSingleSelectEnumSchema
-    | TitledSingleSelectEnumSchema
-    | UntitledMultiSelectEnumSchema
-    | TitledMultiSelectEnumSchema
-    | LegacyTitledEnumSchema
-)
-
-
-class ElicitRequestFormParamsRequestedSchema(Surface):
-    __keys__ = {"schema_": "$schema"}
-    __tags__ = {"type": "object"}
-    schema_: Annotated[Omittable[str], Field(alias="$schema")] = None
-    properties: dict[str, PrimitiveSchemaDefinition]
-    required: Omittable[list[str]] = None
-    type: Literal["object"] = IMPLIED
-
-
-class ElicitRequestFormParams(Surface):
-    __keys__ = {"requested_schema": "requestedSchema"}
-    message: str
-    mode: Omittable[Literal["form"]] = None
-    requested_schema: Annotated[ElicitRequestFormParamsRequestedSchema, Field(alias="requestedSchema")]
-
-
-ElicitRequestParams: TypeAlias = ElicitRequestFormParams | ElicitRequestURLParams
-
-
-class ElicitRequest(Surface):
-    __tags__ = {"method": "elicitation/create"}
-    method: Literal["elicitation/create"] = IMPLIED
-    params: ElicitRequestParams
-
-
 InputRequest: TypeAlias = CreateMessageRequest | ListRootsRequest | ElicitRequest
+
 
 InputRequests: TypeAlias = dict[str, InputRequest]
 
@@ -1493,9 +1568,9 @@ class InputRequiredResult(Surface):
         "request_state": "requestState",
         "result_type": "resultType",
     }
-    meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
-    input_requests: Annotated[Omittable[InputRequests], Field(alias="inputRequests")] = None
-    request_state: Annotated[Omittable[str], Field(alias="requestState")] = None
+    meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
+    input_requests: Omittable[Annotated[InputRequests, Field(alias="inputRequests")]] = None
+    request_state: Omittable[Annotated[str, Field(alias="requestState")]] = None
     result_type: Annotated[str, Field(alias="resultType")]
 
 
@@ -1534,12 +1609,3 @@ class CallToolResultResponse(Surface):
     id: RequestId
     jsonrpc: Literal["2.0"] = IMPLIED
     result: InputRequiredResult | CallToolResult
-
-
-EnumSchema: TypeAlias = (
-    UntitledSingleSelectEnumSchema
-    | TitledSingleSelectEnumSchema
-    | UntitledMultiSelectEnumSchema
-    | TitledMultiSelectEnumSchema
-    | LegacyTitledEnumSchema
-)

@@ -1,15 +1,16 @@
-"""What each module declares, in the terms that annotations can state."""
+"""The classes and aliases of each module, with their types widened to what an annotation can express."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from typing import TypeAlias
 
 from ...config import Config
 from ...errors import RevgenError
 from ...model.algebra import union
-from ...model.merged import Attribute, Class, Model, View
+from ...model.merged import Alias, Attribute, Class, Model, View
 from ...model.revision import Definition, Revision
 from ...model.types import (
     ANYTHING,
@@ -39,13 +40,18 @@ class Member:
     required: bool
     nullable: bool
     default: JsonText | None = None
-    """On a surface only a tag has one, and is required all the same."""
+    """On a surface only a tag has a default, and validation still requires its key."""
     doc: tuple[str, ...] = ()
 
     @property
-    def states_null(self) -> bool:
-        """Whether the type itself has a `null` arm. One that it refers to may have rules against it."""
-        return Null() in arms(self.type, lambda each: each)
+    def annotation_takes_none(self) -> bool:
+        """References are not followed: a type that is referred to may have rules against `null`."""
+        return self.type == ANYTHING or Null() in arms(self.type, lambda each: each)
+
+    @property
+    def type_when_read(self) -> Type:
+        """An absent attribute with no default reads as `None`."""
+        return self.type if self.required or self.default else union([self.type, Null()])
 
 
 @dataclass(frozen=True)
@@ -58,8 +64,9 @@ class Declaration:
     """Paragraphs."""
     base: str | None = None
     exact: bool = True
-    """The annotations say all that the schema does."""
-    synonyms: tuple[tuple[str, str], ...] = ()
+    """Whether the annotations alone accept exactly what the schema does."""
+    synonyms: tuple[tuple[str, Member], ...] = ()
+    """Read-only properties, each with the member that it reads."""
 
     @property
     def members(self) -> tuple[Member, ...]:
@@ -72,7 +79,7 @@ class Declaration:
     @cached_property
     def leaves(self) -> list[Type]:
         types = [each.type for each in self.body] if isinstance(self.body, tuple) else [self.body]
-        return [each for type_ in types for each in _within(type_) if not parts(each)]
+        return [leaf for type_ in types for leaf in _leaves(type_)]
 
     @cached_property
     def needs(self) -> list[str]:
@@ -95,27 +102,19 @@ def version_free_declarations(model: Model, config: Config) -> Declarations:
     def member(each: Attribute, owner: Class) -> Member:
         facts = [f"Wire name: `{literal(each.key)[1:-1]}`."] if each.key != each.name else []
         if each.revisions and each.revisions != owner.revisions:
-            facts.append(_revisions(each.revisions, order))
+            facts.append(_describe_revisions(each.revisions, order))
         doc = _paragraphs(each.description, config, " ".join(facts))
         return Member(each.name, each.key, _widen(each.type, resolve), each.required, each.nullable, each.default, doc)
 
-    classes = [
-        Declaration(
-            name,
-            tuple(member(attribute, each) for attribute in each.attributes),
-            _paragraphs(each.description, config, _revisions(each.revisions, order)),
-            each.base,
-            synonyms=each.synonyms,
-        )
-        for name, each in model.classes.items()
-    ]
-    aliases = [
-        Declaration(
-            name, _widen(each.type, resolve), _paragraphs(each.description, config, _revisions(each.revisions, order))
-        )
-        for name, each in model.aliases.items()
-    ]
-    return _by_name([*classes, *aliases], config)
+    def declare(source: Class | Alias) -> Declaration:
+        doc = _paragraphs(source.description, config, _describe_revisions(source.revisions, order))
+        if isinstance(source, Alias):
+            return Declaration(source.name, _widen(source.type, resolve), doc)
+        members = {each.name: member(each, source) for each in source.attributes}
+        synonyms = tuple((synonym, members[name]) for synonym, name in source.synonyms)
+        return Declaration(source.name, tuple(members.values()), doc, source.base, synonyms=synonyms)
+
+    return _by_name([*map(declare, model.classes.values()), *map(declare, model.aliases.values())], config)
 
 
 def surface_declarations(revision: Revision, view: View, model: Model, config: Config) -> Declarations:
@@ -164,10 +163,8 @@ def _by_name(declarations: Sequence[Declaration], config: Config) -> Declaration
     return {each.name: each for each in sorted(declarations, key=lambda each: each.name)}
 
 
-def _within(type_: Type) -> Iterator[Type]:
-    yield type_
-    for part in parts(type_):
-        yield from _within(part)
+def _leaves(type_: Type) -> list[Type]:
+    return [leaf for part in parts(type_) for leaf in _leaves(part)] or [type_]
 
 
 def _widen(type_: Type, resolve: Resolve) -> Type:
@@ -196,16 +193,11 @@ def _is_exact(type_: Type) -> bool:
     return _widen(type_, lambda _: ANYTHING) == type_
 
 
-def _revisions(present: Sequence[str], order: Sequence[str]) -> str:
+def _describe_revisions(present: Sequence[str], order: Sequence[str]) -> str:
     """`Revisions: 1 to 3, 5 on.`"""
     if len(present) == len(order):
         return "Revisions: all."
-    runs: list[list[str]] = []
-    for before, name in zip([None, *order], order, strict=False):
-        if name in present:
-            if before not in present:
-                runs.append([])
-            runs[-1].append(name)
+    runs = [list(run) for inside, run in groupby(order, key=present.__contains__) if inside]
     spans = (f"{run[0]} on" if run[-1] == order[-1] else " to ".join(dict.fromkeys([run[0], run[-1]])) for run in runs)
     return f"Revisions: {', '.join(spans)}."
 

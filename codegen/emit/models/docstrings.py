@@ -6,12 +6,12 @@ from collections.abc import Sequence
 _WIDTH = 106
 
 
-def docstring(paragraphs: Sequence[str], indent: str = "") -> str:
-    """A string literal whose first line is not indented; empty if there is nothing to say."""
+def docstring(paragraphs: Sequence[str]) -> str:
+    """A string literal for a template to indent; empty if there is nothing to say."""
     lines = [each for line in "\n\n".join(paragraphs).splitlines() for each in _wrap(_escape(line.expandtabs(4)))]
     if len(lines) <= 1:
         return "".join(f'"""{line} """' if line.endswith('"') else f'"""{line}"""' for line in lines)
-    return '"""' + textwrap.indent("\n".join(lines), indent).lstrip() + f'\n{indent}"""'
+    return '"""' + "\n".join(lines).lstrip() + '\n"""'
 
 
 def _escape(line: str) -> str:

@@ -1,8 +1,9 @@
-"""The order in which declarations can be executed."""
+"""The order in which declarations can be executed, and the names that they can then use."""
 
+import builtins
 from collections.abc import Iterator, Mapping, Sequence
 
-from .declarations import Declarations
+from .declarations import Declaration, Declarations
 
 Graph = Mapping[str, Sequence[str]]
 
@@ -46,3 +47,22 @@ def groups(declarations: Declarations) -> list[list[str]]:
         among = {name: [each for each in declarations[name].needs if each in aliases] for name in aliases}
         found.append(classes + [name for cycle in cycles(among) for name in cycle])
     return found
+
+
+def forward_references(ordered: Sequence[Declaration]) -> dict[str, set[str]]:
+    """For each declaration of a module, those that it names before they are defined."""
+    positions = {each.name: index for index, each in enumerate(ordered)}
+    return {
+        each.name: {name for name in each.needs if positions.get(name, -1) >= index}
+        for index, each in enumerate(ordered)
+    }
+
+
+def hidden_names(ordered: Sequence[Declaration]) -> set[str]:
+    """The names under which an annotation would not find a declaration.
+
+    An attribute hides a type of the same name, which happens in scripts without case. A forward reference to
+    `Warning` finds the builtin.
+    """
+    forward = {name for names in forward_references(ordered).values() for name in names}
+    return {member.name for each in ordered for member in each.members} | forward.intersection(dir(builtins))

@@ -1,55 +1,32 @@
 """The `types` package: one private module a class or cycle, loaded on first use; and the layouts."""
 
-import ast
 import json
-from collections.abc import Sequence
 
+from ...config import Config
 from ...model.merged import Class, Model
 from ...naming import snake
 from ..text import literal, render_template
-from .declarations import Declaration, Declarations
+from .annotations import Scope
+from .declarations import Declarations, version_free_declarations
 from .docstrings import docstring
-from .hints import Hints
-from .module import Block, Line, Module
 from .order import groups
 
 _DEEPEST_IMPORT = 24
 """Each import in a chain takes several of Python's frames, so whatever lies deeper shares one module."""
 
 
-class TypesModule(Module):
-    root = "."
-
-    def class_block(self, declaration: Declaration, hints: Sequence[ast.expr]) -> Block:
-        name = literal(declaration.name)
-        body = [Line(f"__kind__ = {name}"), Line(f"__layout__ = {self.helper('LAYOUTS')}[{name}]")]
-        for member, hint in zip(declaration.members, hints, strict=True):
-            default = None if member.required else literal(json.loads(member.default or "null"))
-            body.append(self.attribute(member, self.spell(hint), default))
-        spelt = {member.name: hint for member, hint in zip(declaration.members, hints, strict=True)}
-        for synonym, attribute in declaration.synonyms:
-            getter = f"def {synonym}(self) -> {self.spell(spelt[attribute])}:"
-            body += [Line("@property"), Line(getter, f"    return self.{attribute}")]
-        if declaration.base:
-            # A message narrows the fields of its envelope.
-            self.pragmas = [
-                'mypy: disable-error-code="assignment"',
-                "pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false",
-            ]
-        base = self.local(declaration.base) if declaration.base else self.helper("Model")
-        return Block(Line(f"class {declaration.name}({base}):", docstring(declaration.doc, "    ")), body)
-
-
-def render_types(model: Model, declarations: Declarations, hints: Hints) -> dict[str, str]:
+def render(model: Model, config: Config) -> dict[str, str]:
+    """Each file's path in the package, and its unformatted source."""
+    declarations = version_free_declarations(model, config)
     modules = _modules(declarations)
-    homes = {name: module for module, names in modules.items() for name in names}
-    files = {
-        f"types/{module}.py": TypesModule(declarations, names, hints).render(
-            "Part of `types`; import from there.", homes
+    module_of = {name: module for module, names in modules.items() for name in names}
+    files = {}
+    for module, names in modules.items():
+        own = [declarations[name] for name in names]
+        files[f"types/{module}.py"] = render_template(
+            "types_module.py.jinja", declarations=own, scope=Scope(own, module_of), docstring=docstring
         )
-        for module, names in modules.items()
-    }
-    files["types/__init__.py"] = render_template("types_init.py.jinja", modules=modules, homes=homes)
+    files["types/__init__.py"] = render_template("types_init.py.jinja", modules=modules, module_of=module_of)
     files["_layouts.py"] = render_template(
         "layouts.py.jinja", layouts={name: _layout_arguments(each) for name, each in model.classes.items()}
     )

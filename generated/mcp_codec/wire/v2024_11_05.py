@@ -2,10 +2,8 @@
 """Revision 2024-11-05 as TypedDicts, for code that keeps plain dicts."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
-
-from typing import Any, Literal, TypeAlias
-
-from typing_extensions import NotRequired, TypedDict
+# ruff: noqa: F401, UP007, UP045
+# pyright: reportUnusedImport=false
 
 __all__ = [
     "Annotated",
@@ -137,6 +135,10 @@ __all__ = [
     "UnsubscribeRequestParams",
 ]
 
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from typing_extensions import NotRequired, TypeAliasType, TypedDict
+
 
 class BlobResourceContents(TypedDict):
     blob: str
@@ -181,6 +183,7 @@ class CompleteResult(TypedDict):
 
 
 Cursor: TypeAlias = str
+
 
 Document: TypeAlias = Any
 
@@ -498,7 +501,9 @@ class JSONRPCResponse(TypedDict):
 
 JSONRPCMessage: TypeAlias = JSONRPCRequest | JSONRPCNotification | JSONRPCResponse | JSONRPCError
 
+
 EmptyResult: TypeAlias = Result
+
 
 Role: TypeAlias = Literal["assistant", "user"]
 

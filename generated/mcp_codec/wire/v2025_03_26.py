@@ -2,10 +2,8 @@
 """Revision 2025-03-26 as TypedDicts, for code that keeps plain dicts."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
-
-from typing import Any, Literal, TypeAlias
-
-from typing_extensions import NotRequired, TypedDict
+# ruff: noqa: F401, UP007, UP045
+# pyright: reportUnusedImport=false
 
 __all__ = [
     "Annotations",
@@ -135,6 +133,10 @@ __all__ = [
     "UnsubscribeRequestParams",
 ]
 
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from typing_extensions import NotRequired, TypeAliasType, TypedDict
+
 
 class BlobResourceContents(TypedDict):
     blob: str
@@ -179,6 +181,7 @@ class CompleteResult(TypedDict):
 
 
 Cursor: TypeAlias = str
+
 
 Document: TypeAlias = Any
 
@@ -507,9 +510,12 @@ JSONRPCMessage: TypeAlias = (
     | list[JSONRPCResponse | JSONRPCError]
 )
 
+
 JSONRPCBatchResponse: TypeAlias = list[JSONRPCResponse | JSONRPCError]
 
+
 EmptyResult: TypeAlias = Result
+
 
 Role: TypeAlias = Literal["assistant", "user"]
 

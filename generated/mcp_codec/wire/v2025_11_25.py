@@ -2,10 +2,8 @@
 """Revision 2025-11-25 as TypedDicts, for code that keeps plain dicts."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
-
-from typing import Any, Literal, TypeAlias
-
-from typing_extensions import NotRequired, TypedDict
+# ruff: noqa: F401, UP007, UP045
+# pyright: reportUnusedImport=false
 
 __all__ = [
     "Annotations",
@@ -200,6 +198,10 @@ __all__ = [
     "UntitledSingleSelectEnumSchema",
 ]
 
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from typing_extensions import NotRequired, TypeAliasType, TypedDict
+
 
 class BaseMetadata(TypedDict):
     name: str
@@ -290,6 +292,7 @@ class CompleteResult(TypedDict):
 
 
 Cursor: TypeAlias = str
+
 
 Document: TypeAlias = Any
 
@@ -735,9 +738,12 @@ class JSONRPCResultResponse(TypedDict):
 
 JSONRPCResponse: TypeAlias = JSONRPCResultResponse | JSONRPCErrorResponse
 
+
 JSONRPCMessage: TypeAlias = JSONRPCRequest | JSONRPCNotification | JSONRPCResultResponse | JSONRPCErrorResponse
 
+
 EmptyResult: TypeAlias = Result
+
 
 Role: TypeAlias = Literal["assistant", "user"]
 
@@ -1152,6 +1158,7 @@ ServerNotification: TypeAlias = (
     | ElicitationCompleteNotification
 )
 
+
 ToolOutputSchema = TypedDict(
     "ToolOutputSchema",
     {
@@ -1362,6 +1369,7 @@ class UntitledSingleSelectEnumSchema(TypedDict):
 
 SingleSelectEnumSchema: TypeAlias = UntitledSingleSelectEnumSchema | TitledSingleSelectEnumSchema
 
+
 PrimitiveSchemaDefinition: TypeAlias = (
     StringSchema
     | NumberSchema
@@ -1372,6 +1380,7 @@ PrimitiveSchemaDefinition: TypeAlias = (
     | TitledMultiSelectEnumSchema
     | LegacyTitledEnumSchema
 )
+
 
 ElicitRequestFormParamsRequestedSchema = TypedDict(
     "ElicitRequestFormParamsRequestedSchema",
@@ -1412,6 +1421,7 @@ ServerRequest: TypeAlias = (
     | ListRootsRequest
     | ElicitRequest
 )
+
 
 EnumSchema: TypeAlias = (
     UntitledSingleSelectEnumSchema

@@ -2,11 +2,8 @@
 """Revision 2026-07-28 as TypedDicts, for code that keeps plain dicts."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
-
-import typing
-from typing import Any, Literal, TypeAlias
-
-from typing_extensions import NotRequired, TypeAliasType, TypedDict
+# ruff: noqa: F401, UP007, UP045
+# pyright: reportUnusedImport=false
 
 __all__ = [
     "Annotations",
@@ -188,6 +185,10 @@ __all__ = [
     "UntitledSingleSelectEnumSchema",
 ]
 
+from typing import TYPE_CHECKING, Any, Literal, Optional, TypeAlias, Union
+
+from typing_extensions import NotRequired, TypeAliasType, TypedDict
+
 
 class BaseMetadata(TypedDict):
     name: str
@@ -217,6 +218,7 @@ class CompleteResultCompletion(TypedDict):
 
 
 Cursor: TypeAlias = str
+
 
 Document: TypeAlias = Any
 
@@ -288,38 +290,6 @@ class JSONRPCNotification(TypedDict):
     params: NotRequired[dict[str, Any]]
 
 
-if typing.TYPE_CHECKING:
-    JSONObject: TypeAlias = dict[str, "JSONValue"]
-else:
-    JSONObject = TypeAliasType("JSONObject", dict[str, "JSONValue"])
-
-if typing.TYPE_CHECKING:
-    JSONValue: TypeAlias = JSONObject | list["JSONValue"] | str | float | bool | None
-else:
-    JSONValue = TypeAliasType("JSONValue", JSONObject | list["JSONValue"] | str | float | bool | None)
-
-
-class ClientCapabilitiesSampling(TypedDict):
-    context: NotRequired[JSONObject]
-    tools: NotRequired[JSONObject]
-
-
-class ClientCapabilitiesElicitation(TypedDict):
-    form: NotRequired[JSONObject]
-    url: NotRequired[JSONObject]
-
-
-class ClientCapabilities(TypedDict):
-    elicitation: NotRequired[ClientCapabilitiesElicitation]
-    experimental: NotRequired[dict[str, JSONObject]]
-    extensions: NotRequired[dict[str, JSONObject]]
-    roots: NotRequired[dict[str, Any]]
-    sampling: NotRequired[ClientCapabilitiesSampling]
-
-
-JSONArray: TypeAlias = list[JSONValue]
-
-
 class LegacyTitledEnumSchema(TypedDict):
     default: NotRequired[str]
     description: NotRequired[str]
@@ -355,16 +325,6 @@ class BlobResourceContents(TypedDict):
 class MethodNotFoundError(TypedDict):
     code: Literal[-32601]
     data: NotRequired[Any]
-    message: str
-
-
-class MissingRequiredClientCapabilityErrorErrorData(TypedDict):
-    requiredCapabilities: ClientCapabilities
-
-
-class MissingRequiredClientCapabilityErrorError(TypedDict):
-    code: Literal[-32021]
-    data: MissingRequiredClientCapabilityErrorErrorData
     message: str
 
 
@@ -431,8 +391,12 @@ class Request(TypedDict):
 
 RequestId: TypeAlias = str | int
 
+
 NotificationMetaObject = TypedDict(
-    "NotificationMetaObject", {"io.modelcontextprotocol/subscriptionId": NotRequired[RequestId]}
+    "NotificationMetaObject",
+    {
+        "io.modelcontextprotocol/subscriptionId": NotRequired[RequestId],
+    },
 )
 
 
@@ -473,12 +437,6 @@ class LoggingMessageNotification(TypedDict):
     params: LoggingMessageNotificationParams
 
 
-class MissingRequiredClientCapabilityError(TypedDict):
-    error: MissingRequiredClientCapabilityErrorError
-    id: NotRequired[RequestId]
-    jsonrpc: Literal["2.0"]
-
-
 class JSONRPCRequest(TypedDict):
     id: RequestId
     jsonrpc: Literal["2.0"]
@@ -512,68 +470,6 @@ class CancelledNotification(TypedDict):
 
 ClientNotification: TypeAlias = CancelledNotification
 
-RequestMetaObject = TypedDict(
-    "RequestMetaObject",
-    {
-        "io.modelcontextprotocol/clientCapabilities": ClientCapabilities,
-        "io.modelcontextprotocol/clientInfo": NotRequired[Implementation],
-        "io.modelcontextprotocol/logLevel": NotRequired[LoggingLevel],
-        "io.modelcontextprotocol/protocolVersion": str,
-        "progressToken": NotRequired[ProgressToken],
-    },
-)
-
-
-class PaginatedRequestParams(TypedDict):
-    _meta: RequestMetaObject
-    cursor: NotRequired[str]
-
-
-class PaginatedRequest(TypedDict):
-    id: RequestId
-    jsonrpc: Literal["2.0"]
-    method: str
-    params: PaginatedRequestParams
-
-
-class ListToolsRequest(TypedDict):
-    id: RequestId
-    jsonrpc: Literal["2.0"]
-    method: Literal["tools/list"]
-    params: PaginatedRequestParams
-
-
-class ListResourcesRequest(TypedDict):
-    id: RequestId
-    jsonrpc: Literal["2.0"]
-    method: Literal["resources/list"]
-    params: PaginatedRequestParams
-
-
-class ListResourceTemplatesRequest(TypedDict):
-    id: RequestId
-    jsonrpc: Literal["2.0"]
-    method: Literal["resources/templates/list"]
-    params: PaginatedRequestParams
-
-
-class ListPromptsRequest(TypedDict):
-    id: RequestId
-    jsonrpc: Literal["2.0"]
-    method: Literal["prompts/list"]
-    params: PaginatedRequestParams
-
-
-class RequestParams(TypedDict):
-    _meta: RequestMetaObject
-
-
-class DiscoverRequest(TypedDict):
-    id: RequestId
-    jsonrpc: Literal["2.0"]
-    method: Literal["server/discover"]
-    params: RequestParams
-
 
 class ResourceContents(TypedDict):
     _meta: NotRequired[MetaObject]
@@ -587,28 +483,9 @@ class ResourceListChangedNotification(TypedDict):
     params: NotRequired[NotificationParams]
 
 
-class ResourceRequestParams(TypedDict):
-    _meta: RequestMetaObject
-    uri: str
-
-
 class ResourceTemplateReference(TypedDict):
     type: Literal["ref/resource"]
     uri: str
-
-
-class CompleteRequestParams(TypedDict):
-    _meta: RequestMetaObject
-    argument: CompleteRequestParamsArgument
-    context: NotRequired[CompleteRequestParamsContext]
-    ref: PromptReference | ResourceTemplateReference
-
-
-class CompleteRequest(TypedDict):
-    id: RequestId
-    jsonrpc: Literal["2.0"]
-    method: Literal["completion/complete"]
-    params: CompleteRequestParams
 
 
 class ResourceUpdatedNotificationParams(TypedDict):
@@ -622,7 +499,12 @@ class ResourceUpdatedNotification(TypedDict):
     params: ResourceUpdatedNotificationParams
 
 
-ResultMetaObject = TypedDict("ResultMetaObject", {"io.modelcontextprotocol/serverInfo": NotRequired[Implementation]})
+ResultMetaObject = TypedDict(
+    "ResultMetaObject",
+    {
+        "io.modelcontextprotocol/serverInfo": NotRequired[Implementation],
+    },
+)
 
 
 class Result(TypedDict):
@@ -638,9 +520,12 @@ class JSONRPCResultResponse(TypedDict):
 
 JSONRPCResponse: TypeAlias = JSONRPCResultResponse | JSONRPCErrorResponse
 
+
 JSONRPCMessage: TypeAlias = JSONRPCRequest | JSONRPCNotification | JSONRPCResultResponse | JSONRPCErrorResponse
 
+
 EmptyResult: TypeAlias = Result
+
 
 ClientResult: TypeAlias = Result
 
@@ -686,6 +571,7 @@ class CacheableResult(TypedDict):
 
 
 ResultType: TypeAlias = str
+
 
 Role: TypeAlias = Literal["assistant", "user"]
 
@@ -801,32 +687,6 @@ class ServerCapabilitiesTools(TypedDict):
     listChanged: NotRequired[bool]
 
 
-class ServerCapabilities(TypedDict):
-    completions: NotRequired[JSONObject]
-    experimental: NotRequired[dict[str, JSONObject]]
-    extensions: NotRequired[dict[str, JSONObject]]
-    logging: NotRequired[JSONObject]
-    prompts: NotRequired[ServerCapabilitiesPrompts]
-    resources: NotRequired[ServerCapabilitiesResources]
-    tools: NotRequired[ServerCapabilitiesTools]
-
-
-class DiscoverResult(TypedDict):
-    _meta: NotRequired[ResultMetaObject]
-    cacheScope: Literal["private", "public"]
-    capabilities: ServerCapabilities
-    instructions: NotRequired[str]
-    resultType: str
-    supportedVersions: list[str]
-    ttlMs: int
-
-
-class DiscoverResultResponse(TypedDict):
-    id: RequestId
-    jsonrpc: Literal["2.0"]
-    result: DiscoverResult
-
-
 class StringSchema(TypedDict):
     default: NotRequired[str]
     description: NotRequired[str]
@@ -853,18 +713,6 @@ class SubscriptionsAcknowledgedNotification(TypedDict):
     jsonrpc: Literal["2.0"]
     method: Literal["notifications/subscriptions/acknowledged"]
     params: SubscriptionsAcknowledgedNotificationParams
-
-
-class SubscriptionsListenRequestParams(TypedDict):
-    _meta: RequestMetaObject
-    notifications: SubscriptionFilter
-
-
-class SubscriptionsListenRequest(TypedDict):
-    id: RequestId
-    jsonrpc: Literal["2.0"]
-    method: Literal["subscriptions/listen"]
-    params: SubscriptionsListenRequestParams
 
 
 SubscriptionsListenResultMetaObject = TypedDict(
@@ -983,7 +831,13 @@ class ToolChoice(TypedDict):
     mode: NotRequired[Literal["auto", "none", "required"]]
 
 
-ToolInputSchema = TypedDict("ToolInputSchema", {"$schema": NotRequired[str], "type": Literal["object"]})
+ToolInputSchema = TypedDict(
+    "ToolInputSchema",
+    {
+        "$schema": NotRequired[str],
+        "type": Literal["object"],
+    },
+)
 
 
 class ToolListChangedNotification(TypedDict):
@@ -1003,7 +857,13 @@ ServerNotification: TypeAlias = (
     | LoggingMessageNotification
 )
 
-ToolOutputSchema = TypedDict("ToolOutputSchema", {"$schema": NotRequired[str]})
+
+ToolOutputSchema = TypedDict(
+    "ToolOutputSchema",
+    {
+        "$schema": NotRequired[str],
+    },
+)
 
 
 class Tool(TypedDict):
@@ -1065,24 +925,6 @@ class SamplingMessage(TypedDict):
     role: Role
 
 
-class CreateMessageRequestParams(TypedDict):
-    includeContext: NotRequired[Literal["allServers", "none", "thisServer"]]
-    maxTokens: int
-    messages: list[SamplingMessage]
-    metadata: NotRequired[JSONObject]
-    modelPreferences: NotRequired[ModelPreferences]
-    stopSequences: NotRequired[list[str]]
-    systemPrompt: NotRequired[str]
-    temperature: NotRequired[float]
-    toolChoice: NotRequired[ToolChoice]
-    tools: NotRequired[list[Tool]]
-
-
-class CreateMessageRequest(TypedDict):
-    method: Literal["sampling/createMessage"]
-    params: CreateMessageRequestParams
-
-
 class CreateMessageResult(TypedDict):
     _meta: NotRequired[MetaObject]
     content: (
@@ -1100,7 +942,287 @@ class CreateMessageResult(TypedDict):
 
 InputResponse: TypeAlias = CreateMessageResult | ListRootsResult | ElicitResult
 
+
 InputResponses: TypeAlias = dict[str, InputResponse]
+
+
+class UnsupportedProtocolVersionErrorErrorData(TypedDict):
+    requested: str
+    supported: list[str]
+
+
+class UnsupportedProtocolVersionErrorError(TypedDict):
+    code: Literal[-32022]
+    data: UnsupportedProtocolVersionErrorErrorData
+    message: str
+
+
+class UnsupportedProtocolVersionError(TypedDict):
+    error: UnsupportedProtocolVersionErrorError
+    id: NotRequired[RequestId]
+    jsonrpc: Literal["2.0"]
+
+
+class UntitledMultiSelectEnumSchemaItems(TypedDict):
+    enum: list[str]
+    type: Literal["string"]
+
+
+class UntitledMultiSelectEnumSchema(TypedDict):
+    default: NotRequired[list[str]]
+    description: NotRequired[str]
+    items: UntitledMultiSelectEnumSchemaItems
+    maxItems: NotRequired[int]
+    minItems: NotRequired[int]
+    title: NotRequired[str]
+    type: Literal["array"]
+
+
+MultiSelectEnumSchema: TypeAlias = UntitledMultiSelectEnumSchema | TitledMultiSelectEnumSchema
+
+
+class UntitledSingleSelectEnumSchema(TypedDict):
+    default: NotRequired[str]
+    description: NotRequired[str]
+    enum: list[str]
+    title: NotRequired[str]
+    type: Literal["string"]
+
+
+SingleSelectEnumSchema: TypeAlias = UntitledSingleSelectEnumSchema | TitledSingleSelectEnumSchema
+
+
+PrimitiveSchemaDefinition: TypeAlias = (
+    StringSchema
+    | NumberSchema
+    | BooleanSchema
+    | UntitledSingleSelectEnumSchema
+    | TitledSingleSelectEnumSchema
+    | UntitledMultiSelectEnumSchema
+    | TitledMultiSelectEnumSchema
+    | LegacyTitledEnumSchema
+)
+
+
+ElicitRequestFormParamsRequestedSchema = TypedDict(
+    "ElicitRequestFormParamsRequestedSchema",
+    {
+        "$schema": NotRequired[str],
+        "properties": dict[str, PrimitiveSchemaDefinition],
+        "required": NotRequired[list[str]],
+        "type": Literal["object"],
+    },
+)
+
+
+class ElicitRequestFormParams(TypedDict):
+    message: str
+    mode: NotRequired[Literal["form"]]
+    requestedSchema: ElicitRequestFormParamsRequestedSchema
+
+
+ElicitRequestParams: TypeAlias = ElicitRequestFormParams | ElicitRequestURLParams
+
+
+class ElicitRequest(TypedDict):
+    method: Literal["elicitation/create"]
+    params: ElicitRequestParams
+
+
+EnumSchema: TypeAlias = (
+    UntitledSingleSelectEnumSchema
+    | TitledSingleSelectEnumSchema
+    | UntitledMultiSelectEnumSchema
+    | TitledMultiSelectEnumSchema
+    | LegacyTitledEnumSchema
+)
+
+
+if TYPE_CHECKING:
+    JSONObject: TypeAlias = dict[str, "JSONValue"]
+else:
+    JSONObject = TypeAliasType("JSONObject", dict[str, "JSONValue"])
+
+
+if TYPE_CHECKING:
+    JSONValue: TypeAlias = Optional[Union[JSONObject, list["JSONValue"], str, float, bool]]
+else:
+    JSONValue = TypeAliasType("JSONValue", Optional[Union[JSONObject, list["JSONValue"], str, float, bool]])
+
+
+class ClientCapabilitiesSampling(TypedDict):
+    context: NotRequired[JSONObject]
+    tools: NotRequired[JSONObject]
+
+
+class ClientCapabilitiesElicitation(TypedDict):
+    form: NotRequired[JSONObject]
+    url: NotRequired[JSONObject]
+
+
+class ClientCapabilities(TypedDict):
+    elicitation: NotRequired[ClientCapabilitiesElicitation]
+    experimental: NotRequired[dict[str, JSONObject]]
+    extensions: NotRequired[dict[str, JSONObject]]
+    roots: NotRequired[dict[str, Any]]
+    sampling: NotRequired[ClientCapabilitiesSampling]
+
+
+JSONArray: TypeAlias = list[JSONValue]
+
+
+class MissingRequiredClientCapabilityErrorErrorData(TypedDict):
+    requiredCapabilities: ClientCapabilities
+
+
+class MissingRequiredClientCapabilityErrorError(TypedDict):
+    code: Literal[-32021]
+    data: MissingRequiredClientCapabilityErrorErrorData
+    message: str
+
+
+class MissingRequiredClientCapabilityError(TypedDict):
+    error: MissingRequiredClientCapabilityErrorError
+    id: NotRequired[RequestId]
+    jsonrpc: Literal["2.0"]
+
+
+RequestMetaObject = TypedDict(
+    "RequestMetaObject",
+    {
+        "io.modelcontextprotocol/clientCapabilities": ClientCapabilities,
+        "io.modelcontextprotocol/clientInfo": NotRequired[Implementation],
+        "io.modelcontextprotocol/logLevel": NotRequired[LoggingLevel],
+        "io.modelcontextprotocol/protocolVersion": str,
+        "progressToken": NotRequired[ProgressToken],
+    },
+)
+
+
+class PaginatedRequestParams(TypedDict):
+    _meta: RequestMetaObject
+    cursor: NotRequired[str]
+
+
+class PaginatedRequest(TypedDict):
+    id: RequestId
+    jsonrpc: Literal["2.0"]
+    method: str
+    params: PaginatedRequestParams
+
+
+class ListToolsRequest(TypedDict):
+    id: RequestId
+    jsonrpc: Literal["2.0"]
+    method: Literal["tools/list"]
+    params: PaginatedRequestParams
+
+
+class ListResourcesRequest(TypedDict):
+    id: RequestId
+    jsonrpc: Literal["2.0"]
+    method: Literal["resources/list"]
+    params: PaginatedRequestParams
+
+
+class ListResourceTemplatesRequest(TypedDict):
+    id: RequestId
+    jsonrpc: Literal["2.0"]
+    method: Literal["resources/templates/list"]
+    params: PaginatedRequestParams
+
+
+class ListPromptsRequest(TypedDict):
+    id: RequestId
+    jsonrpc: Literal["2.0"]
+    method: Literal["prompts/list"]
+    params: PaginatedRequestParams
+
+
+class RequestParams(TypedDict):
+    _meta: RequestMetaObject
+
+
+class DiscoverRequest(TypedDict):
+    id: RequestId
+    jsonrpc: Literal["2.0"]
+    method: Literal["server/discover"]
+    params: RequestParams
+
+
+class ResourceRequestParams(TypedDict):
+    _meta: RequestMetaObject
+    uri: str
+
+
+class CompleteRequestParams(TypedDict):
+    _meta: RequestMetaObject
+    argument: CompleteRequestParamsArgument
+    context: NotRequired[CompleteRequestParamsContext]
+    ref: PromptReference | ResourceTemplateReference
+
+
+class CompleteRequest(TypedDict):
+    id: RequestId
+    jsonrpc: Literal["2.0"]
+    method: Literal["completion/complete"]
+    params: CompleteRequestParams
+
+
+class ServerCapabilities(TypedDict):
+    completions: NotRequired[JSONObject]
+    experimental: NotRequired[dict[str, JSONObject]]
+    extensions: NotRequired[dict[str, JSONObject]]
+    logging: NotRequired[JSONObject]
+    prompts: NotRequired[ServerCapabilitiesPrompts]
+    resources: NotRequired[ServerCapabilitiesResources]
+    tools: NotRequired[ServerCapabilitiesTools]
+
+
+class DiscoverResult(TypedDict):
+    _meta: NotRequired[ResultMetaObject]
+    cacheScope: Literal["private", "public"]
+    capabilities: ServerCapabilities
+    instructions: NotRequired[str]
+    resultType: str
+    supportedVersions: list[str]
+    ttlMs: int
+
+
+class DiscoverResultResponse(TypedDict):
+    id: RequestId
+    jsonrpc: Literal["2.0"]
+    result: DiscoverResult
+
+
+class SubscriptionsListenRequestParams(TypedDict):
+    _meta: RequestMetaObject
+    notifications: SubscriptionFilter
+
+
+class SubscriptionsListenRequest(TypedDict):
+    id: RequestId
+    jsonrpc: Literal["2.0"]
+    method: Literal["subscriptions/listen"]
+    params: SubscriptionsListenRequestParams
+
+
+class CreateMessageRequestParams(TypedDict):
+    includeContext: NotRequired[Literal["allServers", "none", "thisServer"]]
+    maxTokens: int
+    messages: list[SamplingMessage]
+    metadata: NotRequired[JSONObject]
+    modelPreferences: NotRequired[ModelPreferences]
+    stopSequences: NotRequired[list[str]]
+    systemPrompt: NotRequired[str]
+    temperature: NotRequired[float]
+    toolChoice: NotRequired[ToolChoice]
+    tools: NotRequired[list[Tool]]
+
+
+class CreateMessageRequest(TypedDict):
+    method: Literal["sampling/createMessage"]
+    params: CreateMessageRequestParams
 
 
 class ReadResourceRequestParams(TypedDict):
@@ -1167,88 +1289,8 @@ ClientRequest: TypeAlias = (
 )
 
 
-class UnsupportedProtocolVersionErrorErrorData(TypedDict):
-    requested: str
-    supported: list[str]
-
-
-class UnsupportedProtocolVersionErrorError(TypedDict):
-    code: Literal[-32022]
-    data: UnsupportedProtocolVersionErrorErrorData
-    message: str
-
-
-class UnsupportedProtocolVersionError(TypedDict):
-    error: UnsupportedProtocolVersionErrorError
-    id: NotRequired[RequestId]
-    jsonrpc: Literal["2.0"]
-
-
-class UntitledMultiSelectEnumSchemaItems(TypedDict):
-    enum: list[str]
-    type: Literal["string"]
-
-
-class UntitledMultiSelectEnumSchema(TypedDict):
-    default: NotRequired[list[str]]
-    description: NotRequired[str]
-    items: UntitledMultiSelectEnumSchemaItems
-    maxItems: NotRequired[int]
-    minItems: NotRequired[int]
-    title: NotRequired[str]
-    type: Literal["array"]
-
-
-MultiSelectEnumSchema: TypeAlias = UntitledMultiSelectEnumSchema | TitledMultiSelectEnumSchema
-
-
-class UntitledSingleSelectEnumSchema(TypedDict):
-    default: NotRequired[str]
-    description: NotRequired[str]
-    enum: list[str]
-    title: NotRequired[str]
-    type: Literal["string"]
-
-
-SingleSelectEnumSchema: TypeAlias = UntitledSingleSelectEnumSchema | TitledSingleSelectEnumSchema
-
-PrimitiveSchemaDefinition: TypeAlias = (
-    StringSchema
-    | NumberSchema
-    | BooleanSchema
-    | UntitledSingleSelectEnumSchema
-    | TitledSingleSelectEnumSchema
-    | UntitledMultiSelectEnumSchema
-    | TitledMultiSelectEnumSchema
-    | LegacyTitledEnumSchema
-)
-
-ElicitRequestFormParamsRequestedSchema = TypedDict(
-    "ElicitRequestFormParamsRequestedSchema",
-    {
-        "$schema": NotRequired[str],
-        "properties": dict[str, PrimitiveSchemaDefinition],
-        "required": NotRequired[list[str]],
-        "type": Literal["object"],
-    },
-)
-
-
-class ElicitRequestFormParams(TypedDict):
-    message: str
-    mode: NotRequired[Literal["form"]]
-    requestedSchema: ElicitRequestFormParamsRequestedSchema
-
-
-ElicitRequestParams: TypeAlias = ElicitRequestFormParams | ElicitRequestURLParams
-
-
-class ElicitRequest(TypedDict):
-    method: Literal["elicitation/create"]
-    params: ElicitRequestParams
-
-
 InputRequest: TypeAlias = CreateMessageRequest | ListRootsRequest | ElicitRequest
+
 
 InputRequests: TypeAlias = dict[str, InputRequest]
 
@@ -1292,12 +1334,3 @@ class CallToolResultResponse(TypedDict):
     id: RequestId
     jsonrpc: Literal["2.0"]
     result: InputRequiredResult | CallToolResult
-
-
-EnumSchema: TypeAlias = (
-    UntitledSingleSelectEnumSchema
-    | TitledSingleSelectEnumSchema
-    | UntitledMultiSelectEnumSchema
-    | TitledMultiSelectEnumSchema
-    | LegacyTitledEnumSchema
-)

@@ -1,0 +1,103 @@
+"""The annotations of one module of `types`, and the imports that they need."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from ...model.types import Anything, Array, Boolean, Enum, Null, Number, Object, Ref, String, Type
+from ...model.walk import arms
+from ..text import literal
+from .declarations import Declaration, Member
+from .order import forward_references, hidden_names
+from .scalars import enum_annotation, number_annotation, validator
+
+_HELPERS = {
+    "typing": ("TYPE_CHECKING", "Annotated", "Any", "Literal", "TypeAlias", "Union"),
+    "pydantic": ("Field", "StrictBool"),
+    "typing_extensions": ("TypeAliasType",),
+    ".._layouts": ("LAYOUTS",),
+    ".._runtime.models.model": ("Model",),
+    ".._runtime.models.scalars": ("Among", "Integer", "Nothing", "Number"),
+}
+_MODULE_OF_HELPER = {name: module for module, names in _HELPERS.items() for name in names}
+
+
+class Scope:
+    """The names of one module. It remembers what it has to import for the annotations that it writes."""
+
+    def __init__(self, declarations: Sequence[Declaration], modules: Mapping[str, str]) -> None:
+        self._imports: dict[str, set[str]] = defaultdict(set)
+        self.forward = forward_references(declarations)
+        self._modules = modules
+        self._hidden = hidden_names(declarations)
+        self._taken = self._hidden.union(self.forward, *(each.needs for each in declarations))
+
+    def imports(self) -> list[dict[str, list[str]]]:
+        """The names from each module, in three sections: the standard library, other packages, and this one."""
+        sections: list[dict[str, list[str]]] = [{}, {}, {}]
+        for module, names in sorted(self._imports.items()):
+            sections[0 if module == "typing" else 2 if module.startswith(".") else 1][module] = sorted(names)
+        return [each for each in sections if each]
+
+    def helper(self, name: str) -> str:
+        """Import one of our own names. It takes an underscore if the schema uses that name too."""
+        return self._import(_MODULE_OF_HELPER[name], name, f"_{name}" if name in self._taken else name)
+
+    def declared(self, name: str) -> str:
+        """The name for a declaration, which is imported if another module has it."""
+        local = f"_{name}" if name in self._hidden else name
+        return local if name in self.forward else self._import(f".{self._modules[name]}", name, local)
+
+    def annotation(self, type_: Type, user: Declaration) -> str:
+        return self._union(self._arm(arm, user) for arm in arms(type_, lambda each: each) or [type_])
+
+    def attribute(self, member: Member, user: Declaration) -> str:
+        """The alias is in the annotation, so that type checkers take the attribute's name as the keyword."""
+        annotation = self.annotation(member.type_when_read, user)
+        if member.key != member.name:
+            alias = f"{self.helper('Field')}(alias={literal(member.key)})"
+            annotation = f"{self.helper('Annotated')}[{annotation}, {alias}]"
+        default = "" if member.required else f" = {literal(json.loads(member.default or 'null'))}"
+        return f"{member.name}: {annotation}{default}"
+
+    def _arm(self, type_: Type, user: Declaration) -> str:
+        match type_:
+            case Anything():
+                return self.helper("Any")
+            case Ref(name):
+                return literal(self.declared(name)) if name in self.forward[user.name] else self.declared(name)
+            case Null():
+                return "None"
+            case Boolean():
+                # An alias is also used alone, where no model's config makes it strict.
+                return "bool" if user.is_class else self.helper("StrictBool")
+            case Number():
+                return self.helper(number_annotation(type_))
+            case String():
+                return "str"
+            case Enum():
+                return self._enum(type_, user)
+            case Array(items):
+                return f"list[{self.annotation(items, user)}]"
+            case Object(extra=extra):
+                return f"dict[str, {self.annotation(extra, user)}]"
+        return self.helper("Nothing")
+
+    def _enum(self, enum: Enum, user: Declaration) -> str:
+        annotation = self._union(
+            f"{self.helper('Literal')}{literal(list(arm.values))}" if isinstance(arm, Enum) else self._arm(arm, user)
+            for arm in arms(enum_annotation(enum), lambda each: each)
+        )
+        among = validator(enum, self.helper)
+        return f"{self.helper('Annotated')}[{annotation}, {among}]" if among else annotation
+
+    def _union(self, annotations: Iterable[str]) -> str:
+        ordered = sorted(dict.fromkeys(annotations), key=lambda arm: arm == "None")
+        # `|` does not take the string of a forward reference.
+        if len(ordered) > 1 and any(arm.startswith('"') for arm in ordered):
+            return f"{self.helper('Union')}[{', '.join(ordered)}]"
+        return " | ".join(ordered)
+
+    def _import(self, module: str, name: str, local: str) -> str:
+        self._imports[module].add(name if name == local else f"{name} as {local}")
+        return local
