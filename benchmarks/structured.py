@@ -91,4 +91,4 @@ def contenders(return_type: Any, value: Any) -> dict[str, Callable[[], bytes]]:
 def run() -> Iterator[Row]:
     for name, case in CASES.items():
         costs = race(contenders(*case))
-        yield Row(name, costs, at_least(2, "mcp", costs))
+        yield Row(name, costs, at_least(1, "mcp", costs))

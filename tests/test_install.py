@@ -15,7 +15,7 @@ DECODE = """
 from mcp_codec import Codec
 from importlib.metadata import requires
 from importlib.util import find_spec
-assert requires("mcp-codec")[0] == "pydantic<3,>=2.12" and find_spec("revgen") is None
+assert requires("mcp-codec") == ["pydantic<3,>=2.12", "jsonschema-rs>=0.60"] and find_spec("revgen") is None
 message = Codec("2025-06-18").decode(b'{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"add"}}')
 print(message.params.name)
 """
@@ -74,6 +74,6 @@ def test_revgen_takes_a_newcomer_from_schemas_to_an_installed_package(origin, re
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_mcp_codec_decodes_with_pydantic_alone(origin, repository, tmp_path):
+def test_mcp_codec_decodes_with_its_own_dependencies_alone(origin, repository, tmp_path):
     programs = install(requirement(origin, repository, "generated", tmp_path), tmp_path)
     assert run(programs / "python", "-I", "-c", DECODE, cwd=tmp_path) == "add\n"

@@ -1,13 +1,25 @@
-"""The real `mcp` client, which validates structured content, calls the example server's `ToolOutput` tools."""
+"""The official Python and TypeScript clients, which validate structured content, accept what `ToolOutput` sends."""
 
 import asyncio
+import datetime as dt
 import json
+import re
+import shutil
+import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated
 
 import pytest
 from mcp import Client, StdioServerParameters
+from pydantic import AnyUrl, AwareDatetime, Field
 
+from mcp_codec import Codec, Response, types
+from mcp_codec.structured import ToolOutput
+from tests.package.test_structured import OBJECTS, WRAPPED
+
+TYPESCRIPT_SDK = "@modelcontextprotocol/sdk@1.32.3"
 ROOT = Path(__file__).parents[1]
 SERVER = StdioServerParameters(
     command=sys.executable, args=[str(ROOT / "examples/server.py")], env={"PYTHONPATH": str(ROOT / "generated")}
@@ -22,7 +34,7 @@ EXPECTED = {
 
 
 @pytest.mark.parametrize(("mode", "revision"), [("auto", "2026-07-28"), ("legacy", "2025-11-25")])
-def test_the_client_accepts_each_result(mode, revision):
+def test_the_python_client_accepts_each_result(mode, revision):
     async def use():
         async with Client(SERVER, read_timeout_seconds=120, mode=mode) as client:
             assert client.protocol_version == revision
@@ -38,3 +50,79 @@ def test_the_client_accepts_each_result(mode, revision):
                 await client.session.validate_tool_result("gauge", result)
 
     asyncio.run(use())
+
+
+PATTERNS = [
+    (r"^\w+$", "Zoë"),
+    (r"^\d$", "\N{ARABIC-INDIC DIGIT ONE}"),
+    (r"^\S$", "\ufeff"),
+    ("^a.$", "a\r"),
+    ("(?i)^a$", "A"),
+    ("(?i:a)", "A"),
+    ("(?P<y>a)", "a"),
+    (r"^\d{3}\-\d{4}$", "555-0100"),
+    (r"^a\-b\ \#$", "a-b #"),
+    (r"^[a\-\]]+\/$", "a-]/"),
+    (r"^[]a]$", "]"),
+    (r"\Aa\z", "a"),
+    ("^[[:alpha:]]$", "a"),
+    ("^a}$", "a}"),
+    ("^😀{2}$", "😀😀"),
+    (r"^(\w+\s?)+$", "a b"),
+    (re.compile("^(?=a)*a{,2}$"), "aa"),
+]
+VALUES = [
+    (dt.timedelta, dt.timedelta(seconds=1.5)),
+    (dt.timedelta, dt.timedelta(days=-1)),
+    (dt.datetime, dt.datetime(2026, 1, 2)),
+    (dt.time, dt.time(1, 2)),
+    (dt.date, dt.date.min),
+    (AwareDatetime, dt.datetime(2026, 1, 2, 3, 4, 5, 6, dt.timezone(-dt.timedelta(hours=1, seconds=7)))),
+    (AnyUrl, AnyUrl("https://example.com/a|b?{c}")),
+    (Iterator[int], iter([1])),
+    (types.CallToolResult, types.CallToolResult(content=[], is_error=True)),
+    *((Annotated[str, Field(pattern=pattern)], text) for pattern, text in PATTERNS),
+    *((dict[Annotated[str, Field(pattern=pattern)], int], {text: 1}) for pattern, text in PATTERNS),
+    *(case[:2] for case in (*OBJECTS.values(), *WRAPPED.values())),
+]
+
+
+@pytest.fixture
+def typescript_client(tmp_path):
+    """The command that runs it. This uses the package index."""
+    if not shutil.which("npm"):
+        pytest.skip("the TypeScript client needs Node.js and npm")
+    options = ["--prefix", tmp_path, "--no-package-lock", "--ignore-scripts", "--no-audit", "--no-fund"]
+    subprocess.run(["npm", "install", *options, TYPESCRIPT_SDK], check=True)
+    return ["node", shutil.copy(ROOT / "tests/support/typescript_client.mjs", tmp_path)]
+
+
+def test_the_typescript_client_lists_every_tool_and_accepts_each_result(typescript_client):
+    schemas, results = {}, {}
+    for index, (return_type, value) in enumerate(VALUES):
+        output = ToolOutput(return_type)
+        name = f"{index} {output}"
+        schemas[name], results[name] = output.schema, output.result(value)
+    # The client does hold results to their schemas, and to a `format`.
+    schemas["wrong"], results["wrong"] = ToolOutput(dt.date).schema, ToolOutput(str).result("soon")
+
+    codec = Codec("2025-11-25")
+
+    def frame(result):
+        return codec.encode(Response(id=0, result=result)).decode()
+
+    tools = [types.Tool(name=name, input_schema={"type": "object"}, output_schema=schemas[name]) for name in schemas]
+    hello = types.InitializeResult(
+        protocol_version=codec.revision,
+        capabilities=types.ServerCapabilities(),
+        server_info=types.Implementation(name="test", version="1"),
+    )
+    frames = {
+        "initialize": frame(hello),
+        "tools/list": frame(types.ListToolsResult(tools=tools)),
+        "calls": {name: frame(result) for name, result in results.items()},
+    }
+    refusals = json.loads(subprocess.check_output(typescript_client, input=json.dumps(frames).encode(), timeout=120))
+    assert refusals.keys() == results.keys()
+    assert 'must match format "date"' in refusals.pop("wrong")
+    assert {name: refusal for name, refusal in refusals.items() if refusal} == {}

@@ -1,7 +1,6 @@
 """What a fresh process loads and does on first use."""
 
 import ast
-import itertools
 import sys
 from pathlib import Path
 
@@ -22,11 +21,13 @@ def nodes():
 
 def test_the_package_imports_only_pydantic_and_the_standard_library(nodes):
     imported = set()
-    for node in itertools.chain(*nodes.values()):
+    for file, node in ((file, node) for file, found in nodes.items() for node in found):
         if isinstance(node, ast.Import):
             imported.update(alias.name.partition(".")[0] for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and not node.level:
             imported.add(node.module.partition(".")[0])
+        assert "jsonschema_rs" not in imported or file.parent.name == "structured"
+        imported.discard("jsonschema_rs")
     with_pydantic = {"pydantic", "pydantic_core", "typing_extensions", "annotated_types"}
     assert "pydantic" in imported
     assert imported - sys.stdlib_module_names <= with_pydantic | {"mcp_codec"}
@@ -34,7 +35,7 @@ def test_the_package_imports_only_pydantic_and_the_standard_library(nodes):
 
 def test_no_source_names_a_means_of_introspection(nodes):
     # `structured` looks at a tool's return type, and loads only if it is imported.
-    core = [node for file, found in nodes.items() if "structured" not in file.name for node in found]
+    core = [node for file, found in nodes.items() if file.parent.name != "structured" for node in found]
     names = {getattr(node, slot, None) for node in core for slot in ("id", "attr", "name")}
     assert "from_json" in names
     assert not names & INTROSPECTION

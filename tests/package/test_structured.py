@@ -640,7 +640,7 @@ def test_editing_the_schema_that_was_handed_out_changes_nothing():
     assert list(output.schema["properties"]) == ["x", "y"]
 
 
-def test_validators_never_run_on_a_returned_value():
+def test_validators_run_only_on_a_dict_for_a_class():
     class Doubled(BaseModel):
         model_config = ConfigDict(revalidate_instances="always")
         x: int
@@ -662,7 +662,12 @@ def test_validators_never_run_on_a_returned_value():
 
     once = Doubled(x=1)
     assert call(Doubled, once) == {"x": 2, "runs": 1}
-    assert call(Outer, {"inner": once, "plus": 1}) == {"inner": {"x": 2, "runs": 1}, "plus": 1}
+    assert call(Outer, Outer.model_construct(inner=once, plus=1)) == {"inner": {"x": 2, "runs": 1}, "plus": 1}
+    assert call(Annotated[int, AfterValidator(lambda number: number + 1)], 1) == {"result": 1}
+    # A dict for a model is validated, once. The instances in it are not.
+    assert call(Outer, {"inner": once, "plus": 1}) == {"inner": {"x": 2, "runs": 1}, "plus": 2}
+    assert call(Outer, {"inner": {"x": 1}, "plus": 1}) == {"inner": {"x": 2, "runs": 1}, "plus": 2}
+    assert call(Doubled, {"x": 1}) == {"x": 2, "runs": 1}
     assert once.runs == 1
 
 
@@ -718,7 +723,10 @@ def with_schema(**schema):
         (tuple[BaseModel, SerializeAsAny[BaseModel]], "a bare `BaseModel`"),
         (type[int], r"type\[int\] has no output schema"),
         (list["Missing"], "'Missing' is not defined"),  # noqa: F821
-        (Annotated[str, Field(pattern=r"\p{L}")], "cannot read the pattern"),
+        (restated(str, pattern=r"\p{L}"), "cannot read the pattern"),
+        (restated(str, pattern=r"\-"), "cannot read the pattern"),
+        (types.CallToolResult | Point, "cannot be in a union"),
+        (types.CallToolResult | None, "cannot be in a union"),
         (with_schema(unevaluatedItems=False), "/unevaluatedItems: is not allowed"),
         (with_schema(required=True), "/required: expected array"),
         (with_schema(**{"$ref": "https://example.com/schema"}), "not one of the schema's own definitions"),

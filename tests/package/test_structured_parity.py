@@ -213,6 +213,7 @@ CASES = [
     (pydantic.SkipValidation[list[dt.date]], [DAY]),
     (pydantic.InstanceOf[Inner], Inner()),
     (pydantic.Json[list[int]], "[1]"),
+    (pydantic.Json, '{"a": 1}'),
     (pydantic.JsonValue, {"a": [1, 1.5, True, None, "b"]}),
     (pydantic.OnErrorOmit[int] | str, 1),
     (pydantic.HttpUrl | int, "https://example.com"),

@@ -1,0 +1,116 @@
+"""Has `jsonschema-rs` check a payload against the published schema, and words its errors without the data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import jsonschema_rs
+from pydantic_core import PydanticSerializationError, from_json, to_json
+
+from ._errors import Refusal, at
+
+DEFS = "#/$defs/"
+_ONE_SCHEMA = ("items", "contains", "additionalProperties", "propertyNames", "not", "if", "then", "else")
+_SCHEMA_LISTS = ("prefixItems", "allOf", "anyOf", "oneOf")
+_SCHEMA_MAPS = ("$defs", "properties", "patternProperties", "dependentSchemas")
+_TEXTS = {
+    "minimum": "must be at least {}",
+    "maximum": "must be at most {}",
+    "exclusiveMinimum": "must be more than {}",
+    "exclusiveMaximum": "must be less than {}",
+    "multipleOf": "must be a multiple of {}",
+    "minLength": "must have at least {} characters",
+    "maxLength": "must have at most {} characters",
+    "minItems": "must have at least {} items",
+    "maxItems": "must have at most {} items",
+    "pattern": "must match {}",
+    "enum": "expected one of {}",
+    "falseSchema": "is not allowed here",
+}
+
+
+class Checker:
+    def __init__(self, schema: dict[str, Any]) -> None:
+        schema = from_json(to_json(schema))
+        for each in [each for each in subschemas(schema) if "anyOf" in each]:
+            _report_one_arm(each, schema.get("$defs", {}))
+        self._validator = validator_for(schema)
+
+    def check(self, payload: Any) -> None:
+        try:
+            self._validator.validate(payload)
+        except jsonschema_rs.ValidationError as error:
+            raise _refusal(error) from None
+
+
+def validator_for(schema: Any) -> jsonschema_rs.Draft202012Validator:
+    """It fetches nothing. Raises a `Refusal` for a schema that is not valid."""
+    try:
+        return jsonschema_rs.Draft202012Validator(schema, offline=True)
+    except jsonschema_rs.ValidationError as error:
+        raise _refusal(error) from None
+
+
+def _report_one_arm(schema: dict[str, Any], definitions: dict[str, Any]) -> None:
+    """Makes a failed `anyOf` report the first arm with the value's type, keys and tags, and accept just what it did.
+
+    To report every arm takes exponential time in a recursive union.
+    """
+    arms = schema.pop("anyOf")
+    report: dict[str, Any] = {"not": {}}
+    for arm in reversed(arms):
+        whole = resolved(arm, definitions)
+        outline = {keyword: whole[keyword] for keyword in ("type", "required") if keyword in whole}
+        properties = whole.get("properties", {}).items()
+        tags = {key: each for key, each in properties if isinstance(each, dict) and "const" in each}
+        report = {"if": {**outline, "properties": tags}, "then": arm, "else": report}
+    schema["allOf"] = [*schema.get("allOf", ()), {"if": {"anyOf": arms}, "else": report}]
+
+
+def _refusal(error: jsonschema_rs.ValidationError) -> Refusal:
+    keyword, detail, path = error.kind.name, error.kind.value, error.instance_path
+    if keyword == "type":
+        return Refusal(f"expected {' or '.join(detail)}", *path)
+    if keyword == "required":
+        return Refusal("this key is required", *path, detail)
+    if keyword == "additionalProperties":
+        return Refusal("is not allowed here", *path, detail[0])
+    if keyword == "uniqueItems" and isinstance(error.instance, list):
+        first_places: dict[bytes, int] = {}
+        for index, item in enumerate(error.instance):
+            if (first := first_places.setdefault(to_json(item), index)) != index:
+                return Refusal(f"repeats item {first}", *path, index)
+    if keyword == "not" and error.schema_path[-2:] == ["else", "not"]:
+        keyword = "anyOf"
+    return Refusal(_TEXTS[keyword].format(detail) if keyword in _TEXTS else f"does not satisfy `{keyword}`", *path)
+
+
+def json_text(value: Any) -> str:
+    try:
+        return to_json(value).decode()
+    except PydanticSerializationError:  # Find the innermost value that fails.
+        members = dict(enumerate(value)) if isinstance(value, list) else value if isinstance(value, dict) else {}
+        for key, each in members.items():
+            at(key, json_text, each)
+        raise Refusal("has a lone surrogate, or is nested too deeply") from None
+
+
+def subschemas(schema: Any) -> Iterator[dict[str, Any]]:
+    """`schema` and each schema in it, outermost first. The caller may edit the one it is given."""
+    if isinstance(schema, dict):
+        yield schema
+        inner = [schema[key] for key in _ONE_SCHEMA if key in schema]
+        inner += [each for key in _SCHEMA_LISTS for each in schema.get(key, ())]
+        inner += [each for key in _SCHEMA_MAPS for each in schema.get(key, {}).values()]
+        for each in inner:
+            yield from subschemas(each)
+
+
+def resolved(schema: Any, definitions: dict[str, Any]) -> dict[str, Any]:
+    """`schema` with the definition that it refers to copied in."""
+    whole = dict(schema) if isinstance(schema, dict) else {}
+    for _ in definitions:
+        if "$ref" in whole:
+            whole = {**definitions[whole.pop("$ref").removeprefix(DEFS)], **whole}
+    return whole

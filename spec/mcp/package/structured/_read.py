@@ -1,0 +1,117 @@
+"""Pydantic's own validators, for a value that is not yet of its declared type, such as a dict for a model."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from pydantic_core import SchemaValidator
+
+from ._errors import AFTER_TAG, HIDDEN, Refusal, WrongType
+from ._nodes import (
+    ANY,
+    CLASSES,
+    TEMPORAL,
+    VALIDATORS,
+    Node,
+    arms,
+    class_of,
+    class_within,
+    fields_of,
+    map_children,
+    schemas,
+)
+
+_NUMBER = re.compile(r"[-+]?[0-9.]+([eE][-+]?[0-9]+)?")
+_CONSTRAINTS = {
+    *("ge", "gt", "le", "lt", "multiple_of", "max_digits", "decimal_places"),
+    *("min_length", "max_length", "pattern", "now_op", "version"),
+}
+
+
+def reader(node: Node, definitions: Mapping[str, Node], config: Any) -> SchemaValidator:
+    """Validates as `model_validate` does, but leaves instances as they are, and takes no digits for a time."""
+    return SchemaValidator(_rewritten(_for_reading, node, definitions), config)
+
+
+def type_checker(node: Node, definitions: Mapping[str, Node]) -> SchemaValidator:
+    """Checks the type alone. It calls no function of the user's, and does not look into an instance."""
+    return SchemaValidator(_rewritten(_for_type_check, node, definitions))
+
+
+def _rewritten(change: Callable[[Node], Node], node: Node, definitions: Mapping[str, Node]) -> Any:
+    return schemas.definitions_schema(change(node), [{**change(each), "ref": ref} for ref, each in definitions.items()])
+
+
+def _for_type_check(node: Node) -> Any:
+    if node["type"] in VALIDATORS:
+        return _for_type_check(node["schema"])
+    if node["type"] in CLASSES:
+        return schemas.is_instance_schema(class_of(node))
+    if node["type"] in ("float", "decimal"):
+        return {"type": node["type"], "allow_inf_nan": True}
+    unconstrained = {key: node[key] for key in node.keys() - _CONSTRAINTS}
+    return ANY if node["type"] == "function-plain" else map_children(unconstrained, _for_type_check)
+
+
+def _for_reading(node: Node) -> Any:
+    kind, changed = node["type"], map_children(node, _for_reading)
+    if kind in TEMPORAL:
+        return schemas.no_info_before_validator_function(partial(refuse_digits, kind), changed)
+    # The names of arms would be steps in the location of an error.
+    if kind == "union":
+        changed["choices"] = [(arm, HIDDEN) for arm in arms(changed)]
+    if kind == "tagged-union":
+        for tag, arm in changed["choices"].items():
+            changed["choices"][tag] = schemas.union_schema([(arm, AFTER_TAG)], auto_collapse=False)
+    if kind in CLASSES and not node.get("custom_init"):
+        changed = _class_for_reading(node, changed)
+    if inner := class_within(node):
+        cls = class_of(inner)
+        return schemas.no_info_wrap_validator_function(
+            lambda it, read: it if isinstance(it, cls) else read(it), changed
+        )
+    return changed
+
+
+def _class_for_reading(node: Node, changed: dict[str, Any]) -> Any:
+    # Given the class itself, pydantic would reuse the class's own validator and miss our changes.
+    cls = node["cls"] if node["type"] == "model" else class_of(node)
+    changed["cls"] = type(cls.__name__, (), {"__new__": lambda _: object.__new__(cls)})
+    changed["config"] = {**node.get("config", {}), "validate_by_name": True, "loc_by_alias": False}
+    if node["type"] == "dataclass":
+        changed["slots"] = True  # Fields are then set one by one, which suits any dataclass.
+    if node.get("root_model"):
+        return changed
+    return schemas.no_info_before_validator_function(partial(_rename_keys, fields_of(node)), changed)
+
+
+def refuse_digits(kind: str, value: Any) -> Any:
+    """Pydantic would read "20260102" as seconds since 1970."""
+    if kind in TEMPORAL and isinstance(value, str) and _NUMBER.fullmatch(value):
+        raise WrongType(kind, value)
+    return value
+
+
+def input_keys(name: str, field: Node) -> set[Any]:
+    """The keys under which pydantic looks for the field, or for the start of a path to it."""
+    alias = field.get("validation_alias") or name
+    paths = [[alias]] if isinstance(alias, str) else alias if isinstance(alias[0], list) else [alias]
+    return {name, *(path[0] for path in paths)}
+
+
+def _rename_keys(fields: Mapping[str, Node], value: Any) -> Any:
+    """Lets a dict give a field under the key that it is sent with, where pydantic would take the default."""
+    if not isinstance(value, Mapping):
+        return value
+    value = dict(value)
+    for name, field in fields.items():
+        key = field.get("serialization_alias")
+        if key in value and not any(key in input_keys(other, fields[other]) for other in fields.keys() - {name}):
+            if key != name and name in value:
+                raise Refusal("is given twice, under two names", key)
+            if key not in input_keys(name, field):
+                value[name] = value.pop(key)
+    return value
