@@ -14,7 +14,7 @@ import dataclasses
 import inspect
 import sys
 from collections import namedtuple
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
 from types import FrameType, GenericAlias, UnionType
 from typing import Annotated, Any, ForwardRef, Union, get_args, get_origin
@@ -22,27 +22,18 @@ from typing import Annotated, Any, ForwardRef, Union, get_args, get_origin
 import typing_extensions
 from pydantic import PydanticUndefinedAnnotation, TypeAdapter
 from pydantic.dataclasses import is_pydantic_dataclass
-from pydantic_core import CoreSchema
 
-from ._structured_nodes import STANDS_FOR
+from ._nodes import STANDS_FOR, Node
 
-_READ_BY_PYDANTIC = (
-    *(
-        "__module__",
-        "__doc__",
-        "__firstlineno__",
-        "__deprecated__",
-        "__parameters__",
-        "__required_keys__",
-        "__closed__",
-    ),
-    *("__pydantic_config__", "__pydantic_decorators__", "__get_pydantic_json_schema__"),
-)
+_READ_BY_PYDANTIC = {
+    *("__module__", "__doc__", "__firstlineno__", "__deprecated__"),
+    *("__parameters__", "__required_keys__", "__closed__"),
+}
 _factories: Any = typing_extensions  # A type checker allows no class to be made from computed names.
 _named_tuple: Any = namedtuple
 
 
-def core_schema_for(annotation: Any, namespace: Mapping[str, Any], caller: FrameType) -> CoreSchema:
+def core_schema_for(annotation: Any, namespace: Mapping[str, Any], caller: FrameType) -> Node:
     """Postponed annotations see `namespace`, the function that defined the class, its module, and last `caller`."""
     stand_ins = _StandIns(namespace, caller)
     nearest = {**_defining_locals(annotation, caller), **namespace}
@@ -56,7 +47,7 @@ def core_schema_for(annotation: Any, namespace: Mapping[str, Any], caller: Frame
             if name in names or name not in stand_ins.last_resort:
                 raise _undefined(name) from None
             names[name] = stand_ins.last_resort[name]
-    return adapter.core_schema
+    return dict(adapter.core_schema)
 
 
 def _unresolved(_annotation: Any, /) -> TypeAdapter[Any]:
@@ -81,6 +72,8 @@ class _StandIns:
             except NameError as error:
                 raise _undefined(error.name) from None
         origin, arguments = get_origin(hint), get_args(hint)
+        if (origin or hint) is Iterator:  # Pydantic knows `Iterable` and `Generator`, but not this one between them.
+            return self.within(GenericAlias(Iterable, arguments or (Any,)), names)
         if origin is None:
             return self._stand_in(hint)
         if origin is Annotated:
@@ -116,35 +109,35 @@ class _StandIns:
         return self._made.get(id(hint), hint)
 
     def _typed_dict(self, cls: Any) -> None:
-        twin = self._made[id(cls)] = _factories.TypedDict(cls.__name__, {})
+        stand_in = self._made[id(cls)] = _factories.TypedDict(cls.__name__, {})
         for base in _typed_dict_lineage(cls):
-            _dress(twin, base, cls)
+            _copy_members(stand_in, base, cls)
             if hasattr(base, "__extra_items__") and base.__extra_items__ is not _factories.NoExtraItems:
-                twin.__extra_items__ = self._resolved(base, base.__extra_items__)
-        twin.__annotations__ = {key: self._resolved(cls, hint) for key, hint in cls.__annotations__.items()}
+                stand_in.__extra_items__ = self._resolved(base, base.__extra_items__)
+        stand_in.__annotations__ = {key: self._resolved(cls, hint) for key, hint in cls.__annotations__.items()}
 
     def _named_tuple(self, cls: Any) -> None:
-        twin = self._made[id(cls)] = _named_tuple(cls.__name__, cls._fields, defaults=cls._field_defaults.values())
+        stand_in = self._made[id(cls)] = _named_tuple(cls.__name__, cls._fields, defaults=cls._field_defaults.values())
         owner = next(base for base in cls.__mro__ if "_fields" in vars(base))
-        _dress(twin, owner, cls)
-        twin.__annotations__ = {
+        _copy_members(stand_in, owner, cls)
+        stand_in.__annotations__ = {
             key: self._resolved(owner, hint) for key, hint in inspect.get_annotations(owner).items()
         }
 
     def _dataclass(self, cls: Any) -> None:
         lineage = cls.__mro__[-2::-1]
-        twin: Any = object  # It is no subclass of the user's class, which would notice.
+        stand_in: Any = object  # It is no subclass of the user's class, which would notice.
         for base in lineage:
-            twin = type(cls.__name__, (twin,), {})
-            _dress(twin, base, cls)
-        self._made[id(cls)], fields = twin, {}
+            stand_in = type(cls.__name__, (stand_in,), {})
+            _copy_members(stand_in, base, cls)
+        self._made[id(cls)], fields = stand_in, {}
         for field in dataclasses.fields(cls):
             owner = next(base for base in lineage if field in getattr(base, "__dataclass_fields__", {}).values())
             fields[field.name] = mended = copy.copy(field)
             mended.init = field.init or not field.name.startswith("_")
             mended.type = self._resolved(owner, field.type) if mended.init or _has_default(field) else Any
-        twin.__dataclass_fields__ = fields
-        twin.__annotations__ = {name: field.type for name, field in fields.items()}
+        stand_in.__dataclass_fields__ = fields
+        stand_in.__annotations__ = {name: field.type for name, field in fields.items()}
 
     def _resolved(self, cls: Any, hint: Any) -> Any:
         # A key that a `TypedDict` inherits remembers the module of its own class.
@@ -175,13 +168,13 @@ def _has_default(field: dataclasses.Field[Any]) -> bool:
     return not field.default is field.default_factory is dataclasses.MISSING
 
 
-def _dress(twin: Any, base: Any, cls: Any) -> None:
+def _copy_members(stand_in: Any, base: Any, cls: Any) -> None:
     """Gives the stand-in for `cls` what pydantic would read from `base`: settings, serializers, computed fields."""
     for name, member in vars(base).items():
-        if name in _READ_BY_PYDANTIC or not name.startswith(("__", "_abc_")):
-            setattr(twin, name, member)
-    twin.__qualname__, twin.__class_getitem__ = cls.__qualname__, classmethod(GenericAlias)
-    setattr(twin, STANDS_FOR, cls)
+        if name in _READ_BY_PYDANTIC or "pydantic" in name or not name.startswith(("__", "_abc_")):
+            setattr(stand_in, name, member)
+    stand_in.__qualname__, stand_in.__class_getitem__ = cls.__qualname__, classmethod(GenericAlias)
+    setattr(stand_in, STANDS_FOR, cls)
 
 
 def _typed_dict_lineage(cls: Any) -> list[Any]:

@@ -3,44 +3,53 @@
 
 from __future__ import annotations
 
-import re
 from decimal import Decimal
 from enum import Flag
 from typing import Any
 
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue, JsonSchemaWarningKind
-from pydantic_core import CoreSchema, core_schema, from_json, to_json
+from pydantic_core import core_schema, from_json, to_json
 
-from ._runtime.faults import Fault
-from ._structured_check import DEFS, Checker, check_schema, check_sendable, subschemas
-from ._structured_nodes import CLASSES, Node, descendants, has_custom_serializer, is_secret
+from ._check import DEFS, resolved, subschemas, validator_for
+from ._errors import Refusal
+from ._nodes import CLASSES, TEMPORAL, Node, descendants, has_custom_serializer, is_secret
+from ._patterns import is_portable, published_pattern
 
 WRAPPER_KEY = "result"
 _NULL = {"type": "null"}
-_TEMPORAL = ("date", "time", "datetime", "timedelta")
 _FINITE_DECIMAL = r"^-?[0-9]+(\.[0-9]+)?([Ee][+-]?[0-9]+)?$"
+_DIALECT = "https://json-schema.org/draft/2020-12/schema"
+_GUARANTEED_FORMAT = "x-guaranteed-format"
+_UNSUPPORTED = {
+    *("$id", "$anchor", "$dynamicAnchor", "$dynamicRef", "$recursiveAnchor", "$recursiveRef", "$vocabulary"),
+    *("additionalItems", "dependencies", "maxContains", "minContains", "unevaluatedItems", "unevaluatedProperties"),
+}
+"""Clients disagree on these, as some read every schema as draft 7."""
 
 
-def output_schema(core: CoreSchema) -> tuple[dict[str, Any], bool]:
+def output_schema(core: Any) -> tuple[dict[str, Any], bool]:
     """A schema with an object at its root, and whether values need wrapping to fit it."""
     if _has_bare_model(core):
-        raise Fault("a bare `BaseModel` has no fields to send; name the class, or use `SerializeAsAny[BaseModel]`")
-    schema = _Generator(by_alias=True).generate(core, mode="serialization")
-    schema = from_json(to_json(schema))
-    check_schema(schema)
+        raise TypeError("a bare `BaseModel` has no fields to send; name the class, or use `SerializeAsAny[BaseModel]`")
+    schema = from_json(to_json(_Generator(by_alias=True).generate(core, mode="serialization")))
     definitions = schema.get("$defs", {})
-    checker = Checker(definitions)
     for each in subschemas(schema):
+        _check_keywords(each, definitions)
+        each.pop("format", None)
+        if _GUARANTEED_FORMAT in each:
+            each["format"] = each.pop(_GUARANTEED_FORMAT)
         # JSON keys are strings, whatever Python's were.
-        if "propertyNames" in each and _resolved(each["propertyNames"], definitions).get("type", "string") != "string":
+        if "propertyNames" in each and resolved(each["propertyNames"], definitions).get("type", "string") != "string":
             del each["propertyNames"]
     for each in subschemas(schema):
-        if "default" in each and not _can_send(checker, each, each["default"]):
+        if "default" in each and not _accepts({"$defs": definitions, **each}, each["default"]):
             del each["default"]
-    check_sendable(schema)
+    if not _is_finite(schema):
+        raise TypeError("a number must be finite")
+    validator_for(schema)
 
-    root = _resolved(schema, definitions)
+    root = resolved(schema, definitions)
     if root.get("type") == "object":
         return root, False
     schema.pop("$defs", None)
@@ -48,21 +57,25 @@ def output_schema(core: CoreSchema) -> tuple[dict[str, Any], bool]:
     return ({"$defs": definitions, **wrapper} if definitions else wrapper), True
 
 
-def _resolved(schema: Any, definitions: dict[str, Any]) -> dict[str, Any]:
-    """`schema` with the definition that it refers to copied in."""
-    resolved = dict(schema) if isinstance(schema, dict) else {}
-    for _ in definitions:
-        if "$ref" in resolved:
-            resolved = {**definitions[resolved.pop("$ref").removeprefix(DEFS)], **resolved}
-    return resolved
+def _check_keywords(schema: dict[str, Any], definitions: dict[str, Any]) -> None:
+    """Only keywords that the user added can fail here."""
+    for keyword in schema.keys() & _UNSUPPORTED:
+        raise Refusal("is not allowed here", keyword)
+    if schema.get("$schema", _DIALECT) != _DIALECT:
+        raise Refusal(f"must be {_DIALECT}", "$schema")
+    if "$ref" in schema and schema["$ref"] not in {DEFS + name for name in definitions}:
+        raise TypeError(f"{schema['$ref']!r} is not one of the schema's own definitions")
+    for pattern in (schema.get("pattern", ""), *schema.get("patternProperties", ())):
+        if not is_portable(pattern):
+            raise TypeError(f"Python or JavaScript clients cannot read the pattern {pattern!r}")
 
 
-def _can_send(checker: Checker, schema: dict[str, Any], value: Any) -> bool:
-    try:
-        check_sendable(value)
-    except Fault:
-        return False
-    return checker.accepts(schema, value)
+def _is_finite(value: Any) -> bool:
+    return to_json(value) == to_json(value, inf_nan_mode="null")
+
+
+def _accepts(schema: dict[str, Any], value: Any) -> bool:
+    return _is_finite(value) and validator_for(schema).is_valid(value)
 
 
 def _has_bare_model(core: Any) -> bool:
@@ -108,11 +121,7 @@ class _Generator(GenerateJsonSchema):
             schema = {**schema, "serialization": {**schema["serialization"], "return_schema": core_schema.str_schema()}}
         if _has_untyped_serializer(schema):
             schema = {**schema, "serialization": {**schema["serialization"], "return_schema": core_schema.any_schema()}}
-        if (
-            schema["type"] in _TEMPORAL
-            and "serialization" not in schema
-            and self._config.ser_json_temporal != "iso8601"
-        ):
+        if schema["type"] in TEMPORAL and "serialization" not in schema and self._config.ser_json_temporal != "iso8601":
             schema = {"type": "float", **{key: schema[key] for key in ("ref", "metadata") if key in schema}}
         result = super().generate_inner(schema)
         skips_none = schema.get("serialization", {}).get("when_used", "").endswith("unless-none")
@@ -126,10 +135,19 @@ class _Generator(GenerateJsonSchema):
 
     def str_schema(self, schema: core_schema.StringSchema) -> JsonSchemaValue:
         result = super().str_schema(schema)
-        pattern = schema.get("pattern")
-        if isinstance(pattern, re.Pattern) and pattern.flags != re.UNICODE:
-            del result["pattern"]  # JSON Schema has no flags, and without them it is another pattern.
+        if result.pop("pattern", None) and (pattern := published_pattern(schema["pattern"])):
+            result["pattern"] = pattern
         return result
+
+    def date_schema(self, schema: core_schema.DateSchema) -> JsonSchemaValue:
+        return {"type": "string", _GUARANTEED_FORMAT: "date"}
+
+    def datetime_schema(self, schema: core_schema.DatetimeSchema) -> JsonSchemaValue:
+        is_aware = schema.get("tz_constraint", "naive") != "naive"
+        return {"type": "string", _GUARANTEED_FORMAT: "date-time"} if is_aware else {"type": "string"}
+
+    def uuid_schema(self, schema: core_schema.UuidSchema) -> JsonSchemaValue:
+        return {"type": "string", _GUARANTEED_FORMAT: "uuid"}
 
     def bytes_schema(self, schema: core_schema.BytesSchema) -> JsonSchemaValue:
         # The limits count bytes, not the characters that stand for them.
