@@ -1,1 +1,1 @@
-"""The protocol-neutral code that the generated modules call."""
+"""The code that every generated package carries. It knows no protocol: the package hands it a `Protocol`."""

@@ -7,6 +7,7 @@ INVALID_REQUEST = -32600
 METHOD_NOT_FOUND = -32601
 INVALID_PARAMS = -32602
 INTERNAL_ERROR = -32603
+JSON_RPC_CODES: dict[str, int] = {name: code for name, code in dict(vars()).items() if name.isupper()}
 
 
 class ProtocolError(ValueError):

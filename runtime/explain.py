@@ -1,84 +1,96 @@
-"""Putting faults and notes into words, with what the tables know of other revisions."""
+"""Turning faults into `ProtocolError`s and notes into `Drop`s, with what the tables know of other revisions."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from .. import tables
 from .errors import INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, Drop, ProtocolError
-from .faults import Fault, pointer, shown
-from .notes import Note, members, paths
+from .faults import Fault, Path, describe, pointer
+from .models.layout import class_name
+from .notes import Note, Notes
+from .paths import members, note_paths
+from .protocol import Revision, Revisions
 
-_POINTER_SHOWN = 160
-_CODES = {"params": INVALID_PARAMS, "result": INTERNAL_ERROR}
+PAYLOAD_CODES = {"params": INVALID_PARAMS, "result": INTERNAL_ERROR}
+"""The error code for a fault inside each part of a message."""
+
+_LONGEST_POINTER = 160
 
 
-def exists(revisions: Sequence[str], revision: str) -> str:
-    """When a thing exists that `revision` lacks."""
-    later = [each for each in tables.REVISIONS[tables.REVISIONS.index(revision) :] if each in revisions]
-    return f"exists from {later[0]}" if later else f"exists until {revisions[-1]}"
-
-
-def protocol_error(error: Fault | RecursionError, revision: str) -> ProtocolError:
+def protocol_error(error: Fault | RecursionError, revision: Revision, prefix: Path = ()) -> ProtocolError:
+    """`prefix` is the path of the message in its frame."""
     fault = error if isinstance(error, Fault) else Fault("the nesting is too deep")
-    text, path = _of_other_revisions(fault, revision) or (fault.text, fault.path)
-    inside = [step for step in path[:2] if isinstance(step, str)]
-    code = fault.code or _CODES.get(inside[0] if inside else "", INVALID_REQUEST)
-    place = pointer(path)
-    short = place if len(place) <= _POINTER_SHOWN else f"{place[: _POINTER_SHOWN - 43]}...{place[-40:]}"
-    short = short if short.isprintable() else ascii(short)[1:-1][:_POINTER_SHOWN]
-    setting = "this connection" if tables.SENDERS else "the revision"
-    return ProtocolError(f"{short}{': ' if short else ''}{text}; {setting} is {revision}", code, place)
+    text, path = _with_other_revisions(fault, revision) or (fault.text, fault.path)
+    part = next((key for key in path[:2] if isinstance(key, str)), "")
+    place = pointer((*prefix, *path))
+    shown = place if len(place) <= _LONGEST_POINTER else f"{place[: _LONGEST_POINTER - 43]}...{place[-40:]}"
+    shown = shown if shown.isprintable() else ascii(shown)[1:-1][:_LONGEST_POINTER]
+    subject = "this connection" if revision.protocol.tables.SENDERS else "the revision"
+    message = f"{shown}{': ' if shown else ''}{text}; {subject} is {revision.name}"
+    return ProtocolError(message, fault.code or PAYLOAD_CODES.get(part, INVALID_REQUEST), place)
 
 
-def _of_other_revisions(fault: Fault, revision: str) -> tuple[str, tuple[str | int, ...]] | None:
-    if fault.stranger is None or fault.place is None:
+def _with_other_revisions(fault: Fault, revision: Revision) -> tuple[str, Path] | None:
+    """A better text and path, if another revision allows what was refused."""
+    if fault.refused is None or fault.field is None:
         return None
-    (what, thing), (owner, key) = fault.stranger, fault.place
+    (what, refused), (owner, key) = fault.refused, fault.field
+    tables = revision.protocol.tables
     arms = tables.ARM_REVISIONS.get(f"{owner}.{key}", {})
-    name, path = shown(thing), fault.path
+    name, path = describe(refused), fault.path
     noun = f"in {key}" if key.endswith("s") else key
-    revisions: Sequence[str] = ()
+    revisions: Revisions = ()
     if what == "field":
-        return f"{name} {exists(tables.FIELD_REVISIONS[owner][key], revision)}, and {fault.text}", path
+        return f"{_foreign_field(owner, key, revision)}, and {fault.text}", path
     if what == "class":
-        name, revisions = f"{shown(tables.TAGS[thing])} {noun}" if thing in tables.TAGS else thing, arms.get(thing, ())
+        name = f"{describe(tables.TAGS[refused])} {noun}" if refused in tables.TAGS else refused
+        revisions = arms.get(refused, ())
     elif what == "tag":
-        revisions = next((found for arm, found in arms.items() if tables.TAGS.get(arm, ()) == thing), ())
+        revisions = next((found for arm, found in arms.items() if tables.TAGS.get(arm, ()) == refused), ())
         name, path = f"{name} {noun}", path[:-1]
-    elif isinstance(thing, str):
-        revisions = tables.ENUM_REVISIONS.get(f"{owner}.{key}", {}).get(thing, ())
-    elif isinstance(thing, list):
-        name, revisions = f"an array as {shown(key)}", arms.get("array", ())
-    return (f"{name} {exists(revisions, revision)}", path) if revisions and revision not in revisions else None
+    elif isinstance(refused, str):
+        revisions = tables.ENUM_REVISIONS.get(f"{owner}.{key}", {}).get(refused, ())
+    elif isinstance(refused, list):
+        name, revisions = f"an array as {describe(key)}", arms.get("array", ())
+    if not revisions or revision.name in revisions:
+        return None
+    return f"{name} {revision.when_it_exists(revisions)}", path
 
 
-def drops(notes: Sequence[Note], root: Any, revision: str) -> list[Drop]:
-    found = zip(notes, paths(notes, root), strict=True)
-    return [Drop(pointer(path), _plain(note.value), _reason(note, revision)) for note, path in found]
+def list_drops(notes: Notes, revision: Revision, prefix: Path = ()) -> list[Drop]:
+    return [
+        Drop(pointer((*prefix, *path)), _as_json(note.value), _reason(note, revision))
+        for note, path in zip(notes, note_paths(notes, notes.root), strict=True)
+    ]
 
 
-def intolerable(note: Note, root: Any, revision: str) -> Fault:
-    return Fault(_reason(note, revision)).under(*paths([note], root)[0])
+def report_drops(notes: Notes, revision: Revision, on_drop: Callable[[Drop], object], prefix: Path = ()) -> None:
+    for drop in list_drops(notes, revision, prefix):
+        on_drop(drop)
 
 
-def _reason(note: Note, revision: str) -> str:
-    return note.reason or _foreign(note.owner, str(note.key), revision)
+def refuse_tolerated(notes: Notes, revision: Revision) -> None:
+    """Raise a `Fault` for the first thing that was only tolerated."""
+    for note in notes:
+        if note.tolerated:
+            raise Fault(_reason(note, revision)).under(*note_paths(Notes([note]), notes.root)[0])
+
+
+def _reason(note: Note, revision: Revision) -> str:
+    return note.reason or _foreign_field(note.owner, str(note.key), revision)
 
 
 @cache
-def _foreign(owner: str, key: str, revision: str) -> str:
-    return f"{shown(key)} {exists(tables.FIELD_REVISIONS[owner][key], revision)}"
+def _foreign_field(owner: str, key: str, revision: Revision) -> str:
+    return f"{describe(key)} {revision.when_it_exists(revision.protocol.tables.FIELD_REVISIONS[owner][key])}"
 
 
-def _plain(value: Any) -> Any:
+def _as_json(value: Any) -> Any:
     """A dropped model is reported as the JSON that it stood for."""
-    if hasattr(type(value), "__kind__") or (
-        isinstance(value, dict) and any(hasattr(v, "__kind__") for v in value.values())
-    ):
-        return {key: _plain(item) for key, item in members(value)}
-    if isinstance(value, list) and any(hasattr(item, "__kind__") for item in value):
-        return [_plain(item) for item in value]
+    if class_name(value) or (isinstance(value, dict) and any(map(class_name, value.values()))):
+        return {key: _as_json(member) for key, member in members(value)}
+    if isinstance(value, list) and any(map(class_name, value)):
+        return [_as_json(item) for item in value]
     return value

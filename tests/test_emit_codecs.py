@@ -1,3 +1,4 @@
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -45,7 +46,7 @@ def test_revisions_share_a_function_until_it_or_a_callee_differs(tmp_path):
         return record(same={"$ref": "#/$defs/Same"}, grown={"$ref": "#/$defs/Grown"}) | {"$defs": parts}
 
     package = build_package(tmp_path, {"1": schema("integer"), "2": schema("number")})
-    old, new = (package.Codec(revision)._framing.decoders.named for revision in "12")
+    old, new = (package.Codec.protocol.revision(revision).decoders.named for revision in "12")
 
     assert [name for name in sorted(old) if old[name] is new[name]] == ["Same"]
 
@@ -85,3 +86,38 @@ def test_a_decoded_model_knows_which_fields_were_given(tmp_path, declared):
         assert model.model_copy().model_fields_set == model.model_fields_set == given
         model.usual = 3
         assert model.model_fields_set == given | {"usual"}
+
+
+def test_a_union_prefers_the_arm_that_needs_no_tolerance(tmp_path):
+    arms = {
+        "Wide": record(a={"type": "string"}, b={"type": "string"}),
+        "Narrow": record(a={"type": ["string", "null"]}),
+    }
+    schema = {"anyOf": [{"$ref": f"#/$defs/{name}"} for name in arms], "$defs": arms}
+    package, dropped = build_package(tmp_path, {"1": schema}), []
+
+    for strict in (False, True):
+        codec = package.Codec("1", strict=strict, on_drop=dropped.append)
+        assert type(codec.load("Document", {"a": "x", "b": "y"})).__name__ == "Wide"
+        assert type(codec.load("Document", {"a": None, "b": "y"})).__name__ == "Narrow"
+    assert dropped == []
+
+
+def test_a_key_error_in_a_conversion_is_not_taken_for_a_missing_key(tmp_path):
+    (tmp_path / "conversions.py").write_text("def broken(model, fields, notes):\n    return {}['oops']\n")
+    config = 'modules = ["conversions.py"]\n[[fields]]\nat = ["*.size"]\nconvert = "broken"'
+    package = build_package(tmp_path, {"1": record(["part"], part=record(size={"type": "integer"}))}, config)
+    codec = package.Codec("1")
+
+    with pytest.raises(KeyError, match="oops"):
+        codec.dump(codec.load("Document", {"part": {"size": 1}}))
+
+
+def test_functions_are_named_after_their_place(tmp_path):
+    def schema(*kinds):
+        return record(parts={"type": "array", "items": {"anyOf": [record([kind], **{kind: {}}) for kind in kinds]}})
+
+    package = build_package(tmp_path, {"1": schema("a", "b", "c"), "2": schema("a", "b", "c", "d")})
+    names = vars(import_module(f"{package.__name__}._decoders"))
+
+    assert {"decode_document_parts_item", "decode_document_parts_item_v2"} <= names.keys()

@@ -242,7 +242,7 @@ def test_a_folder_of_modules_keeps_its_layout_and_a_new_file_in_it_is_noticed(pr
     assert revgen("generate").exit_code == 0
     import_generated(config)
     assert __import__("with_folder.tools.extras").tools.extras.OLDEST == "1"
-    assert '["pydantic>=2.12,<3", "httpx>=0.28"]' in (project / "generated/pyproject.toml").read_text()
+    assert ', "httpx>=0.28"]' in (project / "generated/pyproject.toml").read_text()
 
 
 @pytest.mark.parametrize("descriptions", [True, False])

@@ -48,7 +48,7 @@ class Senders:
     def _answerer(self, members: list[dict[str, Any]], connection: Any) -> str:
         """For a response to no open request: it may be late for one that was cancelled."""
         pending: dict[str, dict[Any, Any]] = connection.pending
-        late = (side for side in pending for each in members if connection._ledger.find(side, each.get("id")))
+        late = (side for side in pending for each in members if connection.find_request(side, each.get("id")))
         return _other(next(late, next(iter(pending))), pending)
 
     def _fit(self, response: dict[str, Any], asked: Any) -> tuple[bool, int, int]:

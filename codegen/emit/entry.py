@@ -1,9 +1,10 @@
-"""The package's front door: its lazy exports, its constants, and the choice of framing."""
+"""The package's entry points: its lazy exports, its constants, and the description that it hands the runtime."""
 
 from collections.abc import Iterable, Iterator
 
 from ..config import Config
 from ..errors import RevgenError
+from ..from_runtime import JSON_RPC_CODES
 from ..model.merged import Model
 from ..model.walk import constants
 from ..naming import attribute_names, revision_slug, snake
@@ -12,23 +13,11 @@ from .hooks import has_connection
 from .tables import envelope_classes
 from .text import render_template
 
-_JSON_RPC_CODES = {
-    "PARSE_ERROR": -32700,
-    "INVALID_REQUEST": -32600,
-    "METHOD_NOT_FOUND": -32601,
-    "INVALID_PARAMS": -32602,
-    "INTERNAL_ERROR": -32603,
-}
 _MESSAGES = {"request": "Request", "notification": "Notification", "response": "Response", "error": "ErrorResponse"}
 _CONNECTION = {
-    "Connection": ("_runtime.session.connection", "Connection"),
-    "Received": ("_runtime.session.received", "Received"),
-    "Rejected": ("_runtime.session", "Rejected"),
-}
-_FRAMINGS = {
-    None: ("envelopes.framing", "Framing"),
-    "jsonrpc": ("envelopes.jsonrpc", "JsonRpc"),
-    "tagged": ("envelopes.tagged", "Tagged"),
+    "Connection": ("_hooks", "Connection"),
+    "Received": ("_hooks", "Received"),
+    "Rejected": ("_runtime.session.received", "Rejected"),
 }
 
 
@@ -36,18 +25,17 @@ def render(model: Model, config: Config) -> dict[str, str]:
     style = config.envelope.style if config.envelope else None
     messages = {_MESSAGES[role]: name for role, name in envelope_classes(model).items()}
     exports = {
-        "Codec": ("_runtime.codec", "Codec"),
+        "Codec": ("_protocol", "Codec"),
         "Drop": ("_runtime.errors", "Drop"),
         "Limits": ("_runtime.limits", "Limits"),
         "ProtocolError": ("_runtime.errors", "ProtocolError"),
         "Translation": ("_runtime.translation", "Translation"),
-        "translate": ("_runtime.translation", "translate"),
+        "translate": ("_hooks", "translate"),
         **(_CONNECTION if has_connection(config) else {}),
         **{public: ("types", name) for public, name in messages.items()},
         **({"Message": ("_messages", "Message")} if messages else {}),
     }
-    framing = render_template("framing.py.jinja", framing=_FRAMINGS[style], settings=_tagging(model), messages=messages)
-    files = {"_framing.py": framing}
+    files = {"_protocol.py": render_template("protocol.py.jinja", style=style, keys=_tagged_keys(model))}
     if messages:
         files["_messages.py"] = render_template("messages.py.jinja", messages=messages)
         names = sorted({method.name for revision in model.revisions for method in revision.methods})
@@ -64,8 +52,8 @@ def render(model: Model, config: Config) -> dict[str, str]:
     return files
 
 
-def _tagging(model: Model) -> dict[str, object]:
-    """What the framing of a tagged envelope needs to know of it."""
+def _tagged_keys(model: Model) -> dict[str, object]:
+    """The fields of the runtime's `TaggedKeys`, if the envelope is tagged."""
     envelope = model.revisions[-1].envelope
     if not envelope or not (tagging := envelope.tagging):
         return {}
@@ -79,7 +67,7 @@ def _tagging(model: Model) -> dict[str, object]:
         if view.revision.envelope
     }
     keys = {role: {part: key for part, key in vars(envelope.parts(role)).items() if key} for role in envelope.roles}
-    return {"tag": tagging.tag, "success": tagging.success, "roles": roles, "keys": keys}
+    return {"tag": tagging.tag, "success": tagging.success, "roles": roles, "parts": keys}
 
 
 def _constants(summary: str, values: Iterable[tuple[str, object]]) -> str:
@@ -99,7 +87,7 @@ def _method_constants(methods: list[str]) -> Iterator[tuple[str, str]]:
 
 def _error_codes(model: Model, config: Config) -> dict[str, int]:
     """JSON-RPC's own codes, those that an error's definition fixes, and those of the config."""
-    codes = dict(_JSON_RPC_CODES)
+    codes = dict(JSON_RPC_CODES)
     for view in model.views:
         for name in filter(str.isidentifier, view.classes):
             shape = shape_of(view, name)

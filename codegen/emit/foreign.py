@@ -12,8 +12,8 @@ from ..model.types import Field, Object
 class Undeclared:
     later: tuple[str, ...]
     retired: tuple[str, ...]
-    carried: tuple[str, ...]
-    """Never foreign: by config, or because the envelope declares them."""
+    never_foreign: tuple[str, ...]
+    """By the config, or because the envelope declares them."""
 
 
 class Foreign:
@@ -31,25 +31,25 @@ class Foreign:
                     found[class_name, field.key].append((view, name, field))
         return found
 
-    def undeclared(self, view: View, name: str, carrying: bool) -> Undeclared:
+    def undeclared(self, view: View, name: str, keep_foreign: bool) -> Undeclared:
         class_name, here = view.classes[name], self._position[view.revision.name]
-        carrying = carrying or class_name in self._model.never_foreign
-        later, retired, carried = [], [], []
+        keep_foreign = keep_foreign or class_name in self._model.never_foreign
+        later, retired, never_foreign = [], [], []
         for attribute in self._model.classes[class_name].attributes:
             if (key := attribute.key) in shape_of(view, name).by_key:
                 continue
             records = self._declared.get((class_name, key), [])
             framed = any(each is view and view.revision.definitions[other].base == name for each, other, _ in records)
-            if records and (carrying or framed or view.policy(class_name, key).never_foreign):
-                carried.append(key)
+            if records and (keep_foreign or framed or view.policy(class_name, key).never_foreign):
+                never_foreign.append(key)
             elif records and self._position[records[-1][0].revision.name] > here:
                 later.append(key)
             else:
                 retired.append(key)
-        return Undeclared(tuple(later), tuple(retired), tuple(carried))
+        return Undeclared(tuple(later), tuple(retired), tuple(never_foreign))
 
-    def lender(self, view: View, class_name: str, key: str) -> tuple[View, Field]:
-        """The nearest revision that declares a carried field: from this one on, or else before."""
+    def nearest_declaration(self, view: View, class_name: str, key: str) -> tuple[View, Field]:
+        """The nearest revision that declares a never-foreign field: from this one on, or else before."""
         here = self._position[view.revision.name]
         records = self._declared[class_name, key]
         found, _, field = next((each for each in records if self._position[each[0].revision.name] >= here), records[-1])

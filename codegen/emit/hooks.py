@@ -9,23 +9,17 @@ from ..files import module_files, suggest
 from ..model.merged import Model
 from .text import render_template
 
-_CONNECTION = ("_runtime/session/connection.py", "_runtime/session/ledger.py", "_runtime/session/received.py")
-
 
 def has_connection(config: Config) -> bool:
     return config.envelope is not None and config.envelope.style == "jsonrpc"
 
 
-def unused_runtime(config: Config) -> tuple[str, ...]:
-    """The runtime's files that need what this package lacks."""
-    return () if has_connection(config) else _CONNECTION
-
-
 def render(model: Model, config: Config) -> dict[str, str]:
-    imports = {"session": ("_runtime.session", "Session")} if has_connection(config) else {}
-    imports |= {key: name.partition(".")[::2] for key, name in config.hooks if name}
-    names = sorted({"adapter", *imports})
-    return {"_hooks.py": render_template("hooks.py.jinja", imports=imports, names=names, adapter=config.hooks.adapter)}
+    hooks = {"adapter": "_runtime.translation.no_adapter"}
+    hooks |= {"session": "_runtime.session.Session"} if has_connection(config) else {}
+    hooks |= {key: name for key, name in config.hooks if name}
+    imports = {key: name.rpartition(".")[::2] for key, name in hooks.items()}
+    return {"_hooks.py": render_template("hooks.py.jinja", imports=imports)}
 
 
 def check(config: Config, modules: Mapping[str, str]) -> None:

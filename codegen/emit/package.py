@@ -13,7 +13,7 @@ from .formatting import format_long_lines, format_source
 from .models import per_revision, version_free
 from .text import render_template
 
-_PYDANTIC = "pydantic>=2.12,<3"
+_RUNTIME_DEPENDENCIES = ("pydantic>=2.12,<3", "jiter>=0.12", "msgspec>=0.20")
 _EMITTERS = (
     (version_free, format_long_lines),
     (codecs, format_long_lines),
@@ -35,8 +35,6 @@ def emit(model: Model, config: Config, read: Callable[[Path], bytes], *, formatt
     }
     taken = set(map(_top_module, (*rendered, *files)))
     files |= _modules(config, taken, read)
-    for name in hooks.unused_runtime(config):
-        del files[name]
     files |= rendered
     return dict(sorted(files.items())) | {"py.typed": ""}
 
@@ -46,7 +44,7 @@ def project_file(config: Config) -> str | None:
     if "." in config.package:
         return None
     name = config.package.replace("_", "-").strip("-")
-    dependencies = json.dumps([_PYDANTIC, *config.dependencies], ensure_ascii=False)
+    dependencies = json.dumps([*_RUNTIME_DEPENDENCIES, *config.dependencies], ensure_ascii=False)
     return render_template(
         "pyproject.toml.jinja", name=name, package=config.package, version=config.version, dependencies=dependencies
     )

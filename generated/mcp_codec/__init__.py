@@ -37,36 +37,36 @@ __all__ = [
 
 if TYPE_CHECKING:
     from . import error_codes, methods, tables, types, v2024_11_05, v2025_03_26, v2025_06_18, v2025_11_25, v2026_07_28
+    from ._hooks import Connection
+    from ._hooks import Received
+    from ._hooks import translate
     from ._messages import Message
-    from ._runtime.codec import Codec
+    from ._protocol import Codec
     from ._runtime.errors import Drop
     from ._runtime.errors import ProtocolError
     from ._runtime.limits import Limits
-    from ._runtime.session import Rejected
-    from ._runtime.session.connection import Connection
-    from ._runtime.session.received import Received
+    from ._runtime.session.received import Rejected
     from ._runtime.translation import Translation
-    from ._runtime.translation import translate
     from .types import JSONRPCErrorResponse as ErrorResponse
     from .types import JSONRPCNotification as Notification
     from .types import JSONRPCRequest as Request
     from .types import JSONRPCResultResponse as Response
 else:
     _EXPORTS = {
-        "Codec": ("_runtime.codec", "Codec"),
-        "Connection": ("_runtime.session.connection", "Connection"),
+        "Codec": ("_protocol", "Codec"),
+        "Connection": ("_hooks", "Connection"),
         "Drop": ("_runtime.errors", "Drop"),
         "ErrorResponse": ("types", "JSONRPCErrorResponse"),
         "Limits": ("_runtime.limits", "Limits"),
         "Message": ("_messages", "Message"),
         "Notification": ("types", "JSONRPCNotification"),
         "ProtocolError": ("_runtime.errors", "ProtocolError"),
-        "Received": ("_runtime.session.received", "Received"),
-        "Rejected": ("_runtime.session", "Rejected"),
+        "Received": ("_hooks", "Received"),
+        "Rejected": ("_runtime.session.received", "Rejected"),
         "Request": ("types", "JSONRPCRequest"),
         "Response": ("types", "JSONRPCResultResponse"),
         "Translation": ("_runtime.translation", "Translation"),
-        "translate": ("_runtime.translation", "translate"),
+        "translate": ("_hooks", "translate"),
     }
 
     def __getattr__(name):

@@ -13,10 +13,17 @@ from math import isfinite
 from typing import Any
 
 from ._runtime.faults import Fault, in_field, refuse, refuse_tag
+from ._runtime.json.equality import is_among
 from ._runtime.notes import Notes, Step
-from ._runtime.steps.constraints import count_within, is_among
-from ._runtime.steps.containers import any_arm, as_is, each_item, each_value
-from ._runtime.steps.decoding import mend, passes
+from ._runtime.steps.constraints import check_count
+from ._runtime.steps.containers import as_is, each_item, each_value
+from ._runtime.steps.trials import any_arm
+
+
+def check_audio_content_type(value: Any, notes: Notes) -> Any:
+    if value == "audio":
+        return value
+    return refuse(value, '"audio"')
 
 
 def check_boolean(value: Any, notes: Notes) -> Any:
@@ -44,6 +51,54 @@ def check_boolean_schema(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "BooleanSchema", key) from None
     return data
+
+
+def check_boolean_schema_type(value: Any, notes: Notes) -> Any:
+    if value == "boolean":
+        return value
+    return refuse(value, '"boolean"')
+
+
+def check_cacheable_result_cache_scope(value: Any, notes: Notes) -> Any:
+    if type(value) is str and value in {"private", "public"}:
+        return value
+    return refuse(value, '"private" or "public"')
+
+
+def check_cacheable_result_result_type(value: Any, notes: Notes) -> Any:
+    if value == "complete":
+        return value
+    return refuse(value, '"complete"')
+
+
+def check_cacheable_result_ttl_ms(value: Any, notes: Notes) -> Any:
+    if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0:
+        return value
+    return refuse(value, "an integer (at least 0)")
+
+
+def check_call_tool_request_frame_jsonrpc(value: Any, notes: Notes) -> Any:
+    if value == "2.0":
+        return value
+    return refuse(value, '"2.0"')
+
+
+def check_call_tool_request_method(value: Any, notes: Notes) -> Any:
+    if value == "tools/call":
+        return value
+    return refuse(value, '"tools/call"')
+
+
+def check_cancel_task_request_method(value: Any, notes: Notes) -> Any:
+    if value == "tasks/cancel":
+        return value
+    return refuse(value, '"tasks/cancel"')
+
+
+def check_cancelled_notification_method(value: Any, notes: Notes) -> Any:
+    if value == "notifications/cancelled":
+        return value
+    return refuse(value, '"notifications/cancelled"')
 
 
 def check_client_capabilities(data: Any, notes: Notes) -> Any:
@@ -103,6 +158,12 @@ def check_client_capabilities_sampling(data: Any, notes: Notes) -> Any:
     return data
 
 
+def check_complete_request_method(value: Any, notes: Notes) -> Any:
+    if value == "completion/complete":
+        return value
+    return refuse(value, '"completion/complete"')
+
+
 def check_complete_result_completion(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
@@ -119,10 +180,32 @@ def check_complete_result_completion(data: Any, notes: Notes) -> Any:
                 else refuse(value, "an integer")
             )
         value = data[key := "values"]
-        _ = check_list_of_string_v2026_07_28(value, notes)
+        _ = check_complete_result_completion_values(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "", key) from None
     return data
+
+
+def check_complete_result_completion_values(value: Any, notes: Notes) -> Any:
+    if type(value) is not list:
+        refuse(value, "an array")
+    for item in value:
+        if not (type(item) is str):
+            each_item(check_string, value, notes)
+    check_count(len(value), 0, 100, "items")
+    return value
+
+
+def check_create_message_request_method(value: Any, notes: Notes) -> Any:
+    if value == "sampling/createMessage":
+        return value
+    return refuse(value, '"sampling/createMessage"')
+
+
+def check_create_message_request_params_include_context(value: Any, notes: Notes) -> Any:
+    if type(value) is str and value in {"allServers", "none", "thisServer"}:
+        return value
+    return refuse(value, '"allServers", "none" or "thisServer"')
 
 
 def check_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
@@ -142,6 +225,12 @@ def check_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
     return data
 
 
+def check_discover_request_method(value: Any, notes: Notes) -> Any:
+    if value == "server/discover":
+        return value
+    return refuse(value, '"server/discover"')
+
+
 def check_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
@@ -157,6 +246,12 @@ def check_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsMeta", key) from None
     return data
+
+
+def check_elicit_request_form_params_mode(value: Any, notes: Notes) -> Any:
+    if value == "form":
+        return value
+    return refuse(value, '"form"')
 
 
 def check_elicit_request_form_params_requested_schema(data: Any, notes: Notes) -> Any:
@@ -196,6 +291,12 @@ def check_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, not
     return data
 
 
+def check_elicit_request_method(value: Any, notes: Notes) -> Any:
+    if value == "elicitation/create":
+        return value
+    return refuse(value, '"elicitation/create"')
+
+
 def check_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
@@ -213,424 +314,88 @@ def check_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
     return data
 
 
-def check_enum_2_0(value: Any, notes: Notes) -> Any:
-    if value == "2.0":
+def check_elicit_request_url_params_mode(value: Any, notes: Notes) -> Any:
+    if value == "url":
         return value
-    return refuse(value, '"2.0"')
+    return refuse(value, '"url"')
 
 
-def check_enum_32020(value: Any, notes: Notes) -> Any:
-    if is_among(value, [-32020]):
-        return value
-    return refuse(value, "-32020")
-
-
-def check_enum_32021(value: Any, notes: Notes) -> Any:
-    if is_among(value, [-32021]):
-        return value
-    return refuse(value, "-32021")
-
-
-def check_enum_32022(value: Any, notes: Notes) -> Any:
-    if is_among(value, [-32022]):
-        return value
-    return refuse(value, "-32022")
-
-
-def check_enum_32042(value: Any, notes: Notes) -> Any:
-    if is_among(value, [-32042]):
-        return value
-    return refuse(value, "-32042")
-
-
-def check_enum_32600(value: Any, notes: Notes) -> Any:
-    if is_among(value, [-32600]):
-        return value
-    return refuse(value, "-32600")
-
-
-def check_enum_32601(value: Any, notes: Notes) -> Any:
-    if is_among(value, [-32601]):
-        return value
-    return refuse(value, "-32601")
-
-
-def check_enum_32602(value: Any, notes: Notes) -> Any:
-    if is_among(value, [-32602]):
-        return value
-    return refuse(value, "-32602")
-
-
-def check_enum_32603(value: Any, notes: Notes) -> Any:
-    if is_among(value, [-32603]):
-        return value
-    return refuse(value, "-32603")
-
-
-def check_enum_32700(value: Any, notes: Notes) -> Any:
-    if is_among(value, [-32700]):
-        return value
-    return refuse(value, "-32700")
-
-
-def check_enum_accept(value: Any, notes: Notes) -> Any:
+def check_elicit_result_action(value: Any, notes: Notes) -> Any:
     if type(value) is str and value in {"accept", "cancel", "decline"}:
         return value
     return refuse(value, '"accept", "cancel" or "decline"')
 
 
-def check_enum_all_servers(value: Any, notes: Notes) -> Any:
-    if type(value) is str and value in {"allServers", "none", "thisServer"}:
+def check_elicit_result_content(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    for item in value.values():
+        if not (
+            type(item) is str or type(item) is int or (type(item) is float and isfinite(item)) or type(item) is bool
+        ):
+            each_value(check_elicit_result_content_value, value, notes)
+    return value
+
+
+def check_elicit_result_content_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    each_value(check_elicit_result_content_value_v2025_11_25, value, notes)
+    return value
+
+
+def check_elicit_result_content_value(value: Any, notes: Notes) -> Any:
+    if type(value) is str or type(value) is int or (type(value) is float and isfinite(value)) or type(value) is bool:
         return value
-    return refuse(value, '"allServers", "none" or "thisServer"')
+    return refuse(value, "a string, a number or a boolean")
 
 
-def check_enum_array(value: Any, notes: Notes) -> Any:
-    if value == "array":
+def check_elicit_result_content_value_v2025_11_25(value: Any, notes: Notes) -> Any:
+    if type(value) is list:
+        return check_list_of_string(value, notes)
+    if type(value) is str:
         return value
-    return refuse(value, '"array"')
-
-
-def check_enum_audio(value: Any, notes: Notes) -> Any:
-    if value == "audio":
+    if type(value) is int or (type(value) is float and isfinite(value)):
         return value
-    return refuse(value, '"audio"')
-
-
-def check_enum_auto(value: Any, notes: Notes) -> Any:
-    if type(value) is str and value in {"auto", "none", "required"}:
+    if type(value) is bool:
         return value
-    return refuse(value, '"auto", "none" or "required"')
+    return refuse(value, "an array, a string, a number or a boolean")
 
 
-def check_enum_boolean(value: Any, notes: Notes) -> Any:
-    if value == "boolean":
-        return value
-    return refuse(value, '"boolean"')
-
-
-def check_enum_complete(value: Any, notes: Notes) -> Any:
-    if type(value) is str and value in {"complete", "input_required"}:
-        return value
-    return refuse(value, '"complete" or "input_required"')
-
-
-def check_enum_complete__2(value: Any, notes: Notes) -> Any:
-    if value == "complete":
-        return value
-    return refuse(value, '"complete"')
-
-
-def check_enum_completion_complete(value: Any, notes: Notes) -> Any:
-    if value == "completion/complete":
-        return value
-    return refuse(value, '"completion/complete"')
-
-
-def check_enum_dark(value: Any, notes: Notes) -> Any:
-    if type(value) is str and value in {"dark", "light"}:
-        return value
-    return refuse(value, '"dark" or "light"')
-
-
-def check_enum_date(value: Any, notes: Notes) -> Any:
-    if type(value) is str and value in {"date", "date-time", "email", "uri"}:
-        return value
-    return refuse(value, '"date", "date-time", "email" or "uri"')
-
-
-def check_enum_elicitation_create(value: Any, notes: Notes) -> Any:
-    if value == "elicitation/create":
-        return value
-    return refuse(value, '"elicitation/create"')
-
-
-def check_enum_forbidden(value: Any, notes: Notes) -> Any:
-    if type(value) is str and value in {"forbidden", "optional", "required"}:
-        return value
-    return refuse(value, '"forbidden", "optional" or "required"')
-
-
-def check_enum_form(value: Any, notes: Notes) -> Any:
-    if value == "form":
-        return value
-    return refuse(value, '"form"')
-
-
-def check_enum_image(value: Any, notes: Notes) -> Any:
-    if value == "image":
-        return value
-    return refuse(value, '"image"')
-
-
-def check_enum_initialize(value: Any, notes: Notes) -> Any:
-    if value == "initialize":
-        return value
-    return refuse(value, '"initialize"')
-
-
-def check_enum_input_required(value: Any, notes: Notes) -> Any:
-    if value == "input_required":
-        return value
-    return refuse(value, '"input_required"')
-
-
-def check_enum_integer(value: Any, notes: Notes) -> Any:
-    if type(value) is str and value in {"integer", "number"}:
-        return value
-    return refuse(value, '"integer" or "number"')
-
-
-def check_enum_logging_set_level(value: Any, notes: Notes) -> Any:
-    if value == "logging/setLevel":
-        return value
-    return refuse(value, '"logging/setLevel"')
-
-
-def check_enum_notifications_cancelled(value: Any, notes: Notes) -> Any:
-    if value == "notifications/cancelled":
-        return value
-    return refuse(value, '"notifications/cancelled"')
-
-
-def check_enum_notifications_elicitati(value: Any, notes: Notes) -> Any:
+def check_elicitation_complete_notification_method(value: Any, notes: Notes) -> Any:
     if value == "notifications/elicitation/complete":
         return value
     return refuse(value, '"notifications/elicitation/complete"')
 
 
-def check_enum_notifications_initializ(value: Any, notes: Notes) -> Any:
-    if value == "notifications/initialized":
-        return value
-    return refuse(value, '"notifications/initialized"')
-
-
-def check_enum_notifications_message(value: Any, notes: Notes) -> Any:
-    if value == "notifications/message":
-        return value
-    return refuse(value, '"notifications/message"')
-
-
-def check_enum_notifications_progress(value: Any, notes: Notes) -> Any:
-    if value == "notifications/progress":
-        return value
-    return refuse(value, '"notifications/progress"')
-
-
-def check_enum_notifications_prompts_l(value: Any, notes: Notes) -> Any:
-    if value == "notifications/prompts/list_changed":
-        return value
-    return refuse(value, '"notifications/prompts/list_changed"')
-
-
-def check_enum_notifications_resources(value: Any, notes: Notes) -> Any:
-    if value == "notifications/resources/list_changed":
-        return value
-    return refuse(value, '"notifications/resources/list_changed"')
-
-
-def check_enum_notifications_resources__2(value: Any, notes: Notes) -> Any:
-    if value == "notifications/resources/updated":
-        return value
-    return refuse(value, '"notifications/resources/updated"')
-
-
-def check_enum_notifications_roots_lis(value: Any, notes: Notes) -> Any:
-    if value == "notifications/roots/list_changed":
-        return value
-    return refuse(value, '"notifications/roots/list_changed"')
-
-
-def check_enum_notifications_subscript(value: Any, notes: Notes) -> Any:
-    if value == "notifications/subscriptions/acknowledged":
-        return value
-    return refuse(value, '"notifications/subscriptions/acknowle...')
-
-
-def check_enum_notifications_tasks_sta(value: Any, notes: Notes) -> Any:
-    if value == "notifications/tasks/status":
-        return value
-    return refuse(value, '"notifications/tasks/status"')
-
-
-def check_enum_notifications_tools_lis(value: Any, notes: Notes) -> Any:
-    if value == "notifications/tools/list_changed":
-        return value
-    return refuse(value, '"notifications/tools/list_changed"')
-
-
-def check_enum_object(value: Any, notes: Notes) -> Any:
-    if value == "object":
-        return value
-    return refuse(value, '"object"')
-
-
-def check_enum_ping(value: Any, notes: Notes) -> Any:
-    if value == "ping":
-        return value
-    return refuse(value, '"ping"')
-
-
-def check_enum_private(value: Any, notes: Notes) -> Any:
-    if type(value) is str and value in {"private", "public"}:
-        return value
-    return refuse(value, '"private" or "public"')
-
-
-def check_enum_prompts_get(value: Any, notes: Notes) -> Any:
-    if value == "prompts/get":
-        return value
-    return refuse(value, '"prompts/get"')
-
-
-def check_enum_prompts_list(value: Any, notes: Notes) -> Any:
-    if value == "prompts/list":
-        return value
-    return refuse(value, '"prompts/list"')
-
-
-def check_enum_ref_prompt(value: Any, notes: Notes) -> Any:
-    if value == "ref/prompt":
-        return value
-    return refuse(value, '"ref/prompt"')
-
-
-def check_enum_ref_resource(value: Any, notes: Notes) -> Any:
-    if value == "ref/resource":
-        return value
-    return refuse(value, '"ref/resource"')
-
-
-def check_enum_resource(value: Any, notes: Notes) -> Any:
+def check_embedded_resource_type(value: Any, notes: Notes) -> Any:
     if value == "resource":
         return value
     return refuse(value, '"resource"')
 
 
-def check_enum_resource_link(value: Any, notes: Notes) -> Any:
-    if value == "resource_link":
+def check_get_prompt_request_method(value: Any, notes: Notes) -> Any:
+    if value == "prompts/get":
         return value
-    return refuse(value, '"resource_link"')
+    return refuse(value, '"prompts/get"')
 
 
-def check_enum_resources_list(value: Any, notes: Notes) -> Any:
-    if value == "resources/list":
-        return value
-    return refuse(value, '"resources/list"')
-
-
-def check_enum_resources_read(value: Any, notes: Notes) -> Any:
-    if value == "resources/read":
-        return value
-    return refuse(value, '"resources/read"')
-
-
-def check_enum_resources_subscribe(value: Any, notes: Notes) -> Any:
-    if value == "resources/subscribe":
-        return value
-    return refuse(value, '"resources/subscribe"')
-
-
-def check_enum_resources_templates_lis(value: Any, notes: Notes) -> Any:
-    if value == "resources/templates/list":
-        return value
-    return refuse(value, '"resources/templates/list"')
-
-
-def check_enum_resources_unsubscribe(value: Any, notes: Notes) -> Any:
-    if value == "resources/unsubscribe":
-        return value
-    return refuse(value, '"resources/unsubscribe"')
-
-
-def check_enum_roots_list(value: Any, notes: Notes) -> Any:
-    if value == "roots/list":
-        return value
-    return refuse(value, '"roots/list"')
-
-
-def check_enum_sampling_create_message(value: Any, notes: Notes) -> Any:
-    if value == "sampling/createMessage":
-        return value
-    return refuse(value, '"sampling/createMessage"')
-
-
-def check_enum_server_discover(value: Any, notes: Notes) -> Any:
-    if value == "server/discover":
-        return value
-    return refuse(value, '"server/discover"')
-
-
-def check_enum_string(value: Any, notes: Notes) -> Any:
-    if value == "string":
-        return value
-    return refuse(value, '"string"')
-
-
-def check_enum_subscriptions_listen(value: Any, notes: Notes) -> Any:
-    if value == "subscriptions/listen":
-        return value
-    return refuse(value, '"subscriptions/listen"')
-
-
-def check_enum_tasks_cancel(value: Any, notes: Notes) -> Any:
-    if value == "tasks/cancel":
-        return value
-    return refuse(value, '"tasks/cancel"')
-
-
-def check_enum_tasks_get(value: Any, notes: Notes) -> Any:
-    if value == "tasks/get":
-        return value
-    return refuse(value, '"tasks/get"')
-
-
-def check_enum_tasks_list(value: Any, notes: Notes) -> Any:
-    if value == "tasks/list":
-        return value
-    return refuse(value, '"tasks/list"')
-
-
-def check_enum_tasks_result(value: Any, notes: Notes) -> Any:
+def check_get_task_payload_request_method(value: Any, notes: Notes) -> Any:
     if value == "tasks/result":
         return value
     return refuse(value, '"tasks/result"')
 
 
-def check_enum_text(value: Any, notes: Notes) -> Any:
-    if value == "text":
+def check_get_task_request_method(value: Any, notes: Notes) -> Any:
+    if value == "tasks/get":
         return value
-    return refuse(value, '"text"')
+    return refuse(value, '"tasks/get"')
 
 
-def check_enum_tool_result(value: Any, notes: Notes) -> Any:
-    if value == "tool_result":
+def check_header_mismatch_error_error_code(value: Any, notes: Notes) -> Any:
+    if is_among(value, [-32020]):
         return value
-    return refuse(value, '"tool_result"')
-
-
-def check_enum_tool_use(value: Any, notes: Notes) -> Any:
-    if value == "tool_use":
-        return value
-    return refuse(value, '"tool_use"')
-
-
-def check_enum_tools_call(value: Any, notes: Notes) -> Any:
-    if value == "tools/call":
-        return value
-    return refuse(value, '"tools/call"')
-
-
-def check_enum_tools_list(value: Any, notes: Notes) -> Any:
-    if value == "tools/list":
-        return value
-    return refuse(value, '"tools/list"')
-
-
-def check_enum_url(value: Any, notes: Notes) -> Any:
-    if value == "url":
-        return value
-    return refuse(value, '"url"')
+    return refuse(value, "-32020")
 
 
 def check_icon(data: Any, notes: Notes) -> Any:
@@ -652,6 +417,18 @@ def check_icon(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "Icon", key) from None
     return data
+
+
+def check_icon_theme(value: Any, notes: Notes) -> Any:
+    if type(value) is str and value in {"dark", "light"}:
+        return value
+    return refuse(value, '"dark" or "light"')
+
+
+def check_image_content_type(value: Any, notes: Notes) -> Any:
+    if value == "image":
+        return value
+    return refuse(value, '"image"')
 
 
 def check_implementation(data: Any, notes: Notes) -> Any:
@@ -680,6 +457,12 @@ def check_implementation(data: Any, notes: Notes) -> Any:
     return data
 
 
+def check_initialize_request_method(value: Any, notes: Notes) -> Any:
+    if value == "initialize":
+        return value
+    return refuse(value, '"initialize"')
+
+
 def check_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
@@ -697,22 +480,40 @@ def check_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
     return data
 
 
+def check_initialized_notification_method(value: Any, notes: Notes) -> Any:
+    if value == "notifications/initialized":
+        return value
+    return refuse(value, '"notifications/initialized"')
+
+
+def check_input_required_result_result_type(value: Any, notes: Notes) -> Any:
+    if value == "input_required":
+        return value
+    return refuse(value, '"input_required"')
+
+
 def check_integer(value: Any, notes: Notes) -> Any:
     if type(value) is int or (type(value) is float and value.is_integer()):
         return value
     return refuse(value, "an integer")
 
 
-def check_integer_or_null(value: Any, notes: Notes) -> Any:
-    if type(value) is int or (type(value) is float and value.is_integer()) or value is None:
+def check_internal_error_code(value: Any, notes: Notes) -> Any:
+    if is_among(value, [-32603]):
         return value
-    return refuse(value, "an integer or null")
+    return refuse(value, "-32603")
 
 
-def check_integer_v2026_07_28(value: Any, notes: Notes) -> Any:
-    if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0:
+def check_invalid_params_error_code(value: Any, notes: Notes) -> Any:
+    if is_among(value, [-32602]):
         return value
-    return refuse(value, "an integer (at least 0)")
+    return refuse(value, "-32602")
+
+
+def check_invalid_request_error_code(value: Any, notes: Notes) -> Any:
+    if is_among(value, [-32600]):
+        return value
+    return refuse(value, "-32600")
 
 
 def check_json_array(value: Any, notes: Notes) -> Any:
@@ -788,6 +589,12 @@ def check_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
     return data
 
 
+def check_legacy_titled_enum_schema_type(value: Any, notes: Notes) -> Any:
+    if value == "string":
+        return value
+    return refuse(value, '"string"')
+
+
 def check_legacy_titled_enum_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
@@ -839,28 +646,6 @@ def check_list_of_string(value: Any, notes: Notes) -> Any:
     return value
 
 
-def check_list_of_string_or_string_or_more(value: Any, notes: Notes) -> Any:
-    if type(value) is list:
-        return check_list_of_string(value, notes)
-    if type(value) is str:
-        return value
-    if type(value) is int or (type(value) is float and isfinite(value)):
-        return value
-    if type(value) is bool:
-        return value
-    return refuse(value, "an array, a string, a number or a boolean")
-
-
-def check_list_of_string_v2026_07_28(value: Any, notes: Notes) -> Any:
-    if type(value) is not list:
-        refuse(value, "an array")
-    for item in value:
-        if not (type(item) is str):
-            each_item(check_string, value, notes)
-    count_within(len(value), 0, 100, "items")
-    return value
-
-
 def check_list_of_titled_multi_select_enum_schema_items_any_of_item(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
@@ -873,6 +658,42 @@ def check_list_of_titled_single_select_enum_schema_one_of_item(value: Any, notes
         refuse(value, "an array")
     each_item(check_titled_single_select_enum_schema_one_of_item, value, notes)
     return value
+
+
+def check_list_prompts_request_method(value: Any, notes: Notes) -> Any:
+    if value == "prompts/list":
+        return value
+    return refuse(value, '"prompts/list"')
+
+
+def check_list_resource_templates_request_method(value: Any, notes: Notes) -> Any:
+    if value == "resources/templates/list":
+        return value
+    return refuse(value, '"resources/templates/list"')
+
+
+def check_list_resources_request_method(value: Any, notes: Notes) -> Any:
+    if value == "resources/list":
+        return value
+    return refuse(value, '"resources/list"')
+
+
+def check_list_roots_request_method(value: Any, notes: Notes) -> Any:
+    if value == "roots/list":
+        return value
+    return refuse(value, '"roots/list"')
+
+
+def check_list_tasks_request_method(value: Any, notes: Notes) -> Any:
+    if value == "tasks/list":
+        return value
+    return refuse(value, '"tasks/list"')
+
+
+def check_list_tools_request_method(value: Any, notes: Notes) -> Any:
+    if value == "tools/list":
+        return value
+    return refuse(value, '"tools/list"')
 
 
 def check_logging_level(value: Any, notes: Notes) -> Any:
@@ -890,11 +711,10 @@ def check_logging_level(value: Any, notes: Notes) -> Any:
     return refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
 
 
-def check_map_of_list_of_string_or_string_or_more(value: Any, notes: Notes) -> Any:
-    if type(value) is not dict:
-        refuse(value, "an object")
-    each_value(check_list_of_string_or_string_or_more, value, notes)
-    return value
+def check_logging_message_notification_method(value: Any, notes: Notes) -> Any:
+    if value == "notifications/message":
+        return value
+    return refuse(value, '"notifications/message"')
 
 
 def check_map_of_object(value: Any, notes: Notes) -> Any:
@@ -903,15 +723,6 @@ def check_map_of_object(value: Any, notes: Notes) -> Any:
     for item in value.values():
         if not (type(item) is dict):
             each_value(check_object, value, notes)
-    return value
-
-
-def check_map_of_object_or_boolean(value: Any, notes: Notes) -> Any:
-    if type(value) is not dict:
-        refuse(value, "an object")
-    for item in value.values():
-        if not (type(item) is dict or type(item) is bool):
-            each_value(check_object_or_boolean, value, notes)
     return value
 
 
@@ -938,17 +749,6 @@ def check_map_of_string(value: Any, notes: Notes) -> Any:
     return value
 
 
-def check_map_of_string_or_number_or_more(value: Any, notes: Notes) -> Any:
-    if type(value) is not dict:
-        refuse(value, "an object")
-    for item in value.values():
-        if not (
-            type(item) is str or type(item) is int or (type(item) is float and isfinite(item)) or type(item) is bool
-        ):
-            each_value(check_string_or_number_or_more, value, notes)
-    return value
-
-
 def check_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
@@ -964,6 +764,24 @@ def check_meta_object(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "MetaObject", key) from None
     return data
+
+
+def check_method_not_found_error_code(value: Any, notes: Notes) -> Any:
+    if is_among(value, [-32601]):
+        return value
+    return refuse(value, "-32601")
+
+
+def check_missing_required_client_capability_error_error_code(value: Any, notes: Notes) -> Any:
+    if is_among(value, [-32021]):
+        return value
+    return refuse(value, "-32021")
+
+
+def check_model_preferences_cost_priority(value: Any, notes: Notes) -> Any:
+    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1:
+        return value
+    return refuse(value, "a number (at least 0, at most 1)")
 
 
 def check_notification_meta_object(data: Any, notes: Notes) -> Any:
@@ -984,12 +802,6 @@ def check_notification_meta_object(data: Any, notes: Notes) -> Any:
 
 
 def check_number(value: Any, notes: Notes) -> Any:
-    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1:
-        return value
-    return refuse(value, "a number (at least 0, at most 1)")
-
-
-def check_number__2(value: Any, notes: Notes) -> Any:
     if type(value) is int or (type(value) is float and isfinite(value)):
         return value
     return refuse(value, "a number")
@@ -1017,6 +829,12 @@ def check_number_schema(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
     return data
+
+
+def check_number_schema_type(value: Any, notes: Notes) -> Any:
+    if type(value) is str and value in {"integer", "number"}:
+        return value
+    return refuse(value, '"integer" or "number"')
 
 
 def check_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
@@ -1052,12 +870,6 @@ def check_object(value: Any, notes: Notes) -> Any:
     return refuse(value, "an object")
 
 
-def check_object_or_boolean(value: Any, notes: Notes) -> Any:
-    if type(value) is dict or type(value) is bool:
-        return value
-    return refuse(value, "an object or a boolean")
-
-
 def check_paginated_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
@@ -1071,6 +883,18 @@ def check_paginated_request_params(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     return data
+
+
+def check_parse_error_code(value: Any, notes: Notes) -> Any:
+    if is_among(value, [-32700]):
+        return value
+    return refuse(value, "-32700")
+
+
+def check_ping_request_method(value: Any, notes: Notes) -> Any:
+    if value == "ping":
+        return value
+    return refuse(value, '"ping"')
 
 
 def check_primitive_schema_definition(value: Any, notes: Notes) -> Any:
@@ -1140,10 +964,34 @@ def check_primitive_schema_definition_v2025_11_25(value: Any, notes: Notes) -> A
     return refuse(value, "an object")
 
 
+def check_progress_notification_method(value: Any, notes: Notes) -> Any:
+    if value == "notifications/progress":
+        return value
+    return refuse(value, '"notifications/progress"')
+
+
 def check_progress_token(value: Any, notes: Notes) -> Any:
     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer()):
         return value
     return refuse(value, "a string or an integer")
+
+
+def check_prompt_list_changed_notification_method(value: Any, notes: Notes) -> Any:
+    if value == "notifications/prompts/list_changed":
+        return value
+    return refuse(value, '"notifications/prompts/list_changed"')
+
+
+def check_prompt_reference_type(value: Any, notes: Notes) -> Any:
+    if value == "ref/prompt":
+        return value
+    return refuse(value, '"ref/prompt"')
+
+
+def check_read_resource_request_method(value: Any, notes: Notes) -> Any:
+    if value == "resources/read":
+        return value
+    return refuse(value, '"resources/read"')
 
 
 def check_request_meta_object(data: Any, notes: Notes) -> Any:
@@ -1207,26 +1055,28 @@ def check_request_params(data: Any, notes: Notes) -> Any:
     return data
 
 
-def check_rest_of_result(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    return data
+def check_resource_link_type(value: Any, notes: Notes) -> Any:
+    if value == "resource_link":
+        return value
+    return refuse(value, '"resource_link"')
 
 
-def check_rest_of_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    value: Any
-    try:
-        value = data[key := "io.modelcontextprotocol/subscriptionId"]
-        _ = (
-            value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
-            else refuse(value, "a string or an integer")
-        )
-    except (Fault, KeyError) as error:
-        raise in_field(error, "", key) from None
-    return data
+def check_resource_list_changed_notification_method(value: Any, notes: Notes) -> Any:
+    if value == "notifications/resources/list_changed":
+        return value
+    return refuse(value, '"notifications/resources/list_changed"')
+
+
+def check_resource_template_reference_type(value: Any, notes: Notes) -> Any:
+    if value == "ref/resource":
+        return value
+    return refuse(value, '"ref/resource"')
+
+
+def check_resource_updated_notification_method(value: Any, notes: Notes) -> Any:
+    if value == "notifications/resources/updated":
+        return value
+    return refuse(value, '"notifications/resources/updated"')
 
 
 def check_result(data: Any, notes: Notes) -> Any:
@@ -1255,6 +1105,18 @@ def check_result_meta_object(data: Any, notes: Notes) -> Any:
     return data
 
 
+def check_result_meta_object_other_fields(data: Any, notes: Notes) -> Any:
+    if type(data) is not dict:
+        refuse(data, "an object")
+    return data
+
+
+def check_result_result_type(value: Any, notes: Notes) -> Any:
+    if type(value) is str and value in {"complete", "input_required"}:
+        return value
+    return refuse(value, '"complete" or "input_required"')
+
+
 def check_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
@@ -1280,6 +1142,18 @@ def check_role(value: Any, notes: Notes) -> Any:
     return refuse(value, '"assistant" or "user"')
 
 
+def check_roots_list_changed_notification_method(value: Any, notes: Notes) -> Any:
+    if value == "notifications/roots/list_changed":
+        return value
+    return refuse(value, '"notifications/roots/list_changed"')
+
+
+def check_set_level_request_method(value: Any, notes: Notes) -> Any:
+    if value == "logging/setLevel":
+        return value
+    return refuse(value, '"logging/setLevel"')
+
+
 def check_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
@@ -1301,12 +1175,6 @@ def check_string(value: Any, notes: Notes) -> Any:
     if type(value) is str:
         return value
     return refuse(value, "a string")
-
-
-def check_string_or_number_or_more(value: Any, notes: Notes) -> Any:
-    if type(value) is str or type(value) is int or (type(value) is float and isfinite(value)) or type(value) is bool:
-        return value
-    return refuse(value, "a string, a number or a boolean")
 
 
 def check_string_schema(data: Any, notes: Notes) -> Any:
@@ -1346,6 +1214,12 @@ def check_string_schema(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
     return data
+
+
+def check_string_schema_format(value: Any, notes: Notes) -> Any:
+    if type(value) is str and value in {"date", "date-time", "email", "uri"}:
+        return value
+    return refuse(value, '"date", "date-time", "email" or "uri"')
 
 
 def check_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
@@ -1390,6 +1264,12 @@ def check_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     return data
 
 
+def check_subscribe_request_method(value: Any, notes: Notes) -> Any:
+    if value == "resources/subscribe":
+        return value
+    return refuse(value, '"resources/subscribe"')
+
+
 def check_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
@@ -1405,6 +1285,18 @@ def check_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParamsMeta", key) from None
     return data
+
+
+def check_subscriptions_acknowledged_notification_method(value: Any, notes: Notes) -> Any:
+    if value == "notifications/subscriptions/acknowledged":
+        return value
+    return refuse(value, '"notifications/subscriptions/acknowle...')
+
+
+def check_subscriptions_listen_request_method(value: Any, notes: Notes) -> Any:
+    if value == "subscriptions/listen":
+        return value
+    return refuse(value, '"subscriptions/listen"')
 
 
 def check_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> Any:
@@ -1423,6 +1315,22 @@ def check_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> An
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResultMetaObject", key) from None
+    return data
+
+
+def check_subscriptions_listen_result_meta_object_other_fields(data: Any, notes: Notes) -> Any:
+    if type(data) is not dict:
+        refuse(data, "an object")
+    value: Any
+    try:
+        value = data[key := "io.modelcontextprotocol/subscriptionId"]
+        _ = (
+            value
+            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            else refuse(value, "a string or an integer")
+        )
+    except (Fault, KeyError) as error:
+        raise in_field(error, "", key) from None
     return data
 
 
@@ -1447,6 +1355,24 @@ def check_task_status(value: Any, notes: Notes) -> Any:
     if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}:
         return value
     return refuse(value, '"cancelled", "completed", "failed", "input_required" or "working"')
+
+
+def check_task_status_notification_method(value: Any, notes: Notes) -> Any:
+    if value == "notifications/tasks/status":
+        return value
+    return refuse(value, '"notifications/tasks/status"')
+
+
+def check_task_ttl(value: Any, notes: Notes) -> Any:
+    if type(value) is int or (type(value) is float and value.is_integer()) or value is None:
+        return value
+    return refuse(value, "an integer or null")
+
+
+def check_text_content_type(value: Any, notes: Notes) -> Any:
+    if value == "text":
+        return value
+    return refuse(value, '"text"')
 
 
 def check_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
@@ -1512,6 +1438,12 @@ def check_titled_multi_select_enum_schema_items_any_of_item(data: Any, notes: No
     return data
 
 
+def check_titled_multi_select_enum_schema_type(value: Any, notes: Notes) -> Any:
+    if value == "array":
+        return value
+    return refuse(value, '"array"')
+
+
 def check_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
@@ -1549,6 +1481,18 @@ def check_titled_single_select_enum_schema_one_of_item(data: Any, notes: Notes) 
     return data
 
 
+def check_tool_choice_mode(value: Any, notes: Notes) -> Any:
+    if type(value) is str and value in {"auto", "none", "required"}:
+        return value
+    return refuse(value, '"auto", "none" or "required"')
+
+
+def check_tool_execution_task_support(value: Any, notes: Notes) -> Any:
+    if type(value) is str and value in {"forbidden", "optional", "required"}:
+        return value
+    return refuse(value, '"forbidden", "optional" or "required"')
+
+
 def check_tool_input_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
@@ -1556,7 +1500,7 @@ def check_tool_input_schema(data: Any, notes: Notes) -> Any:
     try:
         if "properties" in data:
             value = data[key := "properties"]
-            _ = check_map_of_object_or_boolean(value, notes)
+            _ = check_tool_input_schema_properties(value, notes)
         if "required" in data:
             value = data[key := "required"]
             _ = check_list_of_string(value, notes)
@@ -1565,6 +1509,27 @@ def check_tool_input_schema(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
     return data
+
+
+def check_tool_input_schema_properties(value: Any, notes: Notes) -> Any:
+    if type(value) is not dict:
+        refuse(value, "an object")
+    for item in value.values():
+        if not (type(item) is dict or type(item) is bool):
+            each_value(check_tool_input_schema_properties_value, value, notes)
+    return value
+
+
+def check_tool_input_schema_properties_value(value: Any, notes: Notes) -> Any:
+    if type(value) is dict or type(value) is bool:
+        return value
+    return refuse(value, "an object or a boolean")
+
+
+def check_tool_input_schema_type(value: Any, notes: Notes) -> Any:
+    if value == "object":
+        return value
+    return refuse(value, '"object"')
 
 
 def check_tool_input_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
@@ -1577,7 +1542,7 @@ def check_tool_input_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
             _ = value if type(value) is str else refuse(value, "a string")
         if "properties" in data:
             value = data[key := "properties"]
-            _ = check_map_of_object_or_boolean(value, notes)
+            _ = check_tool_input_schema_properties(value, notes)
         if "required" in data:
             value = data[key := "required"]
             _ = check_list_of_string(value, notes)
@@ -1603,6 +1568,12 @@ def check_tool_input_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     return data
 
 
+def check_tool_list_changed_notification_method(value: Any, notes: Notes) -> Any:
+    if value == "notifications/tools/list_changed":
+        return value
+    return refuse(value, '"notifications/tools/list_changed"')
+
+
 def check_tool_output_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
@@ -1610,7 +1581,7 @@ def check_tool_output_schema(data: Any, notes: Notes) -> Any:
     try:
         if "properties" in data:
             value = data[key := "properties"]
-            _ = check_map_of_object_or_boolean(value, notes)
+            _ = check_tool_input_schema_properties(value, notes)
         if "required" in data:
             value = data[key := "required"]
             _ = check_list_of_string(value, notes)
@@ -1631,7 +1602,7 @@ def check_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
             _ = value if type(value) is str else refuse(value, "a string")
         if "properties" in data:
             value = data[key := "properties"]
-            _ = check_map_of_object_or_boolean(value, notes)
+            _ = check_tool_input_schema_properties(value, notes)
         if "required" in data:
             value = data[key := "required"]
             _ = check_list_of_string(value, notes)
@@ -1655,6 +1626,24 @@ def check_tool_output_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     return data
 
 
+def check_tool_result_content_type(value: Any, notes: Notes) -> Any:
+    if value == "tool_result":
+        return value
+    return refuse(value, '"tool_result"')
+
+
+def check_tool_use_content_type(value: Any, notes: Notes) -> Any:
+    if value == "tool_use":
+        return value
+    return refuse(value, '"tool_use"')
+
+
+def check_unsubscribe_request_method(value: Any, notes: Notes) -> Any:
+    if value == "resources/unsubscribe":
+        return value
+    return refuse(value, '"resources/unsubscribe"')
+
+
 def check_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
@@ -1670,6 +1659,12 @@ def check_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParamsMeta", key) from None
     return data
+
+
+def check_unsupported_protocol_version_error_error_code(value: Any, notes: Notes) -> Any:
+    if is_among(value, [-32022]):
+        return value
+    return refuse(value, "-32022")
 
 
 def check_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
@@ -1746,51 +1741,10 @@ def check_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     return data
 
 
-def fill_request_meta_object(value: Any, notes: Notes) -> Any:
-    return check_request_meta_object_v2026_07_28(
-        (
-            {"io.modelcontextprotocol/clientCapabilities": {}, "io.modelcontextprotocol/protocolVersion": "2026-07-28"}
-            | value
-            if type(value) is dict
-            else value
-        ),
-        notes,
-    )
-
-
-def fill_result(value: Any, notes: Notes) -> Any:
-    return check_result_v2026_07_28({"resultType": "complete"} | value if type(value) is dict else value, notes)
-
-
-def mend_result(value: Any, notes: Notes) -> Any:
-    if passes(check_result_v2026_07_28, value, notes):
+def check_url_elicitation_required_error_error_code(value: Any, notes: Notes) -> Any:
+    if is_among(value, [-32042]):
         return value
-    return mend(
-        check_rest_of_result(value, notes),
-        notes,
-        ("_meta", mend_result_meta_object, None, False),
-        ("resultType", check_enum_complete, None, True),
-    )
-
-
-def mend_result_meta_object(value: Any, notes: Notes) -> Any:
-    if passes(check_result_meta_object, value, notes):
-        return value
-    return mend(
-        check_rest_of_result(value, notes),
-        notes,
-        ("io.modelcontextprotocol/serverInfo", check_implementation, as_is, False),
-    )
-
-
-def mend_subscriptions_listen_result_meta_object(value: Any, notes: Notes) -> Any:
-    if passes(check_subscriptions_listen_result_meta_object, value, notes):
-        return value
-    return mend(
-        check_rest_of_subscriptions_listen_result_meta_object(value, notes),
-        notes,
-        ("io.modelcontextprotocol/serverInfo", check_implementation, as_is, False),
-    )
+    return refuse(value, "-32042")
 
 
 SURFACE_CHECKS: dict[str, dict[str, Step]] = {

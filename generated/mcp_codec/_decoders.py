@@ -14,179 +14,196 @@ from typing import Any
 
 from ._checks import (
     check_boolean,
+    check_cacheable_result_ttl_ms,
+    check_call_tool_request_frame_jsonrpc,
+    check_complete_result_completion_values,
     check_create_message_request_params_meta,
     check_elicit_request_form_params_meta,
     check_elicit_request_form_params_requested_schema,
     check_elicit_request_form_params_requested_schema_v2025_11_25,
     check_elicit_request_url_params_meta,
-    check_enum_2_0,
+    check_elicit_result_content,
+    check_elicit_result_content_v2025_11_25,
     check_implementation,
     check_initialize_request_params_meta,
     check_integer,
-    check_integer_v2026_07_28,
     check_json_array,
     check_jsonrpc_notification_params,
     check_jsonrpc_request_params,
     check_jsonrpc_request_params_meta,
     check_list_of_role,
     check_list_of_string,
-    check_list_of_string_v2026_07_28,
     check_logging_level,
-    check_map_of_list_of_string_or_string_or_more,
     check_map_of_object,
-    check_map_of_object_or_boolean,
     check_map_of_string,
-    check_map_of_string_or_number_or_more,
     check_meta_object,
     check_notification_meta_object,
     check_progress_token,
     check_request_meta_object,
     check_request_meta_object_v2026_07_28,
     check_result,
+    check_result_meta_object,
+    check_result_meta_object_other_fields,
+    check_result_result_type,
+    check_result_v2026_07_28,
     check_role,
     check_set_level_request_params_meta,
     check_string,
     check_subscribe_request_params_meta,
+    check_subscriptions_listen_result_meta_object,
+    check_subscriptions_listen_result_meta_object_other_fields,
     check_task_augmented_request_params_meta,
     check_task_status,
     check_tool_input_schema,
+    check_tool_input_schema_properties,
     check_tool_input_schema_v2025_11_25,
     check_tool_input_schema_v2026_07_28,
     check_tool_output_schema,
     check_tool_output_schema_v2025_11_25,
     check_tool_output_schema_v2026_07_28,
     check_unsubscribe_request_params_meta,
-    mend_result,
-    mend_result_meta_object,
-    mend_subscriptions_listen_result_meta_object,
 )
-from ._runtime.faults import Fault, in_field, lack, refuse, refuse_tag
-from ._runtime.json.values import finite
-from ._runtime.models.drafts import classes, drafts
+from ._protocol import builders, classes
+from ._runtime.faults import Fault, in_field, raise_missing_key, refuse, refuse_tag
+from ._runtime.json.equality import is_among
+from ._runtime.json.values import check_finite
 from ._runtime.notes import Notes, Step, foreign_note
-from ._runtime.routes import Routes
-from ._runtime.steps.constraints import is_among
-from ._runtime.steps.containers import as_is, best_arm, each_value
-from ._runtime.steps.decoding import is_sound, sort_rest, tolerate
+from ._runtime.protocol import Steps
+from ._runtime.steps.containers import as_is, each_value
+from ._runtime.steps.decoding import apply_tolerances, keep_if_valid, read_other_keys, tolerate
+from ._runtime.steps.trials import best_arm
 
 
 def decode_annotated(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Annotated()
-    left = len(data)
+    model = builders.Annotated()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.annotations = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_annotated_annotations(value, notes)
-                left -= 1
+                given.add("annotations")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotated", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Annotated
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_annotated_annotations(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.AnnotatedAnnotations()
-    left = len(data)
+    model = builders.AnnotatedAnnotations()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.audience = model.priority = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "audience")) is not None:
                 model.audience = check_list_of_role(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "priority")) is not None:
+                given.add("audience")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "priority")) is not None:
                 model.priority = (
                     value
                     if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
                     else refuse(value, "a number (at least 0, at most 1)")
                 )
-                left -= 1
+                given.add("priority")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "AnnotatedAnnotations", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.AnnotatedAnnotations
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_annotations(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Annotations()
-    left = len(data)
+    model = builders.Annotations()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.audience = model.last_modified = model.priority = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "audience")) is not None:
                 model.audience = check_list_of_role(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "priority")) is not None:
+                given.add("audience")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "priority")) is not None:
                 model.priority = (
                     value
                     if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
                     else refuse(value, "a number (at least 0, at most 1)")
                 )
-                left -= 1
+                given.add("priority")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Annotations
-    if left:
+    if keys_left:
         if "lastModified" in data:
             notes.append(foreign_note(data, "lastModified", data["lastModified"], "Annotations"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("lastModified",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("lastModified",))
     return model
 
 
 def decode_annotations_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Annotations()
-    left = len(data)
+    model = builders.Annotations()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.audience = model.last_modified = model.priority = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "audience")) is not None:
                 model.audience = check_list_of_role(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "lastModified")) is not None:
+                given.add("audience")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "lastModified")) is not None:
                 model.last_modified = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "priority")) is not None:
+                given.add("last_modified")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "priority")) is not None:
                 model.priority = (
                     value
                     if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
                     else refuse(value, "a number (at least 0, at most 1)")
                 )
-                left -= 1
+                given.add("priority")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Annotations
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_audio_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.AudioContent()
-    left = len(data) - 3
+    model = builders.AudioContent()
+    given = {"type", "data", "mime_type"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "type"] != "audio":
@@ -197,24 +214,26 @@ def decode_audio_content(data: Any, notes: Notes) -> Any:
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_annotations(value, notes)
-                left -= 1
+                given.add("annotations")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "AudioContent", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.AudioContent
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
 def decode_audio_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.AudioContent()
-    left = len(data) - 3
+    model = builders.AudioContent()
+    given = {"type", "data", "mime_type"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "type"] != "audio":
@@ -225,50 +244,55 @@ def decode_audio_content_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "annotations")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_annotations_v2025_06_18(value, notes)
-                left -= 1
+                given.add("annotations")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "AudioContent", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.AudioContent
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_base_metadata(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.BaseMetadata()
-    left = len(data) - 1
+    model = builders.BaseMetadata()
+    given = {"name"}
+    keys_left = len(data) - 1
     value: Any
     try:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BaseMetadata", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.BaseMetadata
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_blob_resource_contents(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.BlobResourceContents()
-    left = len(data) - 2
+    model = builders.BlobResourceContents()
+    given = {"blob", "uri"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -277,24 +301,26 @@ def decode_blob_resource_contents(data: Any, notes: Notes) -> Any:
         model.mime_type = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "mimeType")) is not None:
                 model.mime_type = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("mime_type")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.BlobResourceContents
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
 def decode_blob_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.BlobResourceContents()
-    left = len(data) - 2
+    model = builders.BlobResourceContents()
+    given = {"blob", "uri"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -303,68 +329,74 @@ def decode_blob_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.mime_type = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "mimeType")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "mimeType")) is not None:
                 model.mime_type = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("mime_type")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.BlobResourceContents
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_boolean_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.BooleanSchema()
-    left = len(data) - 1
+    model = builders.BooleanSchema()
+    given = {"type"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "type"] != "boolean":
             refuse(data[key], '"boolean"')
         model.type = "boolean"
         model.default = model.description = model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "default")) is not None:
                 model.default = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("default")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "BooleanSchema", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.BooleanSchema
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_cacheable_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CacheableResult()
-    left = len(data) - 1
+    model = builders.CacheableResult()
     given = {"cache_scope"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
-            left -= 1
             given.add("result_type")
+            keys_left -= 1
         elif (key := "resultType") not in data:
-            tolerate(data, key, notes, "this key is required")
+            tolerate(data, key, notes)
         model.meta = None
         value = data[key := "cacheScope"]
         model.cache_scope = (
@@ -373,34 +405,34 @@ def decode_cacheable_result(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or is_sound(
-                check_integer_v2026_07_28, data, key, notes, check_integer
+            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or keep_if_valid(
+                check_cacheable_result_ttl_ms, data, key, notes, check_integer
             ):
                 model.ttl_ms = value
-                left -= 1
                 given.add("ttl_ms")
+                keys_left -= 1
         elif (key := "ttlMs") not in data:
-            lack()
-        if left:
+            raise_missing_key()
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
                 given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CacheableResult", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CacheableResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_call_tool_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CallToolRequest()
-    left = len(data) - 2
+    model = builders.CallToolRequest()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "tools/call":
@@ -411,18 +443,24 @@ def decode_call_tool_request(data: Any, notes: Notes) -> Any:
         model.params = decode_call_tool_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CallToolRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_call_tool_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CallToolRequest()
-    left = len(data) - 4
+    model = builders.CallToolRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -441,49 +479,51 @@ def decode_call_tool_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_call_tool_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CallToolRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_call_tool_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CallToolRequestParams()
-    left = len(data) - 1
+    model = builders.CallToolRequestParams()
+    given = {"name"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = model.task = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "arguments")) is not None:
-                model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.arguments = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("arguments")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CallToolRequestParams
-    if left:
+    if keys_left:
         if "inputResponses" in data:
             notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "CallToolRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "requestState" in data:
             notes.append(foreign_note(data, "requestState", data["requestState"], "CallToolRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "task" in data:
             notes.append(foreign_note(data, "task", data["task"], "CallToolRequestParams"))
-            left -= 1
-        if left:
-            sort_rest(
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(
                 model,
                 data,
                 notes,
                 later=("inputResponses", "requestState", "task"),
-                carried={"_meta": keep_jsonrpc_request_params_meta},
+                never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta},
             )
     return model
 
@@ -491,114 +531,126 @@ def decode_call_tool_request_params(data: Any, notes: Notes) -> Any:
 def decode_call_tool_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CallToolRequestParams()
-    left = len(data) - 1
+    model = builders.CallToolRequestParams()
+    given = {"name"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = model.task = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "arguments")) is not None:
-                model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "arguments")) is not None:
+                model.arguments = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("arguments")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CallToolRequestParams
-    if left:
+    if keys_left:
         if "inputResponses" in data:
             notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "CallToolRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "requestState" in data:
             notes.append(foreign_note(data, "requestState", data["requestState"], "CallToolRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "task" in data:
             notes.append(foreign_note(data, "task", data["task"], "CallToolRequestParams"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("inputResponses", "requestState", "task"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("inputResponses", "requestState", "task"))
     return model
 
 
 def decode_call_tool_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CallToolRequestParams()
-    left = len(data) - 1
+    model = builders.CallToolRequestParams()
+    given = {"name"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = model.task = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_request_meta_object(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "arguments")) is not None:
-                model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "task")) is not None:
+                model.meta = check_finite(check_request_meta_object(value, notes))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "arguments")) is not None:
+                model.arguments = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("arguments")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "task")) is not None:
                 model.task = decode_task_metadata(value, notes)
-                left -= 1
+                given.add("task")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CallToolRequestParams
-    if left:
+    if keys_left:
         if "inputResponses" in data:
             notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "CallToolRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "requestState" in data:
             notes.append(foreign_note(data, "requestState", data["requestState"], "CallToolRequestParams"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("inputResponses", "requestState"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("inputResponses", "requestState"))
     return model
 
 
 def decode_call_tool_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CallToolRequestParams()
-    left = len(data) - 2
+    model = builders.CallToolRequestParams()
+    given = {"meta", "name"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "_meta"]
-        model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes))
         model.arguments = model.input_responses = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = model.task = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "arguments")) is not None:
-                model.arguments = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "inputResponses")) is not None:
+                model.arguments = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("arguments")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "inputResponses")) is not None:
                 model.input_responses = decode_input_responses(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "requestState")) is not None:
+                given.add("input_responses")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "requestState")) is not None:
                 model.request_state = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("request_state")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CallToolRequestParams
-    if left:
-        sort_rest(model, data, notes, retired=("task",))
+    if keys_left:
+        read_other_keys(model, data, notes, retired=("task",))
     return model
 
 
 def decode_call_tool_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CallToolRequest()
-    left = len(data) - 4
+    model = builders.CallToolRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -617,18 +669,19 @@ def decode_call_tool_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_call_tool_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CallToolRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_call_tool_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CallToolRequest()
-    left = len(data) - 4
+    model = builders.CallToolRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -647,82 +700,82 @@ def decode_call_tool_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_call_tool_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CallToolRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_call_tool_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CallToolResult()
-    left = len(data) - 1
+    model = builders.CallToolResult()
+    given = {"content"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_list_of_text_content_or_image_content_or_more(value, notes)
+        model.content = decode_call_tool_result_content(value, notes)
         model.is_error = None
         model.result_type = "complete"
         model.structured_content = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "isError")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "isError")) is not None:
                 model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
+                given.add("is_error")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CallToolResult
-    if left:
+    if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "CallToolResult"))
-            left -= 1
+            keys_left -= 1
         if "structuredContent" in data:
             notes.append(foreign_note(data, "structuredContent", data["structuredContent"], "CallToolResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("resultType", "structuredContent"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("resultType", "structuredContent"))
     return model
 
 
-def decode_call_tool_result_or_create_task_result(value: Any, notes: Notes) -> Any:
-    if type(value) is dict and "task" not in value:
-        return decode_call_tool_result_v2025_11_25(value, notes)
-    if type(value) is dict and "content" not in value:
-        return decode_create_task_result(value, notes)
-    if type(value) is dict:
-        return best_arm(
-            value,
-            notes,
-            (decode_call_tool_result_v2025_11_25, ("content",), ("_meta", "isError", "structuredContent")),
-            (decode_create_task_result, ("task",), ("_meta",)),
-        )
-    return refuse(value, "an object")
+def decode_call_tool_result_content(value: Any, notes: Notes) -> Any:
+    if type(value) is not list:
+        refuse(value, "an array")
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_prompt_message_content(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
-def decode_call_tool_result_or_input_required_result_frame(value: Any, notes: Notes) -> Any:
-    tag = value.get("resultType") if type(value) is dict else None
-    if tag == "complete":
-        return decode_call_tool_result_v2026_07_28(value, notes)
-    if tag == "input_required":
-        return decode_input_required_result(value, notes)
-    if type(value) is dict and tag is None:
-        return decode_call_tool_result_v2026_07_28(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "resultType", '"complete" or "input_required"')
-    return refuse(value, "an object")
+def decode_call_tool_result_content_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not list:
+        refuse(value, "an array")
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_prompt_message_content_v2025_03_26(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_call_tool_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CallToolResultResponse()
-    left = len(data) - 3
+    model = builders.CallToolResultResponse()
+    given = {"jsonrpc", "id", "result"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -735,57 +788,74 @@ def decode_call_tool_result_response(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         value = data[key := "result"]
-        model.result = decode_input_required_result_or_call_tool_result(value, notes)
+        model.result = decode_call_tool_result_response_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResultResponse", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CallToolResultResponse
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
+
+
+def decode_call_tool_result_response_result(value: Any, notes: Notes) -> Any:
+    tag = value.get("resultType") if type(value) is dict else None
+    if tag == "input_required":
+        return decode_input_required_result(value, notes)
+    if tag == "complete":
+        return decode_call_tool_result_v2026_07_28(value, notes)
+    if type(value) is dict and tag is None:
+        return decode_call_tool_result_v2026_07_28(value, notes)
+    if type(value) is dict:
+        return refuse_tag(value, "resultType", '"input_required" or "complete"')
+    return refuse(value, "an object")
 
 
 def decode_call_tool_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CallToolResult()
-    left = len(data) - 1
+    model = builders.CallToolResult()
+    given = {"content"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_list_of_text_content_or_image_content_or_more_v2025_03_26(value, notes)
+        model.content = decode_call_tool_result_content_v2025_03_26(value, notes)
         model.is_error = None
         model.result_type = "complete"
         model.structured_content = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "isError")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "isError")) is not None:
                 model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
+                given.add("is_error")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CallToolResult
-    if left:
+    if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "CallToolResult"))
-            left -= 1
+            keys_left -= 1
         if "structuredContent" in data:
             notes.append(foreign_note(data, "structuredContent", data["structuredContent"], "CallToolResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("resultType", "structuredContent"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("resultType", "structuredContent"))
     return model
 
 
 def decode_call_tool_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CallToolResult()
-    left = len(data) - 1
+    model = builders.CallToolResult()
+    given = {"content"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -794,34 +864,38 @@ def decode_call_tool_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.is_error = None
         model.result_type = "complete"
         model.structured_content = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "isError")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "isError")) is not None:
                 model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
-            if left and (value := data.get(key := "structuredContent")) is not None:
-                model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                given.add("is_error")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "structuredContent")) is not None:
+                model.structured_content = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("structured_content")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CallToolResult
-    if left:
+    if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "CallToolResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("resultType",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("resultType",))
     return model
 
 
 def decode_call_tool_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CallToolResult()
-    left = len(data) - 1
+    model = builders.CallToolResult()
+    given = {"content"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -830,78 +904,81 @@ def decode_call_tool_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.is_error = None
         model.result_type = "complete"
         model.structured_content = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "isError")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "isError")) is not None:
                 model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
-            if left and (value := data.get(key := "structuredContent")) is not None:
-                model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                given.add("is_error")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "structuredContent")) is not None:
+                model.structured_content = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("structured_content")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CallToolResult
-    if left:
+    if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "CallToolResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("resultType",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("resultType",))
     return model
 
 
 def decode_call_tool_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CallToolResult()
-    left = len(data) - 1
+    model = builders.CallToolResult()
     given = {"content"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
-            left -= 1
             given.add("result_type")
+            keys_left -= 1
         elif (key := "resultType") not in data:
-            tolerate(data, key, notes, "this key is required")
+            tolerate(data, key, notes)
         model.meta = None
         value = data[key := "content"]
         model.content = decode_list_of_content_block_v2025_11_25(value, notes)
         model.is_error = model.structured_content = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
                 given.add("meta")
-            if left and (value := data.get(key := "isError")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "isError")) is not None:
                 model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
                 given.add("is_error")
-            if left and "structuredContent" in data:
+                keys_left -= 1
+            if keys_left and "structuredContent" in data:
                 value = data[key := "structuredContent"]
-                model.structured_content = finite(value)
-                left -= 1
+                model.structured_content = check_finite(value)
                 given.add("structured_content")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CallToolResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_cancel_task_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CancelTaskRequest()
-    left = len(data) - 4
+    model = builders.CancelTaskRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -920,37 +997,38 @@ def decode_cancel_task_request(data: Any, notes: Notes) -> Any:
         model.params = decode_cancel_task_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CancelTaskRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_cancel_task_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CancelTaskRequestParams()
-    left = len(data) - 1
+    model = builders.CancelTaskRequestParams()
+    given = {"task_id"}
+    keys_left = len(data) - 1
     value: Any
     try:
         value = data[key := "taskId"]
         model.task_id = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CancelTaskRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_cancel_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CancelTaskResult()
-    left = len(data) - 5
+    model = builders.CancelTaskResult()
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
+    keys_left = len(data) - 5
     value: Any
     try:
         model.meta = None
@@ -974,38 +1052,38 @@ def decode_cancel_task_result(data: Any, notes: Notes) -> Any:
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
                 given.add("meta")
-            if left and (value := data.get(key := "pollInterval")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "pollInterval")) is not None:
                 model.poll_interval = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
                 given.add("poll_interval")
-            if left and (value := data.get(key := "statusMessage")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "statusMessage")) is not None:
                 model.status_message = value if type(value) is str else refuse(value, "a string")
-                left -= 1
                 given.add("status_message")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskResult", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CancelTaskResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_cancelled_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CancelledNotification()
-    left = len(data) - 2
+    model = builders.CancelledNotification()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "notifications/cancelled":
@@ -1016,18 +1094,19 @@ def decode_cancelled_notification(data: Any, notes: Notes) -> Any:
         model.params = decode_cancelled_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CancelledNotification
-    if left:
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
 def decode_cancelled_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CancelledNotification()
-    left = len(data) - 3
+    model = builders.CancelledNotification()
+    given = {"jsonrpc", "method", "params"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -1040,18 +1119,19 @@ def decode_cancelled_notification_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_cancelled_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CancelledNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_cancelled_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CancelledNotificationParams()
-    left = len(data) - 1
+    model = builders.CancelledNotificationParams()
+    given = {"request_id"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.reason = None
@@ -1061,24 +1141,26 @@ def decode_cancelled_notification_params(data: Any, notes: Notes) -> Any:
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if left:
+        if keys_left:
             if (value := data.get(key := "reason")) is not None:
                 model.reason = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("reason")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CancelledNotificationParams
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
 def decode_cancelled_notification_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CancelledNotificationParams()
-    left = len(data) - 1
+    model = builders.CancelledNotificationParams()
+    given = {"request_id"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.reason = None
@@ -1088,58 +1170,65 @@ def decode_cancelled_notification_params_frame(data: Any, notes: Notes) -> Any:
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "reason")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "reason")) is not None:
                 model.reason = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("reason")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CancelledNotificationParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_cancelled_notification_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CancelledNotificationParams()
-    left = len(data)
+    model = builders.CancelledNotificationParams()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.meta = model.reason = model.request_id = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "reason")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "reason")) is not None:
                 model.reason = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "requestId")) is not None:
+                given.add("reason")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "requestId")) is not None:
                 model.request_id = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
+                given.add("request_id")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CancelledNotificationParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_cancelled_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CancelledNotificationParams()
-    left = len(data) - 1
+    model = builders.CancelledNotificationParams()
+    given = {"request_id"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.reason = None
@@ -1149,27 +1238,30 @@ def decode_cancelled_notification_params_v2026_07_28(data: Any, notes: Notes) ->
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_notification_meta_object(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "reason")) is not None:
+                model.meta = check_finite(check_notification_meta_object(value, notes))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "reason")) is not None:
                 model.reason = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("reason")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CancelledNotificationParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_cancelled_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CancelledNotification()
-    left = len(data) - 3
+    model = builders.CancelledNotification()
+    given = {"jsonrpc", "method", "params"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -1182,18 +1274,19 @@ def decode_cancelled_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_cancelled_notification_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CancelledNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_cancelled_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CancelledNotification()
-    left = len(data) - 3
+    model = builders.CancelledNotification()
+    given = {"jsonrpc", "method", "params"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -1206,43 +1299,47 @@ def decode_cancelled_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_cancelled_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CancelledNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_client_capabilities(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ClientCapabilities()
-    left = len(data)
+    model = builders.ClientCapabilities()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "experimental")) is not None:
-                model.experimental = finite(check_map_of_object(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "roots")) is not None:
+                model.experimental = check_finite(check_map_of_object(value, notes))
+                given.add("experimental")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "roots")) is not None:
                 model.roots = decode_client_capabilities_roots(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "sampling")) is not None:
-                model.sampling = decode_client_capabilities_sampling__2(value, notes)
-                left -= 1
+                given.add("roots")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "sampling")) is not None:
+                model.sampling = decode_client_capabilities_sampling_with_foreign_fields(value, notes)
+                given.add("sampling")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilities
-    if left:
-        sort_rest(
+    if keys_left:
+        read_other_keys(
             model,
             data,
             notes,
-            carried={
-                "elicitation": decode_client_capabilities_elicitation__2,
-                "extensions": keep_map_of_json_object,
+            never_foreign={
+                "elicitation": decode_client_capabilities_elicitation_with_foreign_fields,
+                "extensions": decode_plain_map_of_json_object,
                 "tasks": decode_client_capabilities_tasks,
             },
         )
@@ -1252,288 +1349,320 @@ def decode_client_capabilities(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_elicitation(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ClientCapabilitiesElicitation()
-    left = len(data)
+    model = builders.ClientCapabilitiesElicitation()
+    given: set[str] = set()
+    keys_left = len(data)
     model.form = model.url = None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilitiesElicitation
-    if left:
+    if keys_left:
         if "form" in data:
             notes.append(foreign_note(data, "form", data["form"], "ClientCapabilitiesElicitation"))
-            left -= 1
+            keys_left -= 1
         if "url" in data:
             notes.append(foreign_note(data, "url", data["url"], "ClientCapabilitiesElicitation"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("form", "url"))
-    return model
-
-
-def decode_client_capabilities_elicitation__2(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = drafts.ClientCapabilitiesElicitation()
-    left = len(data)
-    model.form = model.url = None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = classes.ClientCapabilitiesElicitation
-    if left:
-        sort_rest(model, data, notes, carried={"form": keep_object, "url": keep_object})
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("form", "url"))
     return model
 
 
 def decode_client_capabilities_elicitation_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ClientCapabilitiesElicitation()
-    left = len(data)
+    model = builders.ClientCapabilitiesElicitation()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.form = model.url = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "form")) is not None:
-                model.form = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "url")) is not None:
-                model.url = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.form = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("form")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "url")) is not None:
+                model.url = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("url")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesElicitation", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilitiesElicitation
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
+    return model
+
+
+def decode_client_capabilities_elicitation_with_foreign_fields(data: Any, notes: Notes) -> Any:
+    if type(data) is not dict:
+        refuse(data, "an object")
+    model = builders.ClientCapabilitiesElicitation()
+    given: set[str] = set()
+    keys_left = len(data)
+    model.form = model.url = None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
+    model.__class__ = classes.ClientCapabilitiesElicitation
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"form": decode_plain_object, "url": decode_plain_object})
     return model
 
 
 def decode_client_capabilities_roots(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ClientCapabilitiesRoots()
-    left = len(data)
+    model = builders.ClientCapabilitiesRoots()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.list_changed = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "listChanged")) is not None:
                 model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
+                given.add("list_changed")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesRoots", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilitiesRoots
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_client_capabilities_roots_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ClientCapabilitiesRoots()
-    left = len(data)
+    model = builders.ClientCapabilitiesRoots()
+    given: set[str] = set()
+    keys_left = len(data)
     model.list_changed = None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilitiesRoots
-    if left:
-        sort_rest(model, data, notes, retired=("listChanged",))
+    if keys_left:
+        read_other_keys(model, data, notes, retired=("listChanged",))
     return model
 
 
-def decode_client_capabilities_roots_v2026_07_28__2(data: Any, notes: Notes) -> Any:
+def decode_client_capabilities_roots_with_foreign_fields_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ClientCapabilitiesRoots()
-    left = len(data)
+    model = builders.ClientCapabilitiesRoots()
+    given: set[str] = set()
+    keys_left = len(data)
     model.list_changed = None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilitiesRoots
-    if left:
-        sort_rest(model, data, notes, carried={"listChanged": check_boolean})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"listChanged": check_boolean})
     return model
 
 
 def decode_client_capabilities_sampling(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ClientCapabilitiesSampling()
-    left = len(data)
+    model = builders.ClientCapabilitiesSampling()
+    given: set[str] = set()
+    keys_left = len(data)
     model.context = model.tools = None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilitiesSampling
-    if left:
+    if keys_left:
         if "context" in data:
             notes.append(foreign_note(data, "context", data["context"], "ClientCapabilitiesSampling"))
-            left -= 1
+            keys_left -= 1
         if "tools" in data:
             notes.append(foreign_note(data, "tools", data["tools"], "ClientCapabilitiesSampling"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("context", "tools"))
-    return model
-
-
-def decode_client_capabilities_sampling__2(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = drafts.ClientCapabilitiesSampling()
-    left = len(data)
-    model.context = model.tools = None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = classes.ClientCapabilitiesSampling
-    if left:
-        sort_rest(model, data, notes, carried={"context": keep_object, "tools": keep_object})
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("context", "tools"))
     return model
 
 
 def decode_client_capabilities_sampling_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ClientCapabilitiesSampling()
-    left = len(data)
+    model = builders.ClientCapabilitiesSampling()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.context = model.tools = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "context")) is not None:
-                model.context = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "tools")) is not None:
-                model.tools = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.context = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("context")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "tools")) is not None:
+                model.tools = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("tools")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesSampling", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilitiesSampling
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
+    return model
+
+
+def decode_client_capabilities_sampling_with_foreign_fields(data: Any, notes: Notes) -> Any:
+    if type(data) is not dict:
+        refuse(data, "an object")
+    model = builders.ClientCapabilitiesSampling()
+    given: set[str] = set()
+    keys_left = len(data)
+    model.context = model.tools = None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
+    model.__class__ = classes.ClientCapabilitiesSampling
+    if keys_left:
+        read_other_keys(
+            model, data, notes, never_foreign={"context": decode_plain_object, "tools": decode_plain_object}
+        )
     return model
 
 
 def decode_client_capabilities_tasks(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ClientCapabilitiesTasks()
-    left = len(data)
+    model = builders.ClientCapabilitiesTasks()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.cancel = model.list_ = model.requests = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "cancel")) is not None:
-                model.cancel = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "list")) is not None:
-                model.list_ = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "requests")) is not None:
+                model.cancel = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("cancel")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "list")) is not None:
+                model.list_ = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("list_")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "requests")) is not None:
                 model.requests = decode_client_capabilities_tasks_requests(value, notes)
-                left -= 1
+                given.add("requests")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasks", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilitiesTasks
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_client_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ClientCapabilitiesTasksRequests()
-    left = len(data)
+    model = builders.ClientCapabilitiesTasksRequests()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.elicitation = model.sampling = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "elicitation")) is not None:
                 model.elicitation = decode_client_capabilities_tasks_requests_elicitation(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "sampling")) is not None:
+                given.add("elicitation")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "sampling")) is not None:
                 model.sampling = decode_client_capabilities_tasks_requests_sampling(value, notes)
-                left -= 1
+                given.add("sampling")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequests", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilitiesTasksRequests
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_client_capabilities_tasks_requests_elicitation(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ClientCapabilitiesTasksRequestsElicitation()
-    left = len(data)
+    model = builders.ClientCapabilitiesTasksRequestsElicitation()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.create = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "create")) is not None:
-                model.create = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.create = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("create")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequestsElicitation", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilitiesTasksRequestsElicitation
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_client_capabilities_tasks_requests_sampling(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ClientCapabilitiesTasksRequestsSampling()
-    left = len(data)
+    model = builders.ClientCapabilitiesTasksRequestsSampling()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.create_message = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "createMessage")) is not None:
-                model.create_message = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.create_message = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("create_message")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequestsSampling", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilitiesTasksRequestsSampling
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_client_capabilities_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ClientCapabilities()
-    left = len(data)
+    model = builders.ClientCapabilities()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "elicitation")) is not None:
-                model.elicitation = decode_client_capabilities_elicitation__2(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "experimental")) is not None:
-                model.experimental = finite(check_map_of_object(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "roots")) is not None:
+                model.elicitation = decode_client_capabilities_elicitation_with_foreign_fields(value, notes)
+                given.add("elicitation")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "experimental")) is not None:
+                model.experimental = check_finite(check_map_of_object(value, notes))
+                given.add("experimental")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "roots")) is not None:
                 model.roots = decode_client_capabilities_roots(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "sampling")) is not None:
-                model.sampling = decode_client_capabilities_sampling__2(value, notes)
-                left -= 1
+                given.add("roots")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "sampling")) is not None:
+                model.sampling = decode_client_capabilities_sampling_with_foreign_fields(value, notes)
+                given.add("sampling")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilities
-    if left:
-        sort_rest(
+    if keys_left:
+        read_other_keys(
             model,
             data,
             notes,
-            carried={"extensions": keep_map_of_json_object, "tasks": decode_client_capabilities_tasks},
+            never_foreign={"extensions": decode_plain_map_of_json_object, "tasks": decode_client_capabilities_tasks},
         )
     return model
 
@@ -1541,66 +1670,78 @@ def decode_client_capabilities_v2025_06_18(data: Any, notes: Notes) -> Any:
 def decode_client_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ClientCapabilities()
-    left = len(data)
+    model = builders.ClientCapabilities()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "elicitation")) is not None:
                 model.elicitation = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "experimental")) is not None:
-                model.experimental = finite(check_map_of_object(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "roots")) is not None:
+                given.add("elicitation")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "experimental")) is not None:
+                model.experimental = check_finite(check_map_of_object(value, notes))
+                given.add("experimental")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "roots")) is not None:
                 model.roots = decode_client_capabilities_roots(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "sampling")) is not None:
+                given.add("roots")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "sampling")) is not None:
                 model.sampling = decode_client_capabilities_sampling_v2025_11_25(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "tasks")) is not None:
+                given.add("sampling")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "tasks")) is not None:
                 model.tasks = decode_client_capabilities_tasks(value, notes)
-                left -= 1
+                given.add("tasks")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilities
-    if left:
-        sort_rest(model, data, notes, carried={"extensions": keep_map_of_json_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"extensions": decode_plain_map_of_json_object})
     return model
 
 
 def decode_client_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ClientCapabilities()
-    left = len(data)
+    model = builders.ClientCapabilities()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "elicitation")) is not None:
                 model.elicitation = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "experimental")) is not None:
-                model.experimental = finite(check_map_of_object(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "extensions")) is not None:
-                model.extensions = finite(check_map_of_object(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "roots")) is not None:
-                model.roots = decode_client_capabilities_roots_v2026_07_28__2(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "sampling")) is not None:
+                given.add("elicitation")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "experimental")) is not None:
+                model.experimental = check_finite(check_map_of_object(value, notes))
+                given.add("experimental")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "extensions")) is not None:
+                model.extensions = check_finite(check_map_of_object(value, notes))
+                given.add("extensions")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "roots")) is not None:
+                model.roots = decode_client_capabilities_roots_with_foreign_fields_v2026_07_28(value, notes)
+                given.add("roots")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "sampling")) is not None:
                 model.sampling = decode_client_capabilities_sampling_v2025_11_25(value, notes)
-                left -= 1
+                given.add("sampling")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilities
-    if left:
-        sort_rest(model, data, notes, carried={"tasks": decode_client_capabilities_tasks})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"tasks": decode_client_capabilities_tasks})
     return model
 
 
@@ -1882,8 +2023,9 @@ def decode_client_result_v2025_11_25(value: Any, notes: Notes) -> Any:
 def decode_complete_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteRequest()
-    left = len(data) - 2
+    model = builders.CompleteRequest()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "completion/complete":
@@ -1894,18 +2036,24 @@ def decode_complete_request(data: Any, notes: Notes) -> Any:
         model.params = decode_complete_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_complete_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteRequest()
-    left = len(data) - 4
+    model = builders.CompleteRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -1924,18 +2072,19 @@ def decode_complete_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_complete_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_complete_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteRequest()
-    left = len(data) - 4
+    model = builders.CompleteRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -1954,18 +2103,19 @@ def decode_complete_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.params = decode_complete_request_params_frame_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_complete_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteRequestParams()
-    left = len(data) - 2
+    model = builders.CompleteRequestParams()
+    given = {"argument", "ref"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -1973,25 +2123,32 @@ def decode_complete_request_params(data: Any, notes: Notes) -> Any:
         model.argument = decode_complete_request_params_argument(value, notes)
         model.context = None
         value = data[key := "ref"]
-        model.ref = decode_prompt_reference_or_resource_template_reference(value, notes)
+        model.ref = decode_complete_request_params_ref(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteRequestParams
-    if left:
+    if keys_left:
         if "context" in data:
             notes.append(foreign_note(data, "context", data["context"], "CompleteRequestParams"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("context",), carried={"_meta": keep_jsonrpc_request_params_meta})
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(
+                model,
+                data,
+                notes,
+                later=("context",),
+                never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta},
+            )
     return model
 
 
 def decode_complete_request_params_argument(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteRequestParamsArgument()
-    left = len(data) - 2
+    model = builders.CompleteRequestParamsArgument()
+    given = {"name", "value"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "name"]
@@ -2000,39 +2157,42 @@ def decode_complete_request_params_argument(data: Any, notes: Notes) -> Any:
         model.value = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsArgument", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteRequestParamsArgument
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_complete_request_params_context(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteRequestParamsContext()
-    left = len(data)
+    model = builders.CompleteRequestParamsContext()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.arguments = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "arguments")) is not None:
                 model.arguments = check_map_of_string(value, notes)
-                left -= 1
+                given.add("arguments")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsContext", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteRequestParamsContext
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_complete_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteRequestParams()
-    left = len(data) - 2
+    model = builders.CompleteRequestParams()
+    given = {"argument", "ref"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -2040,29 +2200,31 @@ def decode_complete_request_params_frame(data: Any, notes: Notes) -> Any:
         model.argument = decode_complete_request_params_argument(value, notes)
         model.context = None
         value = data[key := "ref"]
-        model.ref = decode_prompt_reference_or_resource_template_reference(value, notes)
-        if left:
+        model.ref = decode_complete_request_params_ref(value, notes)
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                left -= 1
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteRequestParams
-    if left:
+    if keys_left:
         if "context" in data:
             notes.append(foreign_note(data, "context", data["context"], "CompleteRequestParams"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("context",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("context",))
     return model
 
 
 def decode_complete_request_params_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteRequestParams()
-    left = len(data) - 2
+    model = builders.CompleteRequestParams()
+    given = {"argument", "ref"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -2070,28 +2232,53 @@ def decode_complete_request_params_frame_v2025_06_18(data: Any, notes: Notes) ->
         model.argument = decode_complete_request_params_argument(value, notes)
         model.context = None
         value = data[key := "ref"]
-        model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-        if left:
+        model.ref = decode_complete_request_params_ref_v2025_06_18(value, notes)
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "context")) is not None:
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "context")) is not None:
                 model.context = decode_complete_request_params_context(value, notes)
-                left -= 1
+                given.add("context")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
+
+
+def decode_complete_request_params_ref(value: Any, notes: Notes) -> Any:
+    tag = value.get("type") if type(value) is dict else None
+    if tag == "ref/prompt":
+        return decode_prompt_reference(value, notes)
+    if tag == "ref/resource":
+        return decode_resource_template_reference(value, notes)
+    if type(value) is dict:
+        return refuse_tag(value, "type", '"ref/prompt" or "ref/resource"')
+    return refuse(value, "an object")
+
+
+def decode_complete_request_params_ref_v2025_06_18(value: Any, notes: Notes) -> Any:
+    tag = value.get("type") if type(value) is dict else None
+    if tag == "ref/prompt":
+        return decode_prompt_reference_v2025_06_18(value, notes)
+    if tag == "ref/resource":
+        return decode_resource_template_reference(value, notes)
+    if type(value) is dict:
+        return refuse_tag(value, "type", '"ref/prompt" or "ref/resource"')
+    return refuse(value, "an object")
 
 
 def decode_complete_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteRequestParams()
-    left = len(data) - 2
+    model = builders.CompleteRequestParams()
+    given = {"argument", "ref"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -2099,25 +2286,27 @@ def decode_complete_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.argument = decode_complete_request_params_argument(value, notes)
         model.context = None
         value = data[key := "ref"]
-        model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-        if left:
+        model.ref = decode_complete_request_params_ref_v2025_06_18(value, notes)
+        if keys_left:
             if (value := data.get(key := "context")) is not None:
                 model.context = decode_complete_request_params_context(value, notes)
-                left -= 1
+                given.add("context")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteRequestParams
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta})
     return model
 
 
 def decode_complete_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteRequestParams()
-    left = len(data) - 2
+    model = builders.CompleteRequestParams()
+    given = {"argument", "ref"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -2125,55 +2314,60 @@ def decode_complete_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.argument = decode_complete_request_params_argument(value, notes)
         model.context = None
         value = data[key := "ref"]
-        model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-        if left:
+        model.ref = decode_complete_request_params_ref_v2025_06_18(value, notes)
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_request_meta_object(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "context")) is not None:
+                model.meta = check_finite(check_request_meta_object(value, notes))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "context")) is not None:
                 model.context = decode_complete_request_params_context(value, notes)
-                left -= 1
+                given.add("context")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_complete_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteRequestParams()
-    left = len(data) - 3
+    model = builders.CompleteRequestParams()
+    given = {"meta", "argument", "ref"}
+    keys_left = len(data) - 3
     value: Any
     try:
         value = data[key := "_meta"]
-        model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes))
         value = data[key := "argument"]
         model.argument = decode_complete_request_params_argument(value, notes)
         model.context = None
         value = data[key := "ref"]
-        model.ref = decode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
-        if left:
+        model.ref = decode_complete_request_params_ref_v2025_06_18(value, notes)
+        if keys_left:
             if (value := data.get(key := "context")) is not None:
                 model.context = decode_complete_request_params_context(value, notes)
-                left -= 1
+                given.add("context")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_complete_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteRequest()
-    left = len(data) - 2
+    model = builders.CompleteRequest()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "completion/complete":
@@ -2184,18 +2378,24 @@ def decode_complete_request_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.params = decode_complete_request_params_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_complete_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteRequest()
-    left = len(data) - 4
+    model = builders.CompleteRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -2214,18 +2414,19 @@ def decode_complete_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_complete_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_complete_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteRequest()
-    left = len(data) - 4
+    model = builders.CompleteRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -2244,106 +2445,115 @@ def decode_complete_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_complete_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_complete_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteResult()
-    left = len(data) - 1
+    model = builders.CompleteResult()
+    given = {"completion"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "completion"]
         model.completion = decode_complete_result_completion(value, notes)
         model.result_type = "complete"
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteResult
-    if left:
+    if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "CompleteResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("resultType",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("resultType",))
     return model
 
 
 def decode_complete_result_completion(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteResultCompletion()
-    left = len(data) - 1
+    model = builders.CompleteResultCompletion()
+    given = {"values"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.has_more = model.total = None
         value = data[key := "values"]
         model.values = check_list_of_string(value, notes)
-        if left:
+        if keys_left:
             if (value := data.get(key := "hasMore")) is not None:
                 model.has_more = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
-            if left and (value := data.get(key := "total")) is not None:
+                given.add("has_more")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "total")) is not None:
                 model.total = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
+                given.add("total")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultCompletion", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteResultCompletion
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_complete_result_completion_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteResultCompletion()
-    left = len(data) - 1
+    model = builders.CompleteResultCompletion()
+    given = {"values"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.has_more = model.total = None
         value = data[key := "values"]
-        model.values = check_list_of_string_v2026_07_28(value, notes)
-        if left:
+        model.values = check_complete_result_completion_values(value, notes)
+        if keys_left:
             if (value := data.get(key := "hasMore")) is not None:
                 model.has_more = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
-            if left and (value := data.get(key := "total")) is not None:
+                given.add("has_more")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "total")) is not None:
                 model.total = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
+                given.add("total")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultCompletion", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteResultCompletion
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_complete_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteResultResponse()
-    left = len(data) - 3
+    model = builders.CompleteResultResponse()
+    given = {"jsonrpc", "id", "result"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -2359,44 +2569,43 @@ def decode_complete_result_response(data: Any, notes: Notes) -> Any:
         model.result = decode_complete_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultResponse", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteResultResponse
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_complete_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CompleteResult()
-    left = len(data) - 1
+    model = builders.CompleteResult()
     given = {"completion"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
-            left -= 1
             given.add("result_type")
+            keys_left -= 1
         elif (key := "resultType") not in data:
-            tolerate(data, key, notes, "this key is required")
+            tolerate(data, key, notes)
         model.meta = None
         value = data[key := "completion"]
         model.completion = decode_complete_result_completion_v2026_07_28(value, notes)
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
                 given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResult", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CompleteResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
@@ -2437,8 +2646,9 @@ def decode_content_block_v2025_11_25(value: Any, notes: Notes) -> Any:
 def decode_create_message_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageRequest()
-    left = len(data) - 2
+    model = builders.CreateMessageRequest()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "sampling/createMessage":
@@ -2450,19 +2660,24 @@ def decode_create_message_request(data: Any, notes: Notes) -> Any:
         model.params = decode_create_message_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_create_message_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageRequest()
-    left = len(data) - 4
+    model = builders.CreateMessageRequest()
     given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -2481,20 +2696,19 @@ def decode_create_message_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_create_message_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_create_message_request_frame_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageRequest()
-    left = len(data) - 4
+    model = builders.CreateMessageRequest()
     given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -2513,20 +2727,19 @@ def decode_create_message_request_frame_v2025_03_26(data: Any, notes: Notes) -> 
         model.params = decode_create_message_request_params_frame_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_create_message_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageRequest()
-    left = len(data) - 4
+    model = builders.CreateMessageRequest()
     given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -2545,19 +2758,19 @@ def decode_create_message_request_frame_v2025_06_18(data: Any, notes: Notes) -> 
         model.params = decode_create_message_request_params_frame_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageRequestParams()
-    left = len(data) - 2
+    model = builders.CreateMessageRequestParams()
+    given = {"max_tokens", "messages"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.include_context = None
@@ -2572,54 +2785,60 @@ def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "includeContext")) is not None:
                 model.include_context = (
                     value
                     if type(value) is str and value in {"allServers", "none", "thisServer"}
                     else refuse(value, '"allServers", "none" or "thisServer"')
                 )
-                left -= 1
-            if left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "modelPreferences")) is not None:
+                given.add("include_context")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "metadata")) is not None:
+                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("metadata")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "modelPreferences")) is not None:
                 model.model_preferences = decode_model_preferences(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "stopSequences")) is not None:
+                given.add("model_preferences")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "stopSequences")) is not None:
                 model.stop_sequences = check_list_of_string(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "systemPrompt")) is not None:
+                given.add("stop_sequences")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "systemPrompt")) is not None:
                 model.system_prompt = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "temperature")) is not None:
+                given.add("system_prompt")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "temperature")) is not None:
                 model.temperature = (
                     value
                     if type(value) is int or (type(value) is float and isfinite(value))
                     else refuse(value, "a number")
                 )
-                left -= 1
+                given.add("temperature")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageRequestParams
-    if left:
+    if keys_left:
         if "task" in data:
             notes.append(foreign_note(data, "task", data["task"], "CreateMessageRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "toolChoice" in data:
             notes.append(foreign_note(data, "toolChoice", data["toolChoice"], "CreateMessageRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "tools" in data:
             notes.append(foreign_note(data, "tools", data["tools"], "CreateMessageRequestParams"))
-            left -= 1
-        if left:
-            sort_rest(
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(
                 model,
                 data,
                 notes,
                 later=("task", "toolChoice", "tools"),
-                carried={"_meta": keep_jsonrpc_request_params_meta},
+                never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta},
             )
     return model
 
@@ -2627,8 +2846,9 @@ def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
 def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageRequestParams()
-    left = len(data) - 2
+    model = builders.CreateMessageRequestParams()
+    given = {"max_tokens", "messages"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.include_context = None
@@ -2643,60 +2863,68 @@ def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "includeContext")) is not None:
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "includeContext")) is not None:
                 model.include_context = (
                     value
                     if type(value) is str and value in {"allServers", "none", "thisServer"}
                     else refuse(value, '"allServers", "none" or "thisServer"')
                 )
-                left -= 1
-            if left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "modelPreferences")) is not None:
+                given.add("include_context")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "metadata")) is not None:
+                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("metadata")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "modelPreferences")) is not None:
                 model.model_preferences = decode_model_preferences(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "stopSequences")) is not None:
+                given.add("model_preferences")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "stopSequences")) is not None:
                 model.stop_sequences = check_list_of_string(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "systemPrompt")) is not None:
+                given.add("stop_sequences")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "systemPrompt")) is not None:
                 model.system_prompt = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "temperature")) is not None:
+                given.add("system_prompt")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "temperature")) is not None:
                 model.temperature = (
                     value
                     if type(value) is int or (type(value) is float and isfinite(value))
                     else refuse(value, "a number")
                 )
-                left -= 1
+                given.add("temperature")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageRequestParams
-    if left:
+    if keys_left:
         if "task" in data:
             notes.append(foreign_note(data, "task", data["task"], "CreateMessageRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "toolChoice" in data:
             notes.append(foreign_note(data, "toolChoice", data["toolChoice"], "CreateMessageRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "tools" in data:
             notes.append(foreign_note(data, "tools", data["tools"], "CreateMessageRequestParams"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("task", "toolChoice", "tools"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("task", "toolChoice", "tools"))
     return model
 
 
 def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageRequestParams()
-    left = len(data) - 2
+    model = builders.CreateMessageRequestParams()
+    given = {"max_tokens", "messages"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.include_context = None
@@ -2711,60 +2939,68 @@ def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Not
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "includeContext")) is not None:
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "includeContext")) is not None:
                 model.include_context = (
                     value
                     if type(value) is str and value in {"allServers", "none", "thisServer"}
                     else refuse(value, '"allServers", "none" or "thisServer"')
                 )
-                left -= 1
-            if left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "modelPreferences")) is not None:
+                given.add("include_context")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "metadata")) is not None:
+                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("metadata")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "modelPreferences")) is not None:
                 model.model_preferences = decode_model_preferences(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "stopSequences")) is not None:
+                given.add("model_preferences")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "stopSequences")) is not None:
                 model.stop_sequences = check_list_of_string(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "systemPrompt")) is not None:
+                given.add("stop_sequences")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "systemPrompt")) is not None:
                 model.system_prompt = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "temperature")) is not None:
+                given.add("system_prompt")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "temperature")) is not None:
                 model.temperature = (
                     value
                     if type(value) is int or (type(value) is float and isfinite(value))
                     else refuse(value, "a number")
                 )
-                left -= 1
+                given.add("temperature")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageRequestParams
-    if left:
+    if keys_left:
         if "task" in data:
             notes.append(foreign_note(data, "task", data["task"], "CreateMessageRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "toolChoice" in data:
             notes.append(foreign_note(data, "toolChoice", data["toolChoice"], "CreateMessageRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "tools" in data:
             notes.append(foreign_note(data, "tools", data["tools"], "CreateMessageRequestParams"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("task", "toolChoice", "tools"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("task", "toolChoice", "tools"))
     return model
 
 
 def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageRequestParams()
-    left = len(data) - 2
+    model = builders.CreateMessageRequestParams()
+    given = {"max_tokens", "messages"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.include_context = None
@@ -2779,85 +3015,95 @@ def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Not
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "includeContext")) is not None:
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "includeContext")) is not None:
                 model.include_context = (
                     value
                     if type(value) is str and value in {"allServers", "none", "thisServer"}
                     else refuse(value, '"allServers", "none" or "thisServer"')
                 )
-                left -= 1
-            if left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "modelPreferences")) is not None:
+                given.add("include_context")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "metadata")) is not None:
+                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("metadata")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "modelPreferences")) is not None:
                 model.model_preferences = decode_model_preferences(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "stopSequences")) is not None:
+                given.add("model_preferences")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "stopSequences")) is not None:
                 model.stop_sequences = check_list_of_string(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "systemPrompt")) is not None:
+                given.add("stop_sequences")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "systemPrompt")) is not None:
                 model.system_prompt = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "temperature")) is not None:
+                given.add("system_prompt")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "temperature")) is not None:
                 model.temperature = (
                     value
                     if type(value) is int or (type(value) is float and isfinite(value))
                     else refuse(value, "a number")
                 )
-                left -= 1
+                given.add("temperature")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageRequestParams
-    if left:
+    if keys_left:
         if "task" in data:
             notes.append(foreign_note(data, "task", data["task"], "CreateMessageRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "toolChoice" in data:
             notes.append(foreign_note(data, "toolChoice", data["toolChoice"], "CreateMessageRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "tools" in data:
             notes.append(foreign_note(data, "tools", data["tools"], "CreateMessageRequestParams"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("task", "toolChoice", "tools"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("task", "toolChoice", "tools"))
     return model
 
 
 def decode_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageRequestParamsMeta()
-    left = len(data)
+    model = builders.CreateMessageRequestParamsMeta()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
+                given.add("progress_token")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParamsMeta", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageRequestParamsMeta
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageRequestParams()
-    left = len(data) - 2
+    model = builders.CreateMessageRequestParams()
+    given = {"max_tokens", "messages"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.include_context = None
@@ -2872,54 +3118,60 @@ def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) ->
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "includeContext")) is not None:
                 model.include_context = (
                     value
                     if type(value) is str and value in {"allServers", "none", "thisServer"}
                     else refuse(value, '"allServers", "none" or "thisServer"')
                 )
-                left -= 1
-            if left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "modelPreferences")) is not None:
+                given.add("include_context")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "metadata")) is not None:
+                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("metadata")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "modelPreferences")) is not None:
                 model.model_preferences = decode_model_preferences(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "stopSequences")) is not None:
+                given.add("model_preferences")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "stopSequences")) is not None:
                 model.stop_sequences = check_list_of_string(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "systemPrompt")) is not None:
+                given.add("stop_sequences")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "systemPrompt")) is not None:
                 model.system_prompt = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "temperature")) is not None:
+                given.add("system_prompt")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "temperature")) is not None:
                 model.temperature = (
                     value
                     if type(value) is int or (type(value) is float and isfinite(value))
                     else refuse(value, "a number")
                 )
-                left -= 1
+                given.add("temperature")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageRequestParams
-    if left:
+    if keys_left:
         if "task" in data:
             notes.append(foreign_note(data, "task", data["task"], "CreateMessageRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "toolChoice" in data:
             notes.append(foreign_note(data, "toolChoice", data["toolChoice"], "CreateMessageRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "tools" in data:
             notes.append(foreign_note(data, "tools", data["tools"], "CreateMessageRequestParams"))
-            left -= 1
-        if left:
-            sort_rest(
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(
                 model,
                 data,
                 notes,
                 later=("task", "toolChoice", "tools"),
-                carried={"_meta": keep_jsonrpc_request_params_meta},
+                never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta},
             )
     return model
 
@@ -2927,8 +3179,9 @@ def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) ->
 def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageRequestParams()
-    left = len(data) - 2
+    model = builders.CreateMessageRequestParams()
+    given = {"max_tokens", "messages"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.include_context = None
@@ -2943,54 +3196,60 @@ def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) ->
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "includeContext")) is not None:
                 model.include_context = (
                     value
                     if type(value) is str and value in {"allServers", "none", "thisServer"}
                     else refuse(value, '"allServers", "none" or "thisServer"')
                 )
-                left -= 1
-            if left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "modelPreferences")) is not None:
+                given.add("include_context")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "metadata")) is not None:
+                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("metadata")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "modelPreferences")) is not None:
                 model.model_preferences = decode_model_preferences(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "stopSequences")) is not None:
+                given.add("model_preferences")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "stopSequences")) is not None:
                 model.stop_sequences = check_list_of_string(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "systemPrompt")) is not None:
+                given.add("stop_sequences")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "systemPrompt")) is not None:
                 model.system_prompt = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "temperature")) is not None:
+                given.add("system_prompt")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "temperature")) is not None:
                 model.temperature = (
                     value
                     if type(value) is int or (type(value) is float and isfinite(value))
                     else refuse(value, "a number")
                 )
-                left -= 1
+                given.add("temperature")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageRequestParams
-    if left:
+    if keys_left:
         if "task" in data:
             notes.append(foreign_note(data, "task", data["task"], "CreateMessageRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "toolChoice" in data:
             notes.append(foreign_note(data, "toolChoice", data["toolChoice"], "CreateMessageRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "tools" in data:
             notes.append(foreign_note(data, "tools", data["tools"], "CreateMessageRequestParams"))
-            left -= 1
-        if left:
-            sort_rest(
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(
                 model,
                 data,
                 notes,
                 later=("task", "toolChoice", "tools"),
-                carried={"_meta": keep_jsonrpc_request_params_meta},
+                never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta},
             )
     return model
 
@@ -2998,8 +3257,9 @@ def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) ->
 def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageRequestParams()
-    left = len(data) - 2
+    model = builders.CreateMessageRequestParams()
+    given = {"max_tokens", "messages"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.include_context = None
@@ -3014,59 +3274,70 @@ def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) ->
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_create_message_request_params_meta(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "includeContext")) is not None:
+                model.meta = check_finite(check_create_message_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "includeContext")) is not None:
                 model.include_context = (
                     value
                     if type(value) is str and value in {"allServers", "none", "thisServer"}
                     else refuse(value, '"allServers", "none" or "thisServer"')
                 )
-                left -= 1
-            if left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "modelPreferences")) is not None:
+                given.add("include_context")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "metadata")) is not None:
+                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("metadata")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "modelPreferences")) is not None:
                 model.model_preferences = decode_model_preferences(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "stopSequences")) is not None:
+                given.add("model_preferences")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "stopSequences")) is not None:
                 model.stop_sequences = check_list_of_string(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "systemPrompt")) is not None:
+                given.add("stop_sequences")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "systemPrompt")) is not None:
                 model.system_prompt = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "task")) is not None:
+                given.add("system_prompt")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "task")) is not None:
                 model.task = decode_task_metadata(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "temperature")) is not None:
+                given.add("task")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "temperature")) is not None:
                 model.temperature = (
                     value
                     if type(value) is int or (type(value) is float and isfinite(value))
                     else refuse(value, "a number")
                 )
-                left -= 1
-            if left and (value := data.get(key := "toolChoice")) is not None:
+                given.add("temperature")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "toolChoice")) is not None:
                 model.tool_choice = decode_tool_choice(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "tools")) is not None:
+                given.add("tool_choice")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "tools")) is not None:
                 model.tools = decode_list_of_tool_v2025_11_25(value, notes)
-                left -= 1
+                given.add("tools")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageRequestParams()
-    left = len(data) - 2
+    model = builders.CreateMessageRequestParams()
+    given = {"max_tokens", "messages"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.include_context = None
@@ -3081,53 +3352,68 @@ def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) ->
         model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
             model.temperature
         ) = model.tool_choice = model.tools = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "includeContext")) is not None:
                 model.include_context = (
                     value
                     if type(value) is str and value in {"allServers", "none", "thisServer"}
                     else refuse(value, '"allServers", "none" or "thisServer"')
                 )
-                left -= 1
-            if left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "modelPreferences")) is not None:
+                given.add("include_context")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "metadata")) is not None:
+                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("metadata")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "modelPreferences")) is not None:
                 model.model_preferences = decode_model_preferences(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "stopSequences")) is not None:
+                given.add("model_preferences")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "stopSequences")) is not None:
                 model.stop_sequences = check_list_of_string(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "systemPrompt")) is not None:
+                given.add("stop_sequences")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "systemPrompt")) is not None:
                 model.system_prompt = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "temperature")) is not None:
+                given.add("system_prompt")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "temperature")) is not None:
                 model.temperature = (
                     value
                     if type(value) is int or (type(value) is float and isfinite(value))
                     else refuse(value, "a number")
                 )
-                left -= 1
-            if left and (value := data.get(key := "toolChoice")) is not None:
+                given.add("temperature")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "toolChoice")) is not None:
                 model.tool_choice = decode_tool_choice(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "tools")) is not None:
+                given.add("tool_choice")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "tools")) is not None:
                 model.tools = decode_list_of_tool_v2026_07_28(value, notes)
-                left -= 1
+                given.add("tools")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageRequestParams
-    if left:
-        sort_rest(model, data, notes, retired=("task",), carried={"_meta": keep_create_message_request_params_meta})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            retired=("task",),
+            never_foreign={"_meta": decode_plain_create_message_request_params_meta},
+        )
     return model
 
 
 def decode_create_message_request_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageRequest()
-    left = len(data) - 2
+    model = builders.CreateMessageRequest()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "sampling/createMessage":
@@ -3139,18 +3425,24 @@ def decode_create_message_request_v2025_03_26(data: Any, notes: Notes) -> Any:
         model.params = decode_create_message_request_params_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_create_message_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageRequest()
-    left = len(data) - 2
+    model = builders.CreateMessageRequest()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "sampling/createMessage":
@@ -3162,19 +3454,24 @@ def decode_create_message_request_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.params = decode_create_message_request_params_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_create_message_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageRequest()
-    left = len(data) - 4
+    model = builders.CreateMessageRequest()
     given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -3193,19 +3490,19 @@ def decode_create_message_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_create_message_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_create_message_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageRequest()
-    left = len(data) - 2
+    model = builders.CreateMessageRequest()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "sampling/createMessage":
@@ -3217,23 +3514,24 @@ def decode_create_message_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_create_message_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageRequest
-    if left:
-        sort_rest(model, data, notes, retired=("id", "jsonrpc"))
+    if keys_left:
+        read_other_keys(model, data, notes, retired=("id", "jsonrpc"))
     return model
 
 
 def decode_create_message_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageResult()
-    left = len(data) - 3
+    model = builders.CreateMessageResult()
+    given = {"content", "model", "role"}
+    keys_left = len(data) - 3
     value: Any
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_text_content_or_image_content(value, notes)
+        model.content = decode_create_message_result_content(value, notes)
         value = data[key := "model"]
         model.model = value if type(value) is str else refuse(value, "a string")
         value = data[key := "role"]
@@ -3241,47 +3539,110 @@ def decode_create_message_result(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "stopReason")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "stopReason")) is not None:
                 model.stop_reason = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("stop_reason")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
-def decode_create_message_result_or_create_task_result(value: Any, notes: Notes) -> Any:
-    if type(value) is dict and "task" not in value:
-        return decode_create_message_result_v2025_11_25(value, notes)
-    if type(value) is dict and "content" not in value:
-        return decode_create_task_result(value, notes)
+def decode_create_message_result_content(value: Any, notes: Notes) -> Any:
+    tag = value.get("type") if type(value) is dict else None
+    if tag == "text":
+        return decode_text_content(value, notes)
+    if tag == "image":
+        return decode_image_content(value, notes)
     if type(value) is dict:
-        return best_arm(
-            value,
-            notes,
-            (decode_create_message_result_v2025_11_25, ("content", "model", "role"), ("_meta", "stopReason")),
-            (decode_create_task_result, ("task",), ("_meta",)),
-        )
+        return refuse_tag(value, "type", '"text" or "image"')
     return refuse(value, "an object")
+
+
+def decode_create_message_result_content_v2025_03_26(value: Any, notes: Notes) -> Any:
+    tag = value.get("type") if type(value) is dict else None
+    if tag == "text":
+        return decode_text_content(value, notes)
+    if tag == "image":
+        return decode_image_content(value, notes)
+    if tag == "audio":
+        return decode_audio_content(value, notes)
+    if type(value) is dict:
+        return refuse_tag(value, "type", '"text", "image" or "audio"')
+    return refuse(value, "an object")
+
+
+def decode_create_message_result_content_v2025_06_18(value: Any, notes: Notes) -> Any:
+    tag = value.get("type") if type(value) is dict else None
+    if tag == "text":
+        return decode_text_content_v2025_06_18(value, notes)
+    if tag == "image":
+        return decode_image_content_v2025_06_18(value, notes)
+    if tag == "audio":
+        return decode_audio_content_v2025_06_18(value, notes)
+    if type(value) is dict:
+        return refuse_tag(value, "type", '"text", "image" or "audio"')
+    return refuse(value, "an object")
+
+
+def decode_create_message_result_content_v2025_11_25(value: Any, notes: Notes) -> Any:
+    tag = value.get("type") if type(value) is dict else None
+    if type(value) is list:
+        return decode_list_of_sampling_message_content_block(value, notes)
+    if tag == "text":
+        return decode_text_content_v2025_06_18(value, notes)
+    if tag == "image":
+        return decode_image_content_v2025_06_18(value, notes)
+    if tag == "audio":
+        return decode_audio_content_v2025_06_18(value, notes)
+    if tag == "tool_use":
+        return decode_tool_use_content(value, notes)
+    if tag == "tool_result":
+        return decode_tool_result_content(value, notes)
+    if type(value) is dict:
+        return refuse_tag(value, "type", '"text", "image", "audio", "tool_use" or "tool_result"')
+    return refuse(value, "an object or an array")
+
+
+def decode_create_message_result_content_v2026_07_28(value: Any, notes: Notes) -> Any:
+    tag = value.get("type") if type(value) is dict else None
+    if type(value) is list:
+        return decode_list_of_sampling_message_content_block_v2026_07_28(value, notes)
+    if tag == "text":
+        return decode_text_content_v2025_06_18(value, notes)
+    if tag == "image":
+        return decode_image_content_v2025_06_18(value, notes)
+    if tag == "audio":
+        return decode_audio_content_v2025_06_18(value, notes)
+    if tag == "tool_use":
+        return decode_tool_use_content(value, notes)
+    if tag == "tool_result":
+        return decode_tool_result_content_v2026_07_28(value, notes)
+    if type(value) is dict:
+        return refuse_tag(value, "type", '"text", "image", "audio", "tool_use" or "tool_result"')
+    return refuse(value, "an object or an array")
 
 
 def decode_create_message_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageResult()
-    left = len(data) - 3
+    model = builders.CreateMessageResult()
+    given = {"content", "model", "role"}
+    keys_left = len(data) - 3
     value: Any
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_text_content_or_image_content_or_more_v2025_03_26(value, notes)
+        model.content = decode_create_message_result_content_v2025_03_26(value, notes)
         value = data[key := "model"]
         model.model = value if type(value) is str else refuse(value, "a string")
         value = data[key := "role"]
@@ -3289,32 +3650,35 @@ def decode_create_message_result_v2025_03_26(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "stopReason")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "stopReason")) is not None:
                 model.stop_reason = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("stop_reason")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_create_message_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageResult()
-    left = len(data) - 3
+    model = builders.CreateMessageResult()
+    given = {"content", "model", "role"}
+    keys_left = len(data) - 3
     value: Any
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_text_content_or_image_content_or_more_v2025_06_18(value, notes)
+        model.content = decode_create_message_result_content_v2025_06_18(value, notes)
         value = data[key := "model"]
         model.model = value if type(value) is str else refuse(value, "a string")
         value = data[key := "role"]
@@ -3322,32 +3686,35 @@ def decode_create_message_result_v2025_06_18(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "stopReason")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "stopReason")) is not None:
                 model.stop_reason = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("stop_reason")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_create_message_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageResult()
-    left = len(data) - 3
+    model = builders.CreateMessageResult()
+    given = {"content", "model", "role"}
+    keys_left = len(data) - 3
     value: Any
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_text_content_or_image_content_or_more_v2025_11_25(value, notes)
+        model.content = decode_create_message_result_content_v2025_11_25(value, notes)
         value = data[key := "model"]
         model.model = value if type(value) is str else refuse(value, "a string")
         value = data[key := "role"]
@@ -3355,32 +3722,35 @@ def decode_create_message_result_v2025_11_25(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "stopReason")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "stopReason")) is not None:
                 model.stop_reason = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("stop_reason")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_create_message_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateMessageResult()
-    left = len(data) - 3
+    model = builders.CreateMessageResult()
+    given = {"content", "model", "role"}
+    keys_left = len(data) - 3
     value: Any
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_text_content_or_image_content_or_more_v2026_07_28(value, notes)
+        model.content = decode_create_message_result_content_v2026_07_28(value, notes)
         value = data[key := "model"]
         model.model = value if type(value) is str else refuse(value, "a string")
         value = data[key := "role"]
@@ -3388,50 +3758,55 @@ def decode_create_message_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         model.stop_reason = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "stopReason")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "stopReason")) is not None:
                 model.stop_reason = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("stop_reason")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateMessageResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_create_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.CreateTaskResult()
-    left = len(data) - 1
+    model = builders.CreateTaskResult()
+    given = {"task"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "task"]
         model.task = decode_task(value, notes)
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateTaskResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.CreateTaskResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_discover_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.DiscoverRequest()
-    left = len(data) - 4
+    model = builders.DiscoverRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -3450,29 +3825,29 @@ def decode_discover_request(data: Any, notes: Notes) -> Any:
         model.params = decode_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.DiscoverRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_discover_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.DiscoverResult()
-    left = len(data) - 3
+    model = builders.DiscoverResult()
     given = {"cache_scope", "capabilities", "supported_versions"}
+    keys_left = len(data) - 3
     value: Any
     try:
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
-            left -= 1
             given.add("result_type")
+            keys_left -= 1
         elif (key := "resultType") not in data:
-            tolerate(data, key, notes, "this key is required")
+            tolerate(data, key, notes)
         model.meta = None
         value = data[key := "cacheScope"]
         model.cache_scope = (
@@ -3486,38 +3861,38 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or is_sound(
-                check_integer_v2026_07_28, data, key, notes, check_integer
+            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or keep_if_valid(
+                check_cacheable_result_ttl_ms, data, key, notes, check_integer
             ):
                 model.ttl_ms = value
-                left -= 1
                 given.add("ttl_ms")
+                keys_left -= 1
         elif (key := "ttlMs") not in data:
-            lack()
-        if left:
+            raise_missing_key()
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
                 given.add("meta")
-            if left and (value := data.get(key := "instructions")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "instructions")) is not None:
                 model.instructions = value if type(value) is str else refuse(value, "a string")
-                left -= 1
                 given.add("instructions")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverResult", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.DiscoverResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_discover_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.DiscoverResultResponse()
-    left = len(data) - 3
+    model = builders.DiscoverResultResponse()
+    given = {"jsonrpc", "id", "result"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -3533,18 +3908,19 @@ def decode_discover_result_response(data: Any, notes: Notes) -> Any:
         model.result = decode_discover_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverResultResponse", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.DiscoverResultResponse
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_elicit_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitRequest()
-    left = len(data) - 2
+    model = builders.ElicitRequest()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "elicitation/create":
@@ -3556,18 +3932,24 @@ def decode_elicit_request(data: Any, notes: Notes) -> Any:
         model.params = decode_elicit_request_form_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_elicit_request_form_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitRequestFormParams()
-    left = len(data) - 2
+    model = builders.ElicitRequestFormParams()
+    given = {"message", "requested_schema"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -3575,29 +3957,36 @@ def decode_elicit_request_form_params(data: Any, notes: Notes) -> Any:
         model.message = value if type(value) is str else refuse(value, "a string")
         model.mode = None
         value = data[key := "requestedSchema"]
-        model.requested_schema = finite(check_elicit_request_form_params_requested_schema(value, notes))
+        model.requested_schema = check_finite(check_elicit_request_form_params_requested_schema(value, notes))
         model.task = None
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitRequestFormParams
-    if left:
+    if keys_left:
         if "mode" in data:
             notes.append(foreign_note(data, "mode", data["mode"], "ElicitRequestFormParams"))
-            left -= 1
+            keys_left -= 1
         if "task" in data:
             notes.append(foreign_note(data, "task", data["task"], "ElicitRequestFormParams"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("mode", "task"), carried={"_meta": keep_jsonrpc_request_params_meta})
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(
+                model,
+                data,
+                notes,
+                later=("mode", "task"),
+                never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta},
+            )
     return model
 
 
 def decode_elicit_request_form_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitRequestFormParams()
-    left = len(data) - 2
+    model = builders.ElicitRequestFormParams()
+    given = {"message", "requested_schema"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = None
@@ -3605,58 +3994,62 @@ def decode_elicit_request_form_params_frame(data: Any, notes: Notes) -> Any:
         model.message = value if type(value) is str else refuse(value, "a string")
         model.mode = None
         value = data[key := "requestedSchema"]
-        model.requested_schema = finite(check_elicit_request_form_params_requested_schema(value, notes))
+        model.requested_schema = check_finite(check_elicit_request_form_params_requested_schema(value, notes))
         model.task = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                left -= 1
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitRequestFormParams
-    if left:
+    if keys_left:
         if "mode" in data:
             notes.append(foreign_note(data, "mode", data["mode"], "ElicitRequestFormParams"))
-            left -= 1
+            keys_left -= 1
         if "task" in data:
             notes.append(foreign_note(data, "task", data["task"], "ElicitRequestFormParams"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("mode", "task"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("mode", "task"))
     return model
 
 
 def decode_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitRequestFormParamsMeta()
-    left = len(data)
+    model = builders.ElicitRequestFormParamsMeta()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
+                given.add("progress_token")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsMeta", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitRequestFormParamsMeta
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_elicit_request_form_params_requested_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitRequestFormParamsRequestedSchema()
-    left = len(data) - 2
+    model = builders.ElicitRequestFormParamsRequestedSchema()
+    given = {"type", "properties"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "type"] != "object":
@@ -3666,28 +4059,30 @@ def decode_elicit_request_form_params_requested_schema(data: Any, notes: Notes) 
         value = data[key := "properties"]
         model.properties = decode_map_of_primitive_schema_definition(value, notes)
         model.required = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "required")) is not None:
                 model.required = check_list_of_string(value, notes)
-                left -= 1
+                given.add("required")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitRequestFormParamsRequestedSchema
-    if left:
+    if keys_left:
         if "$schema" in data:
             notes.append(foreign_note(data, "$schema", data["$schema"], "ElicitRequestFormParamsRequestedSchema"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("$schema",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("$schema",))
     return model
 
 
 def decode_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitRequestFormParamsRequestedSchema()
-    left = len(data) - 2
+    model = builders.ElicitRequestFormParamsRequestedSchema()
+    given = {"type", "properties"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "type"] != "object":
@@ -3697,86 +4092,100 @@ def decode_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, no
         value = data[key := "properties"]
         model.properties = decode_map_of_primitive_schema_definition_v2025_11_25(value, notes)
         model.required = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "$schema")) is not None:
                 model.schema_ = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "required")) is not None:
+                given.add("schema_")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "required")) is not None:
                 model.required = check_list_of_string(value, notes)
-                left -= 1
+                given.add("required")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitRequestFormParamsRequestedSchema
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_elicit_request_form_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitRequestFormParams()
-    left = len(data) - 2
+    model = builders.ElicitRequestFormParams()
+    given = {"message", "requested_schema"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.mode = model.meta = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
         value = data[key := "requestedSchema"]
-        model.requested_schema = finite(check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes))
+        model.requested_schema = check_finite(
+            check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes)
+        )
         model.task = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "mode")) is not None:
                 model.mode = value if value == "form" else refuse(value, '"form"')
-                left -= 1
-            if left and (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_elicit_request_form_params_meta(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "task")) is not None:
+                given.add("mode")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "_meta")) is not None:
+                model.meta = check_finite(check_elicit_request_form_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "task")) is not None:
                 model.task = decode_task_metadata(value, notes)
-                left -= 1
+                given.add("task")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitRequestFormParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_elicit_request_form_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitRequestFormParams()
-    left = len(data) - 2
+    model = builders.ElicitRequestFormParams()
+    given = {"message", "requested_schema"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.mode = model.meta = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
         value = data[key := "requestedSchema"]
-        model.requested_schema = finite(check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes))
+        model.requested_schema = check_finite(
+            check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes)
+        )
         model.task = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "mode")) is not None:
                 model.mode = value if value == "form" else refuse(value, '"form"')
-                left -= 1
+                given.add("mode")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitRequestFormParams
-    if left:
-        sort_rest(model, data, notes, retired=("task",), carried={"_meta": keep_elicit_request_form_params_meta})
+    if keys_left:
+        read_other_keys(
+            model, data, notes, retired=("task",), never_foreign={"_meta": decode_plain_elicit_request_form_params_meta}
+        )
     return model
 
 
 def decode_elicit_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitRequest()
-    left = len(data) - 4
+    model = builders.ElicitRequest()
     given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -3795,11 +4204,10 @@ def decode_elicit_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_elicit_request_form_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
@@ -3832,8 +4240,9 @@ def decode_elicit_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
 def decode_elicit_request_url_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitRequestURLParams()
-    left = len(data) - 4
+    model = builders.ElicitRequestURLParams()
+    given = {"mode", "elicitation_id", "message", "url"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "mode"] != "url":
@@ -3847,52 +4256,57 @@ def decode_elicit_request_url_params(data: Any, notes: Notes) -> Any:
         model.task = None
         value = data[key := "url"]
         model.url = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_elicit_request_url_params_meta(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "task")) is not None:
+                model.meta = check_finite(check_elicit_request_url_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "task")) is not None:
                 model.task = decode_task_metadata(value, notes)
-                left -= 1
+                given.add("task")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitRequestURLParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitRequestURLParamsMeta()
-    left = len(data)
+    model = builders.ElicitRequestURLParamsMeta()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
+                given.add("progress_token")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParamsMeta", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitRequestURLParamsMeta
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_elicit_request_url_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitRequestURLParams()
-    left = len(data) - 3
+    model = builders.ElicitRequestURLParams()
+    given = {"mode", "message", "url"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "mode"] != "url":
@@ -3906,15 +4320,15 @@ def decode_elicit_request_url_params_v2026_07_28(data: Any, notes: Notes) -> Any
         model.url = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitRequestURLParams
-    if left:
-        sort_rest(
+    if keys_left:
+        read_other_keys(
             model,
             data,
             notes,
             retired=("elicitationId", "task"),
-            carried={"_meta": keep_elicit_request_url_params_meta},
+            never_foreign={"_meta": decode_plain_elicit_request_url_params_meta},
         )
     return model
 
@@ -3922,9 +4336,9 @@ def decode_elicit_request_url_params_v2026_07_28(data: Any, notes: Notes) -> Any
 def decode_elicit_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitRequest()
-    left = len(data) - 4
+    model = builders.ElicitRequest()
     given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -3943,19 +4357,19 @@ def decode_elicit_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_elicit_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_elicit_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitRequest()
-    left = len(data) - 2
+    model = builders.ElicitRequest()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "elicitation/create":
@@ -3967,18 +4381,19 @@ def decode_elicit_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_elicit_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitRequest
-    if left:
-        sort_rest(model, data, notes, retired=("id", "jsonrpc"))
+    if keys_left:
+        read_other_keys(model, data, notes, retired=("id", "jsonrpc"))
     return model
 
 
 def decode_elicit_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitResult()
-    left = len(data) - 1
+    model = builders.ElicitResult()
+    given = {"action"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -3989,42 +4404,30 @@ def decode_elicit_result(data: Any, notes: Notes) -> Any:
             else refuse(value, '"accept", "cancel" or "decline"')
         )
         model.content = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "content")) is not None:
-                model.content = check_map_of_string_or_number_or_more(value, notes)
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "content")) is not None:
+                model.content = check_elicit_result_content(value, notes)
+                given.add("content")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
-
-
-def decode_elicit_result_or_create_task_result(value: Any, notes: Notes) -> Any:
-    if type(value) is dict and "task" not in value:
-        return decode_elicit_result_v2025_11_25(value, notes)
-    if type(value) is dict and "action" not in value:
-        return decode_create_task_result(value, notes)
-    if type(value) is dict:
-        return best_arm(
-            value,
-            notes,
-            (decode_elicit_result_v2025_11_25, ("action",), ("_meta", "content")),
-            (decode_create_task_result, ("task",), ("_meta",)),
-        )
-    return refuse(value, "an object")
 
 
 def decode_elicit_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitResult()
-    left = len(data) - 1
+    model = builders.ElicitResult()
+    given = {"action"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -4035,27 +4438,30 @@ def decode_elicit_result_v2025_11_25(data: Any, notes: Notes) -> Any:
             else refuse(value, '"accept", "cancel" or "decline"')
         )
         model.content = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "content")) is not None:
-                model.content = check_map_of_list_of_string_or_string_or_more(value, notes)
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "content")) is not None:
+                model.content = check_elicit_result_content_v2025_11_25(value, notes)
+                given.add("content")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_elicit_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitResult()
-    left = len(data) - 1
+    model = builders.ElicitResult()
+    given = {"action"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -4066,24 +4472,26 @@ def decode_elicit_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             else refuse(value, '"accept", "cancel" or "decline"')
         )
         model.content = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "content")) is not None:
-                model.content = check_map_of_list_of_string_or_string_or_more(value, notes)
-                left -= 1
+                model.content = check_elicit_result_content_v2025_11_25(value, notes)
+                given.add("content")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitResult
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
 def decode_elicitation_complete_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitationCompleteNotification()
-    left = len(data) - 3
+    model = builders.ElicitationCompleteNotification()
+    given = {"jsonrpc", "method", "params"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -4096,36 +4504,38 @@ def decode_elicitation_complete_notification(data: Any, notes: Notes) -> Any:
         model.params = decode_elicitation_complete_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitationCompleteNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitationCompleteNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_elicitation_complete_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ElicitationCompleteNotificationParams()
-    left = len(data) - 1
+    model = builders.ElicitationCompleteNotificationParams()
+    given = {"elicitation_id"}
+    keys_left = len(data) - 1
     value: Any
     try:
         value = data[key := "elicitationId"]
         model.elicitation_id = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitationCompleteNotificationParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ElicitationCompleteNotificationParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_embedded_resource(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.EmbeddedResource()
-    left = len(data) - 2
+    model = builders.EmbeddedResource()
+    given = {"type", "resource"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "type"] != "resource":
@@ -4133,25 +4543,57 @@ def decode_embedded_resource(data: Any, notes: Notes) -> Any:
         model.type = "resource"
         model.meta = model.annotations = None
         value = data[key := "resource"]
-        model.resource = decode_text_resource_contents_or_blob_resource_contents(value, notes)
-        if left:
+        model.resource = decode_embedded_resource_resource(value, notes)
+        if keys_left:
             if (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_annotations(value, notes)
-                left -= 1
+                given.add("annotations")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "EmbeddedResource", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.EmbeddedResource
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
+
+
+def decode_embedded_resource_resource(value: Any, notes: Notes) -> Any:
+    if type(value) is dict and "blob" not in value:
+        return decode_text_resource_contents(value, notes)
+    if type(value) is dict and "text" not in value:
+        return decode_blob_resource_contents(value, notes)
+    if type(value) is dict:
+        return best_arm(
+            value,
+            notes,
+            (decode_text_resource_contents, ("text", "uri"), ("mimeType",)),
+            (decode_blob_resource_contents, ("blob", "uri"), ("mimeType",)),
+        )
+    return refuse(value, "an object")
+
+
+def decode_embedded_resource_resource_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is dict and "blob" not in value:
+        return decode_text_resource_contents_v2025_06_18(value, notes)
+    if type(value) is dict and "text" not in value:
+        return decode_blob_resource_contents_v2025_06_18(value, notes)
+    if type(value) is dict:
+        return best_arm(
+            value,
+            notes,
+            (decode_text_resource_contents_v2025_06_18, ("text", "uri"), ("_meta", "mimeType")),
+            (decode_blob_resource_contents_v2025_06_18, ("blob", "uri"), ("_meta", "mimeType")),
+        )
+    return refuse(value, "an object")
 
 
 def decode_embedded_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.EmbeddedResource()
-    left = len(data) - 2
+    model = builders.EmbeddedResource()
+    given = {"type", "resource"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "type"] != "resource":
@@ -4159,20 +4601,22 @@ def decode_embedded_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.type = "resource"
         model.meta = model.annotations = None
         value = data[key := "resource"]
-        model.resource = decode_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
-        if left:
+        model.resource = decode_embedded_resource_resource_v2025_06_18(value, notes)
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "annotations")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_annotations_v2025_06_18(value, notes)
-                left -= 1
+                given.add("annotations")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "EmbeddedResource", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.EmbeddedResource
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
@@ -4215,9 +4659,9 @@ def decode_enum_schema(value: Any, notes: Notes) -> Any:
 def decode_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Error()
-    left = len(data) - 2
+    model = builders.Error()
     given = {"code", "message"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "code"]
@@ -4229,27 +4673,27 @@ def decode_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if "data" in data:
                 value = data[key := "data"]
-                model.data = finite(value)
-                left -= 1
+                model.data = check_finite(value)
                 given.add("data")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Error", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Error
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_get_prompt_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetPromptRequest()
-    left = len(data) - 2
+    model = builders.GetPromptRequest()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "prompts/get":
@@ -4260,18 +4704,24 @@ def decode_get_prompt_request(data: Any, notes: Notes) -> Any:
         model.params = decode_get_prompt_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetPromptRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_get_prompt_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetPromptRequest()
-    left = len(data) - 4
+    model = builders.GetPromptRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -4290,46 +4740,48 @@ def decode_get_prompt_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_get_prompt_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetPromptRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_get_prompt_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetPromptRequestParams()
-    left = len(data) - 1
+    model = builders.GetPromptRequestParams()
+    given = {"name"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "arguments")) is not None:
                 model.arguments = check_map_of_string(value, notes)
-                left -= 1
+                given.add("arguments")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetPromptRequestParams
-    if left:
+    if keys_left:
         if "inputResponses" in data:
             notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "GetPromptRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "requestState" in data:
             notes.append(foreign_note(data, "requestState", data["requestState"], "GetPromptRequestParams"))
-            left -= 1
-        if left:
-            sort_rest(
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(
                 model,
                 data,
                 notes,
                 later=("inputResponses", "requestState"),
-                carried={"_meta": keep_jsonrpc_request_params_meta},
+                never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta},
             )
     return model
 
@@ -4337,108 +4789,119 @@ def decode_get_prompt_request_params(data: Any, notes: Notes) -> Any:
 def decode_get_prompt_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetPromptRequestParams()
-    left = len(data) - 1
+    model = builders.GetPromptRequestParams()
+    given = {"name"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "arguments")) is not None:
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "arguments")) is not None:
                 model.arguments = check_map_of_string(value, notes)
-                left -= 1
+                given.add("arguments")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetPromptRequestParams
-    if left:
+    if keys_left:
         if "inputResponses" in data:
             notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "GetPromptRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "requestState" in data:
             notes.append(foreign_note(data, "requestState", data["requestState"], "GetPromptRequestParams"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("inputResponses", "requestState"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("inputResponses", "requestState"))
     return model
 
 
 def decode_get_prompt_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetPromptRequestParams()
-    left = len(data) - 1
+    model = builders.GetPromptRequestParams()
+    given = {"name"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_request_meta_object(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "arguments")) is not None:
+                model.meta = check_finite(check_request_meta_object(value, notes))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "arguments")) is not None:
                 model.arguments = check_map_of_string(value, notes)
-                left -= 1
+                given.add("arguments")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetPromptRequestParams
-    if left:
+    if keys_left:
         if "inputResponses" in data:
             notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "GetPromptRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "requestState" in data:
             notes.append(foreign_note(data, "requestState", data["requestState"], "GetPromptRequestParams"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("inputResponses", "requestState"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("inputResponses", "requestState"))
     return model
 
 
 def decode_get_prompt_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetPromptRequestParams()
-    left = len(data) - 2
+    model = builders.GetPromptRequestParams()
+    given = {"meta", "name"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "_meta"]
-        model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes))
         model.arguments = model.input_responses = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "arguments")) is not None:
                 model.arguments = check_map_of_string(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "inputResponses")) is not None:
+                given.add("arguments")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "inputResponses")) is not None:
                 model.input_responses = decode_input_responses(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "requestState")) is not None:
+                given.add("input_responses")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "requestState")) is not None:
                 model.request_state = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("request_state")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetPromptRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_get_prompt_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetPromptRequest()
-    left = len(data) - 4
+    model = builders.GetPromptRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -4457,18 +4920,19 @@ def decode_get_prompt_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_get_prompt_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetPromptRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_get_prompt_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetPromptRequest()
-    left = len(data) - 4
+    model = builders.GetPromptRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -4487,62 +4951,53 @@ def decode_get_prompt_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_get_prompt_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetPromptRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_get_prompt_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetPromptResult()
-    left = len(data) - 1
+    model = builders.GetPromptResult()
+    given = {"messages"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.description = None
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message(value, notes)
         model.result_type = "complete"
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("description")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetPromptResult
-    if left:
+    if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "GetPromptResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("resultType",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("resultType",))
     return model
-
-
-def decode_get_prompt_result_or_input_required_result_frame(value: Any, notes: Notes) -> Any:
-    tag = value.get("resultType") if type(value) is dict else None
-    if tag == "complete":
-        return decode_get_prompt_result_v2026_07_28(value, notes)
-    if tag == "input_required":
-        return decode_input_required_result(value, notes)
-    if type(value) is dict and tag is None:
-        return decode_get_prompt_result_v2026_07_28(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "resultType", '"complete" or "input_required"')
-    return refuse(value, "an object")
 
 
 def decode_get_prompt_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetPromptResultResponse()
-    left = len(data) - 3
+    model = builders.GetPromptResultResponse()
+    given = {"jsonrpc", "id", "result"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -4555,152 +5010,174 @@ def decode_get_prompt_result_response(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         value = data[key := "result"]
-        model.result = decode_input_required_result_or_get_prompt_result(value, notes)
+        model.result = decode_get_prompt_result_response_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResultResponse", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetPromptResultResponse
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
+
+
+def decode_get_prompt_result_response_result(value: Any, notes: Notes) -> Any:
+    tag = value.get("resultType") if type(value) is dict else None
+    if tag == "input_required":
+        return decode_input_required_result(value, notes)
+    if tag == "complete":
+        return decode_get_prompt_result_v2026_07_28(value, notes)
+    if type(value) is dict and tag is None:
+        return decode_get_prompt_result_v2026_07_28(value, notes)
+    if type(value) is dict:
+        return refuse_tag(value, "resultType", '"input_required" or "complete"')
+    return refuse(value, "an object")
 
 
 def decode_get_prompt_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetPromptResult()
-    left = len(data) - 1
+    model = builders.GetPromptResult()
+    given = {"messages"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.description = None
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message_v2025_03_26(value, notes)
         model.result_type = "complete"
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("description")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetPromptResult
-    if left:
+    if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "GetPromptResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("resultType",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("resultType",))
     return model
 
 
 def decode_get_prompt_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetPromptResult()
-    left = len(data) - 1
+    model = builders.GetPromptResult()
+    given = {"messages"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.description = None
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message_v2025_06_18(value, notes)
         model.result_type = "complete"
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("description")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetPromptResult
-    if left:
+    if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "GetPromptResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("resultType",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("resultType",))
     return model
 
 
 def decode_get_prompt_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetPromptResult()
-    left = len(data) - 1
+    model = builders.GetPromptResult()
+    given = {"messages"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.description = None
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message_v2025_11_25(value, notes)
         model.result_type = "complete"
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("description")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetPromptResult
-    if left:
+    if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "GetPromptResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("resultType",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("resultType",))
     return model
 
 
 def decode_get_prompt_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetPromptResult()
-    left = len(data) - 1
+    model = builders.GetPromptResult()
     given = {"messages"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
-            left -= 1
             given.add("result_type")
+            keys_left -= 1
         elif (key := "resultType") not in data:
-            tolerate(data, key, notes, "this key is required")
+            tolerate(data, key, notes)
         model.meta = model.description = None
         value = data[key := "messages"]
         model.messages = decode_list_of_prompt_message_v2025_11_25(value, notes)
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
                 given.add("meta")
-            if left and (value := data.get(key := "description")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
                 given.add("description")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetPromptResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_get_task_payload_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetTaskPayloadRequest()
-    left = len(data) - 4
+    model = builders.GetTaskPayloadRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -4719,57 +5196,61 @@ def decode_get_task_payload_request(data: Any, notes: Notes) -> Any:
         model.params = decode_get_task_payload_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetTaskPayloadRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_get_task_payload_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetTaskPayloadRequestParams()
-    left = len(data) - 1
+    model = builders.GetTaskPayloadRequestParams()
+    given = {"task_id"}
+    keys_left = len(data) - 1
     value: Any
     try:
         value = data[key := "taskId"]
         model.task_id = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetTaskPayloadRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_get_task_payload_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetTaskPayloadResult()
-    left = len(data)
+    model = builders.GetTaskPayloadResult()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.meta = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetTaskPayloadResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_get_task_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetTaskRequest()
-    left = len(data) - 4
+    model = builders.GetTaskRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -4788,37 +5269,38 @@ def decode_get_task_request(data: Any, notes: Notes) -> Any:
         model.params = decode_get_task_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetTaskRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_get_task_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetTaskRequestParams()
-    left = len(data) - 1
+    model = builders.GetTaskRequestParams()
+    given = {"task_id"}
+    keys_left = len(data) - 1
     value: Any
     try:
         value = data[key := "taskId"]
         model.task_id = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetTaskRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_get_task_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.GetTaskResult()
-    left = len(data) - 5
+    model = builders.GetTaskResult()
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
+    keys_left = len(data) - 5
     value: Any
     try:
         model.meta = None
@@ -4842,38 +5324,38 @@ def decode_get_task_result(data: Any, notes: Notes) -> Any:
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
                 given.add("meta")
-            if left and (value := data.get(key := "pollInterval")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "pollInterval")) is not None:
                 model.poll_interval = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
                 given.add("poll_interval")
-            if left and (value := data.get(key := "statusMessage")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "statusMessage")) is not None:
                 model.status_message = value if type(value) is str else refuse(value, "a string")
-                left -= 1
                 given.add("status_message")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskResult", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.GetTaskResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_header_mismatch_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.HeaderMismatchError()
-    left = len(data) - 2
+    model = builders.HeaderMismatchError()
+    given = {"jsonrpc", "error"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -4882,29 +5364,30 @@ def decode_header_mismatch_error(data: Any, notes: Notes) -> Any:
         value = data[key := "error"]
         model.error = decode_header_mismatch_error_error(value, notes)
         model.id = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "id")) is not None:
                 model.id = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
+                given.add("id")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "HeaderMismatchError", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.HeaderMismatchError
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_header_mismatch_error_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.HeaderMismatchErrorError()
-    left = len(data) - 2
+    model = builders.HeaderMismatchErrorError()
     given = {"code", "message"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "code"]
@@ -4912,80 +5395,86 @@ def decode_header_mismatch_error_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if "data" in data:
                 value = data[key := "data"]
-                model.data = finite(value)
-                left -= 1
+                model.data = check_finite(value)
                 given.add("data")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "HeaderMismatchErrorError", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.HeaderMismatchErrorError
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_icon(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Icon()
-    left = len(data) - 1
+    model = builders.Icon()
+    given = {"src"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.mime_type = model.sizes = None
         value = data[key := "src"]
         model.src = value if type(value) is str else refuse(value, "a string")
         model.theme = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "mimeType")) is not None:
                 model.mime_type = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "sizes")) is not None:
+                given.add("mime_type")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "sizes")) is not None:
                 model.sizes = check_list_of_string(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "theme")) is not None:
+                given.add("sizes")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "theme")) is not None:
                 model.theme = (
                     value if type(value) is str and value in {"dark", "light"} else refuse(value, '"dark" or "light"')
                 )
-                left -= 1
+                given.add("theme")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Icon", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Icon
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_icons(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Icons()
-    left = len(data)
+    model = builders.Icons()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.icons = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "icons")) is not None:
                 model.icons = decode_list_of_icon(value, notes)
-                left -= 1
+                given.add("icons")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Icons", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Icons
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_image_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ImageContent()
-    left = len(data) - 3
+    model = builders.ImageContent()
+    given = {"type", "data", "mime_type"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "type"] != "image":
@@ -4996,24 +5485,26 @@ def decode_image_content(data: Any, notes: Notes) -> Any:
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_annotations(value, notes)
-                left -= 1
+                given.add("annotations")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ImageContent", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ImageContent
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
 def decode_image_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ImageContent()
-    left = len(data) - 3
+    model = builders.ImageContent()
+    given = {"type", "data", "mime_type"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "type"] != "image":
@@ -5024,27 +5515,30 @@ def decode_image_content_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.data = value if type(value) is str else refuse(value, "a string")
         value = data[key := "mimeType"]
         model.mime_type = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "annotations")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_annotations_v2025_06_18(value, notes)
-                left -= 1
+                given.add("annotations")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ImageContent", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ImageContent
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_implementation(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Implementation()
-    left = len(data) - 2
+    model = builders.Implementation()
+    given = {"name", "version"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.description = model.icons = None
@@ -5056,31 +5550,112 @@ def decode_implementation(data: Any, notes: Notes) -> Any:
         model.website_url = None
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Implementation
-    if left:
+    if keys_left:
         if "description" in data:
             notes.append(foreign_note(data, "description", data["description"], "Implementation"))
-            left -= 1
+            keys_left -= 1
         if "icons" in data:
             notes.append(foreign_note(data, "icons", data["icons"], "Implementation"))
-            left -= 1
+            keys_left -= 1
         if "title" in data:
             notes.append(foreign_note(data, "title", data["title"], "Implementation"))
-            left -= 1
+            keys_left -= 1
         if "websiteUrl" in data:
             notes.append(foreign_note(data, "websiteUrl", data["websiteUrl"], "Implementation"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("description", "icons", "title", "websiteUrl"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("description", "icons", "title", "websiteUrl"))
     return model
 
 
-def decode_implementation__2(data: Any, notes: Notes) -> Any:
+def decode_implementation_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Implementation()
-    left = len(data) - 2
+    model = builders.Implementation()
+    given = {"name", "version"}
+    keys_left = len(data) - 2
+    value: Any
+    try:
+        model.description = model.icons = None
+        value = data[key := "name"]
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.title = None
+        value = data[key := "version"]
+        model.version = value if type(value) is str else refuse(value, "a string")
+        model.website_url = None
+        if keys_left:
+            if (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
+                keys_left -= 1
+    except (Fault, KeyError) as error:
+        raise in_field(error, "Implementation", key) from None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
+    model.__class__ = classes.Implementation
+    if keys_left:
+        if "description" in data:
+            notes.append(foreign_note(data, "description", data["description"], "Implementation"))
+            keys_left -= 1
+        if "icons" in data:
+            notes.append(foreign_note(data, "icons", data["icons"], "Implementation"))
+            keys_left -= 1
+        if "websiteUrl" in data:
+            notes.append(foreign_note(data, "websiteUrl", data["websiteUrl"], "Implementation"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("description", "icons", "websiteUrl"))
+    return model
+
+
+def decode_implementation_v2025_11_25(data: Any, notes: Notes) -> Any:
+    if type(data) is not dict:
+        refuse(data, "an object")
+    model = builders.Implementation()
+    given = {"name", "version"}
+    keys_left = len(data) - 2
+    value: Any
+    try:
+        model.description = model.icons = None
+        value = data[key := "name"]
+        model.name = value if type(value) is str else refuse(value, "a string")
+        model.title = None
+        value = data[key := "version"]
+        model.version = value if type(value) is str else refuse(value, "a string")
+        model.website_url = None
+        if keys_left:
+            if (value := data.get(key := "description")) is not None:
+                model.description = value if type(value) is str else refuse(value, "a string")
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "icons")) is not None:
+                model.icons = decode_list_of_icon(value, notes)
+                given.add("icons")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
+                model.title = value if type(value) is str else refuse(value, "a string")
+                given.add("title")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "websiteUrl")) is not None:
+                model.website_url = value if type(value) is str else refuse(value, "a string")
+                given.add("website_url")
+                keys_left -= 1
+    except (Fault, KeyError) as error:
+        raise in_field(error, "Implementation", key) from None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
+    model.__class__ = classes.Implementation
+    if keys_left:
+        read_other_keys(model, data, notes)
+    return model
+
+
+def decode_implementation_with_foreign_fields(data: Any, notes: Notes) -> Any:
+    if type(data) is not dict:
+        refuse(data, "an object")
+    model = builders.Implementation()
+    given = {"name", "version"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.description = model.icons = None
@@ -5092,14 +5667,14 @@ def decode_implementation__2(data: Any, notes: Notes) -> Any:
         model.website_url = None
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Implementation
-    if left:
-        sort_rest(
+    if keys_left:
+        read_other_keys(
             model,
             data,
             notes,
-            carried={
+            never_foreign={
                 "description": check_string,
                 "icons": decode_list_of_icon,
                 "title": check_string,
@@ -5109,11 +5684,12 @@ def decode_implementation__2(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_implementation_v2025_06_18(data: Any, notes: Notes) -> Any:
+def decode_implementation_with_foreign_fields_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Implementation()
-    left = len(data) - 2
+    model = builders.Implementation()
+    given = {"name", "version"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.description = model.icons = None
@@ -5123,102 +5699,31 @@ def decode_implementation_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "version"]
         model.version = value if type(value) is str else refuse(value, "a string")
         model.website_url = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Implementation
-    if left:
-        if "description" in data:
-            notes.append(foreign_note(data, "description", data["description"], "Implementation"))
-            left -= 1
-        if "icons" in data:
-            notes.append(foreign_note(data, "icons", data["icons"], "Implementation"))
-            left -= 1
-        if "websiteUrl" in data:
-            notes.append(foreign_note(data, "websiteUrl", data["websiteUrl"], "Implementation"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("description", "icons", "websiteUrl"))
-    return model
-
-
-def decode_implementation_v2025_06_18__2(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = drafts.Implementation()
-    left = len(data) - 2
-    value: Any
-    try:
-        model.description = model.icons = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.title = None
-        value = data[key := "version"]
-        model.version = value if type(value) is str else refuse(value, "a string")
-        model.website_url = None
-        if left:
-            if (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-    except (Fault, KeyError) as error:
-        raise in_field(error, "Implementation", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = classes.Implementation
-    if left:
-        sort_rest(
+    if keys_left:
+        read_other_keys(
             model,
             data,
             notes,
-            carried={"description": check_string, "icons": decode_list_of_icon, "websiteUrl": check_string},
+            never_foreign={"description": check_string, "icons": decode_list_of_icon, "websiteUrl": check_string},
         )
-    return model
-
-
-def decode_implementation_v2025_11_25(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = drafts.Implementation()
-    left = len(data) - 2
-    value: Any
-    try:
-        model.description = model.icons = None
-        value = data[key := "name"]
-        model.name = value if type(value) is str else refuse(value, "a string")
-        model.title = None
-        value = data[key := "version"]
-        model.version = value if type(value) is str else refuse(value, "a string")
-        model.website_url = None
-        if left:
-            if (value := data.get(key := "description")) is not None:
-                model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "icons")) is not None:
-                model.icons = decode_list_of_icon(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
-                model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "websiteUrl")) is not None:
-                model.website_url = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-    except (Fault, KeyError) as error:
-        raise in_field(error, "Implementation", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = classes.Implementation
-    if left:
-        sort_rest(model, data, notes)
     return model
 
 
 def decode_initialize_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InitializeRequest()
-    left = len(data) - 2
+    model = builders.InitializeRequest()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "initialize":
@@ -5226,21 +5731,27 @@ def decode_initialize_request(data: Any, notes: Notes) -> Any:
         model.method = "initialize"
         model.id = model.jsonrpc = None
         value = data[key := "params"]
-        model.params = decode_initialize_request_params__2(value, notes)
+        model.params = decode_initialize_request_params_with_foreign_fields(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InitializeRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_initialize_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InitializeRequest()
-    left = len(data) - 4
+    model = builders.InitializeRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -5259,18 +5770,19 @@ def decode_initialize_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_initialize_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InitializeRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_initialize_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InitializeRequest()
-    left = len(data) - 4
+    model = builders.InitializeRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -5289,18 +5801,19 @@ def decode_initialize_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.params = decode_initialize_request_params_frame_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InitializeRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_initialize_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InitializeRequestParams()
-    left = len(data) - 3
+    model = builders.InitializeRequestParams()
+    given = {"capabilities", "client_info", "protocol_version"}
+    keys_left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -5312,120 +5825,104 @@ def decode_initialize_request_params(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InitializeRequestParams
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
-    return model
-
-
-def decode_initialize_request_params__2(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = drafts.InitializeRequestParams()
-    left = len(data) - 3
-    value: Any
-    try:
-        model.meta = None
-        value = data[key := "capabilities"]
-        model.capabilities = decode_client_capabilities(value, notes)
-        value = data[key := "clientInfo"]
-        model.client_info = decode_implementation__2(value, notes)
-        value = data[key := "protocolVersion"]
-        model.protocol_version = value if type(value) is str else refuse(value, "a string")
-    except (Fault, KeyError) as error:
-        raise in_field(error, "InitializeRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = classes.InitializeRequestParams
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta})
     return model
 
 
 def decode_initialize_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InitializeRequestParams()
-    left = len(data) - 3
+    model = builders.InitializeRequestParams()
+    given = {"capabilities", "client_info", "protocol_version"}
+    keys_left = len(data) - 3
     value: Any
     try:
         model.meta = None
         value = data[key := "capabilities"]
         model.capabilities = decode_client_capabilities(value, notes)
         value = data[key := "clientInfo"]
-        model.client_info = decode_implementation__2(value, notes)
+        model.client_info = decode_implementation_with_foreign_fields(value, notes)
         value = data[key := "protocolVersion"]
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                left -= 1
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InitializeRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_initialize_request_params_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InitializeRequestParams()
-    left = len(data) - 3
+    model = builders.InitializeRequestParams()
+    given = {"capabilities", "client_info", "protocol_version"}
+    keys_left = len(data) - 3
     value: Any
     try:
         model.meta = None
         value = data[key := "capabilities"]
         model.capabilities = decode_client_capabilities_v2025_06_18(value, notes)
         value = data[key := "clientInfo"]
-        model.client_info = decode_implementation_v2025_06_18__2(value, notes)
+        model.client_info = decode_implementation_with_foreign_fields_v2025_06_18(value, notes)
         value = data[key := "protocolVersion"]
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                left -= 1
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InitializeRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InitializeRequestParamsMeta()
-    left = len(data)
+    model = builders.InitializeRequestParamsMeta()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
+                given.add("progress_token")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParamsMeta", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InitializeRequestParamsMeta
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_initialize_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InitializeRequestParams()
-    left = len(data) - 3
+    model = builders.InitializeRequestParams()
+    given = {"capabilities", "client_info", "protocol_version"}
+    keys_left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -5437,41 +5934,19 @@ def decode_initialize_request_params_v2025_06_18(data: Any, notes: Notes) -> Any
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InitializeRequestParams
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
-    return model
-
-
-def decode_initialize_request_params_v2025_06_18__2(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = drafts.InitializeRequestParams()
-    left = len(data) - 3
-    value: Any
-    try:
-        model.meta = None
-        value = data[key := "capabilities"]
-        model.capabilities = decode_client_capabilities_v2025_06_18(value, notes)
-        value = data[key := "clientInfo"]
-        model.client_info = decode_implementation_v2025_06_18__2(value, notes)
-        value = data[key := "protocolVersion"]
-        model.protocol_version = value if type(value) is str else refuse(value, "a string")
-    except (Fault, KeyError) as error:
-        raise in_field(error, "InitializeRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = classes.InitializeRequestParams
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta})
     return model
 
 
 def decode_initialize_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InitializeRequestParams()
-    left = len(data) - 3
+    model = builders.InitializeRequestParams()
+    given = {"capabilities", "client_info", "protocol_version"}
+    keys_left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -5481,24 +5956,74 @@ def decode_initialize_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
         model.client_info = decode_implementation_v2025_11_25(value, notes)
         value = data[key := "protocolVersion"]
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_initialize_request_params_meta(value, notes))
-                left -= 1
+                model.meta = check_finite(check_initialize_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InitializeRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
+    return model
+
+
+def decode_initialize_request_params_with_foreign_fields(data: Any, notes: Notes) -> Any:
+    if type(data) is not dict:
+        refuse(data, "an object")
+    model = builders.InitializeRequestParams()
+    given = {"capabilities", "client_info", "protocol_version"}
+    keys_left = len(data) - 3
+    value: Any
+    try:
+        model.meta = None
+        value = data[key := "capabilities"]
+        model.capabilities = decode_client_capabilities(value, notes)
+        value = data[key := "clientInfo"]
+        model.client_info = decode_implementation_with_foreign_fields(value, notes)
+        value = data[key := "protocolVersion"]
+        model.protocol_version = value if type(value) is str else refuse(value, "a string")
+    except (Fault, KeyError) as error:
+        raise in_field(error, "InitializeRequestParams", key) from None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
+    model.__class__ = classes.InitializeRequestParams
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta})
+    return model
+
+
+def decode_initialize_request_params_with_foreign_fields_v2025_06_18(data: Any, notes: Notes) -> Any:
+    if type(data) is not dict:
+        refuse(data, "an object")
+    model = builders.InitializeRequestParams()
+    given = {"capabilities", "client_info", "protocol_version"}
+    keys_left = len(data) - 3
+    value: Any
+    try:
+        model.meta = None
+        value = data[key := "capabilities"]
+        model.capabilities = decode_client_capabilities_v2025_06_18(value, notes)
+        value = data[key := "clientInfo"]
+        model.client_info = decode_implementation_with_foreign_fields_v2025_06_18(value, notes)
+        value = data[key := "protocolVersion"]
+        model.protocol_version = value if type(value) is str else refuse(value, "a string")
+    except (Fault, KeyError) as error:
+        raise in_field(error, "InitializeRequestParams", key) from None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
+    model.__class__ = classes.InitializeRequestParams
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta})
     return model
 
 
 def decode_initialize_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InitializeRequest()
-    left = len(data) - 2
+    model = builders.InitializeRequest()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "initialize":
@@ -5506,21 +6031,27 @@ def decode_initialize_request_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.method = "initialize"
         model.id = model.jsonrpc = None
         value = data[key := "params"]
-        model.params = decode_initialize_request_params_v2025_06_18__2(value, notes)
+        model.params = decode_initialize_request_params_with_foreign_fields_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InitializeRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_initialize_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InitializeRequest()
-    left = len(data) - 4
+    model = builders.InitializeRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -5539,18 +6070,19 @@ def decode_initialize_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_initialize_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InitializeRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_initialize_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InitializeResult()
-    left = len(data) - 3
+    model = builders.InitializeResult()
+    given = {"capabilities", "protocol_version", "server_info"}
+    keys_left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -5561,27 +6093,30 @@ def decode_initialize_result(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
         model.server_info = decode_implementation(value, notes)
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "instructions")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "instructions")) is not None:
                 model.instructions = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("instructions")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InitializeResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_initialize_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InitializeResult()
-    left = len(data) - 3
+    model = builders.InitializeResult()
+    given = {"capabilities", "protocol_version", "server_info"}
+    keys_left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -5592,27 +6127,30 @@ def decode_initialize_result_v2025_03_26(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
         model.server_info = decode_implementation(value, notes)
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "instructions")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "instructions")) is not None:
                 model.instructions = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("instructions")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InitializeResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_initialize_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InitializeResult()
-    left = len(data) - 3
+    model = builders.InitializeResult()
+    given = {"capabilities", "protocol_version", "server_info"}
+    keys_left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -5623,27 +6161,30 @@ def decode_initialize_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
         model.server_info = decode_implementation_v2025_06_18(value, notes)
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "instructions")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "instructions")) is not None:
                 model.instructions = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("instructions")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InitializeResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_initialize_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InitializeResult()
-    left = len(data) - 3
+    model = builders.InitializeResult()
+    given = {"capabilities", "protocol_version", "server_info"}
+    keys_left = len(data) - 3
     value: Any
     try:
         model.meta = None
@@ -5654,51 +6195,56 @@ def decode_initialize_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         value = data[key := "serverInfo"]
         model.server_info = decode_implementation_v2025_11_25(value, notes)
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "instructions")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "instructions")) is not None:
                 model.instructions = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("instructions")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InitializeResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_initialized_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InitializedNotification()
-    left = len(data) - 1
+    model = builders.InitializedNotification()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "method"] != "notifications/initialized":
             refuse(data[key], '"notifications/initialized"')
         model.method = "notifications/initialized"
         model.jsonrpc = model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_notification_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializedNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InitializedNotification
-    if left:
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
 def decode_initialized_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InitializedNotification()
-    left = len(data) - 2
+    model = builders.InitializedNotification()
+    given = {"jsonrpc", "method"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -5708,16 +6254,17 @@ def decode_initialized_notification_frame(data: Any, notes: Notes) -> Any:
             refuse(data[key], '"notifications/initialized"')
         model.method = "notifications/initialized"
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_notification_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializedNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InitializedNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
@@ -5743,70 +6290,35 @@ def decode_input_requests(value: Any, notes: Notes) -> Any:
 def decode_input_required_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InputRequiredResult()
-    left = len(data) - 1
+    model = builders.InputRequiredResult()
+    given = {"result_type"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "resultType"] != "input_required":
             refuse(data[key], '"input_required"')
         model.result_type = "input_required"
         model.meta = model.input_requests = model.request_state = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "inputRequests")) is not None:
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "inputRequests")) is not None:
                 model.input_requests = decode_input_requests(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "requestState")) is not None:
+                given.add("input_requests")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "requestState")) is not None:
                 model.request_state = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("request_state")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InputRequiredResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InputRequiredResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
-
-
-def decode_input_required_result_or_call_tool_result(value: Any, notes: Notes) -> Any:
-    tag = value.get("resultType") if type(value) is dict else None
-    if tag == "input_required":
-        return decode_input_required_result(value, notes)
-    if tag == "complete":
-        return decode_call_tool_result_v2026_07_28(value, notes)
-    if type(value) is dict and tag is None:
-        return decode_call_tool_result_v2026_07_28(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "resultType", '"input_required" or "complete"')
-    return refuse(value, "an object")
-
-
-def decode_input_required_result_or_get_prompt_result(value: Any, notes: Notes) -> Any:
-    tag = value.get("resultType") if type(value) is dict else None
-    if tag == "input_required":
-        return decode_input_required_result(value, notes)
-    if tag == "complete":
-        return decode_get_prompt_result_v2026_07_28(value, notes)
-    if type(value) is dict and tag is None:
-        return decode_get_prompt_result_v2026_07_28(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "resultType", '"input_required" or "complete"')
-    return refuse(value, "an object")
-
-
-def decode_input_required_result_or_read_resource_result(value: Any, notes: Notes) -> Any:
-    tag = value.get("resultType") if type(value) is dict else None
-    if tag == "input_required":
-        return decode_input_required_result(value, notes)
-    if tag == "complete":
-        return decode_read_resource_result_v2026_07_28(value, notes)
-    if type(value) is dict and tag is None:
-        return decode_read_resource_result_v2026_07_28(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "resultType", '"input_required" or "complete"')
-    return refuse(value, "an object")
 
 
 def decode_input_response(value: Any, notes: Notes) -> Any:
@@ -5830,26 +6342,29 @@ def decode_input_response(value: Any, notes: Notes) -> Any:
 def decode_input_response_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InputResponseRequestParams()
-    left = len(data) - 1
+    model = builders.InputResponseRequestParams()
+    given = {"meta"}
+    keys_left = len(data) - 1
     value: Any
     try:
         value = data[key := "_meta"]
-        model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes))
         model.input_responses = model.request_state = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "inputResponses")) is not None:
                 model.input_responses = decode_input_responses(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "requestState")) is not None:
+                given.add("input_responses")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "requestState")) is not None:
                 model.request_state = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("request_state")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InputResponseRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InputResponseRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
@@ -5862,9 +6377,9 @@ def decode_input_responses(value: Any, notes: Notes) -> Any:
 def decode_internal_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InternalError()
-    left = len(data) - 2
+    model = builders.InternalError()
     given = {"code", "message"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "code"]
@@ -5872,28 +6387,27 @@ def decode_internal_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if "data" in data:
                 value = data[key := "data"]
-                model.data = finite(value)
-                left -= 1
+                model.data = check_finite(value)
                 given.add("data")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InternalError", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InternalError
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_invalid_params_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InvalidParamsError()
-    left = len(data) - 2
+    model = builders.InvalidParamsError()
     given = {"code", "message"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "code"]
@@ -5901,28 +6415,27 @@ def decode_invalid_params_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if "data" in data:
                 value = data[key := "data"]
-                model.data = finite(value)
-                left -= 1
+                model.data = check_finite(value)
                 given.add("data")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InvalidParamsError", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InvalidParamsError
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_invalid_request_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.InvalidRequestError()
-    left = len(data) - 2
+    model = builders.InvalidRequestError()
     given = {"code", "message"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "code"]
@@ -5930,19 +6443,18 @@ def decode_invalid_request_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if "data" in data:
                 value = data[key := "data"]
-                model.data = finite(value)
-                left -= 1
+                model.data = check_finite(value)
                 given.add("data")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "InvalidRequestError", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.InvalidRequestError
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
@@ -5952,10 +6464,23 @@ def decode_jsonrpc_batch_request(value: Any, notes: Notes) -> Any:
     done: list[Any] = []
     try:
         for item in value:
-            done.append(decode_jsonrpc_request_or_jsonrpc_notification(item, notes))
+            done.append(decode_jsonrpc_batch_request_item(item, notes))
     except Fault as fault:
         raise fault.under(len(done)) from None
     return done
+
+
+def decode_jsonrpc_batch_request_item(value: Any, notes: Notes) -> Any:
+    if type(value) is dict and "id" not in value:
+        return decode_jsonrpc_notification(value, notes)
+    if type(value) is dict:
+        return best_arm(
+            value,
+            notes,
+            (decode_jsonrpc_request, ("id", "jsonrpc", "method"), ("params",)),
+            (decode_jsonrpc_notification, ("jsonrpc", "method"), ("params",)),
+        )
+    return refuse(value, "an object")
 
 
 def decode_jsonrpc_batch_response(value: Any, notes: Notes) -> Any:
@@ -5964,17 +6489,33 @@ def decode_jsonrpc_batch_response(value: Any, notes: Notes) -> Any:
     done: list[Any] = []
     try:
         for item in value:
-            done.append(decode_jsonrpc_result_response_or_jsonrpc_error_response(item, notes))
+            done.append(decode_jsonrpc_batch_response_item(item, notes))
     except Fault as fault:
         raise fault.under(len(done)) from None
     return done
 
 
+def decode_jsonrpc_batch_response_item(value: Any, notes: Notes) -> Any:
+    if type(value) is dict and "error" not in value:
+        return decode_jsonrpc_result_response(value, notes)
+    if type(value) is dict and "id" not in value:
+        return decode_jsonrpc_error_response(value, notes)
+    if type(value) is dict:
+        return best_arm(
+            value,
+            notes,
+            (decode_jsonrpc_result_response, ("id", "jsonrpc", "result"), ()),
+            (decode_jsonrpc_error_response, ("error", "jsonrpc"), ("id",)),
+        )
+    return refuse(value, "an object")
+
+
 def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.JSONRPCErrorResponse()
-    left = len(data) - 2
+    model = builders.JSONRPCErrorResponse()
+    given = {"jsonrpc", "error"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -5989,23 +6530,25 @@ def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
                 if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                 else refuse(value, "a string or an integer")
             )
-            left -= 1
+            given.add("id")
+            keys_left -= 1
         elif (key := "id") not in data:
-            lack()
+            raise_missing_key()
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCErrorResponse", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.JSONRPCErrorResponse
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_jsonrpc_error_response_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.JSONRPCErrorResponse()
-    left = len(data) - 2
+    model = builders.JSONRPCErrorResponse()
+    given = {"jsonrpc", "error"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -6014,20 +6557,21 @@ def decode_jsonrpc_error_response_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "error"]
         model.error = decode_error(value, notes)
         model.id = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "id")) is not None:
                 model.id = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
+                given.add("id")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCErrorResponse", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.JSONRPCErrorResponse
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
@@ -6088,8 +6632,9 @@ def decode_jsonrpc_message_v2026_07_28(value: Any, notes: Notes) -> Any:
 def decode_jsonrpc_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.JSONRPCNotification()
-    left = len(data) - 2
+    model = builders.JSONRPCNotification()
+    given = {"jsonrpc", "method"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -6098,45 +6643,49 @@ def decode_jsonrpc_notification(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = finite(check_jsonrpc_notification_params(value, notes))
-                left -= 1
+                model.params = check_finite(check_jsonrpc_notification_params(value, notes))
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.JSONRPCNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_jsonrpc_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.JSONRPCNotificationParams()
-    left = len(data)
+    model = builders.JSONRPCNotificationParams()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.meta = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotificationParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.JSONRPCNotificationParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_jsonrpc_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.JSONRPCNotification()
-    left = len(data) - 2
+    model = builders.JSONRPCNotification()
+    given = {"jsonrpc", "method"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -6145,24 +6694,26 @@ def decode_jsonrpc_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.params = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.JSONRPCNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_jsonrpc_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.JSONRPCRequest()
-    left = len(data) - 3
+    model = builders.JSONRPCRequest()
+    given = {"jsonrpc", "id", "method"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -6177,83 +6728,76 @@ def decode_jsonrpc_request(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = finite(check_jsonrpc_request_params(value, notes))
-                left -= 1
+                model.params = check_finite(check_jsonrpc_request_params(value, notes))
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.JSONRPCRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
-
-
-def decode_jsonrpc_request_or_jsonrpc_notification(value: Any, notes: Notes) -> Any:
-    if type(value) is dict and "id" not in value:
-        return decode_jsonrpc_notification(value, notes)
-    if type(value) is dict:
-        return best_arm(
-            value,
-            notes,
-            (decode_jsonrpc_request, ("id", "jsonrpc", "method"), ("params",)),
-            (decode_jsonrpc_notification, ("jsonrpc", "method"), ("params",)),
-        )
-    return refuse(value, "an object")
 
 
 def decode_jsonrpc_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.JSONRPCRequestParams()
-    left = len(data)
+    model = builders.JSONRPCRequestParams()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.meta = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                left -= 1
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.JSONRPCRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_jsonrpc_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.JSONRPCRequestParamsMeta()
-    left = len(data)
+    model = builders.JSONRPCRequestParamsMeta()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
+                given.add("progress_token")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParamsMeta", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.JSONRPCRequestParamsMeta
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_jsonrpc_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.JSONRPCRequest()
-    left = len(data) - 3
+    model = builders.JSONRPCRequest()
+    given = {"jsonrpc", "id", "method"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -6268,16 +6812,17 @@ def decode_jsonrpc_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.params = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.JSONRPCRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
@@ -6314,8 +6859,9 @@ def decode_jsonrpc_response_v2026_07_28(value: Any, notes: Notes) -> Any:
 def decode_jsonrpc_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.JSONRPCResultResponse()
-    left = len(data) - 3
+    model = builders.JSONRPCResultResponse()
+    given = {"jsonrpc", "id", "result"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -6328,21 +6874,22 @@ def decode_jsonrpc_result_response(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         value = data[key := "result"]
-        model.result = finite(check_result(value, notes))
+        model.result = check_finite(check_result(value, notes))
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.JSONRPCResultResponse
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_jsonrpc_result_response_frame(data: Any, notes: Notes, result: Step = as_is) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.JSONRPCResultResponse()
-    left = len(data) - 3
+    model = builders.JSONRPCResultResponse()
+    given = {"jsonrpc", "id", "result"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -6358,33 +6905,19 @@ def decode_jsonrpc_result_response_frame(data: Any, notes: Notes, result: Step =
         model.result = result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.JSONRPCResultResponse
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
-
-
-def decode_jsonrpc_result_response_or_jsonrpc_error_response(value: Any, notes: Notes) -> Any:
-    if type(value) is dict and "error" not in value:
-        return decode_jsonrpc_result_response(value, notes)
-    if type(value) is dict and "id" not in value:
-        return decode_jsonrpc_error_response(value, notes)
-    if type(value) is dict:
-        return best_arm(
-            value,
-            notes,
-            (decode_jsonrpc_result_response, ("id", "jsonrpc", "result"), ()),
-            (decode_jsonrpc_error_response, ("error", "jsonrpc"), ("id",)),
-        )
-    return refuse(value, "an object")
 
 
 def decode_jsonrpc_result_response_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.JSONRPCResultResponse()
-    left = len(data) - 3
+    model = builders.JSONRPCResultResponse()
+    given = {"jsonrpc", "id", "result"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -6397,21 +6930,22 @@ def decode_jsonrpc_result_response_v2026_07_28(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         value = data[key := "result"]
-        model.result = finite(mend_result(value, notes))
+        model.result = check_finite(tolerate_in_result(value, notes))
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.JSONRPCResultResponse
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.LegacyTitledEnumSchema()
-    left = len(data) - 2
+    model = builders.LegacyTitledEnumSchema()
+    given = {"type", "enum"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "type"] != "string":
@@ -6421,34 +6955,38 @@ def decode_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
         value = data[key := "enum"]
         model.enum = check_list_of_string(value, notes)
         model.enum_names = model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "enumNames")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "enumNames")) is not None:
                 model.enum_names = check_list_of_string(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("enum_names")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.LegacyTitledEnumSchema
-    if left:
+    if keys_left:
         if "default" in data:
             notes.append(foreign_note(data, "default", data["default"], "LegacyTitledEnumSchema"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("default",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("default",))
     return model
 
 
 def decode_legacy_titled_enum_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.LegacyTitledEnumSchema()
-    left = len(data) - 2
+    model = builders.LegacyTitledEnumSchema()
+    given = {"type", "enum"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "type"] != "string":
@@ -6458,25 +6996,29 @@ def decode_legacy_titled_enum_schema_v2025_11_25(data: Any, notes: Notes) -> Any
         value = data[key := "enum"]
         model.enum = check_list_of_string(value, notes)
         model.enum_names = model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "default")) is not None:
                 model.default = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("default")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "enumNames")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "enumNames")) is not None:
                 model.enum_names = check_list_of_string(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("enum_names")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.LegacyTitledEnumSchema
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
@@ -6840,54 +7382,6 @@ def decode_list_of_task(value: Any, notes: Notes) -> Any:
     return done
 
 
-def decode_list_of_text_content_or_image_content_or_more(value: Any, notes: Notes) -> Any:
-    if type(value) is not list:
-        refuse(value, "an array")
-    done: list[Any] = []
-    try:
-        for item in value:
-            done.append(decode_text_content_or_image_content_or_more(item, notes))
-    except Fault as fault:
-        raise fault.under(len(done)) from None
-    return done
-
-
-def decode_list_of_text_content_or_image_content_or_more_v2025_03_26(value: Any, notes: Notes) -> Any:
-    if type(value) is not list:
-        refuse(value, "an array")
-    done: list[Any] = []
-    try:
-        for item in value:
-            done.append(decode_text_content_or_image_content_or_more_v2025_03_26__2(item, notes))
-    except Fault as fault:
-        raise fault.under(len(done)) from None
-    return done
-
-
-def decode_list_of_text_resource_contents_or_blob_resource_contents(value: Any, notes: Notes) -> Any:
-    if type(value) is not list:
-        refuse(value, "an array")
-    done: list[Any] = []
-    try:
-        for item in value:
-            done.append(decode_text_resource_contents_or_blob_resource_contents(item, notes))
-    except Fault as fault:
-        raise fault.under(len(done)) from None
-    return done
-
-
-def decode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value: Any, notes: Notes) -> Any:
-    if type(value) is not list:
-        refuse(value, "an array")
-    done: list[Any] = []
-    try:
-        for item in value:
-            done.append(decode_text_resource_contents_or_blob_resource_contents_v2025_06_18(item, notes))
-    except Fault as fault:
-        raise fault.under(len(done)) from None
-    return done
-
-
 def decode_list_of_titled_multi_select_enum_schema_items_any_of_item(value: Any, notes: Notes) -> Any:
     if type(value) is not list:
         refuse(value, "an array")
@@ -6975,32 +7469,40 @@ def decode_list_of_tool_v2026_07_28(value: Any, notes: Notes) -> Any:
 def decode_list_prompts_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListPromptsRequest()
-    left = len(data) - 1
+    model = builders.ListPromptsRequest()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "method"] != "prompts/list":
             refuse(data[key], '"prompts/list"')
         model.method = "prompts/list"
         model.id = model.jsonrpc = model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_paginated_request_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListPromptsRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_list_prompts_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListPromptsRequest()
-    left = len(data) - 3
+    model = builders.ListPromptsRequest()
+    given = {"jsonrpc", "method", "id"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -7016,24 +7518,26 @@ def decode_list_prompts_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_paginated_request_params_frame(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListPromptsRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_prompts_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListPromptsRequest()
-    left = len(data) - 3
+    model = builders.ListPromptsRequest()
+    given = {"jsonrpc", "method", "id"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -7049,24 +7553,26 @@ def decode_list_prompts_request_v2025_11_25(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_paginated_request_params_v2025_11_25(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListPromptsRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_prompts_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListPromptsRequest()
-    left = len(data) - 4
+    model = builders.ListPromptsRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -7085,18 +7591,19 @@ def decode_list_prompts_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListPromptsRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_prompts_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListPromptsResult()
-    left = len(data) - 1
+    model = builders.ListPromptsResult()
+    given = {"prompts"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7106,37 +7613,40 @@ def decode_list_prompts_result(data: Any, notes: Notes) -> Any:
         model.prompts = decode_list_of_prompt(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListPromptsResult
-    if left:
+    if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListPromptsResult"))
-            left -= 1
+            keys_left -= 1
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "ListPromptsResult"))
-            left -= 1
+            keys_left -= 1
         if "ttlMs" in data:
             notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListPromptsResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
 def decode_list_prompts_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListPromptsResultResponse()
-    left = len(data) - 3
+    model = builders.ListPromptsResultResponse()
+    given = {"jsonrpc", "id", "result"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -7152,18 +7662,19 @@ def decode_list_prompts_result_response(data: Any, notes: Notes) -> Any:
         model.result = decode_list_prompts_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResultResponse", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListPromptsResultResponse
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_prompts_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListPromptsResult()
-    left = len(data) - 1
+    model = builders.ListPromptsResult()
+    given = {"prompts"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7173,37 +7684,40 @@ def decode_list_prompts_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.prompts = decode_list_of_prompt_v2025_06_18(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListPromptsResult
-    if left:
+    if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListPromptsResult"))
-            left -= 1
+            keys_left -= 1
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "ListPromptsResult"))
-            left -= 1
+            keys_left -= 1
         if "ttlMs" in data:
             notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListPromptsResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
 def decode_list_prompts_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListPromptsResult()
-    left = len(data) - 1
+    model = builders.ListPromptsResult()
+    given = {"prompts"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7213,48 +7727,50 @@ def decode_list_prompts_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.prompts = decode_list_of_prompt_v2025_11_25(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListPromptsResult
-    if left:
+    if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListPromptsResult"))
-            left -= 1
+            keys_left -= 1
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "ListPromptsResult"))
-            left -= 1
+            keys_left -= 1
         if "ttlMs" in data:
             notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListPromptsResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
 def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListPromptsResult()
-    left = len(data) - 2
+    model = builders.ListPromptsResult()
     given = {"cache_scope", "prompts"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
-            left -= 1
             given.add("result_type")
+            keys_left -= 1
         elif (key := "resultType") not in data:
-            tolerate(data, key, notes, "this key is required")
+            tolerate(data, key, notes)
         model.meta = None
         value = data[key := "cacheScope"]
         model.cache_scope = (
@@ -7266,62 +7782,69 @@ def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or is_sound(
-                check_integer_v2026_07_28, data, key, notes, check_integer
+            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or keep_if_valid(
+                check_cacheable_result_ttl_ms, data, key, notes, check_integer
             ):
                 model.ttl_ms = value
-                left -= 1
                 given.add("ttl_ms")
+                keys_left -= 1
         elif (key := "ttlMs") not in data:
-            lack()
-        if left:
+            raise_missing_key()
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
                 given.add("meta")
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
                 given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListPromptsResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_resource_templates_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListResourceTemplatesRequest()
-    left = len(data) - 1
+    model = builders.ListResourceTemplatesRequest()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "method"] != "resources/templates/list":
             refuse(data[key], '"resources/templates/list"')
         model.method = "resources/templates/list"
         model.id = model.jsonrpc = model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_paginated_request_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListResourceTemplatesRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_list_resource_templates_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListResourceTemplatesRequest()
-    left = len(data) - 3
+    model = builders.ListResourceTemplatesRequest()
+    given = {"jsonrpc", "method", "id"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -7337,24 +7860,26 @@ def decode_list_resource_templates_request_frame(data: Any, notes: Notes) -> Any
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_paginated_request_params_frame(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListResourceTemplatesRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_resource_templates_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListResourceTemplatesRequest()
-    left = len(data) - 3
+    model = builders.ListResourceTemplatesRequest()
+    given = {"jsonrpc", "method", "id"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -7370,24 +7895,26 @@ def decode_list_resource_templates_request_v2025_11_25(data: Any, notes: Notes) 
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_paginated_request_params_v2025_11_25(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListResourceTemplatesRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_resource_templates_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListResourceTemplatesRequest()
-    left = len(data) - 4
+    model = builders.ListResourceTemplatesRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -7406,18 +7933,19 @@ def decode_list_resource_templates_request_v2026_07_28(data: Any, notes: Notes) 
         model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListResourceTemplatesRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_resource_templates_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListResourceTemplatesResult()
-    left = len(data) - 1
+    model = builders.ListResourceTemplatesResult()
+    given = {"resource_templates"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7427,37 +7955,40 @@ def decode_list_resource_templates_result(data: Any, notes: Notes) -> Any:
         model.resource_templates = decode_list_of_resource_template(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListResourceTemplatesResult
-    if left:
+    if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListResourceTemplatesResult"))
-            left -= 1
+            keys_left -= 1
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "ListResourceTemplatesResult"))
-            left -= 1
+            keys_left -= 1
         if "ttlMs" in data:
             notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListResourceTemplatesResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
 def decode_list_resource_templates_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListResourceTemplatesResultResponse()
-    left = len(data) - 3
+    model = builders.ListResourceTemplatesResultResponse()
+    given = {"jsonrpc", "id", "result"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -7473,18 +8004,19 @@ def decode_list_resource_templates_result_response(data: Any, notes: Notes) -> A
         model.result = decode_list_resource_templates_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResultResponse", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListResourceTemplatesResultResponse
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_resource_templates_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListResourceTemplatesResult()
-    left = len(data) - 1
+    model = builders.ListResourceTemplatesResult()
+    given = {"resource_templates"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7494,37 +8026,40 @@ def decode_list_resource_templates_result_v2025_06_18(data: Any, notes: Notes) -
         model.resource_templates = decode_list_of_resource_template_v2025_06_18(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListResourceTemplatesResult
-    if left:
+    if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListResourceTemplatesResult"))
-            left -= 1
+            keys_left -= 1
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "ListResourceTemplatesResult"))
-            left -= 1
+            keys_left -= 1
         if "ttlMs" in data:
             notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListResourceTemplatesResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
 def decode_list_resource_templates_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListResourceTemplatesResult()
-    left = len(data) - 1
+    model = builders.ListResourceTemplatesResult()
+    given = {"resource_templates"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7534,48 +8069,50 @@ def decode_list_resource_templates_result_v2025_11_25(data: Any, notes: Notes) -
         model.resource_templates = decode_list_of_resource_template_v2025_11_25(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListResourceTemplatesResult
-    if left:
+    if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListResourceTemplatesResult"))
-            left -= 1
+            keys_left -= 1
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "ListResourceTemplatesResult"))
-            left -= 1
+            keys_left -= 1
         if "ttlMs" in data:
             notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListResourceTemplatesResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
 def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListResourceTemplatesResult()
-    left = len(data) - 2
+    model = builders.ListResourceTemplatesResult()
     given = {"cache_scope", "resource_templates"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
-            left -= 1
             given.add("result_type")
+            keys_left -= 1
         elif (key := "resultType") not in data:
-            tolerate(data, key, notes, "this key is required")
+            tolerate(data, key, notes)
         model.meta = None
         value = data[key := "cacheScope"]
         model.cache_scope = (
@@ -7587,62 +8124,69 @@ def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or is_sound(
-                check_integer_v2026_07_28, data, key, notes, check_integer
+            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or keep_if_valid(
+                check_cacheable_result_ttl_ms, data, key, notes, check_integer
             ):
                 model.ttl_ms = value
-                left -= 1
                 given.add("ttl_ms")
+                keys_left -= 1
         elif (key := "ttlMs") not in data:
-            lack()
-        if left:
+            raise_missing_key()
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
                 given.add("meta")
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
                 given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListResourceTemplatesResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_resources_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListResourcesRequest()
-    left = len(data) - 1
+    model = builders.ListResourcesRequest()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "method"] != "resources/list":
             refuse(data[key], '"resources/list"')
         model.method = "resources/list"
         model.id = model.jsonrpc = model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_paginated_request_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListResourcesRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_list_resources_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListResourcesRequest()
-    left = len(data) - 3
+    model = builders.ListResourcesRequest()
+    given = {"jsonrpc", "method", "id"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -7658,24 +8202,26 @@ def decode_list_resources_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_paginated_request_params_frame(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListResourcesRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_resources_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListResourcesRequest()
-    left = len(data) - 3
+    model = builders.ListResourcesRequest()
+    given = {"jsonrpc", "method", "id"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -7691,24 +8237,26 @@ def decode_list_resources_request_v2025_11_25(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_paginated_request_params_v2025_11_25(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListResourcesRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_resources_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListResourcesRequest()
-    left = len(data) - 4
+    model = builders.ListResourcesRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -7727,18 +8275,19 @@ def decode_list_resources_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListResourcesRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_resources_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListResourcesResult()
-    left = len(data) - 1
+    model = builders.ListResourcesResult()
+    given = {"resources"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7748,37 +8297,40 @@ def decode_list_resources_result(data: Any, notes: Notes) -> Any:
         model.resources = decode_list_of_resource(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListResourcesResult
-    if left:
+    if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListResourcesResult"))
-            left -= 1
+            keys_left -= 1
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "ListResourcesResult"))
-            left -= 1
+            keys_left -= 1
         if "ttlMs" in data:
             notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListResourcesResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
 def decode_list_resources_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListResourcesResultResponse()
-    left = len(data) - 3
+    model = builders.ListResourcesResultResponse()
+    given = {"jsonrpc", "id", "result"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -7794,18 +8346,19 @@ def decode_list_resources_result_response(data: Any, notes: Notes) -> Any:
         model.result = decode_list_resources_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResultResponse", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListResourcesResultResponse
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_resources_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListResourcesResult()
-    left = len(data) - 1
+    model = builders.ListResourcesResult()
+    given = {"resources"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7815,37 +8368,40 @@ def decode_list_resources_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.resources = decode_list_of_resource_v2025_06_18(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListResourcesResult
-    if left:
+    if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListResourcesResult"))
-            left -= 1
+            keys_left -= 1
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "ListResourcesResult"))
-            left -= 1
+            keys_left -= 1
         if "ttlMs" in data:
             notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListResourcesResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
 def decode_list_resources_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListResourcesResult()
-    left = len(data) - 1
+    model = builders.ListResourcesResult()
+    given = {"resources"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -7855,48 +8411,50 @@ def decode_list_resources_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.resources = decode_list_of_resource_v2025_11_25(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListResourcesResult
-    if left:
+    if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListResourcesResult"))
-            left -= 1
+            keys_left -= 1
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "ListResourcesResult"))
-            left -= 1
+            keys_left -= 1
         if "ttlMs" in data:
             notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListResourcesResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
 def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListResourcesResult()
-    left = len(data) - 2
+    model = builders.ListResourcesResult()
     given = {"cache_scope", "resources"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
-            left -= 1
             given.add("result_type")
+            keys_left -= 1
         elif (key := "resultType") not in data:
-            tolerate(data, key, notes, "this key is required")
+            tolerate(data, key, notes)
         model.meta = None
         value = data[key := "cacheScope"]
         model.cache_scope = (
@@ -7908,38 +8466,38 @@ def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or is_sound(
-                check_integer_v2026_07_28, data, key, notes, check_integer
+            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or keep_if_valid(
+                check_cacheable_result_ttl_ms, data, key, notes, check_integer
             ):
                 model.ttl_ms = value
-                left -= 1
                 given.add("ttl_ms")
+                keys_left -= 1
         elif (key := "ttlMs") not in data:
-            lack()
-        if left:
+            raise_missing_key()
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
                 given.add("meta")
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
                 given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListResourcesResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_roots_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListRootsRequest()
-    left = len(data) - 1
+    model = builders.ListRootsRequest()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "method"] != "roots/list":
@@ -7948,25 +8506,31 @@ def decode_list_roots_request(data: Any, notes: Notes) -> Any:
         model.id = None
         model.jsonrpc = "2.0"
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_list_roots_request_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListRootsRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_list_roots_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListRootsRequest()
-    left = len(data) - 3
+    model = builders.ListRootsRequest()
     given = {"jsonrpc", "method", "id"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -7982,68 +8546,72 @@ def decode_list_roots_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_list_roots_request_params(value, notes)
-                left -= 1
                 given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListRootsRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_roots_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListRootsRequestParams()
-    left = len(data)
+    model = builders.ListRootsRequestParams()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.meta = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(check_meta_object(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListRootsRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_roots_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListRootsRequestParams()
-    left = len(data)
+    model = builders.ListRootsRequestParams()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.meta = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListRootsRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_roots_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListRootsRequest()
-    left = len(data) - 1
+    model = builders.ListRootsRequest()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "method"] != "roots/list":
@@ -8052,70 +8620,76 @@ def decode_list_roots_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.id = None
         model.jsonrpc = "2.0"
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_list_roots_request_params_v2026_07_28(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListRootsRequest
-    if left:
-        sort_rest(model, data, notes, retired=("id", "jsonrpc"))
+    if keys_left:
+        read_other_keys(model, data, notes, retired=("id", "jsonrpc"))
     return model
 
 
 def decode_list_roots_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListRootsResult()
-    left = len(data) - 1
+    model = builders.ListRootsResult()
+    given = {"roots"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "roots"]
         model.roots = decode_list_of_root(value, notes)
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListRootsResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_roots_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListRootsResult()
-    left = len(data) - 1
+    model = builders.ListRootsResult()
+    given = {"roots"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "roots"]
         model.roots = decode_list_of_root_v2025_06_18(value, notes)
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListRootsResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_roots_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListRootsResult()
-    left = len(data) - 1
+    model = builders.ListRootsResult()
+    given = {"roots"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -8123,18 +8697,19 @@ def decode_list_roots_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.roots = decode_list_of_root_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListRootsResult
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
 def decode_list_tasks_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListTasksRequest()
-    left = len(data) - 3
+    model = builders.ListTasksRequest()
+    given = {"jsonrpc", "method", "id"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -8150,74 +8725,86 @@ def decode_list_tasks_request(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_paginated_request_params_v2025_11_25(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListTasksRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListTasksRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_tasks_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListTasksResult()
-    left = len(data) - 1
+    model = builders.ListTasksResult()
+    given = {"tasks"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.next_cursor = None
         value = data[key := "tasks"]
         model.tasks = decode_list_of_task(value, notes)
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListTasksResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListTasksResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_tools_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListToolsRequest()
-    left = len(data) - 1
+    model = builders.ListToolsRequest()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "method"] != "tools/list":
             refuse(data[key], '"tools/list"')
         model.method = "tools/list"
         model.id = model.jsonrpc = model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_paginated_request_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListToolsRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_list_tools_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListToolsRequest()
-    left = len(data) - 3
+    model = builders.ListToolsRequest()
+    given = {"jsonrpc", "method", "id"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -8233,24 +8820,26 @@ def decode_list_tools_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_paginated_request_params_frame(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListToolsRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_tools_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListToolsRequest()
-    left = len(data) - 3
+    model = builders.ListToolsRequest()
+    given = {"jsonrpc", "method", "id"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -8266,24 +8855,26 @@ def decode_list_tools_request_v2025_11_25(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_paginated_request_params_v2025_11_25(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListToolsRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_tools_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListToolsRequest()
-    left = len(data) - 4
+    model = builders.ListToolsRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -8302,18 +8893,19 @@ def decode_list_tools_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListToolsRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_tools_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListToolsResult()
-    left = len(data) - 1
+    model = builders.ListToolsResult()
+    given = {"tools"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -8323,37 +8915,40 @@ def decode_list_tools_result(data: Any, notes: Notes) -> Any:
         value = data[key := "tools"]
         model.tools = decode_list_of_tool(value, notes)
         model.ttl_ms = 0
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListToolsResult
-    if left:
+    if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListToolsResult"))
-            left -= 1
+            keys_left -= 1
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "ListToolsResult"))
-            left -= 1
+            keys_left -= 1
         if "ttlMs" in data:
             notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListToolsResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
 def decode_list_tools_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListToolsResultResponse()
-    left = len(data) - 3
+    model = builders.ListToolsResultResponse()
+    given = {"jsonrpc", "id", "result"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -8369,18 +8964,19 @@ def decode_list_tools_result_response(data: Any, notes: Notes) -> Any:
         model.result = decode_list_tools_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResultResponse", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListToolsResultResponse
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_list_tools_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListToolsResult()
-    left = len(data) - 1
+    model = builders.ListToolsResult()
+    given = {"tools"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -8390,37 +8986,40 @@ def decode_list_tools_result_v2025_03_26(data: Any, notes: Notes) -> Any:
         value = data[key := "tools"]
         model.tools = decode_list_of_tool_v2025_03_26(value, notes)
         model.ttl_ms = 0
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListToolsResult
-    if left:
+    if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListToolsResult"))
-            left -= 1
+            keys_left -= 1
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "ListToolsResult"))
-            left -= 1
+            keys_left -= 1
         if "ttlMs" in data:
             notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListToolsResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
 def decode_list_tools_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListToolsResult()
-    left = len(data) - 1
+    model = builders.ListToolsResult()
+    given = {"tools"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -8430,37 +9029,40 @@ def decode_list_tools_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "tools"]
         model.tools = decode_list_of_tool_v2025_06_18(value, notes)
         model.ttl_ms = 0
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListToolsResult
-    if left:
+    if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListToolsResult"))
-            left -= 1
+            keys_left -= 1
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "ListToolsResult"))
-            left -= 1
+            keys_left -= 1
         if "ttlMs" in data:
             notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListToolsResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
 def decode_list_tools_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListToolsResult()
-    left = len(data) - 1
+    model = builders.ListToolsResult()
+    given = {"tools"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -8470,48 +9072,50 @@ def decode_list_tools_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "tools"]
         model.tools = decode_list_of_tool_v2025_11_25(value, notes)
         model.ttl_ms = 0
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListToolsResult
-    if left:
+    if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ListToolsResult"))
-            left -= 1
+            keys_left -= 1
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "ListToolsResult"))
-            left -= 1
+            keys_left -= 1
         if "ttlMs" in data:
             notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ListToolsResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
 def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ListToolsResult()
-    left = len(data) - 2
+    model = builders.ListToolsResult()
     given = {"cache_scope", "tools"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
-            left -= 1
             given.add("result_type")
+            keys_left -= 1
         elif (key := "resultType") not in data:
-            tolerate(data, key, notes, "this key is required")
+            tolerate(data, key, notes)
         model.meta = None
         value = data[key := "cacheScope"]
         model.cache_scope = (
@@ -8523,38 +9127,38 @@ def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or is_sound(
-                check_integer_v2026_07_28, data, key, notes, check_integer
+            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or keep_if_valid(
+                check_cacheable_result_ttl_ms, data, key, notes, check_integer
             ):
                 model.ttl_ms = value
-                left -= 1
                 given.add("ttl_ms")
+                keys_left -= 1
         elif (key := "ttlMs") not in data:
-            lack()
-        if left:
+            raise_missing_key()
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
                 given.add("meta")
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
                 given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ListToolsResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_logging_message_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.LoggingMessageNotification()
-    left = len(data) - 2
+    model = builders.LoggingMessageNotification()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "notifications/message":
@@ -8565,18 +9169,19 @@ def decode_logging_message_notification(data: Any, notes: Notes) -> Any:
         model.params = decode_logging_message_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.LoggingMessageNotification
-    if left:
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
 def decode_logging_message_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.LoggingMessageNotification()
-    left = len(data) - 3
+    model = builders.LoggingMessageNotification()
+    given = {"jsonrpc", "method", "params"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -8589,24 +9194,24 @@ def decode_logging_message_notification_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_logging_message_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.LoggingMessageNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_logging_message_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.LoggingMessageNotificationParams()
-    left = len(data) - 2
+    model = builders.LoggingMessageNotificationParams()
     given = {"data", "level"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = None
         value = data[key := "data"]
-        model.data = finite(value)
+        model.data = check_finite(value)
         value = data[key := "level"]
         model.level = (
             value
@@ -8615,32 +9220,31 @@ def decode_logging_message_notification_params(data: Any, notes: Notes) -> Any:
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
         model.logger = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "logger")) is not None:
                 model.logger = value if type(value) is str else refuse(value, "a string")
-                left -= 1
                 given.add("logger")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.LoggingMessageNotificationParams
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
 def decode_logging_message_notification_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.LoggingMessageNotificationParams()
-    left = len(data) - 2
+    model = builders.LoggingMessageNotificationParams()
     given = {"data", "level"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = None
         value = data[key := "data"]
-        model.data = finite(value)
+        model.data = check_finite(value)
         value = data[key := "level"]
         model.level = (
             value
@@ -8649,36 +9253,35 @@ def decode_logging_message_notification_params_frame(data: Any, notes: Notes) ->
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
         model.logger = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
                 given.add("meta")
-            if left and (value := data.get(key := "logger")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "logger")) is not None:
                 model.logger = value if type(value) is str else refuse(value, "a string")
-                left -= 1
                 given.add("logger")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.LoggingMessageNotificationParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_logging_message_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.LoggingMessageNotificationParams()
-    left = len(data) - 2
+    model = builders.LoggingMessageNotificationParams()
     given = {"data", "level"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = None
         value = data[key := "data"]
-        model.data = finite(value)
+        model.data = check_finite(value)
         value = data[key := "level"]
         model.level = (
             value
@@ -8687,30 +9290,30 @@ def decode_logging_message_notification_params_v2026_07_28(data: Any, notes: Not
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
         model.logger = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_notification_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(check_notification_meta_object(value, notes))
                 given.add("meta")
-            if left and (value := data.get(key := "logger")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "logger")) is not None:
                 model.logger = value if type(value) is str else refuse(value, "a string")
-                left -= 1
                 given.add("logger")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.LoggingMessageNotificationParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_logging_message_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.LoggingMessageNotification()
-    left = len(data) - 3
+    model = builders.LoggingMessageNotification()
+    given = {"jsonrpc", "method", "params"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -8723,10 +9326,10 @@ def decode_logging_message_notification_v2026_07_28(data: Any, notes: Notes) -> 
         model.params = decode_logging_message_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.LoggingMessageNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
@@ -8745,47 +9348,50 @@ def decode_map_of_primitive_schema_definition_v2025_11_25(value: Any, notes: Not
 def decode_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.MetaObject()
-    left = len(data)
+    model = builders.MetaObject()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
+                given.add("progress_token")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "MetaObject", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.MetaObject
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.MetaObject()
-    left = len(data)
+    model = builders.MetaObject()
+    given: set[str] = set()
+    keys_left = len(data)
     model.progress_token = None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.MetaObject
-    if left:
-        sort_rest(model, data, notes, retired=("progressToken",))
+    if keys_left:
+        read_other_keys(model, data, notes, retired=("progressToken",))
     return model
 
 
 def decode_method_not_found_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.MethodNotFoundError()
-    left = len(data) - 2
+    model = builders.MethodNotFoundError()
     given = {"code", "message"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "code"]
@@ -8793,27 +9399,27 @@ def decode_method_not_found_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if "data" in data:
                 value = data[key := "data"]
-                model.data = finite(value)
-                left -= 1
+                model.data = check_finite(value)
                 given.add("data")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "MethodNotFoundError", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.MethodNotFoundError
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_missing_required_client_capability_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.MissingRequiredClientCapabilityError()
-    left = len(data) - 2
+    model = builders.MissingRequiredClientCapabilityError()
+    given = {"jsonrpc", "error"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -8822,28 +9428,30 @@ def decode_missing_required_client_capability_error(data: Any, notes: Notes) -> 
         value = data[key := "error"]
         model.error = decode_missing_required_client_capability_error_error(value, notes)
         model.id = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "id")) is not None:
                 model.id = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
+                given.add("id")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityError", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.MissingRequiredClientCapabilityError
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_missing_required_client_capability_error_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.MissingRequiredClientCapabilityErrorError()
-    left = len(data) - 3
+    model = builders.MissingRequiredClientCapabilityErrorError()
+    given = {"code", "data", "message"}
+    keys_left = len(data) - 3
     value: Any
     try:
         value = data[key := "code"]
@@ -8854,91 +9462,99 @@ def decode_missing_required_client_capability_error_error(data: Any, notes: Note
         model.message = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityErrorError", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.MissingRequiredClientCapabilityErrorError
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_missing_required_client_capability_error_error_data(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.MissingRequiredClientCapabilityErrorErrorData()
-    left = len(data) - 1
+    model = builders.MissingRequiredClientCapabilityErrorErrorData()
+    given = {"required_capabilities"}
+    keys_left = len(data) - 1
     value: Any
     try:
         value = data[key := "requiredCapabilities"]
         model.required_capabilities = decode_client_capabilities_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityErrorErrorData", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.MissingRequiredClientCapabilityErrorErrorData
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_model_hint(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ModelHint()
-    left = len(data)
+    model = builders.ModelHint()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.name = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "name")) is not None:
                 model.name = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("name")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ModelHint", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ModelHint
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_model_preferences(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ModelPreferences()
-    left = len(data)
+    model = builders.ModelPreferences()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.cost_priority = model.hints = model.intelligence_priority = model.speed_priority = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "costPriority")) is not None:
                 model.cost_priority = (
                     value
                     if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
                     else refuse(value, "a number (at least 0, at most 1)")
                 )
-                left -= 1
-            if left and (value := data.get(key := "hints")) is not None:
+                given.add("cost_priority")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "hints")) is not None:
                 model.hints = decode_list_of_model_hint(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "intelligencePriority")) is not None:
+                given.add("hints")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "intelligencePriority")) is not None:
                 model.intelligence_priority = (
                     value
                     if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
                     else refuse(value, "a number (at least 0, at most 1)")
                 )
-                left -= 1
-            if left and (value := data.get(key := "speedPriority")) is not None:
+                given.add("intelligence_priority")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "speedPriority")) is not None:
                 model.speed_priority = (
                     value
                     if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
                     else refuse(value, "a number (at least 0, at most 1)")
                 )
-                left -= 1
+                given.add("speed_priority")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ModelPreferences", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ModelPreferences
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
@@ -8964,170 +9580,185 @@ def decode_multi_select_enum_schema(value: Any, notes: Notes) -> Any:
 def decode_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Notification()
-    left = len(data) - 1
+    model = builders.Notification()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_notification_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Notification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_notification_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.NotificationMetaObject()
-    left = len(data)
+    model = builders.NotificationMetaObject()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.io_modelcontextprotocol_subscription_id = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "io.modelcontextprotocol/subscriptionId")) is not None:
                 model.io_modelcontextprotocol_subscription_id = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
+                given.add("io_modelcontextprotocol_subscription_id")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationMetaObject", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.NotificationMetaObject
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.NotificationParams()
-    left = len(data)
+    model = builders.NotificationParams()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.meta = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.NotificationParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
+    return model
+
+
+def decode_notification_params_from_object_v2026_07_28(data: Any, notes: Notes) -> Any:
+    if type(data) is not dict:
+        refuse(data, "an object")
+    model = builders.NotificationParams()
+    given: set[str] = set()
+    keys_left = len(data)
+    model.meta = None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
+    model.__class__ = classes.NotificationParams
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_notification_meta_object})
     return model
 
 
 def decode_notification_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.NotificationParams()
-    left = len(data)
+    model = builders.NotificationParams()
+    given: set[str] = set()
+    keys_left = len(data)
     model.meta = None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.NotificationParams
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
 def decode_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.NotificationParams()
-    left = len(data)
+    model = builders.NotificationParams()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.meta = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_notification_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(check_notification_meta_object(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.NotificationParams
-    if left:
-        sort_rest(model, data, notes)
-    return model
-
-
-def decode_notification_params_v2026_07_28__2(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = drafts.NotificationParams()
-    left = len(data)
-    model.meta = None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = classes.NotificationParams
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_notification_meta_object})
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Notification()
-    left = len(data) - 1
+    model = builders.Notification()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_notification_params_v2025_11_25(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Notification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Notification()
-    left = len(data) - 1
+    model = builders.Notification()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_notification_params_v2026_07_28__2(value, notes)
-                left -= 1
+                model.params = decode_notification_params_from_object_v2026_07_28(value, notes)
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Notification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_number_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.NumberSchema()
-    left = len(data) - 1
+    model = builders.NumberSchema()
+    given = {"type"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.default = model.description = model.maximum = model.minimum = model.title = None
@@ -9135,45 +9766,50 @@ def decode_number_schema(data: Any, notes: Notes) -> Any:
         model.type = (
             value if type(value) is str and value in {"integer", "number"} else refuse(value, '"integer" or "number"')
         )
-        if left:
+        if keys_left:
             if (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "maximum")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "maximum")) is not None:
                 model.maximum = (
                     value
                     if type(value) is int or (type(value) is float and isfinite(value))
                     else refuse(value, "a number")
                 )
-                left -= 1
-            if left and (value := data.get(key := "minimum")) is not None:
+                given.add("maximum")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "minimum")) is not None:
                 model.minimum = (
                     value
                     if type(value) is int or (type(value) is float and isfinite(value))
                     else refuse(value, "a number")
                 )
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("minimum")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.NumberSchema
-    if left:
+    if keys_left:
         if "default" in data:
             notes.append(foreign_note(data, "default", data["default"], "NumberSchema"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("default",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("default",))
     return model
 
 
 def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.NumberSchema()
-    left = len(data) - 1
+    model = builders.NumberSchema()
+    given = {"type"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.default = model.description = model.maximum = model.minimum = model.title = None
@@ -9181,48 +9817,54 @@ def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.type = (
             value if type(value) is str and value in {"integer", "number"} else refuse(value, '"integer" or "number"')
         )
-        if left:
+        if keys_left:
             if (value := data.get(key := "default")) is not None:
                 model.default = (
                     value
                     if type(value) is int or (type(value) is float and isfinite(value))
                     else refuse(value, "a number")
                 )
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("default")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "maximum")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "maximum")) is not None:
                 model.maximum = (
                     value
                     if type(value) is int or (type(value) is float and isfinite(value))
                     else refuse(value, "a number")
                 )
-                left -= 1
-            if left and (value := data.get(key := "minimum")) is not None:
+                given.add("maximum")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "minimum")) is not None:
                 model.minimum = (
                     value
                     if type(value) is int or (type(value) is float and isfinite(value))
                     else refuse(value, "a number")
                 )
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("minimum")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.NumberSchema
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_paginated_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PaginatedRequest()
-    left = len(data) - 1
+    model = builders.PaginatedRequest()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.id = None
@@ -9230,124 +9872,135 @@ def decode_paginated_request(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_paginated_request_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PaginatedRequest
-    if left:
+    if keys_left:
         if "id" in data:
             notes.append(foreign_note(data, "id", data["id"], "PaginatedRequest"))
-            left -= 1
+            keys_left -= 1
         if "jsonrpc" in data:
             notes.append(foreign_note(data, "jsonrpc", data["jsonrpc"], "PaginatedRequest"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("id", "jsonrpc"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("id", "jsonrpc"))
     return model
 
 
 def decode_paginated_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PaginatedRequestParams()
-    left = len(data)
+    model = builders.PaginatedRequestParams()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.meta = model.cursor = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "cursor")) is not None:
                 model.cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PaginatedRequestParams
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta})
     return model
 
 
 def decode_paginated_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PaginatedRequestParams()
-    left = len(data)
+    model = builders.PaginatedRequestParams()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.meta = model.cursor = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "cursor")) is not None:
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "cursor")) is not None:
                 model.cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PaginatedRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_paginated_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PaginatedRequestParams()
-    left = len(data)
+    model = builders.PaginatedRequestParams()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.meta = model.cursor = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_request_meta_object(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "cursor")) is not None:
+                model.meta = check_finite(check_request_meta_object(value, notes))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "cursor")) is not None:
                 model.cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PaginatedRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_paginated_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PaginatedRequestParams()
-    left = len(data) - 1
+    model = builders.PaginatedRequestParams()
+    given = {"meta"}
+    keys_left = len(data) - 1
     value: Any
     try:
         value = data[key := "_meta"]
-        model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes))
         model.cursor = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "cursor")) is not None:
                 model.cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PaginatedRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_paginated_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PaginatedRequest()
-    left = len(data) - 3
+    model = builders.PaginatedRequest()
     given = {"jsonrpc", "id", "method"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -9362,27 +10015,26 @@ def decode_paginated_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_paginated_request_params_v2025_11_25(value, notes)
-                left -= 1
                 given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PaginatedRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_paginated_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PaginatedRequest()
-    left = len(data) - 4
+    model = builders.PaginatedRequest()
     given = {"jsonrpc", "id", "method", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -9400,85 +10052,86 @@ def decode_paginated_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_paginated_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PaginatedRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_paginated_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PaginatedResult()
-    left = len(data)
+    model = builders.PaginatedResult()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.meta = model.next_cursor = None
         model.result_type = "complete"
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PaginatedResult
-    if left:
+    if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "PaginatedResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("resultType",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("resultType",))
     return model
 
 
 def decode_paginated_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PaginatedResult()
-    left = len(data)
+    model = builders.PaginatedResult()
     given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
-            left -= 1
             given.add("result_type")
+            keys_left -= 1
         elif (key := "resultType") not in data:
-            tolerate(data, key, notes, "this key is required")
+            tolerate(data, key, notes)
         model.meta = model.next_cursor = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
                 given.add("meta")
-            if left and (value := data.get(key := "nextCursor")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "nextCursor")) is not None:
                 model.next_cursor = value if type(value) is str else refuse(value, "a string")
-                left -= 1
                 given.add("next_cursor")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PaginatedResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_parse_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ParseError()
-    left = len(data) - 2
+    model = builders.ParseError()
     given = {"code", "message"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "code"]
@@ -9486,51 +10139,58 @@ def decode_parse_error(data: Any, notes: Notes) -> Any:
         model.data = None
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if "data" in data:
                 value = data[key := "data"]
-                model.data = finite(value)
-                left -= 1
+                model.data = check_finite(value)
                 given.add("data")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ParseError", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ParseError
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_ping_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PingRequest()
-    left = len(data) - 1
+    model = builders.PingRequest()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "method"] != "ping":
             refuse(data[key], '"ping"')
         model.method = "ping"
         model.id = model.jsonrpc = model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_request_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PingRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PingRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_ping_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PingRequest()
-    left = len(data) - 3
+    model = builders.PingRequest()
+    given = {"jsonrpc", "method", "id"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -9546,17 +10206,62 @@ def decode_ping_request_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_request_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PingRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PingRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
+
+
+def decode_plain_create_message_request_params_meta(value: Any, notes: Notes) -> Any:
+    return check_finite(check_create_message_request_params_meta(value, notes))
+
+
+def decode_plain_document(value: Any, notes: Notes) -> Any:
+    return check_finite(value)
+
+
+def decode_plain_elicit_request_form_params_meta(value: Any, notes: Notes) -> Any:
+    return check_finite(check_elicit_request_form_params_meta(value, notes))
+
+
+def decode_plain_elicit_request_url_params_meta(value: Any, notes: Notes) -> Any:
+    return check_finite(check_elicit_request_url_params_meta(value, notes))
+
+
+def decode_plain_json_array(value: Any, notes: Notes) -> Any:
+    return check_finite(check_json_array(value, notes))
+
+
+def decode_plain_jsonrpc_request_params_meta(value: Any, notes: Notes) -> Any:
+    return check_finite(check_jsonrpc_request_params_meta(value, notes))
+
+
+def decode_plain_map_of_json_object(value: Any, notes: Notes) -> Any:
+    return check_finite(check_map_of_object(value, notes))
+
+
+def decode_plain_notification_meta_object(value: Any, notes: Notes) -> Any:
+    return check_finite(check_notification_meta_object(value, notes))
+
+
+def decode_plain_object(value: Any, notes: Notes) -> Any:
+    return check_finite(value if type(value) is dict else refuse(value, "an object"))
+
+
+def decode_plain_request_meta_object(value: Any, notes: Notes) -> Any:
+    return check_finite(check_request_meta_object(value, notes))
+
+
+def decode_plain_request_meta_object_v2026_07_28(value: Any, notes: Notes) -> Any:
+    return check_finite(check_request_meta_object_v2026_07_28(value, notes))
 
 
 def decode_primitive_schema_definition(value: Any, notes: Notes) -> Any:
@@ -9629,8 +10334,9 @@ def decode_primitive_schema_definition_v2025_11_25(value: Any, notes: Notes) -> 
 def decode_progress_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ProgressNotification()
-    left = len(data) - 2
+    model = builders.ProgressNotification()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "notifications/progress":
@@ -9641,18 +10347,19 @@ def decode_progress_notification(data: Any, notes: Notes) -> Any:
         model.params = decode_progress_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ProgressNotification
-    if left:
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
 def decode_progress_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ProgressNotification()
-    left = len(data) - 3
+    model = builders.ProgressNotification()
+    given = {"jsonrpc", "method", "params"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -9665,18 +10372,19 @@ def decode_progress_notification_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_progress_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ProgressNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_progress_notification_frame_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ProgressNotification()
-    left = len(data) - 3
+    model = builders.ProgressNotification()
+    given = {"jsonrpc", "method", "params"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -9689,18 +10397,19 @@ def decode_progress_notification_frame_v2025_03_26(data: Any, notes: Notes) -> A
         model.params = decode_progress_notification_params_frame_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ProgressNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_progress_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ProgressNotificationParams()
-    left = len(data) - 2
+    model = builders.ProgressNotificationParams()
+    given = {"progress", "progress_token"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.message = None
@@ -9715,32 +10424,34 @@ def decode_progress_notification_params(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "total")) is not None:
                 model.total = (
                     value
                     if type(value) is int or (type(value) is float and isfinite(value))
                     else refuse(value, "a number")
                 )
-                left -= 1
+                given.add("total")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ProgressNotificationParams
-    if left:
+    if keys_left:
         if "message" in data:
             notes.append(foreign_note(data, "message", data["message"], "ProgressNotificationParams"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("message",), carried={"_meta": keep_object})
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("message",), never_foreign={"_meta": decode_plain_object})
     return model
 
 
 def decode_progress_notification_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ProgressNotificationParams()
-    left = len(data) - 2
+    model = builders.ProgressNotificationParams()
+    given = {"progress", "progress_token"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.message = None
@@ -9755,35 +10466,38 @@ def decode_progress_notification_params_frame(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "total")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "total")) is not None:
                 model.total = (
                     value
                     if type(value) is int or (type(value) is float and isfinite(value))
                     else refuse(value, "a number")
                 )
-                left -= 1
+                given.add("total")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ProgressNotificationParams
-    if left:
+    if keys_left:
         if "message" in data:
             notes.append(foreign_note(data, "message", data["message"], "ProgressNotificationParams"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("message",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("message",))
     return model
 
 
 def decode_progress_notification_params_frame_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ProgressNotificationParams()
-    left = len(data) - 2
+    model = builders.ProgressNotificationParams()
+    given = {"progress", "progress_token"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.message = None
@@ -9798,34 +10512,38 @@ def decode_progress_notification_params_frame_v2025_03_26(data: Any, notes: Note
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "message")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "message")) is not None:
                 model.message = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "total")) is not None:
+                given.add("message")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "total")) is not None:
                 model.total = (
                     value
                     if type(value) is int or (type(value) is float and isfinite(value))
                     else refuse(value, "a number")
                 )
-                left -= 1
+                given.add("total")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ProgressNotificationParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_progress_notification_params_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ProgressNotificationParams()
-    left = len(data) - 2
+    model = builders.ProgressNotificationParams()
+    given = {"progress", "progress_token"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.message = None
@@ -9840,31 +10558,34 @@ def decode_progress_notification_params_v2025_03_26(data: Any, notes: Notes) -> 
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "message")) is not None:
                 model.message = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "total")) is not None:
+                given.add("message")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "total")) is not None:
                 model.total = (
                     value
                     if type(value) is int or (type(value) is float and isfinite(value))
                     else refuse(value, "a number")
                 )
-                left -= 1
+                given.add("total")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ProgressNotificationParams
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
 def decode_progress_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ProgressNotificationParams()
-    left = len(data) - 2
+    model = builders.ProgressNotificationParams()
+    given = {"progress", "progress_token"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.message = None
@@ -9879,34 +10600,38 @@ def decode_progress_notification_params_v2026_07_28(data: Any, notes: Notes) -> 
             else refuse(value, "a string or an integer")
         )
         model.total = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_notification_meta_object(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "message")) is not None:
+                model.meta = check_finite(check_notification_meta_object(value, notes))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "message")) is not None:
                 model.message = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "total")) is not None:
+                given.add("message")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "total")) is not None:
                 model.total = (
                     value
                     if type(value) is int or (type(value) is float and isfinite(value))
                     else refuse(value, "a number")
                 )
-                left -= 1
+                given.add("total")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ProgressNotificationParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_progress_notification_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ProgressNotification()
-    left = len(data) - 2
+    model = builders.ProgressNotification()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "notifications/progress":
@@ -9917,18 +10642,19 @@ def decode_progress_notification_v2025_03_26(data: Any, notes: Notes) -> Any:
         model.params = decode_progress_notification_params_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ProgressNotification
-    if left:
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
 def decode_progress_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ProgressNotification()
-    left = len(data) - 3
+    model = builders.ProgressNotification()
+    given = {"jsonrpc", "method", "params"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -9941,137 +10667,150 @@ def decode_progress_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_progress_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ProgressNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_prompt(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Prompt()
-    left = len(data) - 1
+    model = builders.Prompt()
+    given = {"name"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.arguments = model.description = model.icons = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "arguments")) is not None:
                 model.arguments = decode_list_of_prompt_argument(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("arguments")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("description")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Prompt
-    if left:
+    if keys_left:
         if "icons" in data:
             notes.append(foreign_note(data, "icons", data["icons"], "Prompt"))
-            left -= 1
+            keys_left -= 1
         if "title" in data:
             notes.append(foreign_note(data, "title", data["title"], "Prompt"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("icons", "title"), carried={"_meta": keep_object})
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("icons", "title"), never_foreign={"_meta": decode_plain_object})
     return model
 
 
 def decode_prompt_argument(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PromptArgument()
-    left = len(data) - 1
+    model = builders.PromptArgument()
+    given = {"name"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.description = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.required = model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "required")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "required")) is not None:
                 model.required = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
+                given.add("required")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PromptArgument
-    if left:
+    if keys_left:
         if "title" in data:
             notes.append(foreign_note(data, "title", data["title"], "PromptArgument"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("title",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("title",))
     return model
 
 
 def decode_prompt_argument_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PromptArgument()
-    left = len(data) - 1
+    model = builders.PromptArgument()
+    given = {"name"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.description = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.required = model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "required")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "required")) is not None:
                 model.required = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("required")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PromptArgument
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_prompt_list_changed_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PromptListChangedNotification()
-    left = len(data) - 1
+    model = builders.PromptListChangedNotification()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "method"] != "notifications/prompts/list_changed":
             refuse(data[key], '"notifications/prompts/list_changed"')
         model.method = "notifications/prompts/list_changed"
         model.jsonrpc = model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_notification_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PromptListChangedNotification
-    if left:
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
 def decode_prompt_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PromptListChangedNotification()
-    left = len(data) - 2
+    model = builders.PromptListChangedNotification()
+    given = {"jsonrpc", "method"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -10081,24 +10820,26 @@ def decode_prompt_list_changed_notification_frame(data: Any, notes: Notes) -> An
             refuse(data[key], '"notifications/prompts/list_changed"')
         model.method = "notifications/prompts/list_changed"
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_notification_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PromptListChangedNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_prompt_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PromptListChangedNotification()
-    left = len(data) - 2
+    model = builders.PromptListChangedNotification()
+    given = {"jsonrpc", "method"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -10108,68 +10849,100 @@ def decode_prompt_list_changed_notification_v2026_07_28(data: Any, notes: Notes)
             refuse(data[key], '"notifications/prompts/list_changed"')
         model.method = "notifications/prompts/list_changed"
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_notification_params_v2026_07_28(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PromptListChangedNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_prompt_message(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PromptMessage()
-    left = len(data) - 2
+    model = builders.PromptMessage()
+    given = {"content", "role"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "content"]
-        model.content = decode_text_content_or_image_content_or_more(value, notes)
+        model.content = decode_prompt_message_content(value, notes)
         value = data[key := "role"]
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PromptMessage
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
+
+
+def decode_prompt_message_content(value: Any, notes: Notes) -> Any:
+    tag = value.get("type") if type(value) is dict else None
+    if tag == "text":
+        return decode_text_content(value, notes)
+    if tag == "image":
+        return decode_image_content(value, notes)
+    if tag == "resource":
+        return decode_embedded_resource(value, notes)
+    if type(value) is dict:
+        return refuse_tag(value, "type", '"text", "image" or "resource"')
+    return refuse(value, "an object")
+
+
+def decode_prompt_message_content_v2025_03_26(value: Any, notes: Notes) -> Any:
+    tag = value.get("type") if type(value) is dict else None
+    if tag == "text":
+        return decode_text_content(value, notes)
+    if tag == "image":
+        return decode_image_content(value, notes)
+    if tag == "audio":
+        return decode_audio_content(value, notes)
+    if tag == "resource":
+        return decode_embedded_resource(value, notes)
+    if type(value) is dict:
+        return refuse_tag(value, "type", '"text", "image", "audio" or "resource"')
+    return refuse(value, "an object")
 
 
 def decode_prompt_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PromptMessage()
-    left = len(data) - 2
+    model = builders.PromptMessage()
+    given = {"content", "role"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "content"]
-        model.content = decode_text_content_or_image_content_or_more_v2025_03_26__2(value, notes)
+        model.content = decode_prompt_message_content_v2025_03_26(value, notes)
         value = data[key := "role"]
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PromptMessage
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_prompt_message_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PromptMessage()
-    left = len(data) - 2
+    model = builders.PromptMessage()
+    given = {"content", "role"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "content"]
@@ -10180,18 +10953,19 @@ def decode_prompt_message_v2025_06_18(data: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PromptMessage
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_prompt_message_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PromptMessage()
-    left = len(data) - 2
+    model = builders.PromptMessage()
+    given = {"content", "role"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "content"]
@@ -10202,18 +10976,19 @@ def decode_prompt_message_v2025_11_25(data: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PromptMessage
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_prompt_reference(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PromptReference()
-    left = len(data) - 2
+    model = builders.PromptReference()
+    given = {"type", "name"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "type"] != "ref/prompt":
@@ -10224,44 +10999,23 @@ def decode_prompt_reference(data: Any, notes: Notes) -> Any:
         model.title = None
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptReference", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PromptReference
-    if left:
+    if keys_left:
         if "title" in data:
             notes.append(foreign_note(data, "title", data["title"], "PromptReference"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("title",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("title",))
     return model
-
-
-def decode_prompt_reference_or_resource_template_reference(value: Any, notes: Notes) -> Any:
-    tag = value.get("type") if type(value) is dict else None
-    if tag == "ref/prompt":
-        return decode_prompt_reference(value, notes)
-    if tag == "ref/resource":
-        return decode_resource_template_reference(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "type", '"ref/prompt" or "ref/resource"')
-    return refuse(value, "an object")
-
-
-def decode_prompt_reference_or_resource_template_reference_v2025_06_18(value: Any, notes: Notes) -> Any:
-    tag = value.get("type") if type(value) is dict else None
-    if tag == "ref/prompt":
-        return decode_prompt_reference_v2025_06_18(value, notes)
-    if tag == "ref/resource":
-        return decode_resource_template_reference(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "type", '"ref/prompt" or "ref/resource"')
-    return refuse(value, "an object")
 
 
 def decode_prompt_reference_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.PromptReference()
-    left = len(data) - 2
+    model = builders.PromptReference()
+    given = {"type", "name"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "type"] != "ref/prompt":
@@ -10270,97 +11024,110 @@ def decode_prompt_reference_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptReference", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.PromptReference
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_prompt_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Prompt()
-    left = len(data) - 1
+    model = builders.Prompt()
+    given = {"name"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.arguments = model.description = model.icons = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "arguments")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "arguments")) is not None:
                 model.arguments = decode_list_of_prompt_argument_v2025_06_18(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("arguments")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Prompt
-    if left:
+    if keys_left:
         if "icons" in data:
             notes.append(foreign_note(data, "icons", data["icons"], "Prompt"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("icons",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("icons",))
     return model
 
 
 def decode_prompt_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Prompt()
-    left = len(data) - 1
+    model = builders.Prompt()
+    given = {"name"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.arguments = model.description = model.icons = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "arguments")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "arguments")) is not None:
                 model.arguments = decode_list_of_prompt_argument_v2025_06_18(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("arguments")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "icons")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "icons")) is not None:
                 model.icons = decode_list_of_icon(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("icons")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Prompt
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_read_resource_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ReadResourceRequest()
-    left = len(data) - 2
+    model = builders.ReadResourceRequest()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "resources/read":
@@ -10371,18 +11138,24 @@ def decode_read_resource_request(data: Any, notes: Notes) -> Any:
         model.params = decode_read_resource_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ReadResourceRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_read_resource_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ReadResourceRequest()
-    left = len(data) - 4
+    model = builders.ReadResourceRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -10401,18 +11174,19 @@ def decode_read_resource_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_read_resource_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ReadResourceRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_read_resource_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ReadResourceRequestParams()
-    left = len(data) - 1
+    model = builders.ReadResourceRequestParams()
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.input_responses = model.request_state = None
@@ -10420,22 +11194,22 @@ def decode_read_resource_request_params(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ReadResourceRequestParams
-    if left:
+    if keys_left:
         if "inputResponses" in data:
             notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "ReadResourceRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "requestState" in data:
             notes.append(foreign_note(data, "requestState", data["requestState"], "ReadResourceRequestParams"))
-            left -= 1
-        if left:
-            sort_rest(
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(
                 model,
                 data,
                 notes,
                 later=("inputResponses", "requestState"),
-                carried={"_meta": keep_jsonrpc_request_params_meta},
+                never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta},
             )
     return model
 
@@ -10443,96 +11217,104 @@ def decode_read_resource_request_params(data: Any, notes: Notes) -> Any:
 def decode_read_resource_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ReadResourceRequestParams()
-    left = len(data) - 1
+    model = builders.ReadResourceRequestParams()
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.input_responses = model.request_state = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                left -= 1
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ReadResourceRequestParams
-    if left:
+    if keys_left:
         if "inputResponses" in data:
             notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "ReadResourceRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "requestState" in data:
             notes.append(foreign_note(data, "requestState", data["requestState"], "ReadResourceRequestParams"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("inputResponses", "requestState"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("inputResponses", "requestState"))
     return model
 
 
 def decode_read_resource_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ReadResourceRequestParams()
-    left = len(data) - 1
+    model = builders.ReadResourceRequestParams()
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.input_responses = model.request_state = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_request_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(check_request_meta_object(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ReadResourceRequestParams
-    if left:
+    if keys_left:
         if "inputResponses" in data:
             notes.append(foreign_note(data, "inputResponses", data["inputResponses"], "ReadResourceRequestParams"))
-            left -= 1
+            keys_left -= 1
         if "requestState" in data:
             notes.append(foreign_note(data, "requestState", data["requestState"], "ReadResourceRequestParams"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("inputResponses", "requestState"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("inputResponses", "requestState"))
     return model
 
 
 def decode_read_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ReadResourceRequestParams()
-    left = len(data) - 2
+    model = builders.ReadResourceRequestParams()
+    given = {"meta", "uri"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "_meta"]
-        model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes))
         model.input_responses = model.request_state = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "inputResponses")) is not None:
                 model.input_responses = decode_input_responses(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "requestState")) is not None:
+                given.add("input_responses")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "requestState")) is not None:
                 model.request_state = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("request_state")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ReadResourceRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_read_resource_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ReadResourceRequest()
-    left = len(data) - 4
+    model = builders.ReadResourceRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -10551,18 +11333,19 @@ def decode_read_resource_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_read_resource_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ReadResourceRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_read_resource_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ReadResourceRequest()
-    left = len(data) - 4
+    model = builders.ReadResourceRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -10581,67 +11364,81 @@ def decode_read_resource_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.params = decode_read_resource_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ReadResourceRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_read_resource_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ReadResourceResult()
-    left = len(data) - 1
+    model = builders.ReadResourceResult()
+    given = {"contents"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
         model.cache_scope = "private"
         value = data[key := "contents"]
-        model.contents = decode_list_of_text_resource_contents_or_blob_resource_contents(value, notes)
+        model.contents = decode_read_resource_result_contents(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ReadResourceResult
-    if left:
+    if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ReadResourceResult"))
-            left -= 1
+            keys_left -= 1
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "ReadResourceResult"))
-            left -= 1
+            keys_left -= 1
         if "ttlMs" in data:
             notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ReadResourceResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
-def decode_read_resource_result_or_input_required_result_frame(value: Any, notes: Notes) -> Any:
-    tag = value.get("resultType") if type(value) is dict else None
-    if tag == "complete":
-        return decode_read_resource_result_v2026_07_28(value, notes)
-    if tag == "input_required":
-        return decode_input_required_result(value, notes)
-    if type(value) is dict and tag is None:
-        return decode_read_resource_result_v2026_07_28(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "resultType", '"complete" or "input_required"')
-    return refuse(value, "an object")
+def decode_read_resource_result_contents(value: Any, notes: Notes) -> Any:
+    if type(value) is not list:
+        refuse(value, "an array")
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_embedded_resource_resource(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
+
+
+def decode_read_resource_result_contents_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if type(value) is not list:
+        refuse(value, "an array")
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_embedded_resource_resource_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def decode_read_resource_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ReadResourceResultResponse()
-    left = len(data) - 3
+    model = builders.ReadResourceResultResponse()
+    given = {"jsonrpc", "id", "result"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -10654,147 +11451,165 @@ def decode_read_resource_result_response(data: Any, notes: Notes) -> Any:
             else refuse(value, "a string or an integer")
         )
         value = data[key := "result"]
-        model.result = decode_input_required_result_or_read_resource_result(value, notes)
+        model.result = decode_read_resource_result_response_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResultResponse", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ReadResourceResultResponse
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
+
+
+def decode_read_resource_result_response_result(value: Any, notes: Notes) -> Any:
+    tag = value.get("resultType") if type(value) is dict else None
+    if tag == "input_required":
+        return decode_input_required_result(value, notes)
+    if tag == "complete":
+        return decode_read_resource_result_v2026_07_28(value, notes)
+    if type(value) is dict and tag is None:
+        return decode_read_resource_result_v2026_07_28(value, notes)
+    if type(value) is dict:
+        return refuse_tag(value, "resultType", '"input_required" or "complete"')
+    return refuse(value, "an object")
 
 
 def decode_read_resource_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ReadResourceResult()
-    left = len(data) - 1
+    model = builders.ReadResourceResult()
+    given = {"contents"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
         model.cache_scope = "private"
         value = data[key := "contents"]
-        model.contents = decode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
+        model.contents = decode_read_resource_result_contents_v2025_06_18(value, notes)
         model.result_type = "complete"
         model.ttl_ms = 0
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ReadResourceResult
-    if left:
+    if keys_left:
         if "cacheScope" in data:
             notes.append(foreign_note(data, "cacheScope", data["cacheScope"], "ReadResourceResult"))
-            left -= 1
+            keys_left -= 1
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "ReadResourceResult"))
-            left -= 1
+            keys_left -= 1
         if "ttlMs" in data:
             notes.append(foreign_note(data, "ttlMs", data["ttlMs"], "ReadResourceResult"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return model
 
 
 def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ReadResourceResult()
-    left = len(data) - 2
+    model = builders.ReadResourceResult()
     given = {"cache_scope", "contents"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
-            left -= 1
             given.add("result_type")
+            keys_left -= 1
         elif (key := "resultType") not in data:
-            tolerate(data, key, notes, "this key is required")
+            tolerate(data, key, notes)
         model.meta = None
         value = data[key := "cacheScope"]
         model.cache_scope = (
             value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
         )
         value = data[key := "contents"]
-        model.contents = decode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
+        model.contents = decode_read_resource_result_contents_v2025_06_18(value, notes)
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or is_sound(
-                check_integer_v2026_07_28, data, key, notes, check_integer
+            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or keep_if_valid(
+                check_cacheable_result_ttl_ms, data, key, notes, check_integer
             ):
                 model.ttl_ms = value
-                left -= 1
                 given.add("ttl_ms")
+                keys_left -= 1
         elif (key := "ttlMs") not in data:
-            lack()
-        if left:
+            raise_missing_key()
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
                 given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ReadResourceResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_related_task_metadata(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.RelatedTaskMetadata()
-    left = len(data) - 1
+    model = builders.RelatedTaskMetadata()
+    given = {"task_id"}
+    keys_left = len(data) - 1
     value: Any
     try:
         value = data[key := "taskId"]
         model.task_id = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "RelatedTaskMetadata", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.RelatedTaskMetadata
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Request()
-    left = len(data) - 1
+    model = builders.Request()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_request_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Request
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_request_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.RequestMetaObject()
-    left = len(data)
+    model = builders.RequestMetaObject()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.io_modelcontextprotocol_client_capabilities = model.io_modelcontextprotocol_client_info = (
@@ -10802,19 +11617,20 @@ def decode_request_meta_object(data: Any, notes: Notes) -> Any:
         ) = None
         model.io_modelcontextprotocol_protocol_version = "2026-07-28"
         model.progress_token = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
+                given.add("progress_token")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestMetaObject", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.RequestMetaObject
-    if left:
+    if keys_left:
         if "io.modelcontextprotocol/clientCapabilities" in data:
             notes.append(
                 foreign_note(
@@ -10824,7 +11640,7 @@ def decode_request_meta_object(data: Any, notes: Notes) -> Any:
                     "RequestMetaObject",
                 )
             )
-            left -= 1
+            keys_left -= 1
         if "io.modelcontextprotocol/clientInfo" in data:
             notes.append(
                 foreign_note(
@@ -10834,7 +11650,7 @@ def decode_request_meta_object(data: Any, notes: Notes) -> Any:
                     "RequestMetaObject",
                 )
             )
-            left -= 1
+            keys_left -= 1
         if "io.modelcontextprotocol/logLevel" in data:
             notes.append(
                 foreign_note(
@@ -10844,7 +11660,7 @@ def decode_request_meta_object(data: Any, notes: Notes) -> Any:
                     "RequestMetaObject",
                 )
             )
-            left -= 1
+            keys_left -= 1
         if "io.modelcontextprotocol/protocolVersion" in data:
             notes.append(
                 foreign_note(
@@ -10854,9 +11670,9 @@ def decode_request_meta_object(data: Any, notes: Notes) -> Any:
                     "RequestMetaObject",
                 )
             )
-            left -= 1
-        if left:
-            sort_rest(
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(
                 model,
                 data,
                 notes,
@@ -10873,9 +11689,9 @@ def decode_request_meta_object(data: Any, notes: Notes) -> Any:
 def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.RequestMetaObject()
-    left = len(data) - 2
+    model = builders.RequestMetaObject()
     given = {"io_modelcontextprotocol_client_capabilities", "io_modelcontextprotocol_protocol_version"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "io.modelcontextprotocol/clientCapabilities"]
@@ -10884,154 +11700,163 @@ def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "io.modelcontextprotocol/protocolVersion"]
         model.io_modelcontextprotocol_protocol_version = value if type(value) is str else refuse(value, "a string")
         model.progress_token = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "io.modelcontextprotocol/clientInfo")) is not None:
                 model.io_modelcontextprotocol_client_info = decode_implementation_v2025_11_25(value, notes)
-                left -= 1
                 given.add("io_modelcontextprotocol_client_info")
-            if left and (value := data.get(key := "io.modelcontextprotocol/logLevel")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "io.modelcontextprotocol/logLevel")) is not None:
                 model.io_modelcontextprotocol_log_level = (
                     value
                     if type(value) is str
                     and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
                     else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
                 )
-                left -= 1
                 given.add("io_modelcontextprotocol_log_level")
-            if left and (value := data.get(key := "progressToken")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
                 given.add("progress_token")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestMetaObject", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.RequestMetaObject
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.RequestParams()
-    left = len(data)
+    model = builders.RequestParams()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.meta = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_request_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(check_request_meta_object(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.RequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
+    return model
+
+
+def decode_request_params_from_object_v2026_07_28(data: Any, notes: Notes) -> Any:
+    if type(data) is not dict:
+        refuse(data, "an object")
+    model = builders.RequestParams()
+    given: set[str] = set()
+    keys_left = len(data)
+    model.meta = None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
+    model.__class__ = classes.RequestParams
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_request_meta_object_v2026_07_28})
     return model
 
 
 def decode_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.RequestParams()
-    left = len(data)
+    model = builders.RequestParams()
+    given: set[str] = set()
+    keys_left = len(data)
     model.meta = None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.RequestParams
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_request_meta_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_request_meta_object})
     return model
 
 
 def decode_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.RequestParams()
-    left = len(data) - 1
+    model = builders.RequestParams()
+    given = {"meta"}
+    keys_left = len(data) - 1
     value: Any
     try:
         value = data[key := "_meta"]
-        model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes))
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.RequestParams
-    if left:
-        sort_rest(model, data, notes)
-    return model
-
-
-def decode_request_params_v2026_07_28__2(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = drafts.RequestParams()
-    left = len(data)
-    model.meta = None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
-    model.__class__ = classes.RequestParams
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_request_meta_object_v2026_07_28})
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Request()
-    left = len(data) - 1
+    model = builders.Request()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_request_params_v2025_11_25(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Request
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Request()
-    left = len(data) - 1
+    model = builders.Request()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = decode_request_params_v2026_07_28__2(value, notes)
-                left -= 1
+                model.params = decode_request_params_from_object_v2026_07_28(value, notes)
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Request
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_resource(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Resource()
-    left = len(data) - 2
+    model = builders.Resource()
+    given = {"name", "uri"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.icons = model.mime_type = None
@@ -11040,93 +11865,103 @@ def decode_resource(data: Any, notes: Notes) -> Any:
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_annotations(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("annotations")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "mimeType")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "mimeType")) is not None:
                 model.mime_type = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "size")) is not None:
+                given.add("mime_type")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "size")) is not None:
                 model.size = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
+                given.add("size")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Resource
-    if left:
+    if keys_left:
         if "icons" in data:
             notes.append(foreign_note(data, "icons", data["icons"], "Resource"))
-            left -= 1
+            keys_left -= 1
         if "title" in data:
             notes.append(foreign_note(data, "title", data["title"], "Resource"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("icons", "title"), carried={"_meta": keep_object})
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("icons", "title"), never_foreign={"_meta": decode_plain_object})
     return model
 
 
 def decode_resource_contents(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceContents()
-    left = len(data) - 1
+    model = builders.ResourceContents()
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.mime_type = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "mimeType")) is not None:
                 model.mime_type = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("mime_type")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceContents
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
 def decode_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceContents()
-    left = len(data) - 1
+    model = builders.ResourceContents()
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.mime_type = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "mimeType")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "mimeType")) is not None:
                 model.mime_type = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("mime_type")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceContents
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_resource_link(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceLink()
-    left = len(data) - 3
+    model = builders.ResourceLink()
+    given = {"type", "name", "uri"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "type"] != "resource_link":
@@ -11138,47 +11973,54 @@ def decode_resource_link(data: Any, notes: Notes) -> Any:
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "annotations")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_annotations_v2025_06_18(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("annotations")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "mimeType")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "mimeType")) is not None:
                 model.mime_type = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "size")) is not None:
+                given.add("mime_type")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "size")) is not None:
                 model.size = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("size")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceLink
-    if left:
+    if keys_left:
         if "icons" in data:
             notes.append(foreign_note(data, "icons", data["icons"], "ResourceLink"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("icons",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("icons",))
     return model
 
 
 def decode_resource_link_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceLink()
-    left = len(data) - 3
+    model = builders.ResourceLink()
+    given = {"type", "name", "uri"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "type"] != "resource_link":
@@ -11190,70 +12032,80 @@ def decode_resource_link_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "annotations")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_annotations_v2025_06_18(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("annotations")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "icons")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "icons")) is not None:
                 model.icons = decode_list_of_icon(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "mimeType")) is not None:
+                given.add("icons")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "mimeType")) is not None:
                 model.mime_type = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "size")) is not None:
+                given.add("mime_type")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "size")) is not None:
                 model.size = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("size")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceLink
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_resource_list_changed_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceListChangedNotification()
-    left = len(data) - 1
+    model = builders.ResourceListChangedNotification()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "method"] != "notifications/resources/list_changed":
             refuse(data[key], '"notifications/resources/list_changed"')
         model.method = "notifications/resources/list_changed"
         model.jsonrpc = model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_notification_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceListChangedNotification
-    if left:
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
 def decode_resource_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceListChangedNotification()
-    left = len(data) - 2
+    model = builders.ResourceListChangedNotification()
+    given = {"jsonrpc", "method"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -11263,24 +12115,26 @@ def decode_resource_list_changed_notification_frame(data: Any, notes: Notes) -> 
             refuse(data[key], '"notifications/resources/list_changed"')
         model.method = "notifications/resources/list_changed"
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_notification_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceListChangedNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_resource_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceListChangedNotification()
-    left = len(data) - 2
+    model = builders.ResourceListChangedNotification()
+    given = {"jsonrpc", "method"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -11290,67 +12144,72 @@ def decode_resource_list_changed_notification_v2026_07_28(data: Any, notes: Note
             refuse(data[key], '"notifications/resources/list_changed"')
         model.method = "notifications/resources/list_changed"
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_notification_params_v2026_07_28(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceListChangedNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_resource_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceRequestParams()
-    left = len(data) - 1
+    model = builders.ResourceRequestParams()
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_request_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(check_request_meta_object(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceRequestParams()
-    left = len(data) - 2
+    model = builders.ResourceRequestParams()
+    given = {"meta", "uri"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "_meta"]
-        model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes))
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_resource_template(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceTemplate()
-    left = len(data) - 2
+    model = builders.ResourceTemplate()
+    given = {"name", "uri_template"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.icons = model.mime_type = None
@@ -11359,37 +12218,41 @@ def decode_resource_template(data: Any, notes: Notes) -> Any:
         model.title = None
         value = data[key := "uriTemplate"]
         model.uri_template = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_annotations(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("annotations")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "mimeType")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "mimeType")) is not None:
                 model.mime_type = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("mime_type")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceTemplate
-    if left:
+    if keys_left:
         if "icons" in data:
             notes.append(foreign_note(data, "icons", data["icons"], "ResourceTemplate"))
-            left -= 1
+            keys_left -= 1
         if "title" in data:
             notes.append(foreign_note(data, "title", data["title"], "ResourceTemplate"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("icons", "title"), carried={"_meta": keep_object})
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("icons", "title"), never_foreign={"_meta": decode_plain_object})
     return model
 
 
 def decode_resource_template_reference(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceTemplateReference()
-    left = len(data) - 2
+    model = builders.ResourceTemplateReference()
+    given = {"type", "uri"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "type"] != "ref/resource":
@@ -11399,18 +12262,19 @@ def decode_resource_template_reference(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplateReference", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceTemplateReference
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_resource_template_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceTemplate()
-    left = len(data) - 2
+    model = builders.ResourceTemplate()
+    given = {"name", "uri_template"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.icons = model.mime_type = None
@@ -11419,40 +12283,46 @@ def decode_resource_template_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.title = None
         value = data[key := "uriTemplate"]
         model.uri_template = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "annotations")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_annotations_v2025_06_18(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("annotations")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "mimeType")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "mimeType")) is not None:
                 model.mime_type = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("mime_type")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceTemplate
-    if left:
+    if keys_left:
         if "icons" in data:
             notes.append(foreign_note(data, "icons", data["icons"], "ResourceTemplate"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("icons",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("icons",))
     return model
 
 
 def decode_resource_template_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceTemplate()
-    left = len(data) - 2
+    model = builders.ResourceTemplate()
+    given = {"name", "uri_template"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.icons = model.mime_type = None
@@ -11461,39 +12331,46 @@ def decode_resource_template_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.title = None
         value = data[key := "uriTemplate"]
         model.uri_template = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "annotations")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_annotations_v2025_06_18(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("annotations")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "icons")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "icons")) is not None:
                 model.icons = decode_list_of_icon(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "mimeType")) is not None:
+                given.add("icons")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "mimeType")) is not None:
                 model.mime_type = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("mime_type")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceTemplate
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_resource_updated_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceUpdatedNotification()
-    left = len(data) - 2
+    model = builders.ResourceUpdatedNotification()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "notifications/resources/updated":
@@ -11504,18 +12381,19 @@ def decode_resource_updated_notification(data: Any, notes: Notes) -> Any:
         model.params = decode_resource_updated_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceUpdatedNotification
-    if left:
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
 def decode_resource_updated_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceUpdatedNotification()
-    left = len(data) - 3
+    model = builders.ResourceUpdatedNotification()
+    given = {"jsonrpc", "method", "params"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -11528,18 +12406,19 @@ def decode_resource_updated_notification_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_resource_updated_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceUpdatedNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_resource_updated_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceUpdatedNotificationParams()
-    left = len(data) - 1
+    model = builders.ResourceUpdatedNotificationParams()
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -11547,64 +12426,69 @@ def decode_resource_updated_notification_params(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceUpdatedNotificationParams
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
 def decode_resource_updated_notification_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceUpdatedNotificationParams()
-    left = len(data) - 1
+    model = builders.ResourceUpdatedNotificationParams()
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceUpdatedNotificationParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_resource_updated_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceUpdatedNotificationParams()
-    left = len(data) - 1
+    model = builders.ResourceUpdatedNotificationParams()
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_notification_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(check_notification_meta_object(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceUpdatedNotificationParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_resource_updated_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResourceUpdatedNotification()
-    left = len(data) - 3
+    model = builders.ResourceUpdatedNotification()
+    given = {"jsonrpc", "method", "params"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -11617,18 +12501,19 @@ def decode_resource_updated_notification_v2026_07_28(data: Any, notes: Notes) ->
         model.params = decode_resource_updated_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResourceUpdatedNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Resource()
-    left = len(data) - 2
+    model = builders.Resource()
+    given = {"name", "uri"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.icons = model.mime_type = None
@@ -11637,47 +12522,54 @@ def decode_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "annotations")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_annotations_v2025_06_18(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("annotations")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "mimeType")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "mimeType")) is not None:
                 model.mime_type = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "size")) is not None:
+                given.add("mime_type")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "size")) is not None:
                 model.size = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("size")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Resource
-    if left:
+    if keys_left:
         if "icons" in data:
             notes.append(foreign_note(data, "icons", data["icons"], "Resource"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("icons",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("icons",))
     return model
 
 
 def decode_resource_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Resource()
-    left = len(data) - 2
+    model = builders.Resource()
+    given = {"name", "uri"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.icons = model.mime_type = None
@@ -11686,95 +12578,190 @@ def decode_resource_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.size = model.title = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "annotations")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_annotations_v2025_06_18(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("annotations")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "icons")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "icons")) is not None:
                 model.icons = decode_list_of_icon(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "mimeType")) is not None:
+                given.add("icons")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "mimeType")) is not None:
                 model.mime_type = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "size")) is not None:
+                given.add("mime_type")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "size")) is not None:
                 model.size = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("size")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Resource
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Result()
-    left = len(data)
+    model = builders.Result()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.meta = None
         model.result_type = "complete"
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Result
-    if left:
+    if keys_left:
         if "resultType" in data:
             notes.append(foreign_note(data, "resultType", data["resultType"], "Result"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("resultType",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("resultType",))
     return model
 
 
 def decode_result_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ResultMetaObject()
-    left = len(data)
+    model = builders.ResultMetaObject()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.io_modelcontextprotocol_server_info = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "io.modelcontextprotocol/serverInfo")) is not None:
-                if is_sound(check_implementation, data, key, notes, as_is):
+                if keep_if_valid(check_implementation, data, key, notes, as_is):
                     model.io_modelcontextprotocol_server_info = decode_implementation_v2025_11_25(value, notes)
-                    left -= 1
+                    given.add("io_modelcontextprotocol_server_info")
+                    keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ResultMetaObject", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ResultMetaObject
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
+
+
+def decode_result_of_elicitation_create(value: Any, notes: Notes) -> Any:
+    if type(value) is dict and "task" not in value:
+        return decode_elicit_result_v2025_11_25(value, notes)
+    if type(value) is dict and "action" not in value:
+        return decode_create_task_result(value, notes)
+    if type(value) is dict:
+        return best_arm(
+            value,
+            notes,
+            (decode_elicit_result_v2025_11_25, ("action",), ("_meta", "content")),
+            (decode_create_task_result, ("task",), ("_meta",)),
+        )
+    return refuse(value, "an object")
+
+
+def decode_result_of_prompts_get(value: Any, notes: Notes) -> Any:
+    tag = value.get("resultType") if type(value) is dict else None
+    if tag == "complete":
+        return decode_get_prompt_result_v2026_07_28(value, notes)
+    if tag == "input_required":
+        return decode_input_required_result(value, notes)
+    if type(value) is dict and tag is None:
+        return decode_get_prompt_result_v2026_07_28(value, notes)
+    if type(value) is dict:
+        return refuse_tag(value, "resultType", '"complete" or "input_required"')
+    return refuse(value, "an object")
+
+
+def decode_result_of_resources_read(value: Any, notes: Notes) -> Any:
+    tag = value.get("resultType") if type(value) is dict else None
+    if tag == "complete":
+        return decode_read_resource_result_v2026_07_28(value, notes)
+    if tag == "input_required":
+        return decode_input_required_result(value, notes)
+    if type(value) is dict and tag is None:
+        return decode_read_resource_result_v2026_07_28(value, notes)
+    if type(value) is dict:
+        return refuse_tag(value, "resultType", '"complete" or "input_required"')
+    return refuse(value, "an object")
+
+
+def decode_result_of_sampling_create_message(value: Any, notes: Notes) -> Any:
+    if type(value) is dict and "task" not in value:
+        return decode_create_message_result_v2025_11_25(value, notes)
+    if type(value) is dict and "content" not in value:
+        return decode_create_task_result(value, notes)
+    if type(value) is dict:
+        return best_arm(
+            value,
+            notes,
+            (decode_create_message_result_v2025_11_25, ("content", "model", "role"), ("_meta", "stopReason")),
+            (decode_create_task_result, ("task",), ("_meta",)),
+        )
+    return refuse(value, "an object")
+
+
+def decode_result_of_tools_call(value: Any, notes: Notes) -> Any:
+    if type(value) is dict and "task" not in value:
+        return decode_call_tool_result_v2025_11_25(value, notes)
+    if type(value) is dict and "content" not in value:
+        return decode_create_task_result(value, notes)
+    if type(value) is dict:
+        return best_arm(
+            value,
+            notes,
+            (decode_call_tool_result_v2025_11_25, ("content",), ("_meta", "isError", "structuredContent")),
+            (decode_create_task_result, ("task",), ("_meta",)),
+        )
+    return refuse(value, "an object")
+
+
+def decode_result_of_tools_call_v2026_07_28(value: Any, notes: Notes) -> Any:
+    tag = value.get("resultType") if type(value) is dict else None
+    if tag == "complete":
+        return decode_call_tool_result_v2026_07_28(value, notes)
+    if tag == "input_required":
+        return decode_input_required_result(value, notes)
+    if type(value) is dict and tag is None:
+        return decode_call_tool_result_v2026_07_28(value, notes)
+    if type(value) is dict:
+        return refuse_tag(value, "resultType", '"complete" or "input_required"')
+    return refuse(value, "an object")
 
 
 def decode_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Result()
-    left = len(data)
+    model = builders.Result()
     given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.meta = None
@@ -11786,103 +12773,110 @@ def decode_result_v2026_07_28(data: Any, notes: Notes) -> Any:
                 if type(value) is str and value in {"complete", "input_required"}
                 else refuse(value, '"complete" or "input_required"')
             )
-            left -= 1
             given.add("result_type")
+            keys_left -= 1
         elif (key := "resultType") not in data:
-            tolerate(data, key, notes, "this key is required")
-        if left:
+            tolerate(data, key, notes)
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(mend_result_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
                 given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Result
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_root(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Root()
-    left = len(data) - 1
+    model = builders.Root()
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.name = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "name")) is not None:
                 model.name = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("name")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Root
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
 def decode_root_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Root()
-    left = len(data) - 1
+    model = builders.Root()
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = model.name = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "name")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "name")) is not None:
                 model.name = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("name")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Root
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_roots_list_changed_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.RootsListChangedNotification()
-    left = len(data) - 1
+    model = builders.RootsListChangedNotification()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "method"] != "notifications/roots/list_changed":
             refuse(data[key], '"notifications/roots/list_changed"')
         model.method = "notifications/roots/list_changed"
         model.jsonrpc = model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_notification_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RootsListChangedNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.RootsListChangedNotification
-    if left:
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
 def decode_roots_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.RootsListChangedNotification()
-    left = len(data) - 2
+    model = builders.RootsListChangedNotification()
+    given = {"jsonrpc", "method"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -11892,39 +12886,41 @@ def decode_roots_list_changed_notification_frame(data: Any, notes: Notes) -> Any
             refuse(data[key], '"notifications/roots/list_changed"')
         model.method = "notifications/roots/list_changed"
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_notification_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "RootsListChangedNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.RootsListChangedNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_sampling_message(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SamplingMessage()
-    left = len(data) - 2
+    model = builders.SamplingMessage()
+    given = {"content", "role"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_text_content_or_image_content(value, notes)
+        model.content = decode_create_message_result_content(value, notes)
         value = data[key := "role"]
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SamplingMessage
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
@@ -11965,141 +12961,153 @@ def decode_sampling_message_content_block_v2026_07_28(value: Any, notes: Notes) 
 def decode_sampling_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SamplingMessage()
-    left = len(data) - 2
+    model = builders.SamplingMessage()
+    given = {"content", "role"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_text_content_or_image_content_or_more_v2025_03_26(value, notes)
+        model.content = decode_create_message_result_content_v2025_03_26(value, notes)
         value = data[key := "role"]
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SamplingMessage
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
 def decode_sampling_message_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SamplingMessage()
-    left = len(data) - 2
+    model = builders.SamplingMessage()
+    given = {"content", "role"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_text_content_or_image_content_or_more_v2025_06_18(value, notes)
+        model.content = decode_create_message_result_content_v2025_06_18(value, notes)
         value = data[key := "role"]
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SamplingMessage
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
 
 
 def decode_sampling_message_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SamplingMessage()
-    left = len(data) - 2
+    model = builders.SamplingMessage()
+    given = {"content", "role"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_text_content_or_image_content_or_more_v2025_11_25(value, notes)
+        model.content = decode_create_message_result_content_v2025_11_25(value, notes)
         value = data[key := "role"]
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SamplingMessage
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_sampling_message_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SamplingMessage()
-    left = len(data) - 2
+    model = builders.SamplingMessage()
+    given = {"content", "role"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_text_content_or_image_content_or_more_v2026_07_28(value, notes)
+        model.content = decode_create_message_result_content_v2026_07_28(value, notes)
         value = data[key := "role"]
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SamplingMessage
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_server_capabilities(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ServerCapabilities()
-    left = len(data)
+    model = builders.ServerCapabilities()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
             model.tasks
         ) = model.tools = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "experimental")) is not None:
-                model.experimental = finite(check_map_of_object(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "logging")) is not None:
-                model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "prompts")) is not None:
+                model.experimental = check_finite(check_map_of_object(value, notes))
+                given.add("experimental")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "logging")) is not None:
+                model.logging = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("logging")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "prompts")) is not None:
                 model.prompts = decode_server_capabilities_prompts(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "resources")) is not None:
+                given.add("prompts")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "resources")) is not None:
                 model.resources = decode_server_capabilities_resources(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "tools")) is not None:
+                given.add("resources")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "tools")) is not None:
                 model.tools = decode_server_capabilities_tools(value, notes)
-                left -= 1
+                given.add("tools")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ServerCapabilities
-    if left:
-        sort_rest(
+    if keys_left:
+        read_other_keys(
             model,
             data,
             notes,
-            carried={
-                "completions": keep_object,
-                "extensions": keep_map_of_json_object,
+            never_foreign={
+                "completions": decode_plain_object,
+                "extensions": decode_plain_map_of_json_object,
                 "tasks": decode_server_capabilities_tasks,
             },
         )
@@ -12109,177 +13117,199 @@ def decode_server_capabilities(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities_prompts(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ServerCapabilitiesPrompts()
-    left = len(data)
+    model = builders.ServerCapabilitiesPrompts()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.list_changed = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "listChanged")) is not None:
                 model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
+                given.add("list_changed")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesPrompts", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ServerCapabilitiesPrompts
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_server_capabilities_resources(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ServerCapabilitiesResources()
-    left = len(data)
+    model = builders.ServerCapabilitiesResources()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.list_changed = model.subscribe = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "listChanged")) is not None:
                 model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
-            if left and (value := data.get(key := "subscribe")) is not None:
+                given.add("list_changed")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "subscribe")) is not None:
                 model.subscribe = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
+                given.add("subscribe")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesResources", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ServerCapabilitiesResources
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_server_capabilities_tasks(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ServerCapabilitiesTasks()
-    left = len(data)
+    model = builders.ServerCapabilitiesTasks()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.cancel = model.list_ = model.requests = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "cancel")) is not None:
-                model.cancel = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "list")) is not None:
-                model.list_ = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "requests")) is not None:
+                model.cancel = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("cancel")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "list")) is not None:
+                model.list_ = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("list_")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "requests")) is not None:
                 model.requests = decode_server_capabilities_tasks_requests(value, notes)
-                left -= 1
+                given.add("requests")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasks", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ServerCapabilitiesTasks
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_server_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ServerCapabilitiesTasksRequests()
-    left = len(data)
+    model = builders.ServerCapabilitiesTasksRequests()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.tools = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "tools")) is not None:
                 model.tools = decode_server_capabilities_tasks_requests_tools(value, notes)
-                left -= 1
+                given.add("tools")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasksRequests", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ServerCapabilitiesTasksRequests
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_server_capabilities_tasks_requests_tools(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ServerCapabilitiesTasksRequestsTools()
-    left = len(data)
+    model = builders.ServerCapabilitiesTasksRequestsTools()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.call = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "call")) is not None:
-                model.call = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.call = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("call")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasksRequestsTools", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ServerCapabilitiesTasksRequestsTools
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_server_capabilities_tools(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ServerCapabilitiesTools()
-    left = len(data)
+    model = builders.ServerCapabilitiesTools()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.list_changed = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "listChanged")) is not None:
                 model.list_changed = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
+                given.add("list_changed")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTools", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ServerCapabilitiesTools
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_server_capabilities_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ServerCapabilities()
-    left = len(data)
+    model = builders.ServerCapabilities()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
             model.tasks
         ) = model.tools = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "completions")) is not None:
-                model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "experimental")) is not None:
-                model.experimental = finite(check_map_of_object(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "logging")) is not None:
-                model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "prompts")) is not None:
+                model.completions = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("completions")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "experimental")) is not None:
+                model.experimental = check_finite(check_map_of_object(value, notes))
+                given.add("experimental")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "logging")) is not None:
+                model.logging = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("logging")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "prompts")) is not None:
                 model.prompts = decode_server_capabilities_prompts(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "resources")) is not None:
+                given.add("prompts")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "resources")) is not None:
                 model.resources = decode_server_capabilities_resources(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "tools")) is not None:
+                given.add("resources")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "tools")) is not None:
                 model.tools = decode_server_capabilities_tools(value, notes)
-                left -= 1
+                given.add("tools")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ServerCapabilities
-    if left:
-        sort_rest(
+    if keys_left:
+        read_other_keys(
             model,
             data,
             notes,
-            carried={"extensions": keep_map_of_json_object, "tasks": decode_server_capabilities_tasks},
+            never_foreign={"extensions": decode_plain_map_of_json_object, "tasks": decode_server_capabilities_tasks},
         )
     return model
 
@@ -12287,82 +13317,98 @@ def decode_server_capabilities_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_server_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ServerCapabilities()
-    left = len(data)
+    model = builders.ServerCapabilities()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
             model.tasks
         ) = model.tools = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "completions")) is not None:
-                model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "experimental")) is not None:
-                model.experimental = finite(check_map_of_object(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "logging")) is not None:
-                model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "prompts")) is not None:
+                model.completions = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("completions")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "experimental")) is not None:
+                model.experimental = check_finite(check_map_of_object(value, notes))
+                given.add("experimental")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "logging")) is not None:
+                model.logging = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("logging")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "prompts")) is not None:
                 model.prompts = decode_server_capabilities_prompts(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "resources")) is not None:
+                given.add("prompts")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "resources")) is not None:
                 model.resources = decode_server_capabilities_resources(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "tasks")) is not None:
+                given.add("resources")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "tasks")) is not None:
                 model.tasks = decode_server_capabilities_tasks(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "tools")) is not None:
+                given.add("tasks")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "tools")) is not None:
                 model.tools = decode_server_capabilities_tools(value, notes)
-                left -= 1
+                given.add("tools")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ServerCapabilities
-    if left:
-        sort_rest(model, data, notes, carried={"extensions": keep_map_of_json_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"extensions": decode_plain_map_of_json_object})
     return model
 
 
 def decode_server_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ServerCapabilities()
-    left = len(data)
+    model = builders.ServerCapabilities()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
             model.tasks
         ) = model.tools = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "completions")) is not None:
-                model.completions = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "experimental")) is not None:
-                model.experimental = finite(check_map_of_object(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "extensions")) is not None:
-                model.extensions = finite(check_map_of_object(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "logging")) is not None:
-                model.logging = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "prompts")) is not None:
+                model.completions = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("completions")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "experimental")) is not None:
+                model.experimental = check_finite(check_map_of_object(value, notes))
+                given.add("experimental")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "extensions")) is not None:
+                model.extensions = check_finite(check_map_of_object(value, notes))
+                given.add("extensions")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "logging")) is not None:
+                model.logging = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("logging")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "prompts")) is not None:
                 model.prompts = decode_server_capabilities_prompts(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "resources")) is not None:
+                given.add("prompts")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "resources")) is not None:
                 model.resources = decode_server_capabilities_resources(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "tools")) is not None:
+                given.add("resources")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "tools")) is not None:
                 model.tools = decode_server_capabilities_tools(value, notes)
-                left -= 1
+                given.add("tools")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ServerCapabilities
-    if left:
-        sort_rest(model, data, notes, carried={"tasks": decode_server_capabilities_tasks})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"tasks": decode_server_capabilities_tasks})
     return model
 
 
@@ -12737,8 +13783,9 @@ def decode_server_result_v2026_07_28(value: Any, notes: Notes) -> Any:
 def decode_set_level_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SetLevelRequest()
-    left = len(data) - 2
+    model = builders.SetLevelRequest()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "logging/setLevel":
@@ -12749,18 +13796,24 @@ def decode_set_level_request(data: Any, notes: Notes) -> Any:
         model.params = decode_set_level_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SetLevelRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_set_level_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SetLevelRequest()
-    left = len(data) - 4
+    model = builders.SetLevelRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -12779,18 +13832,19 @@ def decode_set_level_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_set_level_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SetLevelRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_set_level_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SetLevelRequestParams()
-    left = len(data) - 1
+    model = builders.SetLevelRequestParams()
+    given = {"level"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -12803,18 +13857,19 @@ def decode_set_level_request_params(data: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SetLevelRequestParams
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta})
     return model
 
 
 def decode_set_level_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SetLevelRequestParams()
-    left = len(data) - 1
+    model = builders.SetLevelRequestParams()
+    given = {"level"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -12825,49 +13880,53 @@ def decode_set_level_request_params_frame(data: Any, notes: Notes) -> Any:
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                left -= 1
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SetLevelRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SetLevelRequestParamsMeta()
-    left = len(data)
+    model = builders.SetLevelRequestParamsMeta()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
+                given.add("progress_token")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParamsMeta", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SetLevelRequestParamsMeta
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_set_level_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SetLevelRequestParams()
-    left = len(data) - 1
+    model = builders.SetLevelRequestParams()
+    given = {"level"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -12878,24 +13937,26 @@ def decode_set_level_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
             else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
         )
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_set_level_request_params_meta(value, notes))
-                left -= 1
+                model.meta = check_finite(check_set_level_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SetLevelRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_set_level_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SetLevelRequest()
-    left = len(data) - 4
+    model = builders.SetLevelRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -12914,10 +13975,10 @@ def decode_set_level_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_set_level_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SetLevelRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
@@ -12939,111 +14000,125 @@ def decode_single_select_enum_schema(value: Any, notes: Notes) -> Any:
 def decode_string_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.StringSchema()
-    left = len(data) - 1
+    model = builders.StringSchema()
+    given = {"type"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "type"] != "string":
             refuse(data[key], '"string"')
         model.type = "string"
         model.default = model.description = model.format = model.max_length = model.min_length = model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "format")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "format")) is not None:
                 model.format = (
                     value
                     if type(value) is str and value in {"date", "date-time", "email", "uri"}
                     else refuse(value, '"date", "date-time", "email" or "uri"')
                 )
-                left -= 1
-            if left and (value := data.get(key := "maxLength")) is not None:
+                given.add("format")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "maxLength")) is not None:
                 model.max_length = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
-            if left and (value := data.get(key := "minLength")) is not None:
+                given.add("max_length")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "minLength")) is not None:
                 model.min_length = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("min_length")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.StringSchema
-    if left:
+    if keys_left:
         if "default" in data:
             notes.append(foreign_note(data, "default", data["default"], "StringSchema"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("default",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("default",))
     return model
 
 
 def decode_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.StringSchema()
-    left = len(data) - 1
+    model = builders.StringSchema()
+    given = {"type"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "type"] != "string":
             refuse(data[key], '"string"')
         model.type = "string"
         model.default = model.description = model.format = model.max_length = model.min_length = model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "default")) is not None:
                 model.default = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("default")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "format")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "format")) is not None:
                 model.format = (
                     value
                     if type(value) is str and value in {"date", "date-time", "email", "uri"}
                     else refuse(value, '"date", "date-time", "email" or "uri"')
                 )
-                left -= 1
-            if left and (value := data.get(key := "maxLength")) is not None:
+                given.add("format")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "maxLength")) is not None:
                 model.max_length = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
-            if left and (value := data.get(key := "minLength")) is not None:
+                given.add("max_length")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "minLength")) is not None:
                 model.min_length = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("min_length")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.StringSchema
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_subscribe_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SubscribeRequest()
-    left = len(data) - 2
+    model = builders.SubscribeRequest()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "resources/subscribe":
@@ -13054,18 +14129,24 @@ def decode_subscribe_request(data: Any, notes: Notes) -> Any:
         model.params = decode_subscribe_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SubscribeRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_subscribe_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SubscribeRequest()
-    left = len(data) - 4
+    model = builders.SubscribeRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -13084,18 +14165,19 @@ def decode_subscribe_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_subscribe_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SubscribeRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_subscribe_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SubscribeRequestParams()
-    left = len(data) - 1
+    model = builders.SubscribeRequestParams()
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -13103,89 +14185,96 @@ def decode_subscribe_request_params(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SubscribeRequestParams
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta})
     return model
 
 
 def decode_subscribe_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SubscribeRequestParams()
-    left = len(data) - 1
+    model = builders.SubscribeRequestParams()
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                left -= 1
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SubscribeRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SubscribeRequestParamsMeta()
-    left = len(data)
+    model = builders.SubscribeRequestParamsMeta()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
+                given.add("progress_token")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParamsMeta", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SubscribeRequestParamsMeta
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_subscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SubscribeRequestParams()
-    left = len(data) - 1
+    model = builders.SubscribeRequestParams()
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_subscribe_request_params_meta(value, notes))
-                left -= 1
+                model.meta = check_finite(check_subscribe_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SubscribeRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_subscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SubscribeRequest()
-    left = len(data) - 4
+    model = builders.SubscribeRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -13204,50 +14293,56 @@ def decode_subscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_subscribe_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SubscribeRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_subscription_filter(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SubscriptionFilter()
-    left = len(data)
+    model = builders.SubscriptionFilter()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.prompts_list_changed = model.resource_subscriptions = model.resources_list_changed = (
             model.tools_list_changed
         ) = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "promptsListChanged")) is not None:
                 model.prompts_list_changed = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
-            if left and (value := data.get(key := "resourceSubscriptions")) is not None:
+                given.add("prompts_list_changed")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "resourceSubscriptions")) is not None:
                 model.resource_subscriptions = check_list_of_string(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "resourcesListChanged")) is not None:
+                given.add("resource_subscriptions")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "resourcesListChanged")) is not None:
                 model.resources_list_changed = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
-            if left and (value := data.get(key := "toolsListChanged")) is not None:
+                given.add("resources_list_changed")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "toolsListChanged")) is not None:
                 model.tools_list_changed = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
+                given.add("tools_list_changed")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionFilter", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SubscriptionFilter
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_subscriptions_acknowledged_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SubscriptionsAcknowledgedNotification()
-    left = len(data) - 3
+    model = builders.SubscriptionsAcknowledgedNotification()
+    given = {"jsonrpc", "method", "params"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -13260,41 +14355,44 @@ def decode_subscriptions_acknowledged_notification(data: Any, notes: Notes) -> A
         model.params = decode_subscriptions_acknowledged_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsAcknowledgedNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SubscriptionsAcknowledgedNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_subscriptions_acknowledged_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SubscriptionsAcknowledgedNotificationParams()
-    left = len(data) - 1
+    model = builders.SubscriptionsAcknowledgedNotificationParams()
+    given = {"notifications"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "notifications"]
         model.notifications = decode_subscription_filter(value, notes)
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_notification_meta_object(value, notes))
-                left -= 1
+                model.meta = check_finite(check_notification_meta_object(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsAcknowledgedNotificationParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SubscriptionsAcknowledgedNotificationParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_subscriptions_listen_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SubscriptionsListenRequest()
-    left = len(data) - 4
+    model = builders.SubscriptionsListenRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -13313,66 +14411,67 @@ def decode_subscriptions_listen_request(data: Any, notes: Notes) -> Any:
         model.params = decode_subscriptions_listen_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SubscriptionsListenRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_subscriptions_listen_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SubscriptionsListenRequestParams()
-    left = len(data) - 2
+    model = builders.SubscriptionsListenRequestParams()
+    given = {"meta", "notifications"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "_meta"]
-        model.meta = finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes))
         value = data[key := "notifications"]
         model.notifications = decode_subscription_filter(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SubscriptionsListenRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_subscriptions_listen_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SubscriptionsListenResult()
-    left = len(data) - 1
+    model = builders.SubscriptionsListenResult()
     given = {"meta"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.result_type = "complete"
         if "resultType" in data:
             value = data[key := "resultType"]
             model.result_type = value if value == "complete" else refuse(value, '"complete"')
-            left -= 1
             given.add("result_type")
+            keys_left -= 1
         elif (key := "resultType") not in data:
-            tolerate(data, key, notes, "this key is required")
+            tolerate(data, key, notes)
         value = data[key := "_meta"]
-        model.meta = finite(mend_subscriptions_listen_result_meta_object(value, notes))
+        model.meta = check_finite(tolerate_in_subscriptions_listen_result_meta_object(value, notes))
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResult", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SubscriptionsListenResult
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SubscriptionsListenResultMetaObject()
-    left = len(data) - 1
+    model = builders.SubscriptionsListenResultMetaObject()
+    given = {"io_modelcontextprotocol_subscription_id"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.io_modelcontextprotocol_server_info = None
@@ -13382,25 +14481,27 @@ def decode_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> A
             if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        if left:
+        if keys_left:
             if (value := data.get(key := "io.modelcontextprotocol/serverInfo")) is not None:
-                if is_sound(check_implementation, data, key, notes, as_is):
+                if keep_if_valid(check_implementation, data, key, notes, as_is):
                     model.io_modelcontextprotocol_server_info = decode_implementation_v2025_11_25(value, notes)
-                    left -= 1
+                    given.add("io_modelcontextprotocol_server_info")
+                    keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResultMetaObject", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SubscriptionsListenResultMetaObject
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_subscriptions_listen_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.SubscriptionsListenResultResponse()
-    left = len(data) - 3
+    model = builders.SubscriptionsListenResultResponse()
+    given = {"jsonrpc", "id", "result"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -13416,19 +14517,19 @@ def decode_subscriptions_listen_result_response(data: Any, notes: Notes) -> Any:
         model.result = decode_subscriptions_listen_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResultResponse", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.SubscriptionsListenResultResponse
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_task(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Task()
-    left = len(data) - 5
+    model = builders.Task()
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
+    keys_left = len(data) - 5
     value: Any
     try:
         value = data[key := "createdAt"]
@@ -13451,108 +14552,115 @@ def decode_task(data: Any, notes: Notes) -> Any:
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
-        if left:
+        if keys_left:
             if (value := data.get(key := "pollInterval")) is not None:
                 model.poll_interval = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
                 given.add("poll_interval")
-            if left and (value := data.get(key := "statusMessage")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "statusMessage")) is not None:
                 model.status_message = value if type(value) is str else refuse(value, "a string")
-                left -= 1
                 given.add("status_message")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Task", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Task
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_task_augmented_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.TaskAugmentedRequestParams()
-    left = len(data)
+    model = builders.TaskAugmentedRequestParams()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.meta = model.task = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_task_augmented_request_params_meta(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "task")) is not None:
+                model.meta = check_finite(check_task_augmented_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "task")) is not None:
                 model.task = decode_task_metadata(value, notes)
-                left -= 1
+                given.add("task")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskAugmentedRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.TaskAugmentedRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_task_augmented_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.TaskAugmentedRequestParamsMeta()
-    left = len(data)
+    model = builders.TaskAugmentedRequestParamsMeta()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
+                given.add("progress_token")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskAugmentedRequestParamsMeta", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.TaskAugmentedRequestParamsMeta
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_task_metadata(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.TaskMetadata()
-    left = len(data)
+    model = builders.TaskMetadata()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.ttl = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "ttl")) is not None:
                 model.ttl = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
+                given.add("ttl")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskMetadata", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.TaskMetadata
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_task_status_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.TaskStatusNotification()
-    left = len(data) - 3
+    model = builders.TaskStatusNotification()
+    given = {"jsonrpc", "method", "params"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -13565,19 +14673,19 @@ def decode_task_status_notification(data: Any, notes: Notes) -> Any:
         model.params = decode_task_status_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskStatusNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.TaskStatusNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_task_status_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.TaskStatusNotificationParams()
-    left = len(data) - 5
+    model = builders.TaskStatusNotificationParams()
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
+    keys_left = len(data) - 5
     value: Any
     try:
         model.meta = None
@@ -13601,38 +14709,38 @@ def decode_task_status_notification_params(data: Any, notes: Notes) -> Any:
             if type(value) is int or (type(value) is float and value.is_integer()) or value is None
             else refuse(value, "an integer or null")
         )
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
                 given.add("meta")
-            if left and (value := data.get(key := "pollInterval")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "pollInterval")) is not None:
                 model.poll_interval = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
                 given.add("poll_interval")
-            if left and (value := data.get(key := "statusMessage")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "statusMessage")) is not None:
                 model.status_message = value if type(value) is str else refuse(value, "a string")
-                left -= 1
                 given.add("status_message")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskStatusNotificationParams", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.TaskStatusNotificationParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_text_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.TextContent()
-    left = len(data) - 2
+    model = builders.TextContent()
+    given = {"type", "text"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "type"] != "text":
@@ -13641,127 +14749,26 @@ def decode_text_content(data: Any, notes: Notes) -> Any:
         model.meta = model.annotations = None
         value = data[key := "text"]
         model.text = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_annotations(value, notes)
-                left -= 1
+                given.add("annotations")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextContent", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.TextContent
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
-
-
-def decode_text_content_or_image_content(value: Any, notes: Notes) -> Any:
-    tag = value.get("type") if type(value) is dict else None
-    if tag == "text":
-        return decode_text_content(value, notes)
-    if tag == "image":
-        return decode_image_content(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "type", '"text" or "image"')
-    return refuse(value, "an object")
-
-
-def decode_text_content_or_image_content_or_more(value: Any, notes: Notes) -> Any:
-    tag = value.get("type") if type(value) is dict else None
-    if tag == "text":
-        return decode_text_content(value, notes)
-    if tag == "image":
-        return decode_image_content(value, notes)
-    if tag == "resource":
-        return decode_embedded_resource(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "type", '"text", "image" or "resource"')
-    return refuse(value, "an object")
-
-
-def decode_text_content_or_image_content_or_more_v2025_03_26(value: Any, notes: Notes) -> Any:
-    tag = value.get("type") if type(value) is dict else None
-    if tag == "text":
-        return decode_text_content(value, notes)
-    if tag == "image":
-        return decode_image_content(value, notes)
-    if tag == "audio":
-        return decode_audio_content(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "type", '"text", "image" or "audio"')
-    return refuse(value, "an object")
-
-
-def decode_text_content_or_image_content_or_more_v2025_03_26__2(value: Any, notes: Notes) -> Any:
-    tag = value.get("type") if type(value) is dict else None
-    if tag == "text":
-        return decode_text_content(value, notes)
-    if tag == "image":
-        return decode_image_content(value, notes)
-    if tag == "audio":
-        return decode_audio_content(value, notes)
-    if tag == "resource":
-        return decode_embedded_resource(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "type", '"text", "image", "audio" or "resource"')
-    return refuse(value, "an object")
-
-
-def decode_text_content_or_image_content_or_more_v2025_06_18(value: Any, notes: Notes) -> Any:
-    tag = value.get("type") if type(value) is dict else None
-    if tag == "text":
-        return decode_text_content_v2025_06_18(value, notes)
-    if tag == "image":
-        return decode_image_content_v2025_06_18(value, notes)
-    if tag == "audio":
-        return decode_audio_content_v2025_06_18(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "type", '"text", "image" or "audio"')
-    return refuse(value, "an object")
-
-
-def decode_text_content_or_image_content_or_more_v2025_11_25(value: Any, notes: Notes) -> Any:
-    tag = value.get("type") if type(value) is dict else None
-    if type(value) is list:
-        return decode_list_of_sampling_message_content_block(value, notes)
-    if tag == "text":
-        return decode_text_content_v2025_06_18(value, notes)
-    if tag == "image":
-        return decode_image_content_v2025_06_18(value, notes)
-    if tag == "audio":
-        return decode_audio_content_v2025_06_18(value, notes)
-    if tag == "tool_use":
-        return decode_tool_use_content(value, notes)
-    if tag == "tool_result":
-        return decode_tool_result_content(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "type", '"text", "image", "audio", "tool_use" or "tool_result"')
-    return refuse(value, "an object or an array")
-
-
-def decode_text_content_or_image_content_or_more_v2026_07_28(value: Any, notes: Notes) -> Any:
-    tag = value.get("type") if type(value) is dict else None
-    if type(value) is list:
-        return decode_list_of_sampling_message_content_block_v2026_07_28(value, notes)
-    if tag == "text":
-        return decode_text_content_v2025_06_18(value, notes)
-    if tag == "image":
-        return decode_image_content_v2025_06_18(value, notes)
-    if tag == "audio":
-        return decode_audio_content_v2025_06_18(value, notes)
-    if tag == "tool_use":
-        return decode_tool_use_content(value, notes)
-    if tag == "tool_result":
-        return decode_tool_result_content_v2026_07_28(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "type", '"text", "image", "audio", "tool_use" or "tool_result"')
-    return refuse(value, "an object or an array")
 
 
 def decode_text_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.TextContent()
-    left = len(data) - 2
+    model = builders.TextContent()
+    given = {"type", "text"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "type"] != "text":
@@ -13770,27 +14777,30 @@ def decode_text_content_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.meta = model.annotations = None
         value = data[key := "text"]
         model.text = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "annotations")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_annotations_v2025_06_18(value, notes)
-                left -= 1
+                given.add("annotations")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextContent", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.TextContent
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_text_resource_contents(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.TextResourceContents()
-    left = len(data) - 2
+    model = builders.TextResourceContents()
+    given = {"text", "uri"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.mime_type = None
@@ -13798,54 +14808,26 @@ def decode_text_resource_contents(data: Any, notes: Notes) -> Any:
         model.text = value if type(value) is str else refuse(value, "a string")
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "mimeType")) is not None:
                 model.mime_type = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("mime_type")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.TextResourceContents
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_object})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_object})
     return model
-
-
-def decode_text_resource_contents_or_blob_resource_contents(value: Any, notes: Notes) -> Any:
-    if type(value) is dict and "blob" not in value:
-        return decode_text_resource_contents(value, notes)
-    if type(value) is dict and "text" not in value:
-        return decode_blob_resource_contents(value, notes)
-    if type(value) is dict:
-        return best_arm(
-            value,
-            notes,
-            (decode_text_resource_contents, ("text", "uri"), ("mimeType",)),
-            (decode_blob_resource_contents, ("blob", "uri"), ("mimeType",)),
-        )
-    return refuse(value, "an object")
-
-
-def decode_text_resource_contents_or_blob_resource_contents_v2025_06_18(value: Any, notes: Notes) -> Any:
-    if type(value) is dict and "blob" not in value:
-        return decode_text_resource_contents_v2025_06_18(value, notes)
-    if type(value) is dict and "text" not in value:
-        return decode_blob_resource_contents_v2025_06_18(value, notes)
-    if type(value) is dict:
-        return best_arm(
-            value,
-            notes,
-            (decode_text_resource_contents_v2025_06_18, ("text", "uri"), ("_meta", "mimeType")),
-            (decode_blob_resource_contents_v2025_06_18, ("blob", "uri"), ("_meta", "mimeType")),
-        )
-    return refuse(value, "an object")
 
 
 def decode_text_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.TextResourceContents()
-    left = len(data) - 2
+    model = builders.TextResourceContents()
+    given = {"text", "uri"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.mime_type = None
@@ -13853,27 +14835,30 @@ def decode_text_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.text = value if type(value) is str else refuse(value, "a string")
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "mimeType")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "mimeType")) is not None:
                 model.mime_type = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("mime_type")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.TextResourceContents
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.TitledMultiSelectEnumSchema()
-    left = len(data) - 2
+    model = builders.TitledMultiSelectEnumSchema()
+    given = {"type", "items"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "type"] != "array":
@@ -13883,62 +14868,69 @@ def decode_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
         value = data[key := "items"]
         model.items = decode_titled_multi_select_enum_schema_items(value, notes)
         model.max_items = model.min_items = model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "default")) is not None:
                 model.default = check_list_of_string(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("default")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "maxItems")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "maxItems")) is not None:
                 model.max_items = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
-            if left and (value := data.get(key := "minItems")) is not None:
+                given.add("max_items")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "minItems")) is not None:
                 model.min_items = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("min_items")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchema", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.TitledMultiSelectEnumSchema
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_titled_multi_select_enum_schema_items(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.TitledMultiSelectEnumSchemaItems()
-    left = len(data) - 1
+    model = builders.TitledMultiSelectEnumSchemaItems()
+    given = {"any_of"}
+    keys_left = len(data) - 1
     value: Any
     try:
         value = data[key := "anyOf"]
         model.any_of = decode_list_of_titled_multi_select_enum_schema_items_any_of_item(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItems", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.TitledMultiSelectEnumSchemaItems
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_titled_multi_select_enum_schema_items_any_of_item(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.TitledMultiSelectEnumSchemaItemsAnyOfItem()
-    left = len(data) - 2
+    model = builders.TitledMultiSelectEnumSchemaItemsAnyOfItem()
+    given = {"const", "title"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "const"]
@@ -13947,18 +14939,19 @@ def decode_titled_multi_select_enum_schema_items_any_of_item(data: Any, notes: N
         model.title = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItemsAnyOfItem", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.TitledMultiSelectEnumSchemaItemsAnyOfItem
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.TitledSingleSelectEnumSchema()
-    left = len(data) - 2
+    model = builders.TitledSingleSelectEnumSchema()
+    given = {"type", "one_of"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "type"] != "string":
@@ -13968,30 +14961,34 @@ def decode_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
         value = data[key := "oneOf"]
         model.one_of = decode_list_of_titled_single_select_enum_schema_one_of_item(value, notes)
         model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "default")) is not None:
                 model.default = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("default")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchema", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.TitledSingleSelectEnumSchema
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_titled_single_select_enum_schema_one_of_item(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.TitledSingleSelectEnumSchemaOneOfItem()
-    left = len(data) - 2
+    model = builders.TitledSingleSelectEnumSchemaOneOfItem()
+    given = {"const", "title"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "const"]
@@ -14000,57 +14997,59 @@ def decode_titled_single_select_enum_schema_one_of_item(data: Any, notes: Notes)
         model.title = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchemaOneOfItem", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.TitledSingleSelectEnumSchemaOneOfItem
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_tool(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Tool()
-    left = len(data) - 2
+    model = builders.Tool()
+    given = {"input_schema", "name"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.execution = model.icons = None
         value = data[key := "inputSchema"]
-        model.input_schema = finite(check_tool_input_schema(value, notes))
+        model.input_schema = check_finite(check_tool_input_schema(value, notes))
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("description")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Tool
-    if left:
+    if keys_left:
         if "annotations" in data:
             notes.append(foreign_note(data, "annotations", data["annotations"], "Tool"))
-            left -= 1
+            keys_left -= 1
         if "execution" in data:
             notes.append(foreign_note(data, "execution", data["execution"], "Tool"))
-            left -= 1
+            keys_left -= 1
         if "icons" in data:
             notes.append(foreign_note(data, "icons", data["icons"], "Tool"))
-            left -= 1
+            keys_left -= 1
         if "outputSchema" in data:
             notes.append(foreign_note(data, "outputSchema", data["outputSchema"], "Tool"))
-            left -= 1
+            keys_left -= 1
         if "title" in data:
             notes.append(foreign_note(data, "title", data["title"], "Tool"))
-            left -= 1
-        if left:
-            sort_rest(
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(
                 model,
                 data,
                 notes,
                 later=("annotations", "execution", "icons", "outputSchema", "title"),
-                carried={"_meta": keep_object},
+                never_foreign={"_meta": decode_plain_object},
             )
     return model
 
@@ -14058,202 +15057,224 @@ def decode_tool(data: Any, notes: Notes) -> Any:
 def decode_tool_annotations(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ToolAnnotations()
-    left = len(data)
+    model = builders.ToolAnnotations()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.destructive_hint = model.idempotent_hint = model.open_world_hint = model.read_only_hint = model.title = (
             None
         )
-        if left:
+        if keys_left:
             if (value := data.get(key := "destructiveHint")) is not None:
                 model.destructive_hint = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
-            if left and (value := data.get(key := "idempotentHint")) is not None:
+                given.add("destructive_hint")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "idempotentHint")) is not None:
                 model.idempotent_hint = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
-            if left and (value := data.get(key := "openWorldHint")) is not None:
+                given.add("idempotent_hint")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "openWorldHint")) is not None:
                 model.open_world_hint = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
-            if left and (value := data.get(key := "readOnlyHint")) is not None:
+                given.add("open_world_hint")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "readOnlyHint")) is not None:
                 model.read_only_hint = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("read_only_hint")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolAnnotations", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ToolAnnotations
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_tool_choice(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ToolChoice()
-    left = len(data)
+    model = builders.ToolChoice()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.mode = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "mode")) is not None:
                 model.mode = (
                     value
                     if type(value) is str and value in {"auto", "none", "required"}
                     else refuse(value, '"auto", "none" or "required"')
                 )
-                left -= 1
+                given.add("mode")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolChoice", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ToolChoice
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_tool_execution(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ToolExecution()
-    left = len(data)
+    model = builders.ToolExecution()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.task_support = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "taskSupport")) is not None:
                 model.task_support = (
                     value
                     if type(value) is str and value in {"forbidden", "optional", "required"}
                     else refuse(value, '"forbidden", "optional" or "required"')
                 )
-                left -= 1
+                given.add("task_support")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolExecution", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ToolExecution
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_tool_input_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ToolInputSchema()
-    left = len(data) - 1
+    model = builders.ToolInputSchema()
+    given = {"type"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "type"] != "object":
             refuse(data[key], '"object"')
         model.type = "object"
         model.schema_ = model.properties = model.required = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "properties")) is not None:
-                model.properties = finite(check_map_of_object_or_boolean(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "required")) is not None:
+                model.properties = check_finite(check_tool_input_schema_properties(value, notes))
+                given.add("properties")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "required")) is not None:
                 model.required = check_list_of_string(value, notes)
-                left -= 1
+                given.add("required")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ToolInputSchema
-    if left:
+    if keys_left:
         if "$schema" in data:
             notes.append(foreign_note(data, "$schema", data["$schema"], "ToolInputSchema"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("$schema",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("$schema",))
     return model
 
 
 def decode_tool_input_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ToolInputSchema()
-    left = len(data) - 1
+    model = builders.ToolInputSchema()
+    given = {"type"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "type"] != "object":
             refuse(data[key], '"object"')
         model.type = "object"
         model.schema_ = model.properties = model.required = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "$schema")) is not None:
                 model.schema_ = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "properties")) is not None:
-                model.properties = finite(check_map_of_object_or_boolean(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "required")) is not None:
+                given.add("schema_")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "properties")) is not None:
+                model.properties = check_finite(check_tool_input_schema_properties(value, notes))
+                given.add("properties")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "required")) is not None:
                 model.required = check_list_of_string(value, notes)
-                left -= 1
+                given.add("required")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ToolInputSchema
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_tool_input_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ToolInputSchema()
-    left = len(data) - 1
+    model = builders.ToolInputSchema()
+    given = {"type"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "type"] != "object":
             refuse(data[key], '"object"')
         model.type = "object"
         model.schema_ = model.properties = model.required = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "$schema")) is not None:
                 model.schema_ = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("schema_")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ToolInputSchema
-    if left:
-        sort_rest(model, data, notes, retired=("properties", "required"))
+    if keys_left:
+        read_other_keys(model, data, notes, retired=("properties", "required"))
     return model
 
 
 def decode_tool_list_changed_notification(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ToolListChangedNotification()
-    left = len(data) - 1
+    model = builders.ToolListChangedNotification()
+    given = {"method"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "method"] != "notifications/tools/list_changed":
             refuse(data[key], '"notifications/tools/list_changed"')
         model.method = "notifications/tools/list_changed"
         model.jsonrpc = model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_notification_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ToolListChangedNotification
-    if left:
-        sort_rest(model, data, notes, carried={"jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"jsonrpc": check_call_tool_request_frame_jsonrpc})
     return model
 
 
 def decode_tool_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ToolListChangedNotification()
-    left = len(data) - 2
+    model = builders.ToolListChangedNotification()
+    given = {"jsonrpc", "method"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -14263,24 +15284,26 @@ def decode_tool_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
             refuse(data[key], '"notifications/tools/list_changed"')
         model.method = "notifications/tools/list_changed"
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_notification_params(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ToolListChangedNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_tool_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ToolListChangedNotification()
-    left = len(data) - 2
+    model = builders.ToolListChangedNotification()
+    given = {"jsonrpc", "method"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -14290,116 +15313,118 @@ def decode_tool_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -
             refuse(data[key], '"notifications/tools/list_changed"')
         model.method = "notifications/tools/list_changed"
         model.params = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "params")) is not None:
                 model.params = decode_notification_params_v2026_07_28(value, notes)
-                left -= 1
+                given.add("params")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ToolListChangedNotification
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_tool_output_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ToolOutputSchema()
-    left = len(data) - 1
+    model = builders.ToolOutputSchema()
     given = {"type"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "type"] != "object":
             refuse(data[key], '"object"')
         model.type = "object"
         model.schema_ = model.properties = model.required = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "properties")) is not None:
-                model.properties = finite(check_map_of_object_or_boolean(value, notes))
-                left -= 1
+                model.properties = check_finite(check_tool_input_schema_properties(value, notes))
                 given.add("properties")
-            if left and (value := data.get(key := "required")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "required")) is not None:
                 model.required = check_list_of_string(value, notes)
-                left -= 1
                 given.add("required")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ToolOutputSchema
-    if left:
+    if keys_left:
         if "$schema" in data:
             notes.append(foreign_note(data, "$schema", data["$schema"], "ToolOutputSchema"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("$schema",))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("$schema",))
     return model
 
 
 def decode_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ToolOutputSchema()
-    left = len(data) - 1
+    model = builders.ToolOutputSchema()
     given = {"type"}
+    keys_left = len(data) - 1
     value: Any
     try:
         if data[key := "type"] != "object":
             refuse(data[key], '"object"')
         model.type = "object"
         model.schema_ = model.properties = model.required = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "$schema")) is not None:
                 model.schema_ = value if type(value) is str else refuse(value, "a string")
-                left -= 1
                 given.add("schema_")
-            if left and (value := data.get(key := "properties")) is not None:
-                model.properties = finite(check_map_of_object_or_boolean(value, notes))
-                left -= 1
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "properties")) is not None:
+                model.properties = check_finite(check_tool_input_schema_properties(value, notes))
                 given.add("properties")
-            if left and (value := data.get(key := "required")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "required")) is not None:
                 model.required = check_list_of_string(value, notes)
-                left -= 1
                 given.add("required")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ToolOutputSchema
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_tool_output_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ToolOutputSchema()
-    left = len(data)
+    model = builders.ToolOutputSchema()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.schema_ = model.properties = model.required = None
         model.type = "object"
-        if left:
+        if keys_left:
             if (value := data.get(key := "$schema")) is not None:
                 model.schema_ = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("schema_")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ToolOutputSchema
-    if left:
-        sort_rest(model, data, notes, retired=("properties", "required", "type"))
+    if keys_left:
+        read_other_keys(model, data, notes, retired=("properties", "required", "type"))
     return model
 
 
 def decode_tool_result_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ToolResultContent()
-    left = len(data) - 3
+    model = builders.ToolResultContent()
+    given = {"type", "content", "tool_use_id"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "type"] != "tool_result":
@@ -14411,31 +15436,34 @@ def decode_tool_result_content(data: Any, notes: Notes) -> Any:
         model.is_error = model.structured_content = None
         value = data[key := "toolUseId"]
         model.tool_use_id = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "isError")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "isError")) is not None:
                 model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
-            if left and (value := data.get(key := "structuredContent")) is not None:
-                model.structured_content = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                given.add("is_error")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "structuredContent")) is not None:
+                model.structured_content = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("structured_content")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolResultContent", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ToolResultContent
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_tool_result_content_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ToolResultContent()
-    left = len(data) - 3
+    model = builders.ToolResultContent()
     given = {"type", "content", "tool_use_id"}
+    keys_left = len(data) - 3
     value: Any
     try:
         if data[key := "type"] != "tool_result":
@@ -14447,35 +15475,35 @@ def decode_tool_result_content_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.is_error = model.structured_content = None
         value = data[key := "toolUseId"]
         model.tool_use_id = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
                 given.add("meta")
-            if left and (value := data.get(key := "isError")) is not None:
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "isError")) is not None:
                 model.is_error = value if type(value) is bool else refuse(value, "a boolean")
-                left -= 1
                 given.add("is_error")
-            if left and "structuredContent" in data:
+                keys_left -= 1
+            if keys_left and "structuredContent" in data:
                 value = data[key := "structuredContent"]
-                model.structured_content = finite(value)
-                left -= 1
+                model.structured_content = check_finite(value)
                 given.add("structured_content")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolResultContent", key) from None
-    model.__pydantic_fields_set__ = given
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ToolResultContent
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_tool_use_content(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.ToolUseContent()
-    left = len(data) - 4
+    model = builders.ToolUseContent()
+    given = {"type", "id", "input", "name"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "type"] != "tool_use":
@@ -14485,66 +15513,70 @@ def decode_tool_use_content(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = value if type(value) is str else refuse(value, "a string")
         value = data[key := "input"]
-        model.input = finite(value if type(value) is dict else refuse(value, "an object"))
+        model.input = check_finite(value if type(value) is dict else refuse(value, "an object"))
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolUseContent", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ToolUseContent
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_tool_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Tool()
-    left = len(data) - 2
+    model = builders.Tool()
+    given = {"input_schema", "name"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.execution = model.icons = None
         value = data[key := "inputSchema"]
-        model.input_schema = finite(check_tool_input_schema(value, notes))
+        model.input_schema = check_finite(check_tool_input_schema(value, notes))
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_tool_annotations(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("annotations")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("description")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Tool
-    if left:
+    if keys_left:
         if "execution" in data:
             notes.append(foreign_note(data, "execution", data["execution"], "Tool"))
-            left -= 1
+            keys_left -= 1
         if "icons" in data:
             notes.append(foreign_note(data, "icons", data["icons"], "Tool"))
-            left -= 1
+            keys_left -= 1
         if "outputSchema" in data:
             notes.append(foreign_note(data, "outputSchema", data["outputSchema"], "Tool"))
-            left -= 1
+            keys_left -= 1
         if "title" in data:
             notes.append(foreign_note(data, "title", data["title"], "Tool"))
-            left -= 1
-        if left:
-            sort_rest(
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(
                 model,
                 data,
                 notes,
                 later=("execution", "icons", "outputSchema", "title"),
-                carried={"_meta": keep_object},
+                never_foreign={"_meta": decode_plain_object},
             )
     return model
 
@@ -14552,138 +15584,160 @@ def decode_tool_v2025_03_26(data: Any, notes: Notes) -> Any:
 def decode_tool_v2025_06_18(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Tool()
-    left = len(data) - 2
+    model = builders.Tool()
+    given = {"input_schema", "name"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.execution = model.icons = None
         value = data[key := "inputSchema"]
-        model.input_schema = finite(check_tool_input_schema(value, notes))
+        model.input_schema = check_finite(check_tool_input_schema(value, notes))
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "annotations")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_tool_annotations(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("annotations")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "outputSchema")) is not None:
-                model.output_schema = finite(check_tool_output_schema(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "outputSchema")) is not None:
+                model.output_schema = check_finite(check_tool_output_schema(value, notes))
+                given.add("output_schema")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Tool
-    if left:
+    if keys_left:
         if "execution" in data:
             notes.append(foreign_note(data, "execution", data["execution"], "Tool"))
-            left -= 1
+            keys_left -= 1
         if "icons" in data:
             notes.append(foreign_note(data, "icons", data["icons"], "Tool"))
-            left -= 1
-        if left:
-            sort_rest(model, data, notes, later=("execution", "icons"))
+            keys_left -= 1
+        if keys_left:
+            read_other_keys(model, data, notes, later=("execution", "icons"))
     return model
 
 
 def decode_tool_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Tool()
-    left = len(data) - 2
+    model = builders.Tool()
+    given = {"input_schema", "name"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.execution = model.icons = None
         value = data[key := "inputSchema"]
-        model.input_schema = finite(check_tool_input_schema_v2025_11_25(value, notes))
+        model.input_schema = check_finite(check_tool_input_schema_v2025_11_25(value, notes))
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "annotations")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_tool_annotations(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("annotations")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "execution")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "execution")) is not None:
                 model.execution = decode_tool_execution(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "icons")) is not None:
+                given.add("execution")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "icons")) is not None:
                 model.icons = decode_list_of_icon(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "outputSchema")) is not None:
-                model.output_schema = finite(check_tool_output_schema_v2025_11_25(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("icons")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "outputSchema")) is not None:
+                model.output_schema = check_finite(check_tool_output_schema_v2025_11_25(value, notes))
+                given.add("output_schema")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Tool
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_tool_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.Tool()
-    left = len(data) - 2
+    model = builders.Tool()
+    given = {"input_schema", "name"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.meta = model.annotations = model.description = model.execution = model.icons = None
         value = data[key := "inputSchema"]
-        model.input_schema = finite(check_tool_input_schema_v2026_07_28(value, notes))
+        model.input_schema = check_finite(check_tool_input_schema_v2026_07_28(value, notes))
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(value if type(value) is dict else refuse(value, "an object"))
-                left -= 1
-            if left and (value := data.get(key := "annotations")) is not None:
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                given.add("meta")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "annotations")) is not None:
                 model.annotations = decode_tool_annotations(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("annotations")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "icons")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "icons")) is not None:
                 model.icons = decode_list_of_icon(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "outputSchema")) is not None:
-                model.output_schema = finite(check_tool_output_schema_v2026_07_28(value, notes))
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("icons")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "outputSchema")) is not None:
+                model.output_schema = check_finite(check_tool_output_schema_v2026_07_28(value, notes))
+                given.add("output_schema")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Tool
-    if left:
-        sort_rest(model, data, notes, retired=("execution",))
+    if keys_left:
+        read_other_keys(model, data, notes, retired=("execution",))
     return model
 
 
 def decode_unsubscribe_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.UnsubscribeRequest()
-    left = len(data) - 2
+    model = builders.UnsubscribeRequest()
+    given = {"method", "params"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "method"] != "resources/unsubscribe":
@@ -14694,18 +15748,24 @@ def decode_unsubscribe_request(data: Any, notes: Notes) -> Any:
         model.params = decode_unsubscribe_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.UnsubscribeRequest
-    if left:
-        sort_rest(model, data, notes, carried={"id": check_progress_token, "jsonrpc": check_enum_2_0})
+    if keys_left:
+        read_other_keys(
+            model,
+            data,
+            notes,
+            never_foreign={"id": check_progress_token, "jsonrpc": check_call_tool_request_frame_jsonrpc},
+        )
     return model
 
 
 def decode_unsubscribe_request_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.UnsubscribeRequest()
-    left = len(data) - 4
+    model = builders.UnsubscribeRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -14724,18 +15784,19 @@ def decode_unsubscribe_request_frame(data: Any, notes: Notes) -> Any:
         model.params = decode_unsubscribe_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.UnsubscribeRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_unsubscribe_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.UnsubscribeRequestParams()
-    left = len(data) - 1
+    model = builders.UnsubscribeRequestParams()
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
@@ -14743,89 +15804,96 @@ def decode_unsubscribe_request_params(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.UnsubscribeRequestParams
-    if left:
-        sort_rest(model, data, notes, carried={"_meta": keep_jsonrpc_request_params_meta})
+    if keys_left:
+        read_other_keys(model, data, notes, never_foreign={"_meta": decode_plain_jsonrpc_request_params_meta})
     return model
 
 
 def decode_unsubscribe_request_params_frame(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.UnsubscribeRequestParams()
-    left = len(data) - 1
+    model = builders.UnsubscribeRequestParams()
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_jsonrpc_request_params_meta(value, notes))
-                left -= 1
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.UnsubscribeRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.UnsubscribeRequestParamsMeta()
-    left = len(data)
+    model = builders.UnsubscribeRequestParamsMeta()
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.progress_token = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
+                given.add("progress_token")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParamsMeta", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.UnsubscribeRequestParamsMeta
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_unsubscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.UnsubscribeRequestParams()
-    left = len(data) - 1
+    model = builders.UnsubscribeRequestParams()
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.meta = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
-        if left:
+        if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = finite(check_unsubscribe_request_params_meta(value, notes))
-                left -= 1
+                model.meta = check_finite(check_unsubscribe_request_params_meta(value, notes))
+                given.add("meta")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.UnsubscribeRequestParams
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_unsubscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.UnsubscribeRequest()
-    left = len(data) - 4
+    model = builders.UnsubscribeRequest()
+    given = {"jsonrpc", "method", "id", "params"}
+    keys_left = len(data) - 4
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -14844,18 +15912,19 @@ def decode_unsubscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = decode_unsubscribe_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.UnsubscribeRequest
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_unsupported_protocol_version_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.UnsupportedProtocolVersionError()
-    left = len(data) - 2
+    model = builders.UnsupportedProtocolVersionError()
+    given = {"jsonrpc", "error"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -14864,28 +15933,30 @@ def decode_unsupported_protocol_version_error(data: Any, notes: Notes) -> Any:
         value = data[key := "error"]
         model.error = decode_unsupported_protocol_version_error_error(value, notes)
         model.id = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "id")) is not None:
                 model.id = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
+                given.add("id")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionError", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.UnsupportedProtocolVersionError
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_unsupported_protocol_version_error_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.UnsupportedProtocolVersionErrorError()
-    left = len(data) - 3
+    model = builders.UnsupportedProtocolVersionErrorError()
+    given = {"code", "data", "message"}
+    keys_left = len(data) - 3
     value: Any
     try:
         value = data[key := "code"]
@@ -14896,18 +15967,19 @@ def decode_unsupported_protocol_version_error_error(data: Any, notes: Notes) -> 
         model.message = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionErrorError", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.UnsupportedProtocolVersionErrorError
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_unsupported_protocol_version_error_error_data(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.UnsupportedProtocolVersionErrorErrorData()
-    left = len(data) - 2
+    model = builders.UnsupportedProtocolVersionErrorErrorData()
+    given = {"requested", "supported"}
+    keys_left = len(data) - 2
     value: Any
     try:
         value = data[key := "requested"]
@@ -14916,18 +15988,19 @@ def decode_unsupported_protocol_version_error_error_data(data: Any, notes: Notes
         model.supported = check_list_of_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionErrorErrorData", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.UnsupportedProtocolVersionErrorErrorData
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.UntitledMultiSelectEnumSchema()
-    left = len(data) - 2
+    model = builders.UntitledMultiSelectEnumSchema()
+    given = {"type", "items"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "type"] != "array":
@@ -14937,44 +16010,50 @@ def decode_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
         value = data[key := "items"]
         model.items = decode_untitled_multi_select_enum_schema_items(value, notes)
         model.max_items = model.min_items = model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "default")) is not None:
                 model.default = check_list_of_string(value, notes)
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("default")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "maxItems")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "maxItems")) is not None:
                 model.max_items = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
-            if left and (value := data.get(key := "minItems")) is not None:
+                given.add("max_items")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "minItems")) is not None:
                 model.min_items = (
                     value
                     if type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "an integer")
                 )
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("min_items")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchema", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.UntitledMultiSelectEnumSchema
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_untitled_multi_select_enum_schema_items(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.UntitledMultiSelectEnumSchemaItems()
-    left = len(data) - 2
+    model = builders.UntitledMultiSelectEnumSchemaItems()
+    given = {"type", "enum"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "type"] != "string":
@@ -14984,18 +16063,19 @@ def decode_untitled_multi_select_enum_schema_items(data: Any, notes: Notes) -> A
         model.enum = check_list_of_string(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchemaItems", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.UntitledMultiSelectEnumSchemaItems
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.UntitledSingleSelectEnumSchema()
-    left = len(data) - 2
+    model = builders.UntitledSingleSelectEnumSchema()
+    given = {"type", "enum"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "type"] != "string":
@@ -15005,30 +16085,34 @@ def decode_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
         value = data[key := "enum"]
         model.enum = check_list_of_string(value, notes)
         model.title = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "default")) is not None:
                 model.default = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "description")) is not None:
+                given.add("default")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
-                left -= 1
-            if left and (value := data.get(key := "title")) is not None:
+                given.add("description")
+                keys_left -= 1
+            if keys_left and (value := data.get(key := "title")) is not None:
                 model.title = value if type(value) is str else refuse(value, "a string")
-                left -= 1
+                given.add("title")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledSingleSelectEnumSchema", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.UntitledSingleSelectEnumSchema
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_url_elicitation_required_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.URLElicitationRequiredError()
-    left = len(data) - 2
+    model = builders.URLElicitationRequiredError()
+    given = {"jsonrpc", "error"}
+    keys_left = len(data) - 2
     value: Any
     try:
         if data[key := "jsonrpc"] != "2.0":
@@ -15037,28 +16121,30 @@ def decode_url_elicitation_required_error(data: Any, notes: Notes) -> Any:
         value = data[key := "error"]
         model.error = decode_url_elicitation_required_error_error(value, notes)
         model.id = None
-        if left:
+        if keys_left:
             if (value := data.get(key := "id")) is not None:
                 model.id = (
                     value
                     if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
-                left -= 1
+                given.add("id")
+                keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredError", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.URLElicitationRequiredError
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_url_elicitation_required_error_error(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.URLElicitationRequiredErrorError()
-    left = len(data) - 3
+    model = builders.URLElicitationRequiredErrorError()
+    given = {"code", "data", "message"}
+    keys_left = len(data) - 3
     value: Any
     try:
         value = data[key := "code"]
@@ -15069,77 +16155,65 @@ def decode_url_elicitation_required_error_error(data: Any, notes: Notes) -> Any:
         model.message = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredErrorError", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.URLElicitationRequiredErrorError
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
 def decode_url_elicitation_required_error_error_data(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
-    model = drafts.URLElicitationRequiredErrorErrorData()
-    left = len(data) - 1
+    model = builders.URLElicitationRequiredErrorErrorData()
+    given = {"elicitations"}
+    keys_left = len(data) - 1
     value: Any
     try:
         value = data[key := "elicitations"]
         model.elicitations = decode_list_of_elicit_request_url_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredErrorErrorData", key) from None
-    model.__pydantic_extra__, model.__pydantic_private__ = {}, None
+    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.URLElicitationRequiredErrorErrorData
-    if left:
-        sort_rest(model, data, notes)
+    if keys_left:
+        read_other_keys(model, data, notes)
     return model
 
 
-def keep_create_message_request_params_meta(value: Any, notes: Notes) -> Any:
-    return finite(check_create_message_request_params_meta(value, notes))
+def tolerate_in_result(value: Any, notes: Notes) -> Any:
+    return apply_tolerances(
+        value,
+        notes,
+        check_result_v2026_07_28,
+        check_result_meta_object_other_fields,
+        ("_meta", tolerate_in_result_meta_object, None, False),
+        ("resultType", check_result_result_type, None, True),
+    )
 
 
-def keep_document(value: Any, notes: Notes) -> Any:
-    return finite(value)
+def tolerate_in_result_meta_object(value: Any, notes: Notes) -> Any:
+    return apply_tolerances(
+        value,
+        notes,
+        check_result_meta_object,
+        check_result_meta_object_other_fields,
+        ("io.modelcontextprotocol/serverInfo", check_implementation, as_is, False),
+    )
 
 
-def keep_elicit_request_form_params_meta(value: Any, notes: Notes) -> Any:
-    return finite(check_elicit_request_form_params_meta(value, notes))
+def tolerate_in_subscriptions_listen_result_meta_object(value: Any, notes: Notes) -> Any:
+    return apply_tolerances(
+        value,
+        notes,
+        check_subscriptions_listen_result_meta_object,
+        check_subscriptions_listen_result_meta_object_other_fields,
+        ("io.modelcontextprotocol/serverInfo", check_implementation, as_is, False),
+    )
 
 
-def keep_elicit_request_url_params_meta(value: Any, notes: Notes) -> Any:
-    return finite(check_elicit_request_url_params_meta(value, notes))
-
-
-def keep_json_array(value: Any, notes: Notes) -> Any:
-    return finite(check_json_array(value, notes))
-
-
-def keep_jsonrpc_request_params_meta(value: Any, notes: Notes) -> Any:
-    return finite(check_jsonrpc_request_params_meta(value, notes))
-
-
-def keep_map_of_json_object(value: Any, notes: Notes) -> Any:
-    return finite(check_map_of_object(value, notes))
-
-
-def keep_notification_meta_object(value: Any, notes: Notes) -> Any:
-    return finite(check_notification_meta_object(value, notes))
-
-
-def keep_object(value: Any, notes: Notes) -> Any:
-    return finite(value if type(value) is dict else refuse(value, "an object"))
-
-
-def keep_request_meta_object(value: Any, notes: Notes) -> Any:
-    return finite(check_request_meta_object(value, notes))
-
-
-def keep_request_meta_object_v2026_07_28(value: Any, notes: Notes) -> Any:
-    return finite(check_request_meta_object_v2026_07_28(value, notes))
-
-
-ROUTES = {
-    "2024-11-05": Routes(
+STEPS = {
+    "2024-11-05": Steps(
         named={
             "Annotated": decode_annotated,
             "AnnotatedAnnotations": decode_annotated_annotations,
@@ -15167,7 +16241,7 @@ ROUTES = {
             "CreateMessageRequestParams": decode_create_message_request_params,
             "CreateMessageResult": decode_create_message_result,
             "Cursor": check_string,
-            "Document": keep_document,
+            "Document": decode_plain_document,
             "EmbeddedResource": decode_embedded_resource,
             "EmbeddedResourceAnnotations": decode_annotations,
             "EmptyResult": decode_result,
@@ -15288,7 +16362,7 @@ ROUTES = {
             "notification": decode_jsonrpc_notification,
             "response": decode_jsonrpc_result_response,
             "error": decode_jsonrpc_error_response,
-            "bare_response": decode_jsonrpc_result_response_frame,
+            "around_result": decode_jsonrpc_result_response_frame,
         },
         calls={
             "completion/complete": decode_complete_request_frame,
@@ -15334,7 +16408,7 @@ ROUTES = {
             "tools/list": decode_list_tools_result,
         },
     ),
-    "2025-03-26": Routes(
+    "2025-03-26": Steps(
         named={
             "Annotations": decode_annotations,
             "AudioContent": decode_audio_content,
@@ -15361,7 +16435,7 @@ ROUTES = {
             "CreateMessageRequestParams": decode_create_message_request_params_v2025_03_26,
             "CreateMessageResult": decode_create_message_result_v2025_03_26,
             "Cursor": check_string,
-            "Document": keep_document,
+            "Document": decode_plain_document,
             "EmbeddedResource": decode_embedded_resource,
             "EmbeddedResourceAnnotations": decode_annotations,
             "EmptyResult": decode_result,
@@ -15485,7 +16559,7 @@ ROUTES = {
             "notification": decode_jsonrpc_notification,
             "response": decode_jsonrpc_result_response,
             "error": decode_jsonrpc_error_response,
-            "bare_response": decode_jsonrpc_result_response_frame,
+            "around_result": decode_jsonrpc_result_response_frame,
         },
         calls={
             "completion/complete": decode_complete_request_frame,
@@ -15531,7 +16605,7 @@ ROUTES = {
             "tools/list": decode_list_tools_result_v2025_03_26,
         },
     ),
-    "2025-06-18": Routes(
+    "2025-06-18": Steps(
         named={
             "Annotations": decode_annotations_v2025_06_18,
             "AudioContent": decode_audio_content_v2025_06_18,
@@ -15563,7 +16637,7 @@ ROUTES = {
             "CreateMessageRequestParams": decode_create_message_request_params_v2025_06_18,
             "CreateMessageResult": decode_create_message_result_v2025_06_18,
             "Cursor": check_string,
-            "Document": keep_document,
+            "Document": decode_plain_document,
             "ElicitRequest": decode_elicit_request,
             "ElicitRequestFormParams": decode_elicit_request_form_params,
             "ElicitRequestFormParamsRequestedSchema": decode_elicit_request_form_params_requested_schema,
@@ -15698,7 +16772,7 @@ ROUTES = {
             "notification": decode_jsonrpc_notification,
             "response": decode_jsonrpc_result_response,
             "error": decode_jsonrpc_error_response,
-            "bare_response": decode_jsonrpc_result_response_frame,
+            "around_result": decode_jsonrpc_result_response_frame,
         },
         calls={
             "completion/complete": decode_complete_request_frame_v2025_06_18,
@@ -15746,7 +16820,7 @@ ROUTES = {
             "tools/list": decode_list_tools_result_v2025_06_18,
         },
     ),
-    "2025-11-25": Routes(
+    "2025-11-25": Steps(
         named={
             "Annotations": decode_annotations_v2025_06_18,
             "AudioContent": decode_audio_content_v2025_06_18,
@@ -15787,7 +16861,7 @@ ROUTES = {
             "CreateMessageResult": decode_create_message_result_v2025_11_25,
             "CreateTaskResult": decode_create_task_result,
             "Cursor": check_string,
-            "Document": keep_document,
+            "Document": decode_plain_document,
             "ElicitRequest": decode_elicit_request_v2025_11_25,
             "ElicitRequestFormParams": decode_elicit_request_form_params_v2025_11_25,
             "ElicitRequestFormParamsMeta": decode_elicit_request_form_params_meta,
@@ -15968,7 +17042,7 @@ ROUTES = {
             "notification": decode_jsonrpc_notification_v2025_11_25,
             "response": decode_jsonrpc_result_response,
             "error": decode_jsonrpc_error_response_v2025_11_25,
-            "bare_response": decode_jsonrpc_result_response_frame,
+            "around_result": decode_jsonrpc_result_response_frame,
         },
         calls={
             "completion/complete": decode_complete_request_v2025_11_25,
@@ -16005,7 +17079,7 @@ ROUTES = {
         },
         results={
             "completion/complete": decode_complete_result,
-            "elicitation/create": decode_elicit_result_or_create_task_result,
+            "elicitation/create": decode_result_of_elicitation_create,
             "initialize": decode_initialize_result_v2025_11_25,
             "logging/setLevel": decode_result,
             "ping": decode_result,
@@ -16017,16 +17091,16 @@ ROUTES = {
             "resources/templates/list": decode_list_resource_templates_result_v2025_11_25,
             "resources/unsubscribe": decode_result,
             "roots/list": decode_list_roots_result_v2025_06_18,
-            "sampling/createMessage": decode_create_message_result_or_create_task_result,
+            "sampling/createMessage": decode_result_of_sampling_create_message,
             "tasks/cancel": decode_cancel_task_result,
             "tasks/get": decode_get_task_result,
             "tasks/list": decode_list_tasks_result,
             "tasks/result": decode_get_task_payload_result,
-            "tools/call": decode_call_tool_result_or_create_task_result,
+            "tools/call": decode_result_of_tools_call,
             "tools/list": decode_list_tools_result_v2025_11_25,
         },
     ),
-    "2026-07-28": Routes(
+    "2026-07-28": Steps(
         named={
             "Annotations": decode_annotations_v2025_06_18,
             "AudioContent": decode_audio_content_v2025_06_18,
@@ -16064,7 +17138,7 @@ ROUTES = {
             "DiscoverRequest": decode_discover_request,
             "DiscoverResult": decode_discover_result,
             "DiscoverResultResponse": decode_discover_result_response,
-            "Document": keep_document,
+            "Document": decode_plain_document,
             "ElicitRequest": decode_elicit_request_v2026_07_28,
             "ElicitRequestFormParams": decode_elicit_request_form_params_v2026_07_28,
             "ElicitRequestFormParamsRequestedSchema": decode_elicit_request_form_params_requested_schema_v2025_11_25,
@@ -16099,8 +17173,8 @@ ROUTES = {
             "InternalError": decode_internal_error,
             "InvalidParamsError": decode_invalid_params_error,
             "InvalidRequestError": decode_invalid_request_error,
-            "JSONArray": keep_json_array,
-            "JSONObject": keep_object,
+            "JSONArray": decode_plain_json_array,
+            "JSONObject": decode_plain_object,
             "JSONRPCError": decode_jsonrpc_error_response_v2025_11_25,
             "JSONRPCErrorError": decode_error,
             "JSONRPCErrorResponse": decode_jsonrpc_error_response_v2025_11_25,
@@ -16109,7 +17183,7 @@ ROUTES = {
             "JSONRPCRequest": decode_jsonrpc_request_v2025_11_25,
             "JSONRPCResponse": decode_jsonrpc_response_v2026_07_28,
             "JSONRPCResultResponse": decode_jsonrpc_result_response_v2026_07_28,
-            "JSONValue": keep_document,
+            "JSONValue": decode_plain_document,
             "LegacyTitledEnumSchema": decode_legacy_titled_enum_schema_v2025_11_25,
             "ListPromptsRequest": decode_list_prompts_request_v2026_07_28,
             "ListPromptsRequestParams": decode_paginated_request_params_v2026_07_28,
@@ -16240,7 +17314,7 @@ ROUTES = {
             "notification": decode_jsonrpc_notification_v2025_11_25,
             "response": decode_jsonrpc_result_response_v2026_07_28,
             "error": decode_jsonrpc_error_response_v2025_11_25,
-            "bare_response": decode_jsonrpc_result_response_frame,
+            "around_result": decode_jsonrpc_result_response_frame,
         },
         calls={
             "completion/complete": decode_complete_request_v2026_07_28,
@@ -16264,14 +17338,14 @@ ROUTES = {
         },
         results={
             "completion/complete": decode_complete_result_v2026_07_28,
-            "prompts/get": decode_get_prompt_result_or_input_required_result_frame,
+            "prompts/get": decode_result_of_prompts_get,
             "prompts/list": decode_list_prompts_result_v2026_07_28,
             "resources/list": decode_list_resources_result_v2026_07_28,
-            "resources/read": decode_read_resource_result_or_input_required_result_frame,
+            "resources/read": decode_result_of_resources_read,
             "resources/templates/list": decode_list_resource_templates_result_v2026_07_28,
             "server/discover": decode_discover_result,
             "subscriptions/listen": decode_subscriptions_listen_result,
-            "tools/call": decode_call_tool_result_or_input_required_result_frame,
+            "tools/call": decode_result_of_tools_call_v2026_07_28,
             "tools/list": decode_list_tools_result_v2026_07_28,
         },
     ),

@@ -13,399 +13,429 @@ from typing import Any
 
 from . import conversions
 from ._checks import (
+    check_audio_content_type,
     check_boolean,
+    check_boolean_schema_type,
+    check_cacheable_result_cache_scope,
+    check_cacheable_result_result_type,
+    check_cacheable_result_ttl_ms,
+    check_call_tool_request_frame_jsonrpc,
+    check_call_tool_request_method,
+    check_cancel_task_request_method,
+    check_cancelled_notification_method,
     check_client_capabilities,
+    check_complete_request_method,
+    check_complete_result_completion_values,
+    check_create_message_request_method,
+    check_create_message_request_params_include_context,
     check_create_message_request_params_meta,
+    check_discover_request_method,
     check_elicit_request_form_params_meta,
+    check_elicit_request_form_params_mode,
     check_elicit_request_form_params_requested_schema,
     check_elicit_request_form_params_requested_schema_v2025_11_25,
+    check_elicit_request_method,
     check_elicit_request_url_params_meta,
-    check_enum_2_0,
-    check_enum_32020,
-    check_enum_32021,
-    check_enum_32022,
-    check_enum_32042,
-    check_enum_32600,
-    check_enum_32601,
-    check_enum_32602,
-    check_enum_32603,
-    check_enum_32700,
-    check_enum_accept,
-    check_enum_all_servers,
-    check_enum_array,
-    check_enum_audio,
-    check_enum_auto,
-    check_enum_boolean,
-    check_enum_complete,
-    check_enum_complete__2,
-    check_enum_completion_complete,
-    check_enum_dark,
-    check_enum_date,
-    check_enum_elicitation_create,
-    check_enum_forbidden,
-    check_enum_form,
-    check_enum_image,
-    check_enum_initialize,
-    check_enum_input_required,
-    check_enum_integer,
-    check_enum_logging_set_level,
-    check_enum_notifications_cancelled,
-    check_enum_notifications_elicitati,
-    check_enum_notifications_initializ,
-    check_enum_notifications_message,
-    check_enum_notifications_progress,
-    check_enum_notifications_prompts_l,
-    check_enum_notifications_resources,
-    check_enum_notifications_resources__2,
-    check_enum_notifications_roots_lis,
-    check_enum_notifications_subscript,
-    check_enum_notifications_tasks_sta,
-    check_enum_notifications_tools_lis,
-    check_enum_object,
-    check_enum_ping,
-    check_enum_private,
-    check_enum_prompts_get,
-    check_enum_prompts_list,
-    check_enum_ref_prompt,
-    check_enum_ref_resource,
-    check_enum_resource,
-    check_enum_resource_link,
-    check_enum_resources_list,
-    check_enum_resources_read,
-    check_enum_resources_subscribe,
-    check_enum_resources_templates_lis,
-    check_enum_resources_unsubscribe,
-    check_enum_roots_list,
-    check_enum_sampling_create_message,
-    check_enum_server_discover,
-    check_enum_string,
-    check_enum_subscriptions_listen,
-    check_enum_tasks_cancel,
-    check_enum_tasks_get,
-    check_enum_tasks_list,
-    check_enum_tasks_result,
-    check_enum_text,
-    check_enum_tool_result,
-    check_enum_tool_use,
-    check_enum_tools_call,
-    check_enum_tools_list,
-    check_enum_url,
+    check_elicit_request_url_params_mode,
+    check_elicit_result_action,
+    check_elicit_result_content,
+    check_elicit_result_content_v2025_11_25,
+    check_elicitation_complete_notification_method,
+    check_embedded_resource_type,
+    check_get_prompt_request_method,
+    check_get_task_payload_request_method,
+    check_get_task_request_method,
+    check_header_mismatch_error_error_code,
+    check_icon_theme,
+    check_image_content_type,
+    check_initialize_request_method,
     check_initialize_request_params_meta,
+    check_initialized_notification_method,
+    check_input_required_result_result_type,
     check_integer,
-    check_integer_or_null,
-    check_integer_v2026_07_28,
+    check_internal_error_code,
+    check_invalid_params_error_code,
+    check_invalid_request_error_code,
     check_json_array,
     check_jsonrpc_notification_params,
     check_jsonrpc_request_params,
     check_jsonrpc_request_params_meta,
+    check_legacy_titled_enum_schema_type,
     check_list_of_role,
     check_list_of_string,
-    check_list_of_string_v2026_07_28,
+    check_list_prompts_request_method,
+    check_list_resource_templates_request_method,
+    check_list_resources_request_method,
+    check_list_roots_request_method,
+    check_list_tasks_request_method,
+    check_list_tools_request_method,
     check_logging_level,
-    check_map_of_list_of_string_or_string_or_more,
+    check_logging_message_notification_method,
     check_map_of_object,
-    check_map_of_object_or_boolean,
     check_map_of_string,
-    check_map_of_string_or_number_or_more,
     check_meta_object,
+    check_method_not_found_error_code,
+    check_missing_required_client_capability_error_error_code,
+    check_model_preferences_cost_priority,
     check_notification_meta_object,
     check_number,
-    check_number__2,
+    check_number_schema_type,
     check_object,
     check_paginated_request_params,
+    check_parse_error_code,
+    check_ping_request_method,
+    check_progress_notification_method,
     check_progress_token,
+    check_prompt_list_changed_notification_method,
+    check_prompt_reference_type,
+    check_read_resource_request_method,
     check_request_meta_object,
     check_request_meta_object_v2026_07_28,
     check_request_params,
+    check_resource_link_type,
+    check_resource_list_changed_notification_method,
+    check_resource_template_reference_type,
+    check_resource_updated_notification_method,
     check_result,
     check_result_meta_object,
+    check_result_result_type,
     check_result_v2026_07_28,
     check_role,
+    check_roots_list_changed_notification_method,
+    check_set_level_request_method,
     check_set_level_request_params_meta,
     check_string,
+    check_string_schema_format,
+    check_subscribe_request_method,
     check_subscribe_request_params_meta,
+    check_subscriptions_acknowledged_notification_method,
+    check_subscriptions_listen_request_method,
     check_subscriptions_listen_result_meta_object,
     check_task_augmented_request_params_meta,
     check_task_status,
+    check_task_status_notification_method,
+    check_task_ttl,
+    check_text_content_type,
+    check_titled_multi_select_enum_schema_type,
+    check_tool_choice_mode,
+    check_tool_execution_task_support,
     check_tool_input_schema,
+    check_tool_input_schema_properties,
+    check_tool_input_schema_type,
     check_tool_input_schema_v2025_11_25,
     check_tool_input_schema_v2026_07_28,
+    check_tool_list_changed_notification_method,
     check_tool_output_schema,
     check_tool_output_schema_v2025_11_25,
     check_tool_output_schema_v2026_07_28,
+    check_tool_result_content_type,
+    check_tool_use_content_type,
+    check_unsubscribe_request_method,
     check_unsubscribe_request_params_meta,
-    fill_request_meta_object,
-    fill_result,
+    check_unsupported_protocol_version_error_error_code,
+    check_url_elicitation_required_error_error_code,
 )
-from ._runtime.faults import Fault, in_field, lack, refuse
-from ._runtime.json.values import vet
-from ._runtime.models.drafts import classes, is_a
+from ._runtime.faults import Fault, in_field, raise_missing_key, refuse
+from ._runtime.json.values import check_json_value
+from ._runtime.models.subclasses import as_generated
 from ._runtime.notes import Notes, Step
-from ._runtime.routes import Routes
-from ._runtime.steps.containers import best_arm, each_value
-from ._runtime.steps.encoding import SAFE, add_rest, note_null
+from ._runtime.protocol import Steps
+from ._runtime.steps.containers import each_value
+from ._runtime.steps.encoding import LARGE_INTEGER, note_null, write_other_keys
+from ._runtime.steps.trials import best_arm
 
 
 def encode_annotated(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Annotated and not is_a(model, "Annotated"):
-        refuse(model, "Annotated")
+    if getattr(type(model), "__exact_class__", None) != "Annotated":
+        model = as_generated(model, "Annotated", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_annotated_annotations(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotated", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_annotated_annotations(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.AnnotatedAnnotations and not is_a(model, "AnnotatedAnnotations"):
-        refuse(model, "AnnotatedAnnotations")
+    if getattr(type(model), "__exact_class__", None) != "AnnotatedAnnotations":
+        model = as_generated(model, "AnnotatedAnnotations", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["audience"]) is not None:
-            key = "audience"
-            data[key] = check_list_of_role(vet(value, notes), notes)
-        if (value := fields["priority"]) is not None:
-            key = "priority"
+        key = "audience"
+        value = fields["audience"]
+        if value is not None:
+            data[key] = check_list_of_role(check_json_value(value, notes), notes)
+        key = "priority"
+        value = fields["priority"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is int and value >= 0 and value <= 1 and abs(value) < SAFE
-                else check_number(vet(value, notes), notes)
+                if type(value) is int and value >= 0 and value <= 1 and abs(value) < LARGE_INTEGER
+                else check_model_preferences_cost_priority(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "AnnotatedAnnotations", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_annotations(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Annotations and not is_a(model, "Annotations"):
-        refuse(model, "Annotations")
+    if getattr(type(model), "__exact_class__", None) != "Annotations":
+        model = as_generated(model, "Annotations", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["audience"]) is not None:
-            key = "audience"
-            data[key] = check_list_of_role(vet(value, notes), notes)
-        if (value := fields["priority"]) is not None:
-            key = "priority"
+        key = "audience"
+        value = fields["audience"]
+        if value is not None:
+            data[key] = check_list_of_role(check_json_value(value, notes), notes)
+        key = "priority"
+        value = fields["priority"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is int and value >= 0 and value <= 1 and abs(value) < SAFE
-                else check_number(vet(value, notes), notes)
+                if type(value) is int and value >= 0 and value <= 1 and abs(value) < LARGE_INTEGER
+                else check_model_preferences_cost_priority(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
-    if model.__pydantic_extra__ or fields.get("last_modified") is not None:
-        add_rest(model, fields, data, notes, later=("lastModified",))
+    if model.model_extra or fields.get("last_modified") is not None:
+        write_other_keys(model, fields, data, notes, later=("lastModified",))
     return data
 
 
 def encode_annotations_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Annotations and not is_a(model, "Annotations"):
-        refuse(model, "Annotations")
+    if getattr(type(model), "__exact_class__", None) != "Annotations":
+        model = as_generated(model, "Annotations", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["audience"]) is not None:
-            key = "audience"
-            data[key] = check_list_of_role(vet(value, notes), notes)
-        if (value := fields["last_modified"]) is not None:
-            key = "lastModified"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["priority"]) is not None:
-            key = "priority"
+        key = "audience"
+        value = fields["audience"]
+        if value is not None:
+            data[key] = check_list_of_role(check_json_value(value, notes), notes)
+        key = "lastModified"
+        value = fields["last_modified"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "priority"
+        value = fields["priority"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is int and value >= 0 and value <= 1 and abs(value) < SAFE
-                else check_number(vet(value, notes), notes)
+                if type(value) is int and value >= 0 and value <= 1 and abs(value) < LARGE_INTEGER
+                else check_model_preferences_cost_priority(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotations", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_audio_content(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.AudioContent and not is_a(model, "AudioContent"):
-        refuse(model, "AudioContent")
+    if getattr(type(model), "__exact_class__", None) != "AudioContent":
+        model = as_generated(model, "AudioContent", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_annotations(value, notes)
         key = "data"
         value = fields["data"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "mimeType"
         value = fields["mime_type"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "audio" else check_enum_audio(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "audio"
+                else check_audio_content_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "audio"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "AudioContent", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_object})
     return data
 
 
 def encode_audio_content_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.AudioContent and not is_a(model, "AudioContent"):
-        refuse(model, "AudioContent")
+    if getattr(type(model), "__exact_class__", None) != "AudioContent":
+        model = as_generated(model, "AudioContent", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         key = "data"
         value = fields["data"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "mimeType"
         value = fields["mime_type"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "audio" else check_enum_audio(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "audio"
+                else check_audio_content_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "audio"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "AudioContent", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_base_metadata(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.BaseMetadata and not is_a(model, "BaseMetadata"):
-        refuse(model, "BaseMetadata")
+    if getattr(type(model), "__exact_class__", None) != "BaseMetadata":
+        model = as_generated(model, "BaseMetadata", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "BaseMetadata", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_blob_resource_contents(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.BlobResourceContents and not is_a(model, "BlobResourceContents"):
-        refuse(model, "BlobResourceContents")
+    if getattr(type(model), "__exact_class__", None) != "BlobResourceContents":
+        model = as_generated(model, "BlobResourceContents", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "blob"
         value = fields["blob"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["mime_type"]) is not None:
-            key = "mimeType"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "mimeType"
+        value = fields["mime_type"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_object})
     return data
 
 
 def encode_blob_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.BlobResourceContents and not is_a(model, "BlobResourceContents"):
-        refuse(model, "BlobResourceContents")
+    if getattr(type(model), "__exact_class__", None) != "BlobResourceContents":
+        model = as_generated(model, "BlobResourceContents", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "blob"
         value = fields["blob"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["mime_type"]) is not None:
-            key = "mimeType"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "mimeType"
+        value = fields["mime_type"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_boolean_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.BooleanSchema and not is_a(model, "BooleanSchema"):
-        refuse(model, "BooleanSchema")
+    if getattr(type(model), "__exact_class__", None) != "BooleanSchema":
+        model = as_generated(model, "BooleanSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["default"]) is not None:
-            key = "default"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "default"
+        value = fields["default"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "boolean" else check_enum_boolean(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "boolean"
+                else check_boolean_schema_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "boolean"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "BooleanSchema", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_cacheable_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CacheableResult and not is_a(model, "CacheableResult"):
-        refuse(model, "CacheableResult")
+    if getattr(type(model), "__exact_class__", None) != "CacheableResult":
+        model = as_generated(model, "CacheableResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_result_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
         key = "cacheScope"
         value = fields["cache_scope"]
         data[key] = (
             (
                 value
                 if type(value) is str and value in {"private", "public"}
-                else check_enum_private(vet(value, notes), notes)
+                else check_cacheable_result_cache_scope(check_json_value(value, notes), notes)
             )
             if value is not None
             else "private"
@@ -413,7 +443,11 @@ def encode_cacheable_result(model: Any, notes: Notes) -> Any:
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
-            (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "complete"
+                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "complete"
         )
@@ -422,29 +456,33 @@ def encode_cacheable_result(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is int and value >= 0 and abs(value) < SAFE
-                else check_integer_v2026_07_28(vet(value, notes), notes)
+                if type(value) is int and value >= 0 and abs(value) < LARGE_INTEGER
+                else check_cacheable_result_ttl_ms(check_json_value(value, notes), notes)
             )
             if value is not None
-            else check_integer_v2026_07_28(0, notes)
+            else check_cacheable_result_ttl_ms(0, notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "CacheableResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_call_tool_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CallToolRequest and not is_a(model, "CallToolRequest"):
-        refuse(model, "CallToolRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "CallToolRequest":
+        model = as_generated(model, "CallToolRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "tools/call" else check_enum_tools_call(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "tools/call"
+                else check_call_tool_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "tools/call"
         )
@@ -453,14 +491,20 @@ def encode_call_tool_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_call_tool_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_call_tool_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CallToolRequest and not is_a(model, "CallToolRequest"):
-        refuse(model, "CallToolRequest")
+    if getattr(type(model), "__exact_class__", None) != "CallToolRequest":
+        model = as_generated(model, "CallToolRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -468,20 +512,28 @@ def encode_call_tool_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "tools/call" else check_enum_tools_call(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "tools/call"
+                else check_call_tool_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "tools/call"
         )
@@ -490,68 +542,71 @@ def encode_call_tool_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = encode_call_tool_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_call_tool_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CallToolRequestParams and not is_a(model, "CallToolRequestParams"):
-        refuse(model, "CallToolRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CallToolRequestParams":
+        model = as_generated(model, "CallToolRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["arguments"]) is not None:
-            key = "arguments"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "arguments"
+        value = fields["arguments"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("meta") is not None
         or fields.get("input_responses") is not None
         or fields.get("request_state") is not None
         or fields.get("task") is not None
     ):
-        add_rest(
+        write_other_keys(
             model,
             fields,
             data,
             notes,
             later=("inputResponses", "requestState", "task"),
-            carried={"_meta": write_jsonrpc_request_params_meta},
+            never_foreign={"_meta": encode_plain_jsonrpc_request_params_meta},
             essential=("inputResponses", "requestState", "task"),
         )
     return data
 
 
 def encode_call_tool_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CallToolRequestParams and not is_a(model, "CallToolRequestParams"):
-        refuse(model, "CallToolRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CallToolRequestParams":
+        model = as_generated(model, "CallToolRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        if (value := fields["arguments"]) is not None:
-            key = "arguments"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+        key = "arguments"
+        value = fields["arguments"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("input_responses") is not None
         or fields.get("request_state") is not None
         or fields.get("task") is not None
     ):
-        add_rest(
+        write_other_keys(
             model,
             fields,
             data,
@@ -563,27 +618,30 @@ def encode_call_tool_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CallToolRequestParams and not is_a(model, "CallToolRequestParams"):
-        refuse(model, "CallToolRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CallToolRequestParams":
+        model = as_generated(model, "CallToolRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_request_meta_object(vet(value, notes), notes)
-        if (value := fields["arguments"]) is not None:
-            key = "arguments"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_request_meta_object(check_json_value(value, notes), notes)
+        key = "arguments"
+        value = fields["arguments"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["task"]) is not None:
-            key = "task"
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "task"
+        value = fields["task"]
+        if value is not None:
             data[key] = encode_task_metadata(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    if model.__pydantic_extra__ or fields.get("input_responses") is not None or fields.get("request_state") is not None:
-        add_rest(
+    if model.model_extra or fields.get("input_responses") is not None or fields.get("request_state") is not None:
+        write_other_keys(
             model,
             fields,
             data,
@@ -595,15 +653,15 @@ def encode_call_tool_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
 
 
 def encode_call_tool_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CallToolRequestParams and not is_a(model, "CallToolRequestParams"):
-        refuse(model, "CallToolRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CallToolRequestParams":
+        model = as_generated(model, "CallToolRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "_meta"
         value = fields["meta"]
         data[key] = (
-            (fill_request_meta_object(vet(value, notes), notes))
+            fill_in_request_meta_object(check_json_value(value, notes), notes)
             if value is not None
             else check_request_meta_object_v2026_07_28(
                 {
@@ -613,28 +671,31 @@ def encode_call_tool_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
                 notes,
             )
         )
-        if (value := fields["arguments"]) is not None:
-            key = "arguments"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["input_responses"]) is not None:
-            key = "inputResponses"
+        key = "arguments"
+        value = fields["arguments"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "inputResponses"
+        value = fields["input_responses"]
+        if value is not None:
             data[key] = encode_input_responses(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["request_state"]) is not None:
-            key = "requestState"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "requestState"
+        value = fields["request_state"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
-    if model.__pydantic_extra__ or fields.get("task") is not None:
-        add_rest(model, fields, data, notes, retired=("task",), essential=("task",))
+    if model.model_extra or fields.get("task") is not None:
+        write_other_keys(model, fields, data, notes, retired=("task",), essential=("task",))
     return data
 
 
 def encode_call_tool_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CallToolRequest and not is_a(model, "CallToolRequest"):
-        refuse(model, "CallToolRequest")
+    if getattr(type(model), "__exact_class__", None) != "CallToolRequest":
+        model = as_generated(model, "CallToolRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -642,20 +703,28 @@ def encode_call_tool_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "tools/call" else check_enum_tools_call(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "tools/call"
+                else check_call_tool_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "tools/call"
         )
@@ -664,14 +733,14 @@ def encode_call_tool_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_call_tool_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_call_tool_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CallToolRequest and not is_a(model, "CallToolRequest"):
-        refuse(model, "CallToolRequest")
+    if getattr(type(model), "__exact_class__", None) != "CallToolRequest":
+        model = as_generated(model, "CallToolRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -679,20 +748,28 @@ def encode_call_tool_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "tools/call" else check_enum_tools_call(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "tools/call"
+                else check_call_tool_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "tools/call"
         )
@@ -701,59 +778,66 @@ def encode_call_tool_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = encode_call_tool_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_call_tool_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CallToolResult and not is_a(model, "CallToolResult"):
-        refuse(model, "CallToolResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "CallToolResult":
+        model = as_generated(model, "CallToolResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
         fields = conversions.substitute_content(model, fields, notes)
-    if "structured_content" in given:
+    if "structured_content" in model.model_fields_set:
         fields = conversions.omit_structured_content(model, fields, notes)
-        given = given & fields.keys()
     try:
-        if (value := fields.get("meta")) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields.get("meta")
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "content"
         value = fields.get("content")
-        data[key] = encode_list_of_text_content_or_image_content_or_more(value, notes)
-        if (value := fields.get("is_error")) is not None:
-            key = "isError"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
+        data[key] = encode_call_tool_result_content(value, notes)
+        key = "isError"
+        value = fields.get("is_error")
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    if model.__pydantic_extra__ or "result_type" in given or "structured_content" in given:
-        add_rest(model, fields, data, notes, later=("resultType", "structuredContent"))
+    if model.model_extra or "result_type" in model.model_fields_set or "structured_content" in model.model_fields_set:
+        write_other_keys(model, fields, data, notes, later=("resultType", "structuredContent"))
     return data
 
 
-def encode_call_tool_result_or_create_task_result(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "CallToolResult":
-        return encode_call_tool_result_v2025_11_25(value, notes)
-    if tag == "CreateTaskResult":
-        return encode_create_task_result(value, notes)
-    return refuse(value, "CallToolResult or CreateTaskResult")
+def encode_call_tool_result_content(value: Any, notes: Notes) -> Any:
+    if not isinstance(value, list):
+        refuse(value, "an array")
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_prompt_message_content(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
-def encode_call_tool_result_or_input_required_result_frame(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "CallToolResult":
-        return encode_call_tool_result_v2026_07_28(value, notes)
-    if tag == "InputRequiredResult":
-        return encode_input_required_result_frame(value, notes)
-    return refuse(value, "CallToolResult or InputRequiredResult")
+def encode_call_tool_result_content_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if not isinstance(value, list):
+        refuse(value, "an array")
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_prompt_message_content_v2025_03_26(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_call_tool_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CallToolResultResponse and not is_a(model, "CallToolResultResponse"):
-        refuse(model, "CallToolResultResponse")
+    if getattr(type(model), "__exact_class__", None) != "CallToolResultResponse":
+        model = as_generated(model, "CallToolResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -761,148 +845,173 @@ def encode_call_tool_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "result"
         value = fields["result"]
-        data[key] = encode_input_required_result_or_call_tool_result(value, notes)
+        data[key] = encode_call_tool_result_response_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResultResponse", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
+def encode_call_tool_result_response_result(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "InputRequiredResult":
+        return encode_input_required_result(value, notes)
+    if tag == "CallToolResult":
+        return encode_call_tool_result_v2026_07_28(value, notes)
+    return refuse(value, "InputRequiredResult or CallToolResult")
+
+
 def encode_call_tool_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CallToolResult and not is_a(model, "CallToolResult"):
-        refuse(model, "CallToolResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "CallToolResult":
+        model = as_generated(model, "CallToolResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
         fields = conversions.substitute_content(model, fields, notes)
-    if "structured_content" in given:
+    if "structured_content" in model.model_fields_set:
         fields = conversions.omit_structured_content(model, fields, notes)
-        given = given & fields.keys()
     try:
-        if (value := fields.get("meta")) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields.get("meta")
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "content"
         value = fields.get("content")
-        data[key] = encode_list_of_text_content_or_image_content_or_more_v2025_03_26(value, notes)
-        if (value := fields.get("is_error")) is not None:
-            key = "isError"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
+        data[key] = encode_call_tool_result_content_v2025_03_26(value, notes)
+        key = "isError"
+        value = fields.get("is_error")
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    if model.__pydantic_extra__ or "result_type" in given or "structured_content" in given:
-        add_rest(model, fields, data, notes, later=("resultType", "structuredContent"))
+    if model.model_extra or "result_type" in model.model_fields_set or "structured_content" in model.model_fields_set:
+        write_other_keys(model, fields, data, notes, later=("resultType", "structuredContent"))
     return data
 
 
 def encode_call_tool_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CallToolResult and not is_a(model, "CallToolResult"):
-        refuse(model, "CallToolResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "CallToolResult":
+        model = as_generated(model, "CallToolResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if "structured_content" in given:
+    if "structured_content" in model.model_fields_set:
         fields = conversions.omit_structured_content(model, fields, notes)
-        given = given & fields.keys()
     try:
-        if (value := fields.get("meta")) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields.get("meta")
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "content"
         value = fields.get("content")
         data[key] = encode_list_of_content_block(value, notes)
-        if (value := fields.get("is_error")) is not None:
-            key = "isError"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "structuredContent", fields.get("structured_content")
+        key = "isError"
+        value = fields.get("is_error")
         if value is not None:
-            data[key] = check_object(vet(value, notes), notes)
-        elif "structured_content" in given:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+        key = "structuredContent"
+        value = fields.get("structured_content")
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        elif "structured_content" in model.model_fields_set and "structured_content" in fields:
             note_null(model, key, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    if model.__pydantic_extra__ or "result_type" in given:
-        add_rest(model, fields, data, notes, later=("resultType",))
+    if model.model_extra or "result_type" in model.model_fields_set:
+        write_other_keys(model, fields, data, notes, later=("resultType",))
     return data
 
 
 def encode_call_tool_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CallToolResult and not is_a(model, "CallToolResult"):
-        refuse(model, "CallToolResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "CallToolResult":
+        model = as_generated(model, "CallToolResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if "structured_content" in given:
+    if "structured_content" in model.model_fields_set:
         fields = conversions.omit_structured_content(model, fields, notes)
-        given = given & fields.keys()
     try:
-        if (value := fields.get("meta")) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields.get("meta")
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "content"
         value = fields.get("content")
         data[key] = encode_list_of_content_block_v2025_11_25(value, notes)
-        if (value := fields.get("is_error")) is not None:
-            key = "isError"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "structuredContent", fields.get("structured_content")
+        key = "isError"
+        value = fields.get("is_error")
         if value is not None:
-            data[key] = check_object(vet(value, notes), notes)
-        elif "structured_content" in given:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+        key = "structuredContent"
+        value = fields.get("structured_content")
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        elif "structured_content" in model.model_fields_set and "structured_content" in fields:
             note_null(model, key, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    if model.__pydantic_extra__ or "result_type" in given:
-        add_rest(model, fields, data, notes, later=("resultType",))
+    if model.model_extra or "result_type" in model.model_fields_set:
+        write_other_keys(model, fields, data, notes, later=("resultType",))
     return data
 
 
 def encode_call_tool_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CallToolResult and not is_a(model, "CallToolResult"):
-        refuse(model, "CallToolResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "CallToolResult":
+        model = as_generated(model, "CallToolResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_result_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
         key = "content"
         value = fields["content"]
         data[key] = encode_list_of_content_block_v2025_11_25(value, notes)
-        if (value := fields["is_error"]) is not None:
-            key = "isError"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
+        key = "isError"
+        value = fields["is_error"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
-            (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "complete"
+                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "complete"
         )
-        key, value = "structuredContent", fields["structured_content"]
-        if value is not None or "structured_content" in given:
-            data[key] = vet(value, notes)
+        key = "structuredContent"
+        value = fields["structured_content"]
+        if value is not None or "structured_content" in model.model_fields_set:
+            data[key] = check_json_value(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_cancel_task_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CancelTaskRequest and not is_a(model, "CancelTaskRequest"):
-        refuse(model, "CancelTaskRequest")
+    if getattr(type(model), "__exact_class__", None) != "CancelTaskRequest":
+        model = as_generated(model, "CancelTaskRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -910,13 +1019,17 @@ def encode_cancel_task_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -926,7 +1039,7 @@ def encode_cancel_task_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "tasks/cancel"
-                else check_enum_tasks_cancel(vet(value, notes), notes)
+                else check_cancel_task_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "tasks/cancel"
@@ -936,80 +1049,87 @@ def encode_cancel_task_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_cancel_task_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_cancel_task_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CancelTaskRequestParams and not is_a(model, "CancelTaskRequestParams"):
-        refuse(model, "CancelTaskRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CancelTaskRequestParams":
+        model = as_generated(model, "CancelTaskRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_cancel_task_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CancelTaskResult and not is_a(model, "CancelTaskResult"):
-        refuse(model, "CancelTaskResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "CancelTaskResult":
+        model = as_generated(model, "CancelTaskResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["poll_interval"]) is not None:
-            key = "pollInterval"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "pollInterval"
+        value = fields["poll_interval"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
         key = "status"
         value = fields["status"]
         data[key] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
-            else check_task_status(vet(value, notes), notes)
+            else check_task_status(check_json_value(value, notes), notes)
         )
-        if (value := fields["status_message"]) is not None:
-            key = "statusMessage"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "statusMessage"
+        value = fields["status_message"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "ttl"
         value = fields["ttl"]
         data[key] = (
             (
                 value
-                if (type(value) is int and abs(value) < SAFE) or value is None
-                else check_integer_or_null(vet(value, notes), notes)
+                if (type(value) is int and abs(value) < LARGE_INTEGER) or value is None
+                else check_task_ttl(check_json_value(value, notes), notes)
             )
-            if value is not None or "ttl" in given
-            else lack()
+            if value is not None or "ttl" in model.model_fields_set
+            else raise_missing_key()
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_cancelled_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CancelledNotification and not is_a(model, "CancelledNotification"):
-        refuse(model, "CancelledNotification")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "CancelledNotification":
+        model = as_generated(model, "CancelledNotification", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -1018,7 +1138,7 @@ def encode_cancelled_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/cancelled"
-                else check_enum_notifications_cancelled(vet(value, notes), notes)
+                else check_cancelled_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/cancelled"
@@ -1028,21 +1148,27 @@ def encode_cancelled_notification(model: Any, notes: Notes) -> Any:
         data[key] = encode_cancelled_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    if model.__pydantic_extra__ or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
+    if model.model_extra or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model, fields, data, notes, never_foreign={"jsonrpc": encode_plain_call_tool_request_frame_jsonrpc}
+        )
     return data
 
 
 def encode_cancelled_notification_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CancelledNotification and not is_a(model, "CancelledNotification"):
-        refuse(model, "CancelledNotification")
+    if getattr(type(model), "__exact_class__", None) != "CancelledNotification":
+        model = as_generated(model, "CancelledNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -1052,7 +1178,7 @@ def encode_cancelled_notification_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/cancelled"
-                else check_enum_notifications_cancelled(vet(value, notes), notes)
+                else check_cancelled_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/cancelled"
@@ -1062,134 +1188,146 @@ def encode_cancelled_notification_frame(model: Any, notes: Notes) -> Any:
         data[key] = encode_cancelled_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_cancelled_notification_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CancelledNotificationParams and not is_a(model, "CancelledNotificationParams"):
-        refuse(model, "CancelledNotificationParams")
+    if getattr(type(model), "__exact_class__", None) != "CancelledNotificationParams":
+        model = as_generated(model, "CancelledNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["reason"]) is not None:
-            key = "reason"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "reason"
+        value = fields["reason"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "requestId"
         value = fields["request_id"]
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
-            else lack()
+            else raise_missing_key()
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_object})
     return data
 
 
 def encode_cancelled_notification_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CancelledNotificationParams and not is_a(model, "CancelledNotificationParams"):
-        refuse(model, "CancelledNotificationParams")
+    if getattr(type(model), "__exact_class__", None) != "CancelledNotificationParams":
+        model = as_generated(model, "CancelledNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["reason"]) is not None:
-            key = "reason"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "reason"
+        value = fields["reason"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "requestId"
         value = fields["request_id"]
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
-            else lack()
+            else raise_missing_key()
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_cancelled_notification_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CancelledNotificationParams and not is_a(model, "CancelledNotificationParams"):
-        refuse(model, "CancelledNotificationParams")
+    if getattr(type(model), "__exact_class__", None) != "CancelledNotificationParams":
+        model = as_generated(model, "CancelledNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["reason"]) is not None:
-            key = "reason"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["request_id"]) is not None:
-            key = "requestId"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "reason"
+        value = fields["reason"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "requestId"
+        value = fields["request_id"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_cancelled_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CancelledNotificationParams and not is_a(model, "CancelledNotificationParams"):
-        refuse(model, "CancelledNotificationParams")
+    if getattr(type(model), "__exact_class__", None) != "CancelledNotificationParams":
+        model = as_generated(model, "CancelledNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_notification_meta_object(vet(value, notes), notes)
-        if (value := fields["reason"]) is not None:
-            key = "reason"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
+        key = "reason"
+        value = fields["reason"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "requestId"
         value = fields["request_id"]
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
-            else lack()
+            else raise_missing_key()
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotificationParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_cancelled_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CancelledNotification and not is_a(model, "CancelledNotification"):
-        refuse(model, "CancelledNotification")
+    if getattr(type(model), "__exact_class__", None) != "CancelledNotification":
+        model = as_generated(model, "CancelledNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -1199,7 +1337,7 @@ def encode_cancelled_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/cancelled"
-                else check_enum_notifications_cancelled(vet(value, notes), notes)
+                else check_cancelled_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/cancelled"
@@ -1209,21 +1347,25 @@ def encode_cancelled_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_cancelled_notification_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_cancelled_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CancelledNotification and not is_a(model, "CancelledNotification"):
-        refuse(model, "CancelledNotification")
+    if getattr(type(model), "__exact_class__", None) != "CancelledNotification":
+        model = as_generated(model, "CancelledNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -1233,7 +1375,7 @@ def encode_cancelled_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/cancelled"
-                else check_enum_notifications_cancelled(vet(value, notes), notes)
+                else check_cancelled_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/cancelled"
@@ -1243,42 +1385,45 @@ def encode_cancelled_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = encode_cancelled_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelledNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_client_capabilities(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ClientCapabilities and not is_a(model, "ClientCapabilities"):
-        refuse(model, "ClientCapabilities")
+    if getattr(type(model), "__exact_class__", None) != "ClientCapabilities":
+        model = as_generated(model, "ClientCapabilities", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["experimental"]) is not None:
-            key = "experimental"
-            data[key] = check_map_of_object(vet(value, notes), notes)
-        if (value := fields["roots"]) is not None:
-            key = "roots"
+        key = "experimental"
+        value = fields["experimental"]
+        if value is not None:
+            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+        key = "roots"
+        value = fields["roots"]
+        if value is not None:
             data[key] = encode_client_capabilities_roots(value, notes)
-        if (value := fields["sampling"]) is not None:
-            key = "sampling"
-            data[key] = encode_client_capabilities_sampling__2(value, notes)
+        key = "sampling"
+        value = fields["sampling"]
+        if value is not None:
+            data[key] = encode_client_capabilities_sampling_with_foreign_fields(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("elicitation") is not None
         or fields.get("extensions") is not None
         or fields.get("tasks") is not None
     ):
-        add_rest(
+        write_other_keys(
             model,
             fields,
             data,
             notes,
-            carried={
-                "elicitation": encode_client_capabilities_elicitation__2,
-                "extensions": write_map_of_json_object,
+            never_foreign={
+                "elicitation": encode_client_capabilities_elicitation_with_foreign_fields,
+                "extensions": encode_plain_map_of_json_object,
                 "tasks": encode_client_capabilities_tasks,
             },
         )
@@ -1286,282 +1431,306 @@ def encode_client_capabilities(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_capabilities_elicitation(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ClientCapabilitiesElicitation and not is_a(model, "ClientCapabilitiesElicitation"):
-        refuse(model, "ClientCapabilitiesElicitation")
+    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesElicitation":
+        model = as_generated(model, "ClientCapabilitiesElicitation", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or fields.get("form") is not None or fields.get("url") is not None:
-        add_rest(model, fields, data, notes, later=("form", "url"))
-    return data
-
-
-def encode_client_capabilities_elicitation__2(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ClientCapabilitiesElicitation and not is_a(model, "ClientCapabilitiesElicitation"):
-        refuse(model, "ClientCapabilitiesElicitation")
-    fields = model.__dict__
-    data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or fields.get("form") is not None or fields.get("url") is not None:
-        add_rest(model, fields, data, notes, carried={"form": write_object, "url": write_object})
+    if model.model_extra or fields.get("form") is not None or fields.get("url") is not None:
+        write_other_keys(model, fields, data, notes, later=("form", "url"))
     return data
 
 
 def encode_client_capabilities_elicitation_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ClientCapabilitiesElicitation and not is_a(model, "ClientCapabilitiesElicitation"):
-        refuse(model, "ClientCapabilitiesElicitation")
+    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesElicitation":
+        model = as_generated(model, "ClientCapabilitiesElicitation", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["form"]) is not None:
-            key = "form"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["url"]) is not None:
-            key = "url"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "form"
+        value = fields["form"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "url"
+        value = fields["url"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesElicitation", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
+    return data
+
+
+def encode_client_capabilities_elicitation_with_foreign_fields(model: Any, notes: Notes) -> Any:
+    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesElicitation":
+        model = as_generated(model, "ClientCapabilitiesElicitation", notes)
+    fields = model.__dict__
+    data: dict[str, Any] = {}
+    if model.model_extra or fields.get("form") is not None or fields.get("url") is not None:
+        write_other_keys(
+            model, fields, data, notes, never_foreign={"form": encode_plain_object, "url": encode_plain_object}
+        )
     return data
 
 
 def encode_client_capabilities_roots(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ClientCapabilitiesRoots and not is_a(model, "ClientCapabilitiesRoots"):
-        refuse(model, "ClientCapabilitiesRoots")
+    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesRoots":
+        model = as_generated(model, "ClientCapabilitiesRoots", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["list_changed"]) is not None:
-            key = "listChanged"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
+        key = "listChanged"
+        value = fields["list_changed"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesRoots", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_client_capabilities_roots_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ClientCapabilitiesRoots and not is_a(model, "ClientCapabilitiesRoots"):
-        refuse(model, "ClientCapabilitiesRoots")
+    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesRoots":
+        model = as_generated(model, "ClientCapabilitiesRoots", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or fields.get("list_changed") is not None:
-        add_rest(model, fields, data, notes, retired=("listChanged",))
+    if model.model_extra or fields.get("list_changed") is not None:
+        write_other_keys(model, fields, data, notes, retired=("listChanged",))
     return data
 
 
-def encode_client_capabilities_roots_v2026_07_28__2(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ClientCapabilitiesRoots and not is_a(model, "ClientCapabilitiesRoots"):
-        refuse(model, "ClientCapabilitiesRoots")
+def encode_client_capabilities_roots_with_foreign_fields_v2026_07_28(model: Any, notes: Notes) -> Any:
+    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesRoots":
+        model = as_generated(model, "ClientCapabilitiesRoots", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or fields.get("list_changed") is not None:
-        add_rest(model, fields, data, notes, carried={"listChanged": write_boolean})
+    if model.model_extra or fields.get("list_changed") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"listChanged": encode_plain_boolean})
     return data
 
 
 def encode_client_capabilities_sampling(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ClientCapabilitiesSampling and not is_a(model, "ClientCapabilitiesSampling"):
-        refuse(model, "ClientCapabilitiesSampling")
+    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesSampling":
+        model = as_generated(model, "ClientCapabilitiesSampling", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or fields.get("context") is not None or fields.get("tools") is not None:
-        add_rest(model, fields, data, notes, later=("context", "tools"))
-    return data
-
-
-def encode_client_capabilities_sampling__2(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ClientCapabilitiesSampling and not is_a(model, "ClientCapabilitiesSampling"):
-        refuse(model, "ClientCapabilitiesSampling")
-    fields = model.__dict__
-    data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or fields.get("context") is not None or fields.get("tools") is not None:
-        add_rest(model, fields, data, notes, carried={"context": write_object, "tools": write_object})
+    if model.model_extra or fields.get("context") is not None or fields.get("tools") is not None:
+        write_other_keys(model, fields, data, notes, later=("context", "tools"))
     return data
 
 
 def encode_client_capabilities_sampling_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ClientCapabilitiesSampling and not is_a(model, "ClientCapabilitiesSampling"):
-        refuse(model, "ClientCapabilitiesSampling")
+    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesSampling":
+        model = as_generated(model, "ClientCapabilitiesSampling", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["context"]) is not None:
-            key = "context"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["tools"]) is not None:
-            key = "tools"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "context"
+        value = fields["context"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "tools"
+        value = fields["tools"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesSampling", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
+    return data
+
+
+def encode_client_capabilities_sampling_with_foreign_fields(model: Any, notes: Notes) -> Any:
+    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesSampling":
+        model = as_generated(model, "ClientCapabilitiesSampling", notes)
+    fields = model.__dict__
+    data: dict[str, Any] = {}
+    if model.model_extra or fields.get("context") is not None or fields.get("tools") is not None:
+        write_other_keys(
+            model, fields, data, notes, never_foreign={"context": encode_plain_object, "tools": encode_plain_object}
+        )
     return data
 
 
 def encode_client_capabilities_tasks(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ClientCapabilitiesTasks and not is_a(model, "ClientCapabilitiesTasks"):
-        refuse(model, "ClientCapabilitiesTasks")
+    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesTasks":
+        model = as_generated(model, "ClientCapabilitiesTasks", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["cancel"]) is not None:
-            key = "cancel"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["list_"]) is not None:
-            key = "list"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["requests"]) is not None:
-            key = "requests"
+        key = "cancel"
+        value = fields["cancel"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "list"
+        value = fields["list_"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "requests"
+        value = fields["requests"]
+        if value is not None:
             data[key] = encode_client_capabilities_tasks_requests(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasks", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_client_capabilities_tasks_requests(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ClientCapabilitiesTasksRequests and not is_a(
-        model, "ClientCapabilitiesTasksRequests"
-    ):
-        refuse(model, "ClientCapabilitiesTasksRequests")
+    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesTasksRequests":
+        model = as_generated(model, "ClientCapabilitiesTasksRequests", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["elicitation"]) is not None:
-            key = "elicitation"
+        key = "elicitation"
+        value = fields["elicitation"]
+        if value is not None:
             data[key] = encode_client_capabilities_tasks_requests_elicitation(value, notes)
-        if (value := fields["sampling"]) is not None:
-            key = "sampling"
+        key = "sampling"
+        value = fields["sampling"]
+        if value is not None:
             data[key] = encode_client_capabilities_tasks_requests_sampling(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequests", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_client_capabilities_tasks_requests_elicitation(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ClientCapabilitiesTasksRequestsElicitation and not is_a(
-        model, "ClientCapabilitiesTasksRequestsElicitation"
-    ):
-        refuse(model, "ClientCapabilitiesTasksRequestsElicitation")
+    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesTasksRequestsElicitation":
+        model = as_generated(model, "ClientCapabilitiesTasksRequestsElicitation", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["create"]) is not None:
-            key = "create"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "create"
+        value = fields["create"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequestsElicitation", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_client_capabilities_tasks_requests_sampling(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ClientCapabilitiesTasksRequestsSampling and not is_a(
-        model, "ClientCapabilitiesTasksRequestsSampling"
-    ):
-        refuse(model, "ClientCapabilitiesTasksRequestsSampling")
+    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesTasksRequestsSampling":
+        model = as_generated(model, "ClientCapabilitiesTasksRequestsSampling", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["create_message"]) is not None:
-            key = "createMessage"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "createMessage"
+        value = fields["create_message"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequestsSampling", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_client_capabilities_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ClientCapabilities and not is_a(model, "ClientCapabilities"):
-        refuse(model, "ClientCapabilities")
+    if getattr(type(model), "__exact_class__", None) != "ClientCapabilities":
+        model = as_generated(model, "ClientCapabilities", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["elicitation"]) is not None:
-            key = "elicitation"
-            data[key] = encode_client_capabilities_elicitation__2(value, notes)
-        if (value := fields["experimental"]) is not None:
-            key = "experimental"
-            data[key] = check_map_of_object(vet(value, notes), notes)
-        if (value := fields["roots"]) is not None:
-            key = "roots"
+        key = "elicitation"
+        value = fields["elicitation"]
+        if value is not None:
+            data[key] = encode_client_capabilities_elicitation_with_foreign_fields(value, notes)
+        key = "experimental"
+        value = fields["experimental"]
+        if value is not None:
+            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+        key = "roots"
+        value = fields["roots"]
+        if value is not None:
             data[key] = encode_client_capabilities_roots(value, notes)
-        if (value := fields["sampling"]) is not None:
-            key = "sampling"
-            data[key] = encode_client_capabilities_sampling__2(value, notes)
+        key = "sampling"
+        value = fields["sampling"]
+        if value is not None:
+            data[key] = encode_client_capabilities_sampling_with_foreign_fields(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    if model.__pydantic_extra__ or fields.get("extensions") is not None or fields.get("tasks") is not None:
-        add_rest(
+    if model.model_extra or fields.get("extensions") is not None or fields.get("tasks") is not None:
+        write_other_keys(
             model,
             fields,
             data,
             notes,
-            carried={"extensions": write_map_of_json_object, "tasks": encode_client_capabilities_tasks},
+            never_foreign={"extensions": encode_plain_map_of_json_object, "tasks": encode_client_capabilities_tasks},
         )
     return data
 
 
 def encode_client_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ClientCapabilities and not is_a(model, "ClientCapabilities"):
-        refuse(model, "ClientCapabilities")
+    if getattr(type(model), "__exact_class__", None) != "ClientCapabilities":
+        model = as_generated(model, "ClientCapabilities", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["elicitation"]) is not None:
-            key = "elicitation"
+        key = "elicitation"
+        value = fields["elicitation"]
+        if value is not None:
             data[key] = encode_client_capabilities_elicitation_v2025_11_25(value, notes)
-        if (value := fields["experimental"]) is not None:
-            key = "experimental"
-            data[key] = check_map_of_object(vet(value, notes), notes)
-        if (value := fields["roots"]) is not None:
-            key = "roots"
+        key = "experimental"
+        value = fields["experimental"]
+        if value is not None:
+            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+        key = "roots"
+        value = fields["roots"]
+        if value is not None:
             data[key] = encode_client_capabilities_roots(value, notes)
-        if (value := fields["sampling"]) is not None:
-            key = "sampling"
+        key = "sampling"
+        value = fields["sampling"]
+        if value is not None:
             data[key] = encode_client_capabilities_sampling_v2025_11_25(value, notes)
-        if (value := fields["tasks"]) is not None:
-            key = "tasks"
+        key = "tasks"
+        value = fields["tasks"]
+        if value is not None:
             data[key] = encode_client_capabilities_tasks(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    if model.__pydantic_extra__ or fields.get("extensions") is not None:
-        add_rest(model, fields, data, notes, carried={"extensions": write_map_of_json_object})
+    if model.model_extra or fields.get("extensions") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"extensions": encode_plain_map_of_json_object})
     return data
 
 
 def encode_client_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ClientCapabilities and not is_a(model, "ClientCapabilities"):
-        refuse(model, "ClientCapabilities")
+    if getattr(type(model), "__exact_class__", None) != "ClientCapabilities":
+        model = as_generated(model, "ClientCapabilities", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["elicitation"]) is not None:
-            key = "elicitation"
+        key = "elicitation"
+        value = fields["elicitation"]
+        if value is not None:
             data[key] = encode_client_capabilities_elicitation_v2025_11_25(value, notes)
-        if (value := fields["experimental"]) is not None:
-            key = "experimental"
-            data[key] = check_map_of_object(vet(value, notes), notes)
-        if (value := fields["extensions"]) is not None:
-            key = "extensions"
-            data[key] = check_map_of_object(vet(value, notes), notes)
-        if (value := fields["roots"]) is not None:
-            key = "roots"
-            data[key] = encode_client_capabilities_roots_v2026_07_28__2(value, notes)
-        if (value := fields["sampling"]) is not None:
-            key = "sampling"
+        key = "experimental"
+        value = fields["experimental"]
+        if value is not None:
+            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+        key = "extensions"
+        value = fields["extensions"]
+        if value is not None:
+            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+        key = "roots"
+        value = fields["roots"]
+        if value is not None:
+            data[key] = encode_client_capabilities_roots_with_foreign_fields_v2026_07_28(value, notes)
+        key = "sampling"
+        value = fields["sampling"]
+        if value is not None:
             data[key] = encode_client_capabilities_sampling_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
-    if model.__pydantic_extra__ or fields.get("tasks") is not None:
-        add_rest(model, fields, data, notes, carried={"tasks": encode_client_capabilities_tasks})
+    if model.model_extra or fields.get("tasks") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"tasks": encode_client_capabilities_tasks})
     return data
 
 
@@ -1808,9 +1977,9 @@ def encode_client_result_v2025_11_25(value: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteRequest and not is_a(model, "CompleteRequest"):
-        refuse(model, "CompleteRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "CompleteRequest":
+        model = as_generated(model, "CompleteRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -1819,7 +1988,7 @@ def encode_complete_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "completion/complete"
-                else check_enum_completion_complete(vet(value, notes), notes)
+                else check_complete_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "completion/complete"
@@ -1829,14 +1998,20 @@ def encode_complete_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_complete_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_complete_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteRequest and not is_a(model, "CompleteRequest"):
-        refuse(model, "CompleteRequest")
+    if getattr(type(model), "__exact_class__", None) != "CompleteRequest":
+        model = as_generated(model, "CompleteRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1844,13 +2019,17 @@ def encode_complete_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -1860,7 +2039,7 @@ def encode_complete_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "completion/complete"
-                else check_enum_completion_complete(vet(value, notes), notes)
+                else check_complete_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "completion/complete"
@@ -1870,14 +2049,14 @@ def encode_complete_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = encode_complete_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_complete_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteRequest and not is_a(model, "CompleteRequest"):
-        refuse(model, "CompleteRequest")
+    if getattr(type(model), "__exact_class__", None) != "CompleteRequest":
+        model = as_generated(model, "CompleteRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1885,13 +2064,17 @@ def encode_complete_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -1901,7 +2084,7 @@ def encode_complete_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "completion/complete"
-                else check_enum_completion_complete(vet(value, notes), notes)
+                else check_complete_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "completion/complete"
@@ -1911,14 +2094,14 @@ def encode_complete_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = encode_complete_request_params_frame_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_complete_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteRequestParams and not is_a(model, "CompleteRequestParams"):
-        refuse(model, "CompleteRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CompleteRequestParams":
+        model = as_generated(model, "CompleteRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -1927,153 +2110,185 @@ def encode_complete_request_params(model: Any, notes: Notes) -> Any:
         data[key] = encode_complete_request_params_argument(value, notes)
         key = "ref"
         value = fields["ref"]
-        data[key] = encode_prompt_reference_or_resource_template_reference(value, notes)
+        data[key] = encode_complete_request_params_ref(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None or fields.get("context") is not None:
-        add_rest(model, fields, data, notes, later=("context",), carried={"_meta": write_jsonrpc_request_params_meta})
+    if model.model_extra or fields.get("meta") is not None or fields.get("context") is not None:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            later=("context",),
+            never_foreign={"_meta": encode_plain_jsonrpc_request_params_meta},
+        )
     return data
 
 
 def encode_complete_request_params_argument(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteRequestParamsArgument and not is_a(model, "CompleteRequestParamsArgument"):
-        refuse(model, "CompleteRequestParamsArgument")
+    if getattr(type(model), "__exact_class__", None) != "CompleteRequestParamsArgument":
+        model = as_generated(model, "CompleteRequestParamsArgument", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "value"
         value = fields["value"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsArgument", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_complete_request_params_context(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteRequestParamsContext and not is_a(model, "CompleteRequestParamsContext"):
-        refuse(model, "CompleteRequestParamsContext")
+    if getattr(type(model), "__exact_class__", None) != "CompleteRequestParamsContext":
+        model = as_generated(model, "CompleteRequestParamsContext", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["arguments"]) is not None:
-            key = "arguments"
-            data[key] = check_map_of_string(vet(value, notes), notes)
+        key = "arguments"
+        value = fields["arguments"]
+        if value is not None:
+            data[key] = check_map_of_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsContext", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_complete_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteRequestParams and not is_a(model, "CompleteRequestParams"):
-        refuse(model, "CompleteRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CompleteRequestParams":
+        model = as_generated(model, "CompleteRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
         key = "argument"
         value = fields["argument"]
         data[key] = encode_complete_request_params_argument(value, notes)
         key = "ref"
         value = fields["ref"]
-        data[key] = encode_prompt_reference_or_resource_template_reference(value, notes)
+        data[key] = encode_complete_request_params_ref(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    if model.__pydantic_extra__ or fields.get("context") is not None:
-        add_rest(model, fields, data, notes, later=("context",))
+    if model.model_extra or fields.get("context") is not None:
+        write_other_keys(model, fields, data, notes, later=("context",))
     return data
 
 
 def encode_complete_request_params_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteRequestParams and not is_a(model, "CompleteRequestParams"):
-        refuse(model, "CompleteRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CompleteRequestParams":
+        model = as_generated(model, "CompleteRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
         key = "argument"
         value = fields["argument"]
         data[key] = encode_complete_request_params_argument(value, notes)
-        if (value := fields["context"]) is not None:
-            key = "context"
+        key = "context"
+        value = fields["context"]
+        if value is not None:
             data[key] = encode_complete_request_params_context(value, notes)
         key = "ref"
         value = fields["ref"]
-        data[key] = encode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
+        data[key] = encode_complete_request_params_ref_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
+def encode_complete_request_params_ref(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "PromptReference":
+        return encode_prompt_reference(value, notes)
+    if tag == "ResourceTemplateReference":
+        return encode_resource_template_reference(value, notes)
+    return refuse(value, "PromptReference or ResourceTemplateReference")
+
+
+def encode_complete_request_params_ref_v2025_06_18(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "PromptReference":
+        return encode_prompt_reference_v2025_06_18(value, notes)
+    if tag == "ResourceTemplateReference":
+        return encode_resource_template_reference(value, notes)
+    return refuse(value, "PromptReference or ResourceTemplateReference")
+
+
 def encode_complete_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteRequestParams and not is_a(model, "CompleteRequestParams"):
-        refuse(model, "CompleteRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CompleteRequestParams":
+        model = as_generated(model, "CompleteRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "argument"
         value = fields["argument"]
         data[key] = encode_complete_request_params_argument(value, notes)
-        if (value := fields["context"]) is not None:
-            key = "context"
+        key = "context"
+        value = fields["context"]
+        if value is not None:
             data[key] = encode_complete_request_params_context(value, notes)
         key = "ref"
         value = fields["ref"]
-        data[key] = encode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
+        data[key] = encode_complete_request_params_ref_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_jsonrpc_request_params_meta})
     return data
 
 
 def encode_complete_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteRequestParams and not is_a(model, "CompleteRequestParams"):
-        refuse(model, "CompleteRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CompleteRequestParams":
+        model = as_generated(model, "CompleteRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_request_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_request_meta_object(check_json_value(value, notes), notes)
         key = "argument"
         value = fields["argument"]
         data[key] = encode_complete_request_params_argument(value, notes)
-        if (value := fields["context"]) is not None:
-            key = "context"
+        key = "context"
+        value = fields["context"]
+        if value is not None:
             data[key] = encode_complete_request_params_context(value, notes)
         key = "ref"
         value = fields["ref"]
-        data[key] = encode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
+        data[key] = encode_complete_request_params_ref_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_complete_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteRequestParams and not is_a(model, "CompleteRequestParams"):
-        refuse(model, "CompleteRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CompleteRequestParams":
+        model = as_generated(model, "CompleteRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "_meta"
         value = fields["meta"]
         data[key] = (
-            (fill_request_meta_object(vet(value, notes), notes))
+            fill_in_request_meta_object(check_json_value(value, notes), notes)
             if value is not None
             else check_request_meta_object_v2026_07_28(
                 {
@@ -2086,23 +2301,24 @@ def encode_complete_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "argument"
         value = fields["argument"]
         data[key] = encode_complete_request_params_argument(value, notes)
-        if (value := fields["context"]) is not None:
-            key = "context"
+        key = "context"
+        value = fields["context"]
+        if value is not None:
             data[key] = encode_complete_request_params_context(value, notes)
         key = "ref"
         value = fields["ref"]
-        data[key] = encode_prompt_reference_or_resource_template_reference_v2025_06_18(value, notes)
+        data[key] = encode_complete_request_params_ref_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_complete_request_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteRequest and not is_a(model, "CompleteRequest"):
-        refuse(model, "CompleteRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "CompleteRequest":
+        model = as_generated(model, "CompleteRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -2111,7 +2327,7 @@ def encode_complete_request_v2025_06_18(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "completion/complete"
-                else check_enum_completion_complete(vet(value, notes), notes)
+                else check_complete_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "completion/complete"
@@ -2121,14 +2337,20 @@ def encode_complete_request_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = encode_complete_request_params_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_complete_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteRequest and not is_a(model, "CompleteRequest"):
-        refuse(model, "CompleteRequest")
+    if getattr(type(model), "__exact_class__", None) != "CompleteRequest":
+        model = as_generated(model, "CompleteRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2136,13 +2358,17 @@ def encode_complete_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -2152,7 +2378,7 @@ def encode_complete_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "completion/complete"
-                else check_enum_completion_complete(vet(value, notes), notes)
+                else check_complete_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "completion/complete"
@@ -2162,14 +2388,14 @@ def encode_complete_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_complete_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_complete_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteRequest and not is_a(model, "CompleteRequest"):
-        refuse(model, "CompleteRequest")
+    if getattr(type(model), "__exact_class__", None) != "CompleteRequest":
+        model = as_generated(model, "CompleteRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2177,13 +2403,17 @@ def encode_complete_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -2193,7 +2423,7 @@ def encode_complete_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "completion/complete"
-                else check_enum_completion_complete(vet(value, notes), notes)
+                else check_complete_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "completion/complete"
@@ -2203,77 +2433,90 @@ def encode_complete_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = encode_complete_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_complete_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteResult and not is_a(model, "CompleteResult"):
-        refuse(model, "CompleteResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "CompleteResult":
+        model = as_generated(model, "CompleteResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "completion"
         value = fields["completion"]
         data[key] = encode_complete_result_completion(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResult", key) from None
-    if model.__pydantic_extra__ or "result_type" in given:
-        add_rest(model, fields, data, notes, later=("resultType",))
+    if model.model_extra or "result_type" in model.model_fields_set:
+        write_other_keys(model, fields, data, notes, later=("resultType",))
     return data
 
 
 def encode_complete_result_completion(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteResultCompletion and not is_a(model, "CompleteResultCompletion"):
-        refuse(model, "CompleteResultCompletion")
+    if getattr(type(model), "__exact_class__", None) != "CompleteResultCompletion":
+        model = as_generated(model, "CompleteResultCompletion", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["has_more"]) is not None:
-            key = "hasMore"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        if (value := fields["total"]) is not None:
-            key = "total"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
+        key = "hasMore"
+        value = fields["has_more"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+        key = "total"
+        value = fields["total"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
         key = "values"
         value = fields["values"]
-        data[key] = check_list_of_string(vet(value, notes), notes)
+        data[key] = check_list_of_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultCompletion", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_complete_result_completion_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteResultCompletion and not is_a(model, "CompleteResultCompletion"):
-        refuse(model, "CompleteResultCompletion")
+    if getattr(type(model), "__exact_class__", None) != "CompleteResultCompletion":
+        model = as_generated(model, "CompleteResultCompletion", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["has_more"]) is not None:
-            key = "hasMore"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        if (value := fields["total"]) is not None:
-            key = "total"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
+        key = "hasMore"
+        value = fields["has_more"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+        key = "total"
+        value = fields["total"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
         key = "values"
         value = fields["values"]
-        data[key] = check_list_of_string_v2026_07_28(vet(value, notes), notes)
+        data[key] = check_complete_result_completion_values(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultCompletion", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_complete_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteResultResponse and not is_a(model, "CompleteResultResponse"):
-        refuse(model, "CompleteResultResponse")
+    if getattr(type(model), "__exact_class__", None) != "CompleteResultResponse":
+        model = as_generated(model, "CompleteResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2281,13 +2524,17 @@ def encode_complete_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -2296,34 +2543,39 @@ def encode_complete_result_response(model: Any, notes: Notes) -> Any:
         data[key] = encode_complete_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResultResponse", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_complete_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CompleteResult and not is_a(model, "CompleteResult"):
-        refuse(model, "CompleteResult")
+    if getattr(type(model), "__exact_class__", None) != "CompleteResult":
+        model = as_generated(model, "CompleteResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_result_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
         key = "completion"
         value = fields["completion"]
         data[key] = encode_complete_result_completion_v2026_07_28(value, notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
-            (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "complete"
+                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "complete"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
@@ -2358,9 +2610,9 @@ def encode_content_block_v2025_11_25(value: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageRequest and not is_a(model, "CreateMessageRequest"):
-        refuse(model, "CreateMessageRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequest":
+        model = as_generated(model, "CreateMessageRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -2369,7 +2621,7 @@ def encode_create_message_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "sampling/createMessage"
-                else check_enum_sampling_create_message(vet(value, notes), notes)
+                else check_create_message_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "sampling/createMessage"
@@ -2379,14 +2631,20 @@ def encode_create_message_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_create_message_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_create_message_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageRequest and not is_a(model, "CreateMessageRequest"):
-        refuse(model, "CreateMessageRequest")
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequest":
+        model = as_generated(model, "CreateMessageRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2395,16 +2653,20 @@ def encode_create_message_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
-            else lack()
+            else raise_missing_key()
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -2414,7 +2676,7 @@ def encode_create_message_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "sampling/createMessage"
-                else check_enum_sampling_create_message(vet(value, notes), notes)
+                else check_create_message_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "sampling/createMessage"
@@ -2424,14 +2686,14 @@ def encode_create_message_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = encode_create_message_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_create_message_request_frame_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageRequest and not is_a(model, "CreateMessageRequest"):
-        refuse(model, "CreateMessageRequest")
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequest":
+        model = as_generated(model, "CreateMessageRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2440,16 +2702,20 @@ def encode_create_message_request_frame_v2025_03_26(model: Any, notes: Notes) ->
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
-            else lack()
+            else raise_missing_key()
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -2459,7 +2725,7 @@ def encode_create_message_request_frame_v2025_03_26(model: Any, notes: Notes) ->
             (
                 value
                 if type(value) is str and value == "sampling/createMessage"
-                else check_enum_sampling_create_message(vet(value, notes), notes)
+                else check_create_message_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "sampling/createMessage"
@@ -2469,14 +2735,14 @@ def encode_create_message_request_frame_v2025_03_26(model: Any, notes: Notes) ->
         data[key] = encode_create_message_request_params_frame_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_create_message_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageRequest and not is_a(model, "CreateMessageRequest"):
-        refuse(model, "CreateMessageRequest")
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequest":
+        model = as_generated(model, "CreateMessageRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -2485,16 +2751,20 @@ def encode_create_message_request_frame_v2025_06_18(model: Any, notes: Notes) ->
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
-            else lack()
+            else raise_missing_key()
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -2504,7 +2774,7 @@ def encode_create_message_request_frame_v2025_06_18(model: Any, notes: Notes) ->
             (
                 value
                 if type(value) is str and value == "sampling/createMessage"
-                else check_enum_sampling_create_message(vet(value, notes), notes)
+                else check_create_message_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "sampling/createMessage"
@@ -2514,461 +2784,583 @@ def encode_create_message_request_frame_v2025_06_18(model: Any, notes: Notes) ->
         data[key] = encode_create_message_request_params_frame_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_create_message_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageRequestParams and not is_a(model, "CreateMessageRequestParams"):
-        refuse(model, "CreateMessageRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequestParams":
+        model = as_generated(model, "CreateMessageRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["include_context"]) is not None:
-            key = "includeContext"
+        key = "includeContext"
+        value = fields["include_context"]
+        if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else check_enum_all_servers(vet(value, notes), notes)
+                else check_create_message_request_params_include_context(check_json_value(value, notes), notes)
             )
         key = "maxTokens"
         value = fields["max_tokens"]
-        data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is int and abs(value) < LARGE_INTEGER
+            else check_integer(check_json_value(value, notes), notes)
+        )
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_sampling_message(value, notes)
-        if (value := fields["metadata"]) is not None:
-            key = "metadata"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["model_preferences"]) is not None:
-            key = "modelPreferences"
+        key = "metadata"
+        value = fields["metadata"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "modelPreferences"
+        value = fields["model_preferences"]
+        if value is not None:
             data[key] = encode_model_preferences(value, notes)
-        if (value := fields["stop_sequences"]) is not None:
-            key = "stopSequences"
-            data[key] = check_list_of_string(vet(value, notes), notes)
-        if (value := fields["system_prompt"]) is not None:
-            key = "systemPrompt"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["temperature"]) is not None:
-            key = "temperature"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
+        key = "stopSequences"
+        value = fields["stop_sequences"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        key = "systemPrompt"
+        value = fields["system_prompt"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "temperature"
+        value = fields["temperature"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_number(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("meta") is not None
         or fields.get("task") is not None
         or fields.get("tool_choice") is not None
         or fields.get("tools") is not None
     ):
-        add_rest(
+        write_other_keys(
             model,
             fields,
             data,
             notes,
             later=("task", "toolChoice", "tools"),
-            carried={"_meta": write_jsonrpc_request_params_meta},
+            never_foreign={"_meta": encode_plain_jsonrpc_request_params_meta},
             essential=("task", "toolChoice", "tools"),
         )
     return data
 
 
 def encode_create_message_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageRequestParams and not is_a(model, "CreateMessageRequestParams"):
-        refuse(model, "CreateMessageRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequestParams":
+        model = as_generated(model, "CreateMessageRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        if (value := fields["include_context"]) is not None:
-            key = "includeContext"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+        key = "includeContext"
+        value = fields["include_context"]
+        if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else check_enum_all_servers(vet(value, notes), notes)
+                else check_create_message_request_params_include_context(check_json_value(value, notes), notes)
             )
         key = "maxTokens"
         value = fields["max_tokens"]
-        data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is int and abs(value) < LARGE_INTEGER
+            else check_integer(check_json_value(value, notes), notes)
+        )
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_sampling_message(value, notes)
-        if (value := fields["metadata"]) is not None:
-            key = "metadata"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["model_preferences"]) is not None:
-            key = "modelPreferences"
+        key = "metadata"
+        value = fields["metadata"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "modelPreferences"
+        value = fields["model_preferences"]
+        if value is not None:
             data[key] = encode_model_preferences(value, notes)
-        if (value := fields["stop_sequences"]) is not None:
-            key = "stopSequences"
-            data[key] = check_list_of_string(vet(value, notes), notes)
-        if (value := fields["system_prompt"]) is not None:
-            key = "systemPrompt"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["temperature"]) is not None:
-            key = "temperature"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
+        key = "stopSequences"
+        value = fields["stop_sequences"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        key = "systemPrompt"
+        value = fields["system_prompt"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "temperature"
+        value = fields["temperature"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_number(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("task") is not None
         or fields.get("tool_choice") is not None
         or fields.get("tools") is not None
     ):
-        add_rest(
+        write_other_keys(
             model, fields, data, notes, later=("task", "toolChoice", "tools"), essential=("task", "toolChoice", "tools")
         )
     return data
 
 
 def encode_create_message_request_params_frame_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageRequestParams and not is_a(model, "CreateMessageRequestParams"):
-        refuse(model, "CreateMessageRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequestParams":
+        model = as_generated(model, "CreateMessageRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        if (value := fields["include_context"]) is not None:
-            key = "includeContext"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+        key = "includeContext"
+        value = fields["include_context"]
+        if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else check_enum_all_servers(vet(value, notes), notes)
+                else check_create_message_request_params_include_context(check_json_value(value, notes), notes)
             )
         key = "maxTokens"
         value = fields["max_tokens"]
-        data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is int and abs(value) < LARGE_INTEGER
+            else check_integer(check_json_value(value, notes), notes)
+        )
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_sampling_message_v2025_03_26(value, notes)
-        if (value := fields["metadata"]) is not None:
-            key = "metadata"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["model_preferences"]) is not None:
-            key = "modelPreferences"
+        key = "metadata"
+        value = fields["metadata"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "modelPreferences"
+        value = fields["model_preferences"]
+        if value is not None:
             data[key] = encode_model_preferences(value, notes)
-        if (value := fields["stop_sequences"]) is not None:
-            key = "stopSequences"
-            data[key] = check_list_of_string(vet(value, notes), notes)
-        if (value := fields["system_prompt"]) is not None:
-            key = "systemPrompt"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["temperature"]) is not None:
-            key = "temperature"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
+        key = "stopSequences"
+        value = fields["stop_sequences"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        key = "systemPrompt"
+        value = fields["system_prompt"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "temperature"
+        value = fields["temperature"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_number(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("task") is not None
         or fields.get("tool_choice") is not None
         or fields.get("tools") is not None
     ):
-        add_rest(
+        write_other_keys(
             model, fields, data, notes, later=("task", "toolChoice", "tools"), essential=("task", "toolChoice", "tools")
         )
     return data
 
 
 def encode_create_message_request_params_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageRequestParams and not is_a(model, "CreateMessageRequestParams"):
-        refuse(model, "CreateMessageRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequestParams":
+        model = as_generated(model, "CreateMessageRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        if (value := fields["include_context"]) is not None:
-            key = "includeContext"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+        key = "includeContext"
+        value = fields["include_context"]
+        if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else check_enum_all_servers(vet(value, notes), notes)
+                else check_create_message_request_params_include_context(check_json_value(value, notes), notes)
             )
         key = "maxTokens"
         value = fields["max_tokens"]
-        data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is int and abs(value) < LARGE_INTEGER
+            else check_integer(check_json_value(value, notes), notes)
+        )
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_sampling_message_v2025_06_18(value, notes)
-        if (value := fields["metadata"]) is not None:
-            key = "metadata"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["model_preferences"]) is not None:
-            key = "modelPreferences"
+        key = "metadata"
+        value = fields["metadata"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "modelPreferences"
+        value = fields["model_preferences"]
+        if value is not None:
             data[key] = encode_model_preferences(value, notes)
-        if (value := fields["stop_sequences"]) is not None:
-            key = "stopSequences"
-            data[key] = check_list_of_string(vet(value, notes), notes)
-        if (value := fields["system_prompt"]) is not None:
-            key = "systemPrompt"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["temperature"]) is not None:
-            key = "temperature"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
+        key = "stopSequences"
+        value = fields["stop_sequences"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        key = "systemPrompt"
+        value = fields["system_prompt"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "temperature"
+        value = fields["temperature"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_number(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("task") is not None
         or fields.get("tool_choice") is not None
         or fields.get("tools") is not None
     ):
-        add_rest(
+        write_other_keys(
             model, fields, data, notes, later=("task", "toolChoice", "tools"), essential=("task", "toolChoice", "tools")
         )
     return data
 
 
 def encode_create_message_request_params_meta(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageRequestParamsMeta and not is_a(model, "CreateMessageRequestParamsMeta"):
-        refuse(model, "CreateMessageRequestParamsMeta")
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequestParamsMeta":
+        model = as_generated(model, "CreateMessageRequestParamsMeta", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["progress_token"]) is not None:
-            key = "progressToken"
+        key = "progressToken"
+        value = fields["progress_token"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParamsMeta", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_create_message_request_params_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageRequestParams and not is_a(model, "CreateMessageRequestParams"):
-        refuse(model, "CreateMessageRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequestParams":
+        model = as_generated(model, "CreateMessageRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["include_context"]) is not None:
-            key = "includeContext"
+        key = "includeContext"
+        value = fields["include_context"]
+        if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else check_enum_all_servers(vet(value, notes), notes)
+                else check_create_message_request_params_include_context(check_json_value(value, notes), notes)
             )
         key = "maxTokens"
         value = fields["max_tokens"]
-        data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is int and abs(value) < LARGE_INTEGER
+            else check_integer(check_json_value(value, notes), notes)
+        )
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_sampling_message_v2025_03_26(value, notes)
-        if (value := fields["metadata"]) is not None:
-            key = "metadata"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["model_preferences"]) is not None:
-            key = "modelPreferences"
+        key = "metadata"
+        value = fields["metadata"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "modelPreferences"
+        value = fields["model_preferences"]
+        if value is not None:
             data[key] = encode_model_preferences(value, notes)
-        if (value := fields["stop_sequences"]) is not None:
-            key = "stopSequences"
-            data[key] = check_list_of_string(vet(value, notes), notes)
-        if (value := fields["system_prompt"]) is not None:
-            key = "systemPrompt"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["temperature"]) is not None:
-            key = "temperature"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
+        key = "stopSequences"
+        value = fields["stop_sequences"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        key = "systemPrompt"
+        value = fields["system_prompt"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "temperature"
+        value = fields["temperature"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_number(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("meta") is not None
         or fields.get("task") is not None
         or fields.get("tool_choice") is not None
         or fields.get("tools") is not None
     ):
-        add_rest(
+        write_other_keys(
             model,
             fields,
             data,
             notes,
             later=("task", "toolChoice", "tools"),
-            carried={"_meta": write_jsonrpc_request_params_meta},
+            never_foreign={"_meta": encode_plain_jsonrpc_request_params_meta},
             essential=("task", "toolChoice", "tools"),
         )
     return data
 
 
 def encode_create_message_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageRequestParams and not is_a(model, "CreateMessageRequestParams"):
-        refuse(model, "CreateMessageRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequestParams":
+        model = as_generated(model, "CreateMessageRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["include_context"]) is not None:
-            key = "includeContext"
+        key = "includeContext"
+        value = fields["include_context"]
+        if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else check_enum_all_servers(vet(value, notes), notes)
+                else check_create_message_request_params_include_context(check_json_value(value, notes), notes)
             )
         key = "maxTokens"
         value = fields["max_tokens"]
-        data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is int and abs(value) < LARGE_INTEGER
+            else check_integer(check_json_value(value, notes), notes)
+        )
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_sampling_message_v2025_06_18(value, notes)
-        if (value := fields["metadata"]) is not None:
-            key = "metadata"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["model_preferences"]) is not None:
-            key = "modelPreferences"
+        key = "metadata"
+        value = fields["metadata"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "modelPreferences"
+        value = fields["model_preferences"]
+        if value is not None:
             data[key] = encode_model_preferences(value, notes)
-        if (value := fields["stop_sequences"]) is not None:
-            key = "stopSequences"
-            data[key] = check_list_of_string(vet(value, notes), notes)
-        if (value := fields["system_prompt"]) is not None:
-            key = "systemPrompt"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["temperature"]) is not None:
-            key = "temperature"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
+        key = "stopSequences"
+        value = fields["stop_sequences"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        key = "systemPrompt"
+        value = fields["system_prompt"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "temperature"
+        value = fields["temperature"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_number(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("meta") is not None
         or fields.get("task") is not None
         or fields.get("tool_choice") is not None
         or fields.get("tools") is not None
     ):
-        add_rest(
+        write_other_keys(
             model,
             fields,
             data,
             notes,
             later=("task", "toolChoice", "tools"),
-            carried={"_meta": write_jsonrpc_request_params_meta},
+            never_foreign={"_meta": encode_plain_jsonrpc_request_params_meta},
             essential=("task", "toolChoice", "tools"),
         )
     return data
 
 
 def encode_create_message_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageRequestParams and not is_a(model, "CreateMessageRequestParams"):
-        refuse(model, "CreateMessageRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequestParams":
+        model = as_generated(model, "CreateMessageRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_create_message_request_params_meta(vet(value, notes), notes)
-        if (value := fields["include_context"]) is not None:
-            key = "includeContext"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_create_message_request_params_meta(check_json_value(value, notes), notes)
+        key = "includeContext"
+        value = fields["include_context"]
+        if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else check_enum_all_servers(vet(value, notes), notes)
+                else check_create_message_request_params_include_context(check_json_value(value, notes), notes)
             )
         key = "maxTokens"
         value = fields["max_tokens"]
-        data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is int and abs(value) < LARGE_INTEGER
+            else check_integer(check_json_value(value, notes), notes)
+        )
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_sampling_message_v2025_11_25(value, notes)
-        if (value := fields["metadata"]) is not None:
-            key = "metadata"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["model_preferences"]) is not None:
-            key = "modelPreferences"
+        key = "metadata"
+        value = fields["metadata"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "modelPreferences"
+        value = fields["model_preferences"]
+        if value is not None:
             data[key] = encode_model_preferences(value, notes)
-        if (value := fields["stop_sequences"]) is not None:
-            key = "stopSequences"
-            data[key] = check_list_of_string(vet(value, notes), notes)
-        if (value := fields["system_prompt"]) is not None:
-            key = "systemPrompt"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["task"]) is not None:
-            key = "task"
+        key = "stopSequences"
+        value = fields["stop_sequences"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        key = "systemPrompt"
+        value = fields["system_prompt"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "task"
+        value = fields["task"]
+        if value is not None:
             data[key] = encode_task_metadata(value, notes)
-        if (value := fields["temperature"]) is not None:
-            key = "temperature"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        if (value := fields["tool_choice"]) is not None:
-            key = "toolChoice"
+        key = "temperature"
+        value = fields["temperature"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_number(check_json_value(value, notes), notes)
+            )
+        key = "toolChoice"
+        value = fields["tool_choice"]
+        if value is not None:
             data[key] = encode_tool_choice(value, notes)
-        if (value := fields["tools"]) is not None:
-            key = "tools"
+        key = "tools"
+        value = fields["tools"]
+        if value is not None:
             data[key] = encode_list_of_tool_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_create_message_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageRequestParams and not is_a(model, "CreateMessageRequestParams"):
-        refuse(model, "CreateMessageRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequestParams":
+        model = as_generated(model, "CreateMessageRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["include_context"]) is not None:
-            key = "includeContext"
+        key = "includeContext"
+        value = fields["include_context"]
+        if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"allServers", "none", "thisServer"}
-                else check_enum_all_servers(vet(value, notes), notes)
+                else check_create_message_request_params_include_context(check_json_value(value, notes), notes)
             )
         key = "maxTokens"
         value = fields["max_tokens"]
-        data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is int and abs(value) < LARGE_INTEGER
+            else check_integer(check_json_value(value, notes), notes)
+        )
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_sampling_message_v2026_07_28(value, notes)
-        if (value := fields["metadata"]) is not None:
-            key = "metadata"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["model_preferences"]) is not None:
-            key = "modelPreferences"
+        key = "metadata"
+        value = fields["metadata"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "modelPreferences"
+        value = fields["model_preferences"]
+        if value is not None:
             data[key] = encode_model_preferences(value, notes)
-        if (value := fields["stop_sequences"]) is not None:
-            key = "stopSequences"
-            data[key] = check_list_of_string(vet(value, notes), notes)
-        if (value := fields["system_prompt"]) is not None:
-            key = "systemPrompt"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["temperature"]) is not None:
-            key = "temperature"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        if (value := fields["tool_choice"]) is not None:
-            key = "toolChoice"
+        key = "stopSequences"
+        value = fields["stop_sequences"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        key = "systemPrompt"
+        value = fields["system_prompt"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "temperature"
+        value = fields["temperature"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_number(check_json_value(value, notes), notes)
+            )
+        key = "toolChoice"
+        value = fields["tool_choice"]
+        if value is not None:
             data[key] = encode_tool_choice(value, notes)
-        if (value := fields["tools"]) is not None:
-            key = "tools"
+        key = "tools"
+        value = fields["tools"]
+        if value is not None:
             data[key] = encode_list_of_tool_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequestParams", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None or fields.get("task") is not None:
-        add_rest(
+    if model.model_extra or fields.get("meta") is not None or fields.get("task") is not None:
+        write_other_keys(
             model,
             fields,
             data,
             notes,
             retired=("task",),
-            carried={"_meta": write_create_message_request_params_meta},
+            never_foreign={"_meta": encode_plain_create_message_request_params_meta},
             essential=("task",),
         )
     return data
 
 
 def encode_create_message_request_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageRequest and not is_a(model, "CreateMessageRequest"):
-        refuse(model, "CreateMessageRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequest":
+        model = as_generated(model, "CreateMessageRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -2977,7 +3369,7 @@ def encode_create_message_request_v2025_03_26(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "sampling/createMessage"
-                else check_enum_sampling_create_message(vet(value, notes), notes)
+                else check_create_message_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "sampling/createMessage"
@@ -2987,15 +3379,21 @@ def encode_create_message_request_v2025_03_26(model: Any, notes: Notes) -> Any:
         data[key] = encode_create_message_request_params_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_create_message_request_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageRequest and not is_a(model, "CreateMessageRequest"):
-        refuse(model, "CreateMessageRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequest":
+        model = as_generated(model, "CreateMessageRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -3004,7 +3402,7 @@ def encode_create_message_request_v2025_06_18(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "sampling/createMessage"
-                else check_enum_sampling_create_message(vet(value, notes), notes)
+                else check_create_message_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "sampling/createMessage"
@@ -3014,14 +3412,20 @@ def encode_create_message_request_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = encode_create_message_request_params_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_create_message_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageRequest and not is_a(model, "CreateMessageRequest"):
-        refuse(model, "CreateMessageRequest")
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequest":
+        model = as_generated(model, "CreateMessageRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3030,16 +3434,20 @@ def encode_create_message_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
-            else lack()
+            else raise_missing_key()
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -3049,7 +3457,7 @@ def encode_create_message_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "sampling/createMessage"
-                else check_enum_sampling_create_message(vet(value, notes), notes)
+                else check_create_message_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "sampling/createMessage"
@@ -3059,15 +3467,15 @@ def encode_create_message_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_create_message_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_create_message_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageRequest and not is_a(model, "CreateMessageRequest"):
-        refuse(model, "CreateMessageRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageRequest":
+        model = as_generated(model, "CreateMessageRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -3076,7 +3484,7 @@ def encode_create_message_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "sampling/createMessage"
-                else check_enum_sampling_create_message(vet(value, notes), notes)
+                else check_create_message_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "sampling/createMessage"
@@ -3086,198 +3494,275 @@ def encode_create_message_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = encode_create_message_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, retired=("id", "jsonrpc"))
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(model, fields, data, notes, retired=("id", "jsonrpc"))
     return data
 
 
 def encode_create_message_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageResult and not is_a(model, "CreateMessageResult"):
-        refuse(model, "CreateMessageResult")
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageResult":
+        model = as_generated(model, "CreateMessageResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
         fields = conversions.unwrap_single_block(model, fields, notes)
     try:
-        if (value := fields.get("meta")) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields.get("meta")
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "content"
         value = fields.get("content")
-        data[key] = encode_text_content_or_image_content(value, notes)
+        data[key] = encode_create_message_result_content(value, notes)
         key = "model"
         value = fields.get("model")
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "role"
         value = fields.get("role")
         data[key] = (
-            value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
+            value
+            if type(value) is str and value in {"assistant", "user"}
+            else check_role(check_json_value(value, notes), notes)
         )
-        if (value := fields.get("stop_reason")) is not None:
-            key = "stopReason"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "stopReason"
+        value = fields.get("stop_reason")
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
-def encode_create_message_result_or_create_task_result(value: Any, notes: Notes) -> Any:
+def encode_create_message_result_content(value: Any, notes: Notes) -> Any:
     tag = getattr(value, "__kind__", None)
-    if tag == "CreateMessageResult":
-        return encode_create_message_result_v2025_11_25(value, notes)
-    if tag == "CreateTaskResult":
-        return encode_create_task_result(value, notes)
-    return refuse(value, "CreateMessageResult or CreateTaskResult")
+    if tag == "TextContent":
+        return encode_text_content(value, notes)
+    if tag == "ImageContent":
+        return encode_image_content(value, notes)
+    return refuse(value, "TextContent or ImageContent")
+
+
+def encode_create_message_result_content_v2025_03_26(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "TextContent":
+        return encode_text_content(value, notes)
+    if tag == "ImageContent":
+        return encode_image_content(value, notes)
+    if tag == "AudioContent":
+        return encode_audio_content(value, notes)
+    return refuse(value, "TextContent, ImageContent or AudioContent")
+
+
+def encode_create_message_result_content_v2025_06_18(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "TextContent":
+        return encode_text_content_v2025_06_18(value, notes)
+    if tag == "ImageContent":
+        return encode_image_content_v2025_06_18(value, notes)
+    if tag == "AudioContent":
+        return encode_audio_content_v2025_06_18(value, notes)
+    return refuse(value, "TextContent, ImageContent or AudioContent")
+
+
+def encode_create_message_result_content_v2025_11_25(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "TextContent":
+        return encode_text_content_v2025_06_18(value, notes)
+    if tag == "ImageContent":
+        return encode_image_content_v2025_06_18(value, notes)
+    if tag == "AudioContent":
+        return encode_audio_content_v2025_06_18(value, notes)
+    if tag == "ToolUseContent":
+        return encode_tool_use_content(value, notes)
+    if tag == "ToolResultContent":
+        return encode_tool_result_content(value, notes)
+    if isinstance(value, list):
+        return encode_list_of_sampling_message_content_block(value, notes)
+    return refuse(value, "TextContent, ImageContent, AudioContent, ToolUseContent, ToolResultContent or an array")
+
+
+def encode_create_message_result_content_v2026_07_28(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "TextContent":
+        return encode_text_content_v2025_06_18(value, notes)
+    if tag == "ImageContent":
+        return encode_image_content_v2025_06_18(value, notes)
+    if tag == "AudioContent":
+        return encode_audio_content_v2025_06_18(value, notes)
+    if tag == "ToolUseContent":
+        return encode_tool_use_content(value, notes)
+    if tag == "ToolResultContent":
+        return encode_tool_result_content_v2026_07_28(value, notes)
+    if isinstance(value, list):
+        return encode_list_of_sampling_message_content_block_v2026_07_28(value, notes)
+    return refuse(value, "TextContent, ImageContent, AudioContent, ToolUseContent, ToolResultContent or an array")
 
 
 def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageResult and not is_a(model, "CreateMessageResult"):
-        refuse(model, "CreateMessageResult")
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageResult":
+        model = as_generated(model, "CreateMessageResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
         fields = conversions.unwrap_single_block(model, fields, notes)
     try:
-        if (value := fields.get("meta")) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields.get("meta")
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "content"
         value = fields.get("content")
-        data[key] = encode_text_content_or_image_content_or_more_v2025_03_26(value, notes)
+        data[key] = encode_create_message_result_content_v2025_03_26(value, notes)
         key = "model"
         value = fields.get("model")
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "role"
         value = fields.get("role")
         data[key] = (
-            value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
+            value
+            if type(value) is str and value in {"assistant", "user"}
+            else check_role(check_json_value(value, notes), notes)
         )
-        if (value := fields.get("stop_reason")) is not None:
-            key = "stopReason"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "stopReason"
+        value = fields.get("stop_reason")
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_create_message_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageResult and not is_a(model, "CreateMessageResult"):
-        refuse(model, "CreateMessageResult")
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageResult":
+        model = as_generated(model, "CreateMessageResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
         fields = conversions.unwrap_single_block(model, fields, notes)
     try:
-        if (value := fields.get("meta")) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields.get("meta")
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "content"
         value = fields.get("content")
-        data[key] = encode_text_content_or_image_content_or_more_v2025_06_18(value, notes)
+        data[key] = encode_create_message_result_content_v2025_06_18(value, notes)
         key = "model"
         value = fields.get("model")
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "role"
         value = fields.get("role")
         data[key] = (
-            value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
+            value
+            if type(value) is str and value in {"assistant", "user"}
+            else check_role(check_json_value(value, notes), notes)
         )
-        if (value := fields.get("stop_reason")) is not None:
-            key = "stopReason"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "stopReason"
+        value = fields.get("stop_reason")
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_create_message_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageResult and not is_a(model, "CreateMessageResult"):
-        refuse(model, "CreateMessageResult")
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageResult":
+        model = as_generated(model, "CreateMessageResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "content"
         value = fields["content"]
-        data[key] = encode_text_content_or_image_content_or_more_v2025_11_25(value, notes)
+        data[key] = encode_create_message_result_content_v2025_11_25(value, notes)
         key = "model"
         value = fields["model"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "role"
         value = fields["role"]
         data[key] = (
-            value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
+            value
+            if type(value) is str and value in {"assistant", "user"}
+            else check_role(check_json_value(value, notes), notes)
         )
-        if (value := fields["stop_reason"]) is not None:
-            key = "stopReason"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "stopReason"
+        value = fields["stop_reason"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_create_message_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateMessageResult and not is_a(model, "CreateMessageResult"):
-        refuse(model, "CreateMessageResult")
+    if getattr(type(model), "__exact_class__", None) != "CreateMessageResult":
+        model = as_generated(model, "CreateMessageResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "content"
         value = fields["content"]
-        data[key] = encode_text_content_or_image_content_or_more_v2026_07_28(value, notes)
+        data[key] = encode_create_message_result_content_v2026_07_28(value, notes)
         key = "model"
         value = fields["model"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "role"
         value = fields["role"]
         data[key] = (
-            value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
+            value
+            if type(value) is str and value in {"assistant", "user"}
+            else check_role(check_json_value(value, notes), notes)
         )
-        if (value := fields["stop_reason"]) is not None:
-            key = "stopReason"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "stopReason"
+        value = fields["stop_reason"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_create_task_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.CreateTaskResult and not is_a(model, "CreateTaskResult"):
-        refuse(model, "CreateTaskResult")
+    if getattr(type(model), "__exact_class__", None) != "CreateTaskResult":
+        model = as_generated(model, "CreateTaskResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "task"
         value = fields["task"]
         data[key] = encode_task(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateTaskResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_discover_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.DiscoverRequest and not is_a(model, "DiscoverRequest"):
-        refuse(model, "DiscoverRequest")
+    if getattr(type(model), "__exact_class__", None) != "DiscoverRequest":
+        model = as_generated(model, "DiscoverRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3285,13 +3770,17 @@ def encode_discover_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -3301,7 +3790,7 @@ def encode_discover_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "server/discover"
-                else check_enum_server_discover(vet(value, notes), notes)
+                else check_discover_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "server/discover"
@@ -3309,7 +3798,7 @@ def encode_discover_request(model: Any, notes: Notes) -> Any:
         key = "params"
         value = fields["params"]
         data[key] = (
-            (encode_request_params_v2026_07_28(value, notes))
+            encode_request_params_v2026_07_28(value, notes)
             if value is not None
             else check_request_params(
                 {
@@ -3323,27 +3812,28 @@ def encode_discover_request(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_discover_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.DiscoverResult and not is_a(model, "DiscoverResult"):
-        refuse(model, "DiscoverResult")
+    if getattr(type(model), "__exact_class__", None) != "DiscoverResult":
+        model = as_generated(model, "DiscoverResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_result_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
         key = "cacheScope"
         value = fields["cache_scope"]
         data[key] = (
             (
                 value
                 if type(value) is str and value in {"private", "public"}
-                else check_enum_private(vet(value, notes), notes)
+                else check_cacheable_result_cache_scope(check_json_value(value, notes), notes)
             )
             if value is not None
             else "private"
@@ -3351,40 +3841,45 @@ def encode_discover_result(model: Any, notes: Notes) -> Any:
         key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_server_capabilities_v2026_07_28(value, notes)
-        if (value := fields["instructions"]) is not None:
-            key = "instructions"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "instructions"
+        value = fields["instructions"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
-            (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "complete"
+                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "complete"
         )
         key = "supportedVersions"
         value = fields["supported_versions"]
-        data[key] = check_list_of_string(vet(value, notes), notes)
+        data[key] = check_list_of_string(check_json_value(value, notes), notes)
         key = "ttlMs"
         value = fields["ttl_ms"]
         data[key] = (
             (
                 value
-                if type(value) is int and value >= 0 and abs(value) < SAFE
-                else check_integer_v2026_07_28(vet(value, notes), notes)
+                if type(value) is int and value >= 0 and abs(value) < LARGE_INTEGER
+                else check_cacheable_result_ttl_ms(check_json_value(value, notes), notes)
             )
             if value is not None
-            else check_integer_v2026_07_28(0, notes)
+            else check_cacheable_result_ttl_ms(0, notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_discover_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.DiscoverResultResponse and not is_a(model, "DiscoverResultResponse"):
-        refuse(model, "DiscoverResultResponse")
+    if getattr(type(model), "__exact_class__", None) != "DiscoverResultResponse":
+        model = as_generated(model, "DiscoverResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3392,13 +3887,17 @@ def encode_discover_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -3407,15 +3906,15 @@ def encode_discover_result_response(model: Any, notes: Notes) -> Any:
         data[key] = encode_discover_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverResultResponse", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_elicit_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitRequest and not is_a(model, "ElicitRequest"):
-        refuse(model, "ElicitRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ElicitRequest":
+        model = as_generated(model, "ElicitRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -3424,7 +3923,7 @@ def encode_elicit_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "elicitation/create"
-                else check_enum_elicitation_create(vet(value, notes), notes)
+                else check_elicit_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "elicitation/create"
@@ -3434,205 +3933,232 @@ def encode_elicit_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_elicit_request_form_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_elicit_request_form_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitRequestFormParams and not is_a(model, "ElicitRequestFormParams"):
-        refuse(model, "ElicitRequestFormParams")
+    if getattr(type(model), "__exact_class__", None) != "ElicitRequestFormParams":
+        model = as_generated(model, "ElicitRequestFormParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "requestedSchema"
         value = fields["requested_schema"]
-        data[key] = check_elicit_request_form_params_requested_schema(vet(value, notes), notes)
+        data[key] = check_elicit_request_form_params_requested_schema(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("meta") is not None
         or fields.get("mode") is not None
         or fields.get("task") is not None
     ):
-        add_rest(
+        write_other_keys(
             model,
             fields,
             data,
             notes,
             later=("mode", "task"),
-            carried={"_meta": write_jsonrpc_request_params_meta},
+            never_foreign={"_meta": encode_plain_jsonrpc_request_params_meta},
             essential=("task",),
         )
     return data
 
 
 def encode_elicit_request_form_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitRequestFormParams and not is_a(model, "ElicitRequestFormParams"):
-        refuse(model, "ElicitRequestFormParams")
+    if getattr(type(model), "__exact_class__", None) != "ElicitRequestFormParams":
+        model = as_generated(model, "ElicitRequestFormParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "requestedSchema"
         value = fields["requested_schema"]
-        data[key] = check_elicit_request_form_params_requested_schema(vet(value, notes), notes)
+        data[key] = check_elicit_request_form_params_requested_schema(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    if model.__pydantic_extra__ or fields.get("mode") is not None or fields.get("task") is not None:
-        add_rest(model, fields, data, notes, later=("mode", "task"), essential=("task",))
+    if model.model_extra or fields.get("mode") is not None or fields.get("task") is not None:
+        write_other_keys(model, fields, data, notes, later=("mode", "task"), essential=("task",))
     return data
 
 
 def encode_elicit_request_form_params_meta(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitRequestFormParamsMeta and not is_a(model, "ElicitRequestFormParamsMeta"):
-        refuse(model, "ElicitRequestFormParamsMeta")
+    if getattr(type(model), "__exact_class__", None) != "ElicitRequestFormParamsMeta":
+        model = as_generated(model, "ElicitRequestFormParamsMeta", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["progress_token"]) is not None:
-            key = "progressToken"
+        key = "progressToken"
+        value = fields["progress_token"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsMeta", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_elicit_request_form_params_requested_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitRequestFormParamsRequestedSchema and not is_a(
-        model, "ElicitRequestFormParamsRequestedSchema"
-    ):
-        refuse(model, "ElicitRequestFormParamsRequestedSchema")
+    if getattr(type(model), "__exact_class__", None) != "ElicitRequestFormParamsRequestedSchema":
+        model = as_generated(model, "ElicitRequestFormParamsRequestedSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "properties"
         value = fields["properties"]
         data[key] = encode_map_of_primitive_schema_definition(value, notes)
-        if (value := fields["required"]) is not None:
-            key = "required"
-            data[key] = check_list_of_string(vet(value, notes), notes)
+        key = "required"
+        value = fields["required"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "object" else check_enum_object(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "object"
+                else check_tool_input_schema_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "object"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
-    if model.__pydantic_extra__ or fields.get("schema_") is not None:
-        add_rest(model, fields, data, notes, later=("$schema",))
+    if model.model_extra or fields.get("schema_") is not None:
+        write_other_keys(model, fields, data, notes, later=("$schema",))
     return data
 
 
 def encode_elicit_request_form_params_requested_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitRequestFormParamsRequestedSchema and not is_a(
-        model, "ElicitRequestFormParamsRequestedSchema"
-    ):
-        refuse(model, "ElicitRequestFormParamsRequestedSchema")
+    if getattr(type(model), "__exact_class__", None) != "ElicitRequestFormParamsRequestedSchema":
+        model = as_generated(model, "ElicitRequestFormParamsRequestedSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["schema_"]) is not None:
-            key = "$schema"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "$schema"
+        value = fields["schema_"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "properties"
         value = fields["properties"]
         data[key] = encode_map_of_primitive_schema_definition_v2025_11_25(value, notes)
-        if (value := fields["required"]) is not None:
-            key = "required"
-            data[key] = check_list_of_string(vet(value, notes), notes)
+        key = "required"
+        value = fields["required"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "object" else check_enum_object(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "object"
+                else check_tool_input_schema_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "object"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParamsRequestedSchema", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_elicit_request_form_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitRequestFormParams and not is_a(model, "ElicitRequestFormParams"):
-        refuse(model, "ElicitRequestFormParams")
+    if getattr(type(model), "__exact_class__", None) != "ElicitRequestFormParams":
+        model = as_generated(model, "ElicitRequestFormParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_elicit_request_form_params_meta(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_elicit_request_form_params_meta(check_json_value(value, notes), notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["mode"]) is not None:
-            key = "mode"
-            data[key] = value if type(value) is str and value == "form" else check_enum_form(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "mode"
+        value = fields["mode"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is str and value == "form"
+                else check_elicit_request_form_params_mode(check_json_value(value, notes), notes)
+            )
         key = "requestedSchema"
         value = fields["requested_schema"]
-        data[key] = check_elicit_request_form_params_requested_schema_v2025_11_25(vet(value, notes), notes)
-        if (value := fields["task"]) is not None:
-            key = "task"
+        data[key] = check_elicit_request_form_params_requested_schema_v2025_11_25(check_json_value(value, notes), notes)
+        key = "task"
+        value = fields["task"]
+        if value is not None:
             data[key] = encode_task_metadata(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_elicit_request_form_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitRequestFormParams and not is_a(model, "ElicitRequestFormParams"):
-        refuse(model, "ElicitRequestFormParams")
+    if getattr(type(model), "__exact_class__", None) != "ElicitRequestFormParams":
+        model = as_generated(model, "ElicitRequestFormParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["mode"]) is not None:
-            key = "mode"
-            data[key] = value if type(value) is str and value == "form" else check_enum_form(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "mode"
+        value = fields["mode"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is str and value == "form"
+                else check_elicit_request_form_params_mode(check_json_value(value, notes), notes)
+            )
         key = "requestedSchema"
         value = fields["requested_schema"]
-        data[key] = check_elicit_request_form_params_requested_schema_v2025_11_25(vet(value, notes), notes)
+        data[key] = check_elicit_request_form_params_requested_schema_v2025_11_25(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None or fields.get("task") is not None:
-        add_rest(
+    if model.model_extra or fields.get("meta") is not None or fields.get("task") is not None:
+        write_other_keys(
             model,
             fields,
             data,
             notes,
             retired=("task",),
-            carried={"_meta": write_elicit_request_form_params_meta},
+            never_foreign={"_meta": encode_plain_elicit_request_form_params_meta},
             essential=("task",),
         )
     return data
 
 
 def encode_elicit_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitRequest and not is_a(model, "ElicitRequest"):
-        refuse(model, "ElicitRequest")
+    if getattr(type(model), "__exact_class__", None) != "ElicitRequest":
+        model = as_generated(model, "ElicitRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3641,16 +4167,20 @@ def encode_elicit_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
-            else lack()
+            else raise_missing_key()
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -3660,7 +4190,7 @@ def encode_elicit_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "elicitation/create"
-                else check_enum_elicitation_create(vet(value, notes), notes)
+                else check_elicit_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "elicitation/create"
@@ -3670,8 +4200,8 @@ def encode_elicit_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = encode_elicit_request_form_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
@@ -3694,104 +4224,117 @@ def encode_elicit_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_url_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitRequestURLParams and not is_a(model, "ElicitRequestURLParams"):
-        refuse(model, "ElicitRequestURLParams")
+    if getattr(type(model), "__exact_class__", None) != "ElicitRequestURLParams":
+        model = as_generated(model, "ElicitRequestURLParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_elicit_request_url_params_meta(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_elicit_request_url_params_meta(check_json_value(value, notes), notes)
         key = "elicitationId"
         value = fields["elicitation_id"]
         data[key] = (
-            (value if type(value) is str else check_string(vet(value, notes), notes)) if value is not None else lack()
+            (value if type(value) is str else check_string(check_json_value(value, notes), notes))
+            if value is not None
+            else raise_missing_key()
         )
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "mode"
         value = fields["mode"]
         data[key] = (
-            (value if type(value) is str and value == "url" else check_enum_url(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "url"
+                else check_elicit_request_url_params_mode(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "url"
         )
-        if (value := fields["task"]) is not None:
-            key = "task"
+        key = "task"
+        value = fields["task"]
+        if value is not None:
             data[key] = encode_task_metadata(value, notes)
         key = "url"
         value = fields["url"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_elicit_request_url_params_meta(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitRequestURLParamsMeta and not is_a(model, "ElicitRequestURLParamsMeta"):
-        refuse(model, "ElicitRequestURLParamsMeta")
+    if getattr(type(model), "__exact_class__", None) != "ElicitRequestURLParamsMeta":
+        model = as_generated(model, "ElicitRequestURLParamsMeta", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["progress_token"]) is not None:
-            key = "progressToken"
+        key = "progressToken"
+        value = fields["progress_token"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParamsMeta", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_elicit_request_url_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitRequestURLParams and not is_a(model, "ElicitRequestURLParams"):
-        refuse(model, "ElicitRequestURLParams")
+    if getattr(type(model), "__exact_class__", None) != "ElicitRequestURLParams":
+        model = as_generated(model, "ElicitRequestURLParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "mode"
         value = fields["mode"]
         data[key] = (
-            (value if type(value) is str and value == "url" else check_enum_url(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "url"
+                else check_elicit_request_url_params_mode(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "url"
         )
         key = "url"
         value = fields["url"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("meta") is not None
         or fields.get("elicitation_id") is not None
         or fields.get("task") is not None
     ):
-        add_rest(
+        write_other_keys(
             model,
             fields,
             data,
             notes,
             retired=("elicitationId", "task"),
-            carried={"_meta": write_elicit_request_url_params_meta},
+            never_foreign={"_meta": encode_plain_elicit_request_url_params_meta},
             essential=("task",),
         )
     return data
 
 
 def encode_elicit_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitRequest and not is_a(model, "ElicitRequest"):
-        refuse(model, "ElicitRequest")
+    if getattr(type(model), "__exact_class__", None) != "ElicitRequest":
+        model = as_generated(model, "ElicitRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3800,16 +4343,20 @@ def encode_elicit_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
-            else lack()
+            else raise_missing_key()
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -3819,7 +4366,7 @@ def encode_elicit_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "elicitation/create"
-                else check_enum_elicitation_create(vet(value, notes), notes)
+                else check_elicit_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "elicitation/create"
@@ -3829,15 +4376,15 @@ def encode_elicit_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_elicit_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_elicit_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitRequest and not is_a(model, "ElicitRequest"):
-        refuse(model, "ElicitRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ElicitRequest":
+        model = as_generated(model, "ElicitRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -3846,7 +4393,7 @@ def encode_elicit_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "elicitation/create"
-                else check_enum_elicitation_create(vet(value, notes), notes)
+                else check_elicit_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "elicitation/create"
@@ -3856,75 +4403,70 @@ def encode_elicit_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = encode_elicit_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, retired=("id", "jsonrpc"))
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(model, fields, data, notes, retired=("id", "jsonrpc"))
     return data
 
 
 def encode_elicit_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitResult and not is_a(model, "ElicitResult"):
-        refuse(model, "ElicitResult")
+    if getattr(type(model), "__exact_class__", None) != "ElicitResult":
+        model = as_generated(model, "ElicitResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "action"
         value = fields["action"]
         data[key] = (
             value
             if type(value) is str and value in {"accept", "cancel", "decline"}
-            else check_enum_accept(vet(value, notes), notes)
+            else check_elicit_result_action(check_json_value(value, notes), notes)
         )
-        if (value := fields["content"]) is not None:
-            key = "content"
-            data[key] = check_map_of_string_or_number_or_more(vet(value, notes), notes)
+        key = "content"
+        value = fields["content"]
+        if value is not None:
+            data[key] = check_elicit_result_content(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
-def encode_elicit_result_or_create_task_result(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "ElicitResult":
-        return encode_elicit_result_v2025_11_25(value, notes)
-    if tag == "CreateTaskResult":
-        return encode_create_task_result(value, notes)
-    return refuse(value, "ElicitResult or CreateTaskResult")
-
-
 def encode_elicit_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitResult and not is_a(model, "ElicitResult"):
-        refuse(model, "ElicitResult")
+    if getattr(type(model), "__exact_class__", None) != "ElicitResult":
+        model = as_generated(model, "ElicitResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "action"
         value = fields["action"]
         data[key] = (
             value
             if type(value) is str and value in {"accept", "cancel", "decline"}
-            else check_enum_accept(vet(value, notes), notes)
+            else check_elicit_result_action(check_json_value(value, notes), notes)
         )
-        if (value := fields["content"]) is not None:
-            key = "content"
-            data[key] = check_map_of_list_of_string_or_string_or_more(vet(value, notes), notes)
+        key = "content"
+        value = fields["content"]
+        if value is not None:
+            data[key] = check_elicit_result_content_v2025_11_25(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_elicit_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitResult and not is_a(model, "ElicitResult"):
-        refuse(model, "ElicitResult")
+    if getattr(type(model), "__exact_class__", None) != "ElicitResult":
+        model = as_generated(model, "ElicitResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -3933,30 +4475,33 @@ def encode_elicit_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = (
             value
             if type(value) is str and value in {"accept", "cancel", "decline"}
-            else check_enum_accept(vet(value, notes), notes)
+            else check_elicit_result_action(check_json_value(value, notes), notes)
         )
-        if (value := fields["content"]) is not None:
-            key = "content"
-            data[key] = check_map_of_list_of_string_or_string_or_more(vet(value, notes), notes)
+        key = "content"
+        value = fields["content"]
+        if value is not None:
+            data[key] = check_elicit_result_content_v2025_11_25(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitResult", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_object})
     return data
 
 
 def encode_elicitation_complete_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitationCompleteNotification and not is_a(
-        model, "ElicitationCompleteNotification"
-    ):
-        refuse(model, "ElicitationCompleteNotification")
+    if getattr(type(model), "__exact_class__", None) != "ElicitationCompleteNotification":
+        model = as_generated(model, "ElicitationCompleteNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -3966,7 +4511,7 @@ def encode_elicitation_complete_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/elicitation/complete"
-                else check_enum_notifications_elicitati(vet(value, notes), notes)
+                else check_elicitation_complete_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/elicitation/complete"
@@ -3976,81 +4521,108 @@ def encode_elicitation_complete_notification(model: Any, notes: Notes) -> Any:
         data[key] = encode_elicitation_complete_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitationCompleteNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_elicitation_complete_notification_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ElicitationCompleteNotificationParams and not is_a(
-        model, "ElicitationCompleteNotificationParams"
-    ):
-        refuse(model, "ElicitationCompleteNotificationParams")
+    if getattr(type(model), "__exact_class__", None) != "ElicitationCompleteNotificationParams":
+        model = as_generated(model, "ElicitationCompleteNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "elicitationId"
         value = fields["elicitation_id"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitationCompleteNotificationParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_embedded_resource(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.EmbeddedResource and not is_a(model, "EmbeddedResource"):
-        refuse(model, "EmbeddedResource")
+    if getattr(type(model), "__exact_class__", None) != "EmbeddedResource":
+        model = as_generated(model, "EmbeddedResource", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_annotations(value, notes)
         key = "resource"
         value = fields["resource"]
-        data[key] = encode_text_resource_contents_or_blob_resource_contents(value, notes)
+        data[key] = encode_embedded_resource_resource(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "resource" else check_enum_resource(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "resource"
+                else check_embedded_resource_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "resource"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "EmbeddedResource", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_object})
     return data
 
 
+def encode_embedded_resource_resource(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "TextResourceContents":
+        return encode_text_resource_contents(value, notes)
+    if tag == "BlobResourceContents":
+        return encode_blob_resource_contents(value, notes)
+    return refuse(value, "TextResourceContents or BlobResourceContents")
+
+
+def encode_embedded_resource_resource_v2025_06_18(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "TextResourceContents":
+        return encode_text_resource_contents_v2025_06_18(value, notes)
+    if tag == "BlobResourceContents":
+        return encode_blob_resource_contents_v2025_06_18(value, notes)
+    return refuse(value, "TextResourceContents or BlobResourceContents")
+
+
 def encode_embedded_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.EmbeddedResource and not is_a(model, "EmbeddedResource"):
-        refuse(model, "EmbeddedResource")
+    if getattr(type(model), "__exact_class__", None) != "EmbeddedResource":
+        model = as_generated(model, "EmbeddedResource", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         key = "resource"
         value = fields["resource"]
-        data[key] = encode_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
+        data[key] = encode_embedded_resource_resource_v2025_06_18(value, notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "resource" else check_enum_resource(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "resource"
+                else check_embedded_resource_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "resource"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "EmbeddedResource", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
@@ -4073,55 +4645,65 @@ def encode_enum_schema(value: Any, notes: Notes) -> Any:
 
 
 def encode_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Error and not is_a(model, "Error"):
-        refuse(model, "Error")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "Error":
+        model = as_generated(model, "Error", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "code"
         value = fields["code"]
-        data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "data", fields["data"]
-        if value is not None or "data" in given:
-            data[key] = vet(value, notes)
+        data[key] = (
+            value
+            if type(value) is int and abs(value) < LARGE_INTEGER
+            else check_integer(check_json_value(value, notes), notes)
+        )
+        key = "data"
+        value = fields["data"]
+        if value is not None or "data" in model.model_fields_set:
+            data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Error", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_error_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Error and not is_a(model, "Error"):
-        refuse(model, "Error")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "Error":
+        model = as_generated(model, "Error", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("code") is not None:
         fields = conversions.renumber_not_found(model, fields, notes)
     try:
         key = "code"
         value = fields.get("code")
-        data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        key, value = "data", fields.get("data")
-        if value is not None or "data" in given:
-            data[key] = vet(value, notes)
+        data[key] = (
+            value
+            if type(value) is int and abs(value) < LARGE_INTEGER
+            else check_integer(check_json_value(value, notes), notes)
+        )
+        key = "data"
+        value = fields.get("data")
+        if value is not None or ("data" in model.model_fields_set and "data" in fields):
+            data[key] = check_json_value(value, notes)
         key = "message"
         value = fields.get("message")
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Error", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_get_prompt_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetPromptRequest and not is_a(model, "GetPromptRequest"):
-        refuse(model, "GetPromptRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "GetPromptRequest":
+        model = as_generated(model, "GetPromptRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -4130,7 +4712,7 @@ def encode_get_prompt_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "prompts/get"
-                else check_enum_prompts_get(vet(value, notes), notes)
+                else check_get_prompt_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "prompts/get"
@@ -4140,14 +4722,20 @@ def encode_get_prompt_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_get_prompt_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_get_prompt_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetPromptRequest and not is_a(model, "GetPromptRequest"):
-        refuse(model, "GetPromptRequest")
+    if getattr(type(model), "__exact_class__", None) != "GetPromptRequest":
+        model = as_generated(model, "GetPromptRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4155,13 +4743,17 @@ def encode_get_prompt_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -4171,7 +4763,7 @@ def encode_get_prompt_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "prompts/get"
-                else check_enum_prompts_get(vet(value, notes), notes)
+                else check_get_prompt_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "prompts/get"
@@ -4181,62 +4773,65 @@ def encode_get_prompt_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = encode_get_prompt_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_get_prompt_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetPromptRequestParams and not is_a(model, "GetPromptRequestParams"):
-        refuse(model, "GetPromptRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "GetPromptRequestParams":
+        model = as_generated(model, "GetPromptRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["arguments"]) is not None:
-            key = "arguments"
-            data[key] = check_map_of_string(vet(value, notes), notes)
+        key = "arguments"
+        value = fields["arguments"]
+        if value is not None:
+            data[key] = check_map_of_string(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("meta") is not None
         or fields.get("input_responses") is not None
         or fields.get("request_state") is not None
     ):
-        add_rest(
+        write_other_keys(
             model,
             fields,
             data,
             notes,
             later=("inputResponses", "requestState"),
-            carried={"_meta": write_jsonrpc_request_params_meta},
+            never_foreign={"_meta": encode_plain_jsonrpc_request_params_meta},
             essential=("inputResponses", "requestState"),
         )
     return data
 
 
 def encode_get_prompt_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetPromptRequestParams and not is_a(model, "GetPromptRequestParams"):
-        refuse(model, "GetPromptRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "GetPromptRequestParams":
+        model = as_generated(model, "GetPromptRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        if (value := fields["arguments"]) is not None:
-            key = "arguments"
-            data[key] = check_map_of_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+        key = "arguments"
+        value = fields["arguments"]
+        if value is not None:
+            data[key] = check_map_of_string(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    if model.__pydantic_extra__ or fields.get("input_responses") is not None or fields.get("request_state") is not None:
-        add_rest(
+    if model.model_extra or fields.get("input_responses") is not None or fields.get("request_state") is not None:
+        write_other_keys(
             model,
             fields,
             data,
@@ -4248,24 +4843,26 @@ def encode_get_prompt_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetPromptRequestParams and not is_a(model, "GetPromptRequestParams"):
-        refuse(model, "GetPromptRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "GetPromptRequestParams":
+        model = as_generated(model, "GetPromptRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_request_meta_object(vet(value, notes), notes)
-        if (value := fields["arguments"]) is not None:
-            key = "arguments"
-            data[key] = check_map_of_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_request_meta_object(check_json_value(value, notes), notes)
+        key = "arguments"
+        value = fields["arguments"]
+        if value is not None:
+            data[key] = check_map_of_string(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    if model.__pydantic_extra__ or fields.get("input_responses") is not None or fields.get("request_state") is not None:
-        add_rest(
+    if model.model_extra or fields.get("input_responses") is not None or fields.get("request_state") is not None:
+        write_other_keys(
             model,
             fields,
             data,
@@ -4277,15 +4874,15 @@ def encode_get_prompt_request_params_v2025_11_25(model: Any, notes: Notes) -> An
 
 
 def encode_get_prompt_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetPromptRequestParams and not is_a(model, "GetPromptRequestParams"):
-        refuse(model, "GetPromptRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "GetPromptRequestParams":
+        model = as_generated(model, "GetPromptRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "_meta"
         value = fields["meta"]
         data[key] = (
-            (fill_request_meta_object(vet(value, notes), notes))
+            fill_in_request_meta_object(check_json_value(value, notes), notes)
             if value is not None
             else check_request_meta_object_v2026_07_28(
                 {
@@ -4295,28 +4892,31 @@ def encode_get_prompt_request_params_v2026_07_28(model: Any, notes: Notes) -> An
                 notes,
             )
         )
-        if (value := fields["arguments"]) is not None:
-            key = "arguments"
-            data[key] = check_map_of_string(vet(value, notes), notes)
-        if (value := fields["input_responses"]) is not None:
-            key = "inputResponses"
+        key = "arguments"
+        value = fields["arguments"]
+        if value is not None:
+            data[key] = check_map_of_string(check_json_value(value, notes), notes)
+        key = "inputResponses"
+        value = fields["input_responses"]
+        if value is not None:
             data[key] = encode_input_responses(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["request_state"]) is not None:
-            key = "requestState"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "requestState"
+        value = fields["request_state"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_get_prompt_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetPromptRequest and not is_a(model, "GetPromptRequest"):
-        refuse(model, "GetPromptRequest")
+    if getattr(type(model), "__exact_class__", None) != "GetPromptRequest":
+        model = as_generated(model, "GetPromptRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4324,13 +4924,17 @@ def encode_get_prompt_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -4340,7 +4944,7 @@ def encode_get_prompt_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "prompts/get"
-                else check_enum_prompts_get(vet(value, notes), notes)
+                else check_get_prompt_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "prompts/get"
@@ -4350,14 +4954,14 @@ def encode_get_prompt_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_get_prompt_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_get_prompt_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetPromptRequest and not is_a(model, "GetPromptRequest"):
-        refuse(model, "GetPromptRequest")
+    if getattr(type(model), "__exact_class__", None) != "GetPromptRequest":
+        model = as_generated(model, "GetPromptRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4365,13 +4969,17 @@ def encode_get_prompt_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -4381,7 +4989,7 @@ def encode_get_prompt_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "prompts/get"
-                else check_enum_prompts_get(vet(value, notes), notes)
+                else check_get_prompt_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "prompts/get"
@@ -4391,45 +4999,38 @@ def encode_get_prompt_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = encode_get_prompt_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_get_prompt_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetPromptResult and not is_a(model, "GetPromptResult"):
-        refuse(model, "GetPromptResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "GetPromptResult":
+        model = as_generated(model, "GetPromptResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    if model.__pydantic_extra__ or "result_type" in given:
-        add_rest(model, fields, data, notes, later=("resultType",))
+    if model.model_extra or "result_type" in model.model_fields_set:
+        write_other_keys(model, fields, data, notes, later=("resultType",))
     return data
 
 
-def encode_get_prompt_result_or_input_required_result_frame(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "GetPromptResult":
-        return encode_get_prompt_result_v2026_07_28(value, notes)
-    if tag == "InputRequiredResult":
-        return encode_input_required_result_frame(value, notes)
-    return refuse(value, "GetPromptResult or InputRequiredResult")
-
-
 def encode_get_prompt_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetPromptResultResponse and not is_a(model, "GetPromptResultResponse"):
-        refuse(model, "GetPromptResultResponse")
+    if getattr(type(model), "__exact_class__", None) != "GetPromptResultResponse":
+        model = as_generated(model, "GetPromptResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4437,124 +5038,149 @@ def encode_get_prompt_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "result"
         value = fields["result"]
-        data[key] = encode_input_required_result_or_get_prompt_result(value, notes)
+        data[key] = encode_get_prompt_result_response_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResultResponse", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
+def encode_get_prompt_result_response_result(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "InputRequiredResult":
+        return encode_input_required_result(value, notes)
+    if tag == "GetPromptResult":
+        return encode_get_prompt_result_v2026_07_28(value, notes)
+    return refuse(value, "InputRequiredResult or GetPromptResult")
+
+
 def encode_get_prompt_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetPromptResult and not is_a(model, "GetPromptResult"):
-        refuse(model, "GetPromptResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "GetPromptResult":
+        model = as_generated(model, "GetPromptResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    if model.__pydantic_extra__ or "result_type" in given:
-        add_rest(model, fields, data, notes, later=("resultType",))
+    if model.model_extra or "result_type" in model.model_fields_set:
+        write_other_keys(model, fields, data, notes, later=("resultType",))
     return data
 
 
 def encode_get_prompt_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetPromptResult and not is_a(model, "GetPromptResult"):
-        refuse(model, "GetPromptResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "GetPromptResult":
+        model = as_generated(model, "GetPromptResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    if model.__pydantic_extra__ or "result_type" in given:
-        add_rest(model, fields, data, notes, later=("resultType",))
+    if model.model_extra or "result_type" in model.model_fields_set:
+        write_other_keys(model, fields, data, notes, later=("resultType",))
     return data
 
 
 def encode_get_prompt_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetPromptResult and not is_a(model, "GetPromptResult"):
-        refuse(model, "GetPromptResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "GetPromptResult":
+        model = as_generated(model, "GetPromptResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    if model.__pydantic_extra__ or "result_type" in given:
-        add_rest(model, fields, data, notes, later=("resultType",))
+    if model.model_extra or "result_type" in model.model_fields_set:
+        write_other_keys(model, fields, data, notes, later=("resultType",))
     return data
 
 
 def encode_get_prompt_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetPromptResult and not is_a(model, "GetPromptResult"):
-        refuse(model, "GetPromptResult")
+    if getattr(type(model), "__exact_class__", None) != "GetPromptResult":
+        model = as_generated(model, "GetPromptResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_result_meta_object(vet(value, notes), notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_11_25(value, notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
-            (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "complete"
+                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "complete"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_get_task_payload_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetTaskPayloadRequest and not is_a(model, "GetTaskPayloadRequest"):
-        refuse(model, "GetTaskPayloadRequest")
+    if getattr(type(model), "__exact_class__", None) != "GetTaskPayloadRequest":
+        model = as_generated(model, "GetTaskPayloadRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4562,13 +5188,17 @@ def encode_get_task_payload_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -4578,7 +5208,7 @@ def encode_get_task_payload_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "tasks/result"
-                else check_enum_tasks_result(vet(value, notes), notes)
+                else check_get_task_payload_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "tasks/result"
@@ -4588,46 +5218,47 @@ def encode_get_task_payload_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_get_task_payload_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_get_task_payload_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetTaskPayloadRequestParams and not is_a(model, "GetTaskPayloadRequestParams"):
-        refuse(model, "GetTaskPayloadRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "GetTaskPayloadRequestParams":
+        model = as_generated(model, "GetTaskPayloadRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_get_task_payload_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetTaskPayloadResult and not is_a(model, "GetTaskPayloadResult"):
-        refuse(model, "GetTaskPayloadResult")
+    if getattr(type(model), "__exact_class__", None) != "GetTaskPayloadResult":
+        model = as_generated(model, "GetTaskPayloadResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_get_task_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetTaskRequest and not is_a(model, "GetTaskRequest"):
-        refuse(model, "GetTaskRequest")
+    if getattr(type(model), "__exact_class__", None) != "GetTaskRequest":
+        model = as_generated(model, "GetTaskRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -4635,20 +5266,28 @@ def encode_get_task_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "tasks/get" else check_enum_tasks_get(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "tasks/get"
+                else check_get_task_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "tasks/get"
         )
@@ -4657,412 +5296,464 @@ def encode_get_task_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_get_task_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_get_task_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetTaskRequestParams and not is_a(model, "GetTaskRequestParams"):
-        refuse(model, "GetTaskRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "GetTaskRequestParams":
+        model = as_generated(model, "GetTaskRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_get_task_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.GetTaskResult and not is_a(model, "GetTaskResult"):
-        refuse(model, "GetTaskResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "GetTaskResult":
+        model = as_generated(model, "GetTaskResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["poll_interval"]) is not None:
-            key = "pollInterval"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "pollInterval"
+        value = fields["poll_interval"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
         key = "status"
         value = fields["status"]
         data[key] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
-            else check_task_status(vet(value, notes), notes)
+            else check_task_status(check_json_value(value, notes), notes)
         )
-        if (value := fields["status_message"]) is not None:
-            key = "statusMessage"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "statusMessage"
+        value = fields["status_message"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "ttl"
         value = fields["ttl"]
         data[key] = (
             (
                 value
-                if (type(value) is int and abs(value) < SAFE) or value is None
-                else check_integer_or_null(vet(value, notes), notes)
+                if (type(value) is int and abs(value) < LARGE_INTEGER) or value is None
+                else check_task_ttl(check_json_value(value, notes), notes)
             )
-            if value is not None or "ttl" in given
-            else lack()
+            if value is not None or "ttl" in model.model_fields_set
+            else raise_missing_key()
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_header_mismatch_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.HeaderMismatchError and not is_a(model, "HeaderMismatchError"):
-        refuse(model, "HeaderMismatchError")
+    if getattr(type(model), "__exact_class__", None) != "HeaderMismatchError":
+        model = as_generated(model, "HeaderMismatchError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "error"
         value = fields["error"]
         data[key] = encode_header_mismatch_error_error(value, notes)
-        if (value := fields["id"]) is not None:
-            key = "id"
+        key = "id"
+        value = fields["id"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "HeaderMismatchError", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_header_mismatch_error_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.HeaderMismatchErrorError and not is_a(model, "HeaderMismatchErrorError"):
-        refuse(model, "HeaderMismatchErrorError")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "HeaderMismatchErrorError":
+        model = as_generated(model, "HeaderMismatchErrorError", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "code"
         value = fields["code"]
-        data[key] = (check_enum_32020(vet(value, notes), notes)) if value is not None else -32020
-        key, value = "data", fields["data"]
-        if value is not None or "data" in given:
-            data[key] = vet(value, notes)
+        data[key] = (
+            check_header_mismatch_error_error_code(check_json_value(value, notes), notes)
+            if value is not None
+            else -32020
+        )
+        key = "data"
+        value = fields["data"]
+        if value is not None or "data" in model.model_fields_set:
+            data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "HeaderMismatchErrorError", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_icon(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Icon and not is_a(model, "Icon"):
-        refuse(model, "Icon")
+    if getattr(type(model), "__exact_class__", None) != "Icon":
+        model = as_generated(model, "Icon", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["mime_type"]) is not None:
-            key = "mimeType"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["sizes"]) is not None:
-            key = "sizes"
-            data[key] = check_list_of_string(vet(value, notes), notes)
+        key = "mimeType"
+        value = fields["mime_type"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "sizes"
+        value = fields["sizes"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
         key = "src"
         value = fields["src"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["theme"]) is not None:
-            key = "theme"
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "theme"
+        value = fields["theme"]
+        if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"dark", "light"}
-                else check_enum_dark(vet(value, notes), notes)
+                else check_icon_theme(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "Icon", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_icons(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Icons and not is_a(model, "Icons"):
-        refuse(model, "Icons")
+    if getattr(type(model), "__exact_class__", None) != "Icons":
+        model = as_generated(model, "Icons", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["icons"]) is not None:
-            key = "icons"
+        key = "icons"
+        value = fields["icons"]
+        if value is not None:
             data[key] = encode_list_of_icon(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Icons", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_image_content(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ImageContent and not is_a(model, "ImageContent"):
-        refuse(model, "ImageContent")
+    if getattr(type(model), "__exact_class__", None) != "ImageContent":
+        model = as_generated(model, "ImageContent", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_annotations(value, notes)
         key = "data"
         value = fields["data"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "mimeType"
         value = fields["mime_type"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "image" else check_enum_image(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "image"
+                else check_image_content_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "image"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ImageContent", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_object})
     return data
 
 
 def encode_image_content_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ImageContent and not is_a(model, "ImageContent"):
-        refuse(model, "ImageContent")
+    if getattr(type(model), "__exact_class__", None) != "ImageContent":
+        model = as_generated(model, "ImageContent", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         key = "data"
         value = fields["data"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "mimeType"
         value = fields["mime_type"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "image" else check_enum_image(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "image"
+                else check_image_content_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "image"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ImageContent", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_implementation(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Implementation and not is_a(model, "Implementation"):
-        refuse(model, "Implementation")
+    if getattr(type(model), "__exact_class__", None) != "Implementation":
+        model = as_generated(model, "Implementation", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "version"
         value = fields["version"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("description") is not None
         or fields.get("icons") is not None
         or fields.get("title") is not None
         or fields.get("website_url") is not None
     ):
-        add_rest(model, fields, data, notes, later=("description", "icons", "title", "websiteUrl"))
+        write_other_keys(model, fields, data, notes, later=("description", "icons", "title", "websiteUrl"))
     return data
 
 
-def encode_implementation__2(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Implementation and not is_a(model, "Implementation"):
-        refuse(model, "Implementation")
+def encode_implementation_v2025_06_18(model: Any, notes: Notes) -> Any:
+    if getattr(type(model), "__exact_class__", None) != "Implementation":
+        model = as_generated(model, "Implementation", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "version"
         value = fields["version"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
+        or fields.get("description") is not None
+        or fields.get("icons") is not None
+        or fields.get("website_url") is not None
+    ):
+        write_other_keys(model, fields, data, notes, later=("description", "icons", "websiteUrl"))
+    return data
+
+
+def encode_implementation_v2025_11_25(model: Any, notes: Notes) -> Any:
+    if getattr(type(model), "__exact_class__", None) != "Implementation":
+        model = as_generated(model, "Implementation", notes)
+    fields = model.__dict__
+    data: dict[str, Any] = {}
+    try:
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "icons"
+        value = fields["icons"]
+        if value is not None:
+            data[key] = encode_list_of_icon(value, notes)
+        key = "name"
+        value = fields["name"]
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "version"
+        value = fields["version"]
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "websiteUrl"
+        value = fields["website_url"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+    except (Fault, KeyError) as error:
+        raise in_field(error, "Implementation", key) from None
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
+    return data
+
+
+def encode_implementation_with_foreign_fields(model: Any, notes: Notes) -> Any:
+    if getattr(type(model), "__exact_class__", None) != "Implementation":
+        model = as_generated(model, "Implementation", notes)
+    fields = model.__dict__
+    data: dict[str, Any] = {}
+    try:
+        key = "name"
+        value = fields["name"]
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "version"
+        value = fields["version"]
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+    except (Fault, KeyError) as error:
+        raise in_field(error, "Implementation", key) from None
+    if (
+        model.model_extra
         or fields.get("description") is not None
         or fields.get("icons") is not None
         or fields.get("title") is not None
         or fields.get("website_url") is not None
     ):
-        add_rest(
+        write_other_keys(
             model,
             fields,
             data,
             notes,
-            carried={
-                "description": write_cursor,
+            never_foreign={
+                "description": encode_plain_cursor,
                 "icons": encode_list_of_icon,
-                "title": write_cursor,
-                "websiteUrl": write_cursor,
+                "title": encode_plain_cursor,
+                "websiteUrl": encode_plain_cursor,
             },
         )
     return data
 
 
-def encode_implementation_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Implementation and not is_a(model, "Implementation"):
-        refuse(model, "Implementation")
+def encode_implementation_with_foreign_fields_v2025_06_18(model: Any, notes: Notes) -> Any:
+    if getattr(type(model), "__exact_class__", None) != "Implementation":
+        model = as_generated(model, "Implementation", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "version"
         value = fields["version"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("description") is not None
         or fields.get("icons") is not None
         or fields.get("website_url") is not None
     ):
-        add_rest(model, fields, data, notes, later=("description", "icons", "websiteUrl"))
-    return data
-
-
-def encode_implementation_v2025_06_18__2(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Implementation and not is_a(model, "Implementation"):
-        refuse(model, "Implementation")
-    fields = model.__dict__
-    data: dict[str, Any] = {}
-    try:
-        key = "name"
-        value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        key = "version"
-        value = fields["version"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-    except (Fault, KeyError) as error:
-        raise in_field(error, "Implementation", key) from None
-    if (
-        model.__pydantic_extra__
-        or fields.get("description") is not None
-        or fields.get("icons") is not None
-        or fields.get("website_url") is not None
-    ):
-        add_rest(
+        write_other_keys(
             model,
             fields,
             data,
             notes,
-            carried={"description": write_cursor, "icons": encode_list_of_icon, "websiteUrl": write_cursor},
+            never_foreign={
+                "description": encode_plain_cursor,
+                "icons": encode_list_of_icon,
+                "websiteUrl": encode_plain_cursor,
+            },
         )
     return data
 
 
-def encode_implementation_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Implementation and not is_a(model, "Implementation"):
-        refuse(model, "Implementation")
-    fields = model.__dict__
-    data: dict[str, Any] = {}
-    try:
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["icons"]) is not None:
-            key = "icons"
-            data[key] = encode_list_of_icon(value, notes)
-        key = "name"
-        value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        key = "version"
-        value = fields["version"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["website_url"]) is not None:
-            key = "websiteUrl"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-    except (Fault, KeyError) as error:
-        raise in_field(error, "Implementation", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
-    return data
-
-
 def encode_initialize_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializeRequest and not is_a(model, "InitializeRequest"):
-        refuse(model, "InitializeRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "InitializeRequest":
+        model = as_generated(model, "InitializeRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "initialize" else check_enum_initialize(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "initialize"
+                else check_initialize_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "initialize"
         )
         key = "params"
         value = fields["params"]
-        data[key] = encode_initialize_request_params__2(value, notes)
+        data[key] = encode_initialize_request_params_with_foreign_fields(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_initialize_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializeRequest and not is_a(model, "InitializeRequest"):
-        refuse(model, "InitializeRequest")
+    if getattr(type(model), "__exact_class__", None) != "InitializeRequest":
+        model = as_generated(model, "InitializeRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5070,20 +5761,28 @@ def encode_initialize_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "initialize" else check_enum_initialize(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "initialize"
+                else check_initialize_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "initialize"
         )
@@ -5092,14 +5791,14 @@ def encode_initialize_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = encode_initialize_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_initialize_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializeRequest and not is_a(model, "InitializeRequest"):
-        refuse(model, "InitializeRequest")
+    if getattr(type(model), "__exact_class__", None) != "InitializeRequest":
+        model = as_generated(model, "InitializeRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5107,20 +5806,28 @@ def encode_initialize_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "initialize" else check_enum_initialize(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "initialize"
+                else check_initialize_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "initialize"
         )
@@ -5129,14 +5836,14 @@ def encode_initialize_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any
         data[key] = encode_initialize_request_params_frame_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_initialize_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializeRequestParams and not is_a(model, "InitializeRequestParams"):
-        refuse(model, "InitializeRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "InitializeRequestParams":
+        model = as_generated(model, "InitializeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5148,109 +5855,90 @@ def encode_initialize_request_params(model: Any, notes: Notes) -> Any:
         data[key] = encode_implementation(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
-    return data
-
-
-def encode_initialize_request_params__2(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializeRequestParams and not is_a(model, "InitializeRequestParams"):
-        refuse(model, "InitializeRequestParams")
-    fields = model.__dict__
-    data: dict[str, Any] = {}
-    try:
-        key = "capabilities"
-        value = fields["capabilities"]
-        data[key] = encode_client_capabilities(value, notes)
-        key = "clientInfo"
-        value = fields["client_info"]
-        data[key] = encode_implementation__2(value, notes)
-        key = "protocolVersion"
-        value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-    except (Fault, KeyError) as error:
-        raise in_field(error, "InitializeRequestParams", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_jsonrpc_request_params_meta})
     return data
 
 
 def encode_initialize_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializeRequestParams and not is_a(model, "InitializeRequestParams"):
-        refuse(model, "InitializeRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "InitializeRequestParams":
+        model = as_generated(model, "InitializeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
         key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_client_capabilities(value, notes)
         key = "clientInfo"
         value = fields["client_info"]
-        data[key] = encode_implementation__2(value, notes)
+        data[key] = encode_implementation_with_foreign_fields(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_initialize_request_params_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializeRequestParams and not is_a(model, "InitializeRequestParams"):
-        refuse(model, "InitializeRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "InitializeRequestParams":
+        model = as_generated(model, "InitializeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
         key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_client_capabilities_v2025_06_18(value, notes)
         key = "clientInfo"
         value = fields["client_info"]
-        data[key] = encode_implementation_v2025_06_18__2(value, notes)
+        data[key] = encode_implementation_with_foreign_fields_v2025_06_18(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_initialize_request_params_meta(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializeRequestParamsMeta and not is_a(model, "InitializeRequestParamsMeta"):
-        refuse(model, "InitializeRequestParamsMeta")
+    if getattr(type(model), "__exact_class__", None) != "InitializeRequestParamsMeta":
+        model = as_generated(model, "InitializeRequestParamsMeta", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["progress_token"]) is not None:
-            key = "progressToken"
+        key = "progressToken"
+        value = fields["progress_token"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParamsMeta", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_initialize_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializeRequestParams and not is_a(model, "InitializeRequestParams"):
-        refuse(model, "InitializeRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "InitializeRequestParams":
+        model = as_generated(model, "InitializeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5262,45 +5950,24 @@ def encode_initialize_request_params_v2025_06_18(model: Any, notes: Notes) -> An
         data[key] = encode_implementation_v2025_06_18(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
-    return data
-
-
-def encode_initialize_request_params_v2025_06_18__2(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializeRequestParams and not is_a(model, "InitializeRequestParams"):
-        refuse(model, "InitializeRequestParams")
-    fields = model.__dict__
-    data: dict[str, Any] = {}
-    try:
-        key = "capabilities"
-        value = fields["capabilities"]
-        data[key] = encode_client_capabilities_v2025_06_18(value, notes)
-        key = "clientInfo"
-        value = fields["client_info"]
-        data[key] = encode_implementation_v2025_06_18__2(value, notes)
-        key = "protocolVersion"
-        value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-    except (Fault, KeyError) as error:
-        raise in_field(error, "InitializeRequestParams", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_jsonrpc_request_params_meta})
     return data
 
 
 def encode_initialize_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializeRequestParams and not is_a(model, "InitializeRequestParams"):
-        refuse(model, "InitializeRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "InitializeRequestParams":
+        model = as_generated(model, "InitializeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_initialize_request_params_meta(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_initialize_request_params_meta(check_json_value(value, notes), notes)
         key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_client_capabilities_v2025_11_25(value, notes)
@@ -5309,40 +5976,94 @@ def encode_initialize_request_params_v2025_11_25(model: Any, notes: Notes) -> An
         data[key] = encode_implementation_v2025_11_25(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
+    return data
+
+
+def encode_initialize_request_params_with_foreign_fields(model: Any, notes: Notes) -> Any:
+    if getattr(type(model), "__exact_class__", None) != "InitializeRequestParams":
+        model = as_generated(model, "InitializeRequestParams", notes)
+    fields = model.__dict__
+    data: dict[str, Any] = {}
+    try:
+        key = "capabilities"
+        value = fields["capabilities"]
+        data[key] = encode_client_capabilities(value, notes)
+        key = "clientInfo"
+        value = fields["client_info"]
+        data[key] = encode_implementation_with_foreign_fields(value, notes)
+        key = "protocolVersion"
+        value = fields["protocol_version"]
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+    except (Fault, KeyError) as error:
+        raise in_field(error, "InitializeRequestParams", key) from None
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_jsonrpc_request_params_meta})
+    return data
+
+
+def encode_initialize_request_params_with_foreign_fields_v2025_06_18(model: Any, notes: Notes) -> Any:
+    if getattr(type(model), "__exact_class__", None) != "InitializeRequestParams":
+        model = as_generated(model, "InitializeRequestParams", notes)
+    fields = model.__dict__
+    data: dict[str, Any] = {}
+    try:
+        key = "capabilities"
+        value = fields["capabilities"]
+        data[key] = encode_client_capabilities_v2025_06_18(value, notes)
+        key = "clientInfo"
+        value = fields["client_info"]
+        data[key] = encode_implementation_with_foreign_fields_v2025_06_18(value, notes)
+        key = "protocolVersion"
+        value = fields["protocol_version"]
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+    except (Fault, KeyError) as error:
+        raise in_field(error, "InitializeRequestParams", key) from None
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_jsonrpc_request_params_meta})
     return data
 
 
 def encode_initialize_request_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializeRequest and not is_a(model, "InitializeRequest"):
-        refuse(model, "InitializeRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "InitializeRequest":
+        model = as_generated(model, "InitializeRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "initialize" else check_enum_initialize(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "initialize"
+                else check_initialize_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "initialize"
         )
         key = "params"
         value = fields["params"]
-        data[key] = encode_initialize_request_params_v2025_06_18__2(value, notes)
+        data[key] = encode_initialize_request_params_with_foreign_fields_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_initialize_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializeRequest and not is_a(model, "InitializeRequest"):
-        refuse(model, "InitializeRequest")
+    if getattr(type(model), "__exact_class__", None) != "InitializeRequest":
+        model = as_generated(model, "InitializeRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5350,20 +6071,28 @@ def encode_initialize_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "initialize" else check_enum_initialize(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "initialize"
+                else check_initialize_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "initialize"
         )
@@ -5372,127 +6101,135 @@ def encode_initialize_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_initialize_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_initialize_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializeResult and not is_a(model, "InitializeResult"):
-        refuse(model, "InitializeResult")
+    if getattr(type(model), "__exact_class__", None) != "InitializeResult":
+        model = as_generated(model, "InitializeResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_server_capabilities(value, notes)
-        if (value := fields["instructions"]) is not None:
-            key = "instructions"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "instructions"
+        value = fields["instructions"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "serverInfo"
         value = fields["server_info"]
         data[key] = encode_implementation(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_initialize_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializeResult and not is_a(model, "InitializeResult"):
-        refuse(model, "InitializeResult")
+    if getattr(type(model), "__exact_class__", None) != "InitializeResult":
+        model = as_generated(model, "InitializeResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_server_capabilities_v2025_03_26(value, notes)
-        if (value := fields["instructions"]) is not None:
-            key = "instructions"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "instructions"
+        value = fields["instructions"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "serverInfo"
         value = fields["server_info"]
         data[key] = encode_implementation(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_initialize_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializeResult and not is_a(model, "InitializeResult"):
-        refuse(model, "InitializeResult")
+    if getattr(type(model), "__exact_class__", None) != "InitializeResult":
+        model = as_generated(model, "InitializeResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_server_capabilities_v2025_03_26(value, notes)
-        if (value := fields["instructions"]) is not None:
-            key = "instructions"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "instructions"
+        value = fields["instructions"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "serverInfo"
         value = fields["server_info"]
         data[key] = encode_implementation_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_initialize_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializeResult and not is_a(model, "InitializeResult"):
-        refuse(model, "InitializeResult")
+    if getattr(type(model), "__exact_class__", None) != "InitializeResult":
+        model = as_generated(model, "InitializeResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_server_capabilities_v2025_11_25(value, notes)
-        if (value := fields["instructions"]) is not None:
-            key = "instructions"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "instructions"
+        value = fields["instructions"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "serverInfo"
         value = fields["server_info"]
         data[key] = encode_implementation_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_initialized_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializedNotification and not is_a(model, "InitializedNotification"):
-        refuse(model, "InitializedNotification")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "InitializedNotification":
+        model = as_generated(model, "InitializedNotification", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -5501,31 +6238,38 @@ def encode_initialized_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/initialized"
-                else check_enum_notifications_initializ(vet(value, notes), notes)
+                else check_initialized_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/initialized"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializedNotification", key) from None
-    if model.__pydantic_extra__ or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
+    if model.model_extra or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model, fields, data, notes, never_foreign={"jsonrpc": encode_plain_call_tool_request_frame_jsonrpc}
+        )
     return data
 
 
 def encode_initialized_notification_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InitializedNotification and not is_a(model, "InitializedNotification"):
-        refuse(model, "InitializedNotification")
+    if getattr(type(model), "__exact_class__", None) != "InitializedNotification":
+        model = as_generated(model, "InitializedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -5535,18 +6279,19 @@ def encode_initialized_notification_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/initialized"
-                else check_enum_notifications_initializ(vet(value, notes), notes)
+                else check_initialized_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/initialized"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializedNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
@@ -5568,96 +6313,75 @@ def encode_input_requests(value: Any, notes: Notes) -> Any:
 
 
 def encode_input_required_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InputRequiredResult and not is_a(model, "InputRequiredResult"):
-        refuse(model, "InputRequiredResult")
+    if getattr(type(model), "__exact_class__", None) != "InputRequiredResult":
+        model = as_generated(model, "InputRequiredResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_result_meta_object(vet(value, notes), notes)
-        if (value := fields["input_requests"]) is not None:
-            key = "inputRequests"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+        key = "inputRequests"
+        value = fields["input_requests"]
+        if value is not None:
             data[key] = encode_input_requests(value, notes)
-        if (value := fields["request_state"]) is not None:
-            key = "requestState"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "requestState"
+        value = fields["request_state"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "input_required"
-                else check_enum_input_required(vet(value, notes), notes)
+                else check_input_required_result_result_type(check_json_value(value, notes), notes)
             )
             if value is not None
             else "input_required"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "InputRequiredResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_input_required_result_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InputRequiredResult and not is_a(model, "InputRequiredResult"):
-        refuse(model, "InputRequiredResult")
+    if getattr(type(model), "__exact_class__", None) != "InputRequiredResult":
+        model = as_generated(model, "InputRequiredResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_result_meta_object(vet(value, notes), notes)
-        if (value := fields["input_requests"]) is not None:
-            key = "inputRequests"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+        key = "inputRequests"
+        value = fields["input_requests"]
+        if value is not None:
             data[key] = encode_input_requests(value, notes)
-        if (value := fields["request_state"]) is not None:
-            key = "requestState"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "requestState"
+        value = fields["request_state"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "input_required"
-                else check_enum_input_required(vet(value, notes), notes)
+                else check_input_required_result_result_type(check_json_value(value, notes), notes)
             )
             if value is not None
-            else check_enum_input_required("complete", notes)
+            else check_input_required_result_result_type("complete", notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "InputRequiredResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
-
-
-def encode_input_required_result_or_call_tool_result(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "InputRequiredResult":
-        return encode_input_required_result(value, notes)
-    if tag == "CallToolResult":
-        return encode_call_tool_result_v2026_07_28(value, notes)
-    return refuse(value, "InputRequiredResult or CallToolResult")
-
-
-def encode_input_required_result_or_get_prompt_result(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "InputRequiredResult":
-        return encode_input_required_result(value, notes)
-    if tag == "GetPromptResult":
-        return encode_get_prompt_result_v2026_07_28(value, notes)
-    return refuse(value, "InputRequiredResult or GetPromptResult")
-
-
-def encode_input_required_result_or_read_resource_result(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "InputRequiredResult":
-        return encode_input_required_result(value, notes)
-    if tag == "ReadResourceResult":
-        return encode_read_resource_result_v2026_07_28(value, notes)
-    return refuse(value, "InputRequiredResult or ReadResourceResult")
 
 
 def encode_input_response(value: Any, notes: Notes) -> Any:
@@ -5672,15 +6396,15 @@ def encode_input_response(value: Any, notes: Notes) -> Any:
 
 
 def encode_input_response_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InputResponseRequestParams and not is_a(model, "InputResponseRequestParams"):
-        refuse(model, "InputResponseRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "InputResponseRequestParams":
+        model = as_generated(model, "InputResponseRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "_meta"
         value = fields["meta"]
         data[key] = (
-            (fill_request_meta_object(vet(value, notes), notes))
+            fill_in_request_meta_object(check_json_value(value, notes), notes)
             if value is not None
             else check_request_meta_object_v2026_07_28(
                 {
@@ -5690,16 +6414,18 @@ def encode_input_response_request_params(model: Any, notes: Notes) -> Any:
                 notes,
             )
         )
-        if (value := fields["input_responses"]) is not None:
-            key = "inputResponses"
+        key = "inputResponses"
+        value = fields["input_responses"]
+        if value is not None:
             data[key] = encode_input_responses(value, notes)
-        if (value := fields["request_state"]) is not None:
-            key = "requestState"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "requestState"
+        value = fields["request_state"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InputResponseRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
@@ -5710,68 +6436,75 @@ def encode_input_responses(value: Any, notes: Notes) -> Any:
 
 
 def encode_internal_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InternalError and not is_a(model, "InternalError"):
-        refuse(model, "InternalError")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "InternalError":
+        model = as_generated(model, "InternalError", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "code"
         value = fields["code"]
-        data[key] = (check_enum_32603(vet(value, notes), notes)) if value is not None else -32603
-        key, value = "data", fields["data"]
-        if value is not None or "data" in given:
-            data[key] = vet(value, notes)
+        data[key] = check_internal_error_code(check_json_value(value, notes), notes) if value is not None else -32603
+        key = "data"
+        value = fields["data"]
+        if value is not None or "data" in model.model_fields_set:
+            data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InternalError", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_invalid_params_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InvalidParamsError and not is_a(model, "InvalidParamsError"):
-        refuse(model, "InvalidParamsError")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "InvalidParamsError":
+        model = as_generated(model, "InvalidParamsError", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "code"
         value = fields["code"]
-        data[key] = (check_enum_32602(vet(value, notes), notes)) if value is not None else -32602
-        key, value = "data", fields["data"]
-        if value is not None or "data" in given:
-            data[key] = vet(value, notes)
+        data[key] = (
+            check_invalid_params_error_code(check_json_value(value, notes), notes) if value is not None else -32602
+        )
+        key = "data"
+        value = fields["data"]
+        if value is not None or "data" in model.model_fields_set:
+            data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InvalidParamsError", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_invalid_request_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.InvalidRequestError and not is_a(model, "InvalidRequestError"):
-        refuse(model, "InvalidRequestError")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "InvalidRequestError":
+        model = as_generated(model, "InvalidRequestError", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "code"
         value = fields["code"]
-        data[key] = (check_enum_32600(vet(value, notes), notes)) if value is not None else -32600
-        key, value = "data", fields["data"]
-        if value is not None or "data" in given:
-            data[key] = vet(value, notes)
+        data[key] = (
+            check_invalid_request_error_code(check_json_value(value, notes), notes) if value is not None else -32600
+        )
+        key = "data"
+        value = fields["data"]
+        if value is not None or "data" in model.model_fields_set:
+            data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "InvalidRequestError", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
@@ -5781,10 +6514,19 @@ def encode_jsonrpc_batch_request(value: Any, notes: Notes) -> Any:
     done: list[Any] = []
     try:
         for item in value:
-            done.append(encode_jsonrpc_request_or_jsonrpc_notification(item, notes))
+            done.append(encode_jsonrpc_batch_request_item(item, notes))
     except Fault as fault:
         raise fault.under(len(done)) from None
     return done
+
+
+def encode_jsonrpc_batch_request_item(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "JSONRPCRequest":
+        return encode_jsonrpc_request(value, notes)
+    if tag == "JSONRPCNotification":
+        return encode_jsonrpc_notification(value, notes)
+    return refuse(value, "JSONRPCRequest or JSONRPCNotification")
 
 
 def encode_jsonrpc_batch_response(value: Any, notes: Notes) -> Any:
@@ -5793,15 +6535,24 @@ def encode_jsonrpc_batch_response(value: Any, notes: Notes) -> Any:
     done: list[Any] = []
     try:
         for item in value:
-            done.append(encode_jsonrpc_result_response_or_jsonrpc_error_response(item, notes))
+            done.append(encode_jsonrpc_batch_response_item(item, notes))
     except Fault as fault:
         raise fault.under(len(done)) from None
     return done
 
 
+def encode_jsonrpc_batch_response_item(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "JSONRPCResultResponse":
+        return encode_jsonrpc_result_response(value, notes)
+    if tag == "JSONRPCErrorResponse":
+        return encode_jsonrpc_error_response(value, notes)
+    return refuse(value, "JSONRPCResultResponse or JSONRPCErrorResponse")
+
+
 def encode_jsonrpc_error_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.JSONRPCErrorResponse and not is_a(model, "JSONRPCErrorResponse"):
-        refuse(model, "JSONRPCErrorResponse")
+    if getattr(type(model), "__exact_class__", None) != "JSONRPCErrorResponse":
+        model = as_generated(model, "JSONRPCErrorResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -5813,8 +6564,8 @@ def encode_jsonrpc_error_response(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
             else None
@@ -5822,74 +6573,88 @@ def encode_jsonrpc_error_response(model: Any, notes: Notes) -> Any:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCErrorResponse", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_jsonrpc_error_response_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.JSONRPCErrorResponse and not is_a(model, "JSONRPCErrorResponse"):
-        refuse(model, "JSONRPCErrorResponse")
+    if getattr(type(model), "__exact_class__", None) != "JSONRPCErrorResponse":
+        model = as_generated(model, "JSONRPCErrorResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "error"
         value = fields["error"]
         data[key] = encode_error(value, notes)
-        if (value := fields["id"]) is not None:
-            key = "id"
+        key = "id"
+        value = fields["id"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCErrorResponse", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_jsonrpc_error_response_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.JSONRPCErrorResponse and not is_a(model, "JSONRPCErrorResponse"):
-        refuse(model, "JSONRPCErrorResponse")
+    if getattr(type(model), "__exact_class__", None) != "JSONRPCErrorResponse":
+        model = as_generated(model, "JSONRPCErrorResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "error"
         value = fields["error"]
         data[key] = encode_error_v2026_07_28(value, notes)
-        if (value := fields["id"]) is not None:
-            key = "id"
+        key = "id"
+        value = fields["id"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCErrorResponse", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
@@ -5948,76 +6713,87 @@ def encode_jsonrpc_message_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.JSONRPCNotification and not is_a(model, "JSONRPCNotification"):
-        refuse(model, "JSONRPCNotification")
+    if getattr(type(model), "__exact_class__", None) != "JSONRPCNotification":
+        model = as_generated(model, "JSONRPCNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["params"]) is not None:
-            key = "params"
-            data[key] = check_jsonrpc_notification_params(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "params"
+        value = fields["params"]
+        if value is not None:
+            data[key] = check_jsonrpc_notification_params(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_jsonrpc_notification_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.JSONRPCNotificationParams and not is_a(model, "JSONRPCNotificationParams"):
-        refuse(model, "JSONRPCNotificationParams")
+    if getattr(type(model), "__exact_class__", None) != "JSONRPCNotificationParams":
+        model = as_generated(model, "JSONRPCNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotificationParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_jsonrpc_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.JSONRPCNotification and not is_a(model, "JSONRPCNotification"):
-        refuse(model, "JSONRPCNotification")
+    if getattr(type(model), "__exact_class__", None) != "JSONRPCNotification":
+        model = as_generated(model, "JSONRPCNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["params"]) is not None:
-            key = "params"
-            data[key] = check_object(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "params"
+        value = fields["params"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_jsonrpc_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.JSONRPCRequest and not is_a(model, "JSONRPCRequest"):
-        refuse(model, "JSONRPCRequest")
+    if getattr(type(model), "__exact_class__", None) != "JSONRPCRequest":
+        model = as_generated(model, "JSONRPCRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6025,77 +6801,75 @@ def encode_jsonrpc_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["params"]) is not None:
-            key = "params"
-            data[key] = check_jsonrpc_request_params(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "params"
+        value = fields["params"]
+        if value is not None:
+            data[key] = check_jsonrpc_request_params(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
-def encode_jsonrpc_request_or_jsonrpc_notification(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "JSONRPCRequest":
-        return encode_jsonrpc_request(value, notes)
-    if tag == "JSONRPCNotification":
-        return encode_jsonrpc_notification(value, notes)
-    return refuse(value, "JSONRPCRequest or JSONRPCNotification")
-
-
 def encode_jsonrpc_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.JSONRPCRequestParams and not is_a(model, "JSONRPCRequestParams"):
-        refuse(model, "JSONRPCRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "JSONRPCRequestParams":
+        model = as_generated(model, "JSONRPCRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_jsonrpc_request_params_meta(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.JSONRPCRequestParamsMeta and not is_a(model, "JSONRPCRequestParamsMeta"):
-        refuse(model, "JSONRPCRequestParamsMeta")
+    if getattr(type(model), "__exact_class__", None) != "JSONRPCRequestParamsMeta":
+        model = as_generated(model, "JSONRPCRequestParamsMeta", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["progress_token"]) is not None:
-            key = "progressToken"
+        key = "progressToken"
+        value = fields["progress_token"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequestParamsMeta", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_jsonrpc_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.JSONRPCRequest and not is_a(model, "JSONRPCRequest"):
-        refuse(model, "JSONRPCRequest")
+    if getattr(type(model), "__exact_class__", None) != "JSONRPCRequest":
+        model = as_generated(model, "JSONRPCRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6103,26 +6877,31 @@ def encode_jsonrpc_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["params"]) is not None:
-            key = "params"
-            data[key] = check_object(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "params"
+        value = fields["params"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
@@ -6145,8 +6924,8 @@ def encode_jsonrpc_response_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.JSONRPCResultResponse and not is_a(model, "JSONRPCResultResponse"):
-        refuse(model, "JSONRPCResultResponse")
+    if getattr(type(model), "__exact_class__", None) != "JSONRPCResultResponse":
+        model = as_generated(model, "JSONRPCResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6154,29 +6933,33 @@ def encode_jsonrpc_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "result"
         value = fields["result"]
-        data[key] = (check_result(vet(value, notes), notes)) if value is not None else lack()
+        data[key] = check_result(check_json_value(value, notes), notes) if value is not None else raise_missing_key()
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
-def encode_jsonrpc_result_response_frame(model: Any, notes: Notes, result: Step = vet) -> Any:
-    if type(model) is not classes.JSONRPCResultResponse and not is_a(model, "JSONRPCResultResponse"):
-        refuse(model, "JSONRPCResultResponse")
+def encode_jsonrpc_result_response_frame(model: Any, notes: Notes, result: Step = check_json_value) -> Any:
+    if getattr(type(model), "__exact_class__", None) != "JSONRPCResultResponse":
+        model = as_generated(model, "JSONRPCResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6184,13 +6967,17 @@ def encode_jsonrpc_result_response_frame(model: Any, notes: Notes, result: Step 
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -6199,23 +6986,14 @@ def encode_jsonrpc_result_response_frame(model: Any, notes: Notes, result: Step 
         data[key] = result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
-def encode_jsonrpc_result_response_or_jsonrpc_error_response(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "JSONRPCResultResponse":
-        return encode_jsonrpc_result_response(value, notes)
-    if tag == "JSONRPCErrorResponse":
-        return encode_jsonrpc_error_response(value, notes)
-    return refuse(value, "JSONRPCResultResponse or JSONRPCErrorResponse")
-
-
 def encode_jsonrpc_result_response_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.JSONRPCResultResponse and not is_a(model, "JSONRPCResultResponse"):
-        refuse(model, "JSONRPCResultResponse")
+    if getattr(type(model), "__exact_class__", None) != "JSONRPCResultResponse":
+        model = as_generated(model, "JSONRPCResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6223,94 +7001,113 @@ def encode_jsonrpc_result_response_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "result"
         value = fields["result"]
         data[key] = (
-            (fill_result(vet(value, notes), notes))
+            fill_in_result(check_json_value(value, notes), notes)
             if value is not None
             else check_result_v2026_07_28({"resultType": "complete"}, notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_legacy_titled_enum_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.LegacyTitledEnumSchema and not is_a(model, "LegacyTitledEnumSchema"):
-        refuse(model, "LegacyTitledEnumSchema")
+    if getattr(type(model), "__exact_class__", None) != "LegacyTitledEnumSchema":
+        model = as_generated(model, "LegacyTitledEnumSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "enum"
         value = fields["enum"]
-        data[key] = check_list_of_string(vet(value, notes), notes)
-        if (value := fields["enum_names"]) is not None:
-            key = "enumNames"
-            data[key] = check_list_of_string(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        key = "enumNames"
+        value = fields["enum_names"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "string" else check_enum_string(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "string"
+                else check_legacy_titled_enum_schema_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "string"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
-    if model.__pydantic_extra__ or fields.get("default") is not None:
-        add_rest(model, fields, data, notes, later=("default",))
+    if model.model_extra or fields.get("default") is not None:
+        write_other_keys(model, fields, data, notes, later=("default",))
     return data
 
 
 def encode_legacy_titled_enum_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.LegacyTitledEnumSchema and not is_a(model, "LegacyTitledEnumSchema"):
-        refuse(model, "LegacyTitledEnumSchema")
+    if getattr(type(model), "__exact_class__", None) != "LegacyTitledEnumSchema":
+        model = as_generated(model, "LegacyTitledEnumSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["default"]) is not None:
-            key = "default"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "default"
+        value = fields["default"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "enum"
         value = fields["enum"]
-        data[key] = check_list_of_string(vet(value, notes), notes)
-        if (value := fields["enum_names"]) is not None:
-            key = "enumNames"
-            data[key] = check_list_of_string(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        key = "enumNames"
+        value = fields["enum_names"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "string" else check_enum_string(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "string"
+                else check_legacy_titled_enum_schema_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "string"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "LegacyTitledEnumSchema", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
@@ -6674,54 +7471,6 @@ def encode_list_of_task(value: Any, notes: Notes) -> Any:
     return done
 
 
-def encode_list_of_text_content_or_image_content_or_more(value: Any, notes: Notes) -> Any:
-    if not isinstance(value, list):
-        refuse(value, "an array")
-    done: list[Any] = []
-    try:
-        for item in value:
-            done.append(encode_text_content_or_image_content_or_more(item, notes))
-    except Fault as fault:
-        raise fault.under(len(done)) from None
-    return done
-
-
-def encode_list_of_text_content_or_image_content_or_more_v2025_03_26(value: Any, notes: Notes) -> Any:
-    if not isinstance(value, list):
-        refuse(value, "an array")
-    done: list[Any] = []
-    try:
-        for item in value:
-            done.append(encode_text_content_or_image_content_or_more_v2025_03_26__2(item, notes))
-    except Fault as fault:
-        raise fault.under(len(done)) from None
-    return done
-
-
-def encode_list_of_text_resource_contents_or_blob_resource_contents(value: Any, notes: Notes) -> Any:
-    if not isinstance(value, list):
-        refuse(value, "an array")
-    done: list[Any] = []
-    try:
-        for item in value:
-            done.append(encode_text_resource_contents_or_blob_resource_contents(item, notes))
-    except Fault as fault:
-        raise fault.under(len(done)) from None
-    return done
-
-
-def encode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value: Any, notes: Notes) -> Any:
-    if not isinstance(value, list):
-        refuse(value, "an array")
-    done: list[Any] = []
-    try:
-        for item in value:
-            done.append(encode_text_resource_contents_or_blob_resource_contents_v2025_06_18(item, notes))
-    except Fault as fault:
-        raise fault.under(len(done)) from None
-    return done
-
-
 def encode_list_of_titled_multi_select_enum_schema_items_any_of_item(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
@@ -6807,9 +7556,9 @@ def encode_list_of_tool_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_list_prompts_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListPromptsRequest and not is_a(model, "ListPromptsRequest"):
-        refuse(model, "ListPromptsRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListPromptsRequest":
+        model = as_generated(model, "ListPromptsRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -6818,24 +7567,31 @@ def encode_list_prompts_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "prompts/list"
-                else check_enum_prompts_list(vet(value, notes), notes)
+                else check_list_prompts_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "prompts/list"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_paginated_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_list_prompts_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListPromptsRequest and not is_a(model, "ListPromptsRequest"):
-        refuse(model, "ListPromptsRequest")
+    if getattr(type(model), "__exact_class__", None) != "ListPromptsRequest":
+        model = as_generated(model, "ListPromptsRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6843,13 +7599,17 @@ def encode_list_prompts_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -6859,24 +7619,25 @@ def encode_list_prompts_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "prompts/list"
-                else check_enum_prompts_list(vet(value, notes), notes)
+                else check_list_prompts_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "prompts/list"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_paginated_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_prompts_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListPromptsRequest and not is_a(model, "ListPromptsRequest"):
-        refuse(model, "ListPromptsRequest")
+    if getattr(type(model), "__exact_class__", None) != "ListPromptsRequest":
+        model = as_generated(model, "ListPromptsRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6884,13 +7645,17 @@ def encode_list_prompts_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -6900,24 +7665,25 @@ def encode_list_prompts_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "prompts/list"
-                else check_enum_prompts_list(vet(value, notes), notes)
+                else check_list_prompts_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "prompts/list"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_paginated_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_prompts_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListPromptsRequest and not is_a(model, "ListPromptsRequest"):
-        refuse(model, "ListPromptsRequest")
+    if getattr(type(model), "__exact_class__", None) != "ListPromptsRequest":
+        model = as_generated(model, "ListPromptsRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -6925,13 +7691,17 @@ def encode_list_prompts_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -6941,7 +7711,7 @@ def encode_list_prompts_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "prompts/list"
-                else check_enum_prompts_list(vet(value, notes), notes)
+                else check_list_prompts_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "prompts/list"
@@ -6949,7 +7719,7 @@ def encode_list_prompts_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "params"
         value = fields["params"]
         data[key] = (
-            (encode_paginated_request_params_v2026_07_28(value, notes))
+            encode_paginated_request_params_v2026_07_28(value, notes)
             if value is not None
             else check_paginated_request_params(
                 {
@@ -6963,36 +7733,43 @@ def encode_list_prompts_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_prompts_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListPromptsResult and not is_a(model, "ListPromptsResult"):
-        refuse(model, "ListPromptsResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListPromptsResult":
+        model = as_generated(model, "ListPromptsResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "prompts"
         value = fields["prompts"]
         data[key] = encode_list_of_prompt(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
-        add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if (
+        model.model_extra
+        or "cache_scope" in model.model_fields_set
+        or "result_type" in model.model_fields_set
+        or "ttl_ms" in model.model_fields_set
+    ):
+        write_other_keys(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
 
 def encode_list_prompts_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListPromptsResultResponse and not is_a(model, "ListPromptsResultResponse"):
-        refuse(model, "ListPromptsResultResponse")
+    if getattr(type(model), "__exact_class__", None) != "ListPromptsResultResponse":
+        model = as_generated(model, "ListPromptsResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7000,13 +7777,17 @@ def encode_list_prompts_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -7015,85 +7796,105 @@ def encode_list_prompts_result_response(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_prompts_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResultResponse", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_prompts_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListPromptsResult and not is_a(model, "ListPromptsResult"):
-        refuse(model, "ListPromptsResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListPromptsResult":
+        model = as_generated(model, "ListPromptsResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "prompts"
         value = fields["prompts"]
         data[key] = encode_list_of_prompt_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
-        add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if (
+        model.model_extra
+        or "cache_scope" in model.model_fields_set
+        or "result_type" in model.model_fields_set
+        or "ttl_ms" in model.model_fields_set
+    ):
+        write_other_keys(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
 
 def encode_list_prompts_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListPromptsResult and not is_a(model, "ListPromptsResult"):
-        refuse(model, "ListPromptsResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListPromptsResult":
+        model = as_generated(model, "ListPromptsResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "prompts"
         value = fields["prompts"]
         data[key] = encode_list_of_prompt_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
-        add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if (
+        model.model_extra
+        or "cache_scope" in model.model_fields_set
+        or "result_type" in model.model_fields_set
+        or "ttl_ms" in model.model_fields_set
+    ):
+        write_other_keys(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
 
 def encode_list_prompts_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListPromptsResult and not is_a(model, "ListPromptsResult"):
-        refuse(model, "ListPromptsResult")
+    if getattr(type(model), "__exact_class__", None) != "ListPromptsResult":
+        model = as_generated(model, "ListPromptsResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_result_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
         key = "cacheScope"
         value = fields["cache_scope"]
         data[key] = (
             (
                 value
                 if type(value) is str and value in {"private", "public"}
-                else check_enum_private(vet(value, notes), notes)
+                else check_cacheable_result_cache_scope(check_json_value(value, notes), notes)
             )
             if value is not None
             else "private"
         )
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "prompts"
         value = fields["prompts"]
         data[key] = encode_list_of_prompt_v2025_11_25(value, notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
-            (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "complete"
+                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "complete"
         )
@@ -7102,23 +7903,23 @@ def encode_list_prompts_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is int and value >= 0 and abs(value) < SAFE
-                else check_integer_v2026_07_28(vet(value, notes), notes)
+                if type(value) is int and value >= 0 and abs(value) < LARGE_INTEGER
+                else check_cacheable_result_ttl_ms(check_json_value(value, notes), notes)
             )
             if value is not None
-            else check_integer_v2026_07_28(0, notes)
+            else check_cacheable_result_ttl_ms(0, notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_resource_templates_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListResourceTemplatesRequest and not is_a(model, "ListResourceTemplatesRequest"):
-        refuse(model, "ListResourceTemplatesRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListResourceTemplatesRequest":
+        model = as_generated(model, "ListResourceTemplatesRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -7127,24 +7928,31 @@ def encode_list_resource_templates_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/templates/list"
-                else check_enum_resources_templates_lis(vet(value, notes), notes)
+                else check_list_resource_templates_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resources/templates/list"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_paginated_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_list_resource_templates_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListResourceTemplatesRequest and not is_a(model, "ListResourceTemplatesRequest"):
-        refuse(model, "ListResourceTemplatesRequest")
+    if getattr(type(model), "__exact_class__", None) != "ListResourceTemplatesRequest":
+        model = as_generated(model, "ListResourceTemplatesRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7152,13 +7960,17 @@ def encode_list_resource_templates_request_frame(model: Any, notes: Notes) -> An
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -7168,24 +7980,25 @@ def encode_list_resource_templates_request_frame(model: Any, notes: Notes) -> An
             (
                 value
                 if type(value) is str and value == "resources/templates/list"
-                else check_enum_resources_templates_lis(vet(value, notes), notes)
+                else check_list_resource_templates_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resources/templates/list"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_paginated_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_resource_templates_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListResourceTemplatesRequest and not is_a(model, "ListResourceTemplatesRequest"):
-        refuse(model, "ListResourceTemplatesRequest")
+    if getattr(type(model), "__exact_class__", None) != "ListResourceTemplatesRequest":
+        model = as_generated(model, "ListResourceTemplatesRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7193,13 +8006,17 @@ def encode_list_resource_templates_request_v2025_11_25(model: Any, notes: Notes)
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -7209,24 +8026,25 @@ def encode_list_resource_templates_request_v2025_11_25(model: Any, notes: Notes)
             (
                 value
                 if type(value) is str and value == "resources/templates/list"
-                else check_enum_resources_templates_lis(vet(value, notes), notes)
+                else check_list_resource_templates_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resources/templates/list"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_paginated_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_resource_templates_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListResourceTemplatesRequest and not is_a(model, "ListResourceTemplatesRequest"):
-        refuse(model, "ListResourceTemplatesRequest")
+    if getattr(type(model), "__exact_class__", None) != "ListResourceTemplatesRequest":
+        model = as_generated(model, "ListResourceTemplatesRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7234,13 +8052,17 @@ def encode_list_resource_templates_request_v2026_07_28(model: Any, notes: Notes)
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -7250,7 +8072,7 @@ def encode_list_resource_templates_request_v2026_07_28(model: Any, notes: Notes)
             (
                 value
                 if type(value) is str and value == "resources/templates/list"
-                else check_enum_resources_templates_lis(vet(value, notes), notes)
+                else check_list_resource_templates_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resources/templates/list"
@@ -7258,7 +8080,7 @@ def encode_list_resource_templates_request_v2026_07_28(model: Any, notes: Notes)
         key = "params"
         value = fields["params"]
         data[key] = (
-            (encode_paginated_request_params_v2026_07_28(value, notes))
+            encode_paginated_request_params_v2026_07_28(value, notes)
             if value is not None
             else check_paginated_request_params(
                 {
@@ -7272,38 +8094,43 @@ def encode_list_resource_templates_request_v2026_07_28(model: Any, notes: Notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_resource_templates_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListResourceTemplatesResult and not is_a(model, "ListResourceTemplatesResult"):
-        refuse(model, "ListResourceTemplatesResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListResourceTemplatesResult":
+        model = as_generated(model, "ListResourceTemplatesResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "resourceTemplates"
         value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
-        add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if (
+        model.model_extra
+        or "cache_scope" in model.model_fields_set
+        or "result_type" in model.model_fields_set
+        or "ttl_ms" in model.model_fields_set
+    ):
+        write_other_keys(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
 
 def encode_list_resource_templates_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListResourceTemplatesResultResponse and not is_a(
-        model, "ListResourceTemplatesResultResponse"
-    ):
-        refuse(model, "ListResourceTemplatesResultResponse")
+    if getattr(type(model), "__exact_class__", None) != "ListResourceTemplatesResultResponse":
+        model = as_generated(model, "ListResourceTemplatesResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7311,13 +8138,17 @@ def encode_list_resource_templates_result_response(model: Any, notes: Notes) -> 
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -7326,85 +8157,105 @@ def encode_list_resource_templates_result_response(model: Any, notes: Notes) -> 
         data[key] = encode_list_resource_templates_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResultResponse", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_resource_templates_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListResourceTemplatesResult and not is_a(model, "ListResourceTemplatesResult"):
-        refuse(model, "ListResourceTemplatesResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListResourceTemplatesResult":
+        model = as_generated(model, "ListResourceTemplatesResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "resourceTemplates"
         value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
-        add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if (
+        model.model_extra
+        or "cache_scope" in model.model_fields_set
+        or "result_type" in model.model_fields_set
+        or "ttl_ms" in model.model_fields_set
+    ):
+        write_other_keys(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
 
 def encode_list_resource_templates_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListResourceTemplatesResult and not is_a(model, "ListResourceTemplatesResult"):
-        refuse(model, "ListResourceTemplatesResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListResourceTemplatesResult":
+        model = as_generated(model, "ListResourceTemplatesResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "resourceTemplates"
         value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
-        add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if (
+        model.model_extra
+        or "cache_scope" in model.model_fields_set
+        or "result_type" in model.model_fields_set
+        or "ttl_ms" in model.model_fields_set
+    ):
+        write_other_keys(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
 
 def encode_list_resource_templates_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListResourceTemplatesResult and not is_a(model, "ListResourceTemplatesResult"):
-        refuse(model, "ListResourceTemplatesResult")
+    if getattr(type(model), "__exact_class__", None) != "ListResourceTemplatesResult":
+        model = as_generated(model, "ListResourceTemplatesResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_result_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
         key = "cacheScope"
         value = fields["cache_scope"]
         data[key] = (
             (
                 value
                 if type(value) is str and value in {"private", "public"}
-                else check_enum_private(vet(value, notes), notes)
+                else check_cacheable_result_cache_scope(check_json_value(value, notes), notes)
             )
             if value is not None
             else "private"
         )
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "resourceTemplates"
         value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template_v2025_11_25(value, notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
-            (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "complete"
+                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "complete"
         )
@@ -7413,23 +8264,23 @@ def encode_list_resource_templates_result_v2026_07_28(model: Any, notes: Notes) 
         data[key] = (
             (
                 value
-                if type(value) is int and value >= 0 and abs(value) < SAFE
-                else check_integer_v2026_07_28(vet(value, notes), notes)
+                if type(value) is int and value >= 0 and abs(value) < LARGE_INTEGER
+                else check_cacheable_result_ttl_ms(check_json_value(value, notes), notes)
             )
             if value is not None
-            else check_integer_v2026_07_28(0, notes)
+            else check_cacheable_result_ttl_ms(0, notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_resources_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListResourcesRequest and not is_a(model, "ListResourcesRequest"):
-        refuse(model, "ListResourcesRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListResourcesRequest":
+        model = as_generated(model, "ListResourcesRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -7438,24 +8289,31 @@ def encode_list_resources_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/list"
-                else check_enum_resources_list(vet(value, notes), notes)
+                else check_list_resources_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resources/list"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_paginated_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_list_resources_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListResourcesRequest and not is_a(model, "ListResourcesRequest"):
-        refuse(model, "ListResourcesRequest")
+    if getattr(type(model), "__exact_class__", None) != "ListResourcesRequest":
+        model = as_generated(model, "ListResourcesRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7463,13 +8321,17 @@ def encode_list_resources_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -7479,24 +8341,25 @@ def encode_list_resources_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/list"
-                else check_enum_resources_list(vet(value, notes), notes)
+                else check_list_resources_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resources/list"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_paginated_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_resources_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListResourcesRequest and not is_a(model, "ListResourcesRequest"):
-        refuse(model, "ListResourcesRequest")
+    if getattr(type(model), "__exact_class__", None) != "ListResourcesRequest":
+        model = as_generated(model, "ListResourcesRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7504,13 +8367,17 @@ def encode_list_resources_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -7520,24 +8387,25 @@ def encode_list_resources_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/list"
-                else check_enum_resources_list(vet(value, notes), notes)
+                else check_list_resources_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resources/list"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_paginated_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_resources_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListResourcesRequest and not is_a(model, "ListResourcesRequest"):
-        refuse(model, "ListResourcesRequest")
+    if getattr(type(model), "__exact_class__", None) != "ListResourcesRequest":
+        model = as_generated(model, "ListResourcesRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7545,13 +8413,17 @@ def encode_list_resources_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -7561,7 +8433,7 @@ def encode_list_resources_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/list"
-                else check_enum_resources_list(vet(value, notes), notes)
+                else check_list_resources_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resources/list"
@@ -7569,7 +8441,7 @@ def encode_list_resources_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "params"
         value = fields["params"]
         data[key] = (
-            (encode_paginated_request_params_v2026_07_28(value, notes))
+            encode_paginated_request_params_v2026_07_28(value, notes)
             if value is not None
             else check_paginated_request_params(
                 {
@@ -7583,36 +8455,43 @@ def encode_list_resources_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_resources_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListResourcesResult and not is_a(model, "ListResourcesResult"):
-        refuse(model, "ListResourcesResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListResourcesResult":
+        model = as_generated(model, "ListResourcesResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "resources"
         value = fields["resources"]
         data[key] = encode_list_of_resource(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
-        add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if (
+        model.model_extra
+        or "cache_scope" in model.model_fields_set
+        or "result_type" in model.model_fields_set
+        or "ttl_ms" in model.model_fields_set
+    ):
+        write_other_keys(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
 
 def encode_list_resources_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListResourcesResultResponse and not is_a(model, "ListResourcesResultResponse"):
-        refuse(model, "ListResourcesResultResponse")
+    if getattr(type(model), "__exact_class__", None) != "ListResourcesResultResponse":
+        model = as_generated(model, "ListResourcesResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7620,13 +8499,17 @@ def encode_list_resources_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -7635,85 +8518,105 @@ def encode_list_resources_result_response(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_resources_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResultResponse", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_resources_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListResourcesResult and not is_a(model, "ListResourcesResult"):
-        refuse(model, "ListResourcesResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListResourcesResult":
+        model = as_generated(model, "ListResourcesResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "resources"
         value = fields["resources"]
         data[key] = encode_list_of_resource_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
-        add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if (
+        model.model_extra
+        or "cache_scope" in model.model_fields_set
+        or "result_type" in model.model_fields_set
+        or "ttl_ms" in model.model_fields_set
+    ):
+        write_other_keys(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
 
 def encode_list_resources_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListResourcesResult and not is_a(model, "ListResourcesResult"):
-        refuse(model, "ListResourcesResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListResourcesResult":
+        model = as_generated(model, "ListResourcesResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "resources"
         value = fields["resources"]
         data[key] = encode_list_of_resource_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
-        add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if (
+        model.model_extra
+        or "cache_scope" in model.model_fields_set
+        or "result_type" in model.model_fields_set
+        or "ttl_ms" in model.model_fields_set
+    ):
+        write_other_keys(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
 
 def encode_list_resources_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListResourcesResult and not is_a(model, "ListResourcesResult"):
-        refuse(model, "ListResourcesResult")
+    if getattr(type(model), "__exact_class__", None) != "ListResourcesResult":
+        model = as_generated(model, "ListResourcesResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_result_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
         key = "cacheScope"
         value = fields["cache_scope"]
         data[key] = (
             (
                 value
                 if type(value) is str and value in {"private", "public"}
-                else check_enum_private(vet(value, notes), notes)
+                else check_cacheable_result_cache_scope(check_json_value(value, notes), notes)
             )
             if value is not None
             else "private"
         )
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "resources"
         value = fields["resources"]
         data[key] = encode_list_of_resource_v2025_11_25(value, notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
-            (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "complete"
+                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "complete"
         )
@@ -7722,45 +8625,56 @@ def encode_list_resources_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is int and value >= 0 and abs(value) < SAFE
-                else check_integer_v2026_07_28(vet(value, notes), notes)
+                if type(value) is int and value >= 0 and abs(value) < LARGE_INTEGER
+                else check_cacheable_result_ttl_ms(check_json_value(value, notes), notes)
             )
             if value is not None
-            else check_integer_v2026_07_28(0, notes)
+            else check_cacheable_result_ttl_ms(0, notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_roots_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListRootsRequest and not is_a(model, "ListRootsRequest"):
-        refuse(model, "ListRootsRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListRootsRequest":
+        model = as_generated(model, "ListRootsRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "roots/list" else check_enum_roots_list(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "roots/list"
+                else check_list_roots_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "roots/list"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_list_roots_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_list_roots_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListRootsRequest and not is_a(model, "ListRootsRequest"):
-        refuse(model, "ListRootsRequest")
+    if getattr(type(model), "__exact_class__", None) != "ListRootsRequest":
+        model = as_generated(model, "ListRootsRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7769,132 +8683,150 @@ def encode_list_roots_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
-            else lack()
+            else raise_missing_key()
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "roots/list" else check_enum_roots_list(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "roots/list"
+                else check_list_roots_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "roots/list"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_list_roots_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_roots_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListRootsRequestParams and not is_a(model, "ListRootsRequestParams"):
-        refuse(model, "ListRootsRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "ListRootsRequestParams":
+        model = as_generated(model, "ListRootsRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_meta_object(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_roots_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListRootsRequestParams and not is_a(model, "ListRootsRequestParams"):
-        refuse(model, "ListRootsRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "ListRootsRequestParams":
+        model = as_generated(model, "ListRootsRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_roots_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListRootsRequest and not is_a(model, "ListRootsRequest"):
-        refuse(model, "ListRootsRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListRootsRequest":
+        model = as_generated(model, "ListRootsRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "roots/list" else check_enum_roots_list(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "roots/list"
+                else check_list_roots_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "roots/list"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_list_roots_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, retired=("id", "jsonrpc"))
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(model, fields, data, notes, retired=("id", "jsonrpc"))
     return data
 
 
 def encode_list_roots_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListRootsResult and not is_a(model, "ListRootsResult"):
-        refuse(model, "ListRootsResult")
+    if getattr(type(model), "__exact_class__", None) != "ListRootsResult":
+        model = as_generated(model, "ListRootsResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "roots"
         value = fields["roots"]
         data[key] = encode_list_of_root(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_roots_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListRootsResult and not is_a(model, "ListRootsResult"):
-        refuse(model, "ListRootsResult")
+    if getattr(type(model), "__exact_class__", None) != "ListRootsResult":
+        model = as_generated(model, "ListRootsResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "roots"
         value = fields["roots"]
         data[key] = encode_list_of_root_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_roots_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListRootsResult and not is_a(model, "ListRootsResult"):
-        refuse(model, "ListRootsResult")
+    if getattr(type(model), "__exact_class__", None) != "ListRootsResult":
+        model = as_generated(model, "ListRootsResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7903,14 +8835,14 @@ def encode_list_roots_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_of_root_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListRootsResult", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_object})
     return data
 
 
 def encode_list_tasks_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListTasksRequest and not is_a(model, "ListTasksRequest"):
-        refuse(model, "ListTasksRequest")
+    if getattr(type(model), "__exact_class__", None) != "ListTasksRequest":
+        model = as_generated(model, "ListTasksRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -7918,81 +8850,103 @@ def encode_list_tasks_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "tasks/list" else check_enum_tasks_list(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "tasks/list"
+                else check_list_tasks_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "tasks/list"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_paginated_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListTasksRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_tasks_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListTasksResult and not is_a(model, "ListTasksResult"):
-        refuse(model, "ListTasksResult")
+    if getattr(type(model), "__exact_class__", None) != "ListTasksResult":
+        model = as_generated(model, "ListTasksResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "tasks"
         value = fields["tasks"]
         data[key] = encode_list_of_task(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListTasksResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_tools_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListToolsRequest and not is_a(model, "ListToolsRequest"):
-        refuse(model, "ListToolsRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListToolsRequest":
+        model = as_generated(model, "ListToolsRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "tools/list" else check_enum_tools_list(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "tools/list"
+                else check_list_tools_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "tools/list"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_paginated_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_list_tools_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListToolsRequest and not is_a(model, "ListToolsRequest"):
-        refuse(model, "ListToolsRequest")
+    if getattr(type(model), "__exact_class__", None) != "ListToolsRequest":
+        model = as_generated(model, "ListToolsRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8000,36 +8954,45 @@ def encode_list_tools_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "tools/list" else check_enum_tools_list(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "tools/list"
+                else check_list_tools_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "tools/list"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_paginated_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_tools_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListToolsRequest and not is_a(model, "ListToolsRequest"):
-        refuse(model, "ListToolsRequest")
+    if getattr(type(model), "__exact_class__", None) != "ListToolsRequest":
+        model = as_generated(model, "ListToolsRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8037,36 +9000,45 @@ def encode_list_tools_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "tools/list" else check_enum_tools_list(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "tools/list"
+                else check_list_tools_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "tools/list"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_paginated_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_tools_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListToolsRequest and not is_a(model, "ListToolsRequest"):
-        refuse(model, "ListToolsRequest")
+    if getattr(type(model), "__exact_class__", None) != "ListToolsRequest":
+        model = as_generated(model, "ListToolsRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8074,27 +9046,35 @@ def encode_list_tools_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "tools/list" else check_enum_tools_list(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "tools/list"
+                else check_list_tools_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "tools/list"
         )
         key = "params"
         value = fields["params"]
         data[key] = (
-            (encode_paginated_request_params_v2026_07_28(value, notes))
+            encode_paginated_request_params_v2026_07_28(value, notes)
             if value is not None
             else check_paginated_request_params(
                 {
@@ -8108,36 +9088,43 @@ def encode_list_tools_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_tools_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListToolsResult and not is_a(model, "ListToolsResult"):
-        refuse(model, "ListToolsResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListToolsResult":
+        model = as_generated(model, "ListToolsResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "tools"
         value = fields["tools"]
         data[key] = encode_list_of_tool(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
-        add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if (
+        model.model_extra
+        or "cache_scope" in model.model_fields_set
+        or "result_type" in model.model_fields_set
+        or "ttl_ms" in model.model_fields_set
+    ):
+        write_other_keys(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
 
 def encode_list_tools_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListToolsResultResponse and not is_a(model, "ListToolsResultResponse"):
-        refuse(model, "ListToolsResultResponse")
+    if getattr(type(model), "__exact_class__", None) != "ListToolsResultResponse":
+        model = as_generated(model, "ListToolsResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8145,13 +9132,17 @@ def encode_list_tools_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -8160,104 +9151,131 @@ def encode_list_tools_result_response(model: Any, notes: Notes) -> Any:
         data[key] = encode_list_tools_result_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResultResponse", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_list_tools_result_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListToolsResult and not is_a(model, "ListToolsResult"):
-        refuse(model, "ListToolsResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListToolsResult":
+        model = as_generated(model, "ListToolsResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "tools"
         value = fields["tools"]
         data[key] = encode_list_of_tool_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
-        add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if (
+        model.model_extra
+        or "cache_scope" in model.model_fields_set
+        or "result_type" in model.model_fields_set
+        or "ttl_ms" in model.model_fields_set
+    ):
+        write_other_keys(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
 
 def encode_list_tools_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListToolsResult and not is_a(model, "ListToolsResult"):
-        refuse(model, "ListToolsResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListToolsResult":
+        model = as_generated(model, "ListToolsResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "tools"
         value = fields["tools"]
         data[key] = encode_list_of_tool_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
-        add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if (
+        model.model_extra
+        or "cache_scope" in model.model_fields_set
+        or "result_type" in model.model_fields_set
+        or "ttl_ms" in model.model_fields_set
+    ):
+        write_other_keys(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
 
 def encode_list_tools_result_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListToolsResult and not is_a(model, "ListToolsResult"):
-        refuse(model, "ListToolsResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ListToolsResult":
+        model = as_generated(model, "ListToolsResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "tools"
         value = fields["tools"]
         data[key] = encode_list_of_tool_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
-        add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if (
+        model.model_extra
+        or "cache_scope" in model.model_fields_set
+        or "result_type" in model.model_fields_set
+        or "ttl_ms" in model.model_fields_set
+    ):
+        write_other_keys(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
 
 def encode_list_tools_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ListToolsResult and not is_a(model, "ListToolsResult"):
-        refuse(model, "ListToolsResult")
+    if getattr(type(model), "__exact_class__", None) != "ListToolsResult":
+        model = as_generated(model, "ListToolsResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_result_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
         key = "cacheScope"
         value = fields["cache_scope"]
         data[key] = (
             (
                 value
                 if type(value) is str and value in {"private", "public"}
-                else check_enum_private(vet(value, notes), notes)
+                else check_cacheable_result_cache_scope(check_json_value(value, notes), notes)
             )
             if value is not None
             else "private"
         )
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
-            (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "complete"
+                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "complete"
         )
@@ -8269,23 +9287,23 @@ def encode_list_tools_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is int and value >= 0 and abs(value) < SAFE
-                else check_integer_v2026_07_28(vet(value, notes), notes)
+                if type(value) is int and value >= 0 and abs(value) < LARGE_INTEGER
+                else check_cacheable_result_ttl_ms(check_json_value(value, notes), notes)
             )
             if value is not None
-            else check_integer_v2026_07_28(0, notes)
+            else check_cacheable_result_ttl_ms(0, notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_logging_message_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.LoggingMessageNotification and not is_a(model, "LoggingMessageNotification"):
-        refuse(model, "LoggingMessageNotification")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "LoggingMessageNotification":
+        model = as_generated(model, "LoggingMessageNotification", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -8294,7 +9312,7 @@ def encode_logging_message_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/message"
-                else check_enum_notifications_message(vet(value, notes), notes)
+                else check_logging_message_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/message"
@@ -8304,21 +9322,27 @@ def encode_logging_message_notification(model: Any, notes: Notes) -> Any:
         data[key] = encode_logging_message_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
-    if model.__pydantic_extra__ or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
+    if model.model_extra or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model, fields, data, notes, never_foreign={"jsonrpc": encode_plain_call_tool_request_frame_jsonrpc}
+        )
     return data
 
 
 def encode_logging_message_notification_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.LoggingMessageNotification and not is_a(model, "LoggingMessageNotification"):
-        refuse(model, "LoggingMessageNotification")
+    if getattr(type(model), "__exact_class__", None) != "LoggingMessageNotification":
+        model = as_generated(model, "LoggingMessageNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -8328,7 +9352,7 @@ def encode_logging_message_notification_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/message"
-                else check_enum_notifications_message(vet(value, notes), notes)
+                else check_logging_message_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/message"
@@ -8338,114 +9362,129 @@ def encode_logging_message_notification_frame(model: Any, notes: Notes) -> Any:
         data[key] = encode_logging_message_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_logging_message_notification_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.LoggingMessageNotificationParams and not is_a(
-        model, "LoggingMessageNotificationParams"
-    ):
-        refuse(model, "LoggingMessageNotificationParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "LoggingMessageNotificationParams":
+        model = as_generated(model, "LoggingMessageNotificationParams", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "data"
         value = fields["data"]
-        data[key] = (vet(value, notes)) if value is not None or "data" in given else lack()
+        data[key] = (
+            check_json_value(value, notes)
+            if value is not None or "data" in model.model_fields_set
+            else raise_missing_key()
+        )
         key = "level"
         value = fields["level"]
         data[key] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
-            else check_logging_level(vet(value, notes), notes)
+            else check_logging_level(check_json_value(value, notes), notes)
         )
-        if (value := fields["logger"]) is not None:
-            key = "logger"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "logger"
+        value = fields["logger"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_object})
     return data
 
 
 def encode_logging_message_notification_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.LoggingMessageNotificationParams and not is_a(
-        model, "LoggingMessageNotificationParams"
-    ):
-        refuse(model, "LoggingMessageNotificationParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "LoggingMessageNotificationParams":
+        model = as_generated(model, "LoggingMessageNotificationParams", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "data"
         value = fields["data"]
-        data[key] = (vet(value, notes)) if value is not None or "data" in given else lack()
+        data[key] = (
+            check_json_value(value, notes)
+            if value is not None or "data" in model.model_fields_set
+            else raise_missing_key()
+        )
         key = "level"
         value = fields["level"]
         data[key] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
-            else check_logging_level(vet(value, notes), notes)
+            else check_logging_level(check_json_value(value, notes), notes)
         )
-        if (value := fields["logger"]) is not None:
-            key = "logger"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "logger"
+        value = fields["logger"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_logging_message_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.LoggingMessageNotificationParams and not is_a(
-        model, "LoggingMessageNotificationParams"
-    ):
-        refuse(model, "LoggingMessageNotificationParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "LoggingMessageNotificationParams":
+        model = as_generated(model, "LoggingMessageNotificationParams", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_notification_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
         key = "data"
         value = fields["data"]
-        data[key] = (vet(value, notes)) if value is not None or "data" in given else lack()
+        data[key] = (
+            check_json_value(value, notes)
+            if value is not None or "data" in model.model_fields_set
+            else raise_missing_key()
+        )
         key = "level"
         value = fields["level"]
         data[key] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
-            else check_logging_level(vet(value, notes), notes)
+            else check_logging_level(check_json_value(value, notes), notes)
         )
-        if (value := fields["logger"]) is not None:
-            key = "logger"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "logger"
+        value = fields["logger"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_logging_message_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.LoggingMessageNotification and not is_a(model, "LoggingMessageNotification"):
-        refuse(model, "LoggingMessageNotification")
+    if getattr(type(model), "__exact_class__", None) != "LoggingMessageNotification":
+        model = as_generated(model, "LoggingMessageNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -8455,7 +9494,7 @@ def encode_logging_message_notification_v2026_07_28(model: Any, notes: Notes) ->
             (
                 value
                 if type(value) is str and value == "notifications/message"
-                else check_enum_notifications_message(vet(value, notes), notes)
+                else check_logging_message_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/message"
@@ -8465,8 +9504,8 @@ def encode_logging_message_notification_v2026_07_28(model: Any, notes: Notes) ->
         data[key] = encode_logging_message_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
@@ -8483,118 +9522,125 @@ def encode_map_of_primitive_schema_definition_v2025_11_25(value: Any, notes: Not
 
 
 def encode_meta_object(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.MetaObject and not is_a(model, "MetaObject"):
-        refuse(model, "MetaObject")
+    if getattr(type(model), "__exact_class__", None) != "MetaObject":
+        model = as_generated(model, "MetaObject", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["progress_token"]) is not None:
-            key = "progressToken"
+        key = "progressToken"
+        value = fields["progress_token"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "MetaObject", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.MetaObject and not is_a(model, "MetaObject"):
-        refuse(model, "MetaObject")
+    if getattr(type(model), "__exact_class__", None) != "MetaObject":
+        model = as_generated(model, "MetaObject", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or fields.get("progress_token") is not None:
-        add_rest(model, fields, data, notes, retired=("progressToken",))
+    if model.model_extra or fields.get("progress_token") is not None:
+        write_other_keys(model, fields, data, notes, retired=("progressToken",))
     return data
 
 
 def encode_method_not_found_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.MethodNotFoundError and not is_a(model, "MethodNotFoundError"):
-        refuse(model, "MethodNotFoundError")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "MethodNotFoundError":
+        model = as_generated(model, "MethodNotFoundError", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "code"
         value = fields["code"]
-        data[key] = (check_enum_32601(vet(value, notes), notes)) if value is not None else -32601
-        key, value = "data", fields["data"]
-        if value is not None or "data" in given:
-            data[key] = vet(value, notes)
+        data[key] = (
+            check_method_not_found_error_code(check_json_value(value, notes), notes) if value is not None else -32601
+        )
+        key = "data"
+        value = fields["data"]
+        if value is not None or "data" in model.model_fields_set:
+            data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "MethodNotFoundError", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_missing_required_client_capability_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.MissingRequiredClientCapabilityError and not is_a(
-        model, "MissingRequiredClientCapabilityError"
-    ):
-        refuse(model, "MissingRequiredClientCapabilityError")
+    if getattr(type(model), "__exact_class__", None) != "MissingRequiredClientCapabilityError":
+        model = as_generated(model, "MissingRequiredClientCapabilityError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "error"
         value = fields["error"]
         data[key] = encode_missing_required_client_capability_error_error(value, notes)
-        if (value := fields["id"]) is not None:
-            key = "id"
+        key = "id"
+        value = fields["id"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityError", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_missing_required_client_capability_error_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.MissingRequiredClientCapabilityErrorError and not is_a(
-        model, "MissingRequiredClientCapabilityErrorError"
-    ):
-        refuse(model, "MissingRequiredClientCapabilityErrorError")
+    if getattr(type(model), "__exact_class__", None) != "MissingRequiredClientCapabilityErrorError":
+        model = as_generated(model, "MissingRequiredClientCapabilityErrorError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "code"
         value = fields["code"]
-        data[key] = (check_enum_32021(vet(value, notes), notes)) if value is not None else -32021
+        data[key] = (
+            check_missing_required_client_capability_error_error_code(check_json_value(value, notes), notes)
+            if value is not None
+            else -32021
+        )
         key = "data"
         value = fields["data"]
         data[key] = encode_missing_required_client_capability_error_error_data(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityErrorError", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_missing_required_client_capability_error_error_data(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.MissingRequiredClientCapabilityErrorErrorData and not is_a(
-        model, "MissingRequiredClientCapabilityErrorErrorData"
-    ):
-        refuse(model, "MissingRequiredClientCapabilityErrorErrorData")
+    if getattr(type(model), "__exact_class__", None) != "MissingRequiredClientCapabilityErrorErrorData":
+        model = as_generated(model, "MissingRequiredClientCapabilityErrorErrorData", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8603,61 +9649,66 @@ def encode_missing_required_client_capability_error_error_data(model: Any, notes
         data[key] = encode_client_capabilities_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityErrorErrorData", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_model_hint(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ModelHint and not is_a(model, "ModelHint"):
-        refuse(model, "ModelHint")
+    if getattr(type(model), "__exact_class__", None) != "ModelHint":
+        model = as_generated(model, "ModelHint", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["name"]) is not None:
-            key = "name"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "name"
+        value = fields["name"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ModelHint", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_model_preferences(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ModelPreferences and not is_a(model, "ModelPreferences"):
-        refuse(model, "ModelPreferences")
+    if getattr(type(model), "__exact_class__", None) != "ModelPreferences":
+        model = as_generated(model, "ModelPreferences", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["cost_priority"]) is not None:
-            key = "costPriority"
+        key = "costPriority"
+        value = fields["cost_priority"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is int and value >= 0 and value <= 1 and abs(value) < SAFE
-                else check_number(vet(value, notes), notes)
+                if type(value) is int and value >= 0 and value <= 1 and abs(value) < LARGE_INTEGER
+                else check_model_preferences_cost_priority(check_json_value(value, notes), notes)
             )
-        if (value := fields["hints"]) is not None:
-            key = "hints"
+        key = "hints"
+        value = fields["hints"]
+        if value is not None:
             data[key] = encode_list_of_model_hint(value, notes)
-        if (value := fields["intelligence_priority"]) is not None:
-            key = "intelligencePriority"
+        key = "intelligencePriority"
+        value = fields["intelligence_priority"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is int and value >= 0 and value <= 1 and abs(value) < SAFE
-                else check_number(vet(value, notes), notes)
+                if type(value) is int and value >= 0 and value <= 1 and abs(value) < LARGE_INTEGER
+                else check_model_preferences_cost_priority(check_json_value(value, notes), notes)
             )
-        if (value := fields["speed_priority"]) is not None:
-            key = "speedPriority"
+        key = "speedPriority"
+        value = fields["speed_priority"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is int and value >= 0 and value <= 1 and abs(value) < SAFE
-                else check_number(vet(value, notes), notes)
+                if type(value) is int and value >= 0 and value <= 1 and abs(value) < LARGE_INTEGER
+                else check_model_preferences_cost_priority(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "ModelPreferences", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
@@ -8671,284 +9722,325 @@ def encode_multi_select_enum_schema(value: Any, notes: Notes) -> Any:
 
 
 def encode_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Notification and not is_a(model, "Notification"):
-        refuse(model, "Notification")
+    if getattr(type(model), "__exact_class__", None) != "Notification":
+        model = as_generated(model, "Notification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["params"]) is not None:
-            key = "params"
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_notification_meta_object(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.NotificationMetaObject and not is_a(model, "NotificationMetaObject"):
-        refuse(model, "NotificationMetaObject")
+    if getattr(type(model), "__exact_class__", None) != "NotificationMetaObject":
+        model = as_generated(model, "NotificationMetaObject", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["io_modelcontextprotocol_subscription_id"]) is not None:
-            key = "io.modelcontextprotocol/subscriptionId"
+        key = "io.modelcontextprotocol/subscriptionId"
+        value = fields["io_modelcontextprotocol_subscription_id"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationMetaObject", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_notification_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.NotificationParams and not is_a(model, "NotificationParams"):
-        refuse(model, "NotificationParams")
+    if getattr(type(model), "__exact_class__", None) != "NotificationParams":
+        model = as_generated(model, "NotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
+    return data
+
+
+def encode_notification_params_from_object_v2026_07_28(model: Any, notes: Notes) -> Any:
+    if getattr(type(model), "__exact_class__", None) != "NotificationParams":
+        model = as_generated(model, "NotificationParams", notes)
+    fields = model.__dict__
+    data: dict[str, Any] = {}
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_notification_meta_object})
     return data
 
 
 def encode_notification_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.NotificationParams and not is_a(model, "NotificationParams"):
-        refuse(model, "NotificationParams")
+    if getattr(type(model), "__exact_class__", None) != "NotificationParams":
+        model = as_generated(model, "NotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_object})
     return data
 
 
 def encode_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.NotificationParams and not is_a(model, "NotificationParams"):
-        refuse(model, "NotificationParams")
+    if getattr(type(model), "__exact_class__", None) != "NotificationParams":
+        model = as_generated(model, "NotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_notification_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "NotificationParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
-    return data
-
-
-def encode_notification_params_v2026_07_28__2(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.NotificationParams and not is_a(model, "NotificationParams"):
-        refuse(model, "NotificationParams")
-    fields = model.__dict__
-    data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_notification_meta_object})
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Notification and not is_a(model, "Notification"):
-        refuse(model, "Notification")
+    if getattr(type(model), "__exact_class__", None) != "Notification":
+        model = as_generated(model, "Notification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["params"]) is not None:
-            key = "params"
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_notification_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Notification and not is_a(model, "Notification"):
-        refuse(model, "Notification")
+    if getattr(type(model), "__exact_class__", None) != "Notification":
+        model = as_generated(model, "Notification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["params"]) is not None:
-            key = "params"
-            data[key] = encode_notification_params_v2026_07_28__2(value, notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "params"
+        value = fields["params"]
+        if value is not None:
+            data[key] = encode_notification_params_from_object_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Notification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_number_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.NumberSchema and not is_a(model, "NumberSchema"):
-        refuse(model, "NumberSchema")
+    if getattr(type(model), "__exact_class__", None) != "NumberSchema":
+        model = as_generated(model, "NumberSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["maximum"]) is not None:
-            key = "maximum"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        if (value := fields["minimum"]) is not None:
-            key = "minimum"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "maximum"
+        value = fields["maximum"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_number(check_json_value(value, notes), notes)
+            )
+        key = "minimum"
+        value = fields["minimum"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_number(check_json_value(value, notes), notes)
+            )
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             value
             if type(value) is str and value in {"integer", "number"}
-            else check_enum_integer(vet(value, notes), notes)
+            else check_number_schema_type(check_json_value(value, notes), notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
-    if model.__pydantic_extra__ or fields.get("default") is not None:
-        add_rest(model, fields, data, notes, later=("default",))
+    if model.model_extra or fields.get("default") is not None:
+        write_other_keys(model, fields, data, notes, later=("default",))
     return data
 
 
 def encode_number_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.NumberSchema and not is_a(model, "NumberSchema"):
-        refuse(model, "NumberSchema")
+    if getattr(type(model), "__exact_class__", None) != "NumberSchema":
+        model = as_generated(model, "NumberSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["default"]) is not None:
-            key = "default"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["maximum"]) is not None:
-            key = "maximum"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        if (value := fields["minimum"]) is not None:
-            key = "minimum"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "default"
+        value = fields["default"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_number(check_json_value(value, notes), notes)
+            )
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "maximum"
+        value = fields["maximum"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_number(check_json_value(value, notes), notes)
+            )
+        key = "minimum"
+        value = fields["minimum"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_number(check_json_value(value, notes), notes)
+            )
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             value
             if type(value) is str and value in {"integer", "number"}
-            else check_enum_integer(vet(value, notes), notes)
+            else check_number_schema_type(check_json_value(value, notes), notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "NumberSchema", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_paginated_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PaginatedRequest and not is_a(model, "PaginatedRequest"):
-        refuse(model, "PaginatedRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "PaginatedRequest":
+        model = as_generated(model, "PaginatedRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["params"]) is not None:
-            key = "params"
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_paginated_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, later=("id", "jsonrpc"))
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(model, fields, data, notes, later=("id", "jsonrpc"))
     return data
 
 
 def encode_paginated_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PaginatedRequestParams and not is_a(model, "PaginatedRequestParams"):
-        refuse(model, "PaginatedRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "PaginatedRequestParams":
+        model = as_generated(model, "PaginatedRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["cursor"]) is not None:
-            key = "cursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "cursor"
+        value = fields["cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_jsonrpc_request_params_meta})
     return data
 
 
 def encode_paginated_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PaginatedRequestParams and not is_a(model, "PaginatedRequestParams"):
-        refuse(model, "PaginatedRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "PaginatedRequestParams":
+        model = as_generated(model, "PaginatedRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
-        if (value := fields["cursor"]) is not None:
-            key = "cursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+        key = "cursor"
+        value = fields["cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_paginated_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PaginatedRequestParams and not is_a(model, "PaginatedRequestParams"):
-        refuse(model, "PaginatedRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "PaginatedRequestParams":
+        model = as_generated(model, "PaginatedRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_request_meta_object(vet(value, notes), notes)
-        if (value := fields["cursor"]) is not None:
-            key = "cursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_request_meta_object(check_json_value(value, notes), notes)
+        key = "cursor"
+        value = fields["cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_paginated_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PaginatedRequestParams and not is_a(model, "PaginatedRequestParams"):
-        refuse(model, "PaginatedRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "PaginatedRequestParams":
+        model = as_generated(model, "PaginatedRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "_meta"
         value = fields["meta"]
         data[key] = (
-            (fill_request_meta_object(vet(value, notes), notes))
+            fill_in_request_meta_object(check_json_value(value, notes), notes)
             if value is not None
             else check_request_meta_object_v2026_07_28(
                 {
@@ -8958,19 +10050,20 @@ def encode_paginated_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
                 notes,
             )
         )
-        if (value := fields["cursor"]) is not None:
-            key = "cursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "cursor"
+        value = fields["cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_paginated_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PaginatedRequest and not is_a(model, "PaginatedRequest"):
-        refuse(model, "PaginatedRequest")
+    if getattr(type(model), "__exact_class__", None) != "PaginatedRequest":
+        model = as_generated(model, "PaginatedRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -8979,35 +10072,40 @@ def encode_paginated_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
-            else lack()
+            else raise_missing_key()
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["params"]) is not None:
-            key = "params"
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_paginated_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_paginated_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PaginatedRequest and not is_a(model, "PaginatedRequest"):
-        refuse(model, "PaginatedRequest")
+    if getattr(type(model), "__exact_class__", None) != "PaginatedRequest":
+        model = as_generated(model, "PaginatedRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9016,26 +10114,30 @@ def encode_paginated_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
-            else lack()
+            else raise_missing_key()
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "params"
         value = fields["params"]
         data[key] = (
-            (encode_paginated_request_params_v2026_07_28(value, notes))
+            encode_paginated_request_params_v2026_07_28(value, notes)
             if value is not None
             else check_paginated_request_params(
                 {
@@ -9049,104 +10151,124 @@ def encode_paginated_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_paginated_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PaginatedResult and not is_a(model, "PaginatedResult"):
-        refuse(model, "PaginatedResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "PaginatedResult":
+        model = as_generated(model, "PaginatedResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
-    if model.__pydantic_extra__ or "result_type" in given:
-        add_rest(model, fields, data, notes, later=("resultType",))
+    if model.model_extra or "result_type" in model.model_fields_set:
+        write_other_keys(model, fields, data, notes, later=("resultType",))
     return data
 
 
 def encode_paginated_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PaginatedResult and not is_a(model, "PaginatedResult"):
-        refuse(model, "PaginatedResult")
+    if getattr(type(model), "__exact_class__", None) != "PaginatedResult":
+        model = as_generated(model, "PaginatedResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_result_meta_object(vet(value, notes), notes)
-        if (value := fields["next_cursor"]) is not None:
-            key = "nextCursor"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
+        key = "nextCursor"
+        value = fields["next_cursor"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
-            (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "complete"
+                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "complete"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_parse_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ParseError and not is_a(model, "ParseError"):
-        refuse(model, "ParseError")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ParseError":
+        model = as_generated(model, "ParseError", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "code"
         value = fields["code"]
-        data[key] = (check_enum_32700(vet(value, notes), notes)) if value is not None else -32700
-        key, value = "data", fields["data"]
-        if value is not None or "data" in given:
-            data[key] = vet(value, notes)
+        data[key] = check_parse_error_code(check_json_value(value, notes), notes) if value is not None else -32700
+        key = "data"
+        value = fields["data"]
+        if value is not None or "data" in model.model_fields_set:
+            data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ParseError", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_ping_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PingRequest and not is_a(model, "PingRequest"):
-        refuse(model, "PingRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "PingRequest":
+        model = as_generated(model, "PingRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "ping" else check_enum_ping(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "ping"
+                else check_ping_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "ping"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PingRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_ping_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PingRequest and not is_a(model, "PingRequest"):
-        refuse(model, "PingRequest")
+    if getattr(type(model), "__exact_class__", None) != "PingRequest":
+        model = as_generated(model, "PingRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9154,31 +10276,129 @@ def encode_ping_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "method"
         value = fields["method"]
         data[key] = (
-            (value if type(value) is str and value == "ping" else check_enum_ping(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "ping"
+                else check_ping_request_method(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "ping"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PingRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
+
+
+def encode_plain_boolean(value: Any, notes: Notes) -> Any:
+    return value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+
+
+def encode_plain_call_tool_request_frame_jsonrpc(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value == "2.0"
+        else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_create_message_request_params_meta(value: Any, notes: Notes) -> Any:
+    return check_create_message_request_params_meta(check_json_value(value, notes), notes)
+
+
+def encode_plain_cursor(value: Any, notes: Notes) -> Any:
+    return value if type(value) is str else check_string(check_json_value(value, notes), notes)
+
+
+def encode_plain_elicit_request_form_params_meta(value: Any, notes: Notes) -> Any:
+    return check_elicit_request_form_params_meta(check_json_value(value, notes), notes)
+
+
+def encode_plain_elicit_request_url_params_meta(value: Any, notes: Notes) -> Any:
+    return check_elicit_request_url_params_meta(check_json_value(value, notes), notes)
+
+
+def encode_plain_json_array(value: Any, notes: Notes) -> Any:
+    return check_json_array(check_json_value(value, notes), notes)
+
+
+def encode_plain_jsonrpc_request_params_meta(value: Any, notes: Notes) -> Any:
+    return check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
+
+
+def encode_plain_logging_level(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str
+        and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
+        else check_logging_level(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_map_of_json_object(value: Any, notes: Notes) -> Any:
+    return check_map_of_object(check_json_value(value, notes), notes)
+
+
+def encode_plain_notification_meta_object(value: Any, notes: Notes) -> Any:
+    return check_notification_meta_object(check_json_value(value, notes), notes)
+
+
+def encode_plain_object(value: Any, notes: Notes) -> Any:
+    return check_object(check_json_value(value, notes), notes)
+
+
+def encode_plain_progress_token(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+        else check_progress_token(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_request_meta_object(value: Any, notes: Notes) -> Any:
+    return check_request_meta_object(check_json_value(value, notes), notes)
+
+
+def encode_plain_request_meta_object_v2026_07_28(value: Any, notes: Notes) -> Any:
+    return check_request_meta_object_v2026_07_28(check_json_value(value, notes), notes)
+
+
+def encode_plain_role(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value in {"assistant", "user"}
+        else check_role(check_json_value(value, notes), notes)
+    )
+
+
+def encode_plain_task_status(value: Any, notes: Notes) -> Any:
+    return (
+        value
+        if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
+        else check_task_status(check_json_value(value, notes), notes)
+    )
 
 
 def encode_primitive_schema_definition(value: Any, notes: Notes) -> Any:
@@ -9219,9 +10439,9 @@ def encode_primitive_schema_definition_v2025_11_25(value: Any, notes: Notes) -> 
 
 
 def encode_progress_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ProgressNotification and not is_a(model, "ProgressNotification"):
-        refuse(model, "ProgressNotification")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ProgressNotification":
+        model = as_generated(model, "ProgressNotification", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -9230,7 +10450,7 @@ def encode_progress_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/progress"
-                else check_enum_notifications_progress(vet(value, notes), notes)
+                else check_progress_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/progress"
@@ -9240,21 +10460,27 @@ def encode_progress_notification(model: Any, notes: Notes) -> Any:
         data[key] = encode_progress_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    if model.__pydantic_extra__ or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
+    if model.model_extra or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model, fields, data, notes, never_foreign={"jsonrpc": encode_plain_call_tool_request_frame_jsonrpc}
+        )
     return data
 
 
 def encode_progress_notification_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ProgressNotification and not is_a(model, "ProgressNotification"):
-        refuse(model, "ProgressNotification")
+    if getattr(type(model), "__exact_class__", None) != "ProgressNotification":
+        model = as_generated(model, "ProgressNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -9264,7 +10490,7 @@ def encode_progress_notification_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/progress"
-                else check_enum_notifications_progress(vet(value, notes), notes)
+                else check_progress_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/progress"
@@ -9274,21 +10500,25 @@ def encode_progress_notification_frame(model: Any, notes: Notes) -> Any:
         data[key] = encode_progress_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_progress_notification_frame_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ProgressNotification and not is_a(model, "ProgressNotification"):
-        refuse(model, "ProgressNotification")
+    if getattr(type(model), "__exact_class__", None) != "ProgressNotification":
+        model = as_generated(model, "ProgressNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -9298,7 +10528,7 @@ def encode_progress_notification_frame_v2025_03_26(model: Any, notes: Notes) -> 
             (
                 value
                 if type(value) is str and value == "notifications/progress"
-                else check_enum_notifications_progress(vet(value, notes), notes)
+                else check_progress_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/progress"
@@ -9308,163 +10538,214 @@ def encode_progress_notification_frame_v2025_03_26(model: Any, notes: Notes) -> 
         data[key] = encode_progress_notification_params_frame_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_progress_notification_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ProgressNotificationParams and not is_a(model, "ProgressNotificationParams"):
-        refuse(model, "ProgressNotificationParams")
+    if getattr(type(model), "__exact_class__", None) != "ProgressNotificationParams":
+        model = as_generated(model, "ProgressNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "progress"
         value = fields["progress"]
-        data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is int and abs(value) < LARGE_INTEGER
+            else check_number(check_json_value(value, notes), notes)
+        )
         key = "progressToken"
         value = fields["progress_token"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
-        if (value := fields["total"]) is not None:
-            key = "total"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
+        key = "total"
+        value = fields["total"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_number(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None or fields.get("message") is not None:
-        add_rest(model, fields, data, notes, later=("message",), carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None or fields.get("message") is not None:
+        write_other_keys(model, fields, data, notes, later=("message",), never_foreign={"_meta": encode_plain_object})
     return data
 
 
 def encode_progress_notification_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ProgressNotificationParams and not is_a(model, "ProgressNotificationParams"):
-        refuse(model, "ProgressNotificationParams")
+    if getattr(type(model), "__exact_class__", None) != "ProgressNotificationParams":
+        model = as_generated(model, "ProgressNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "progress"
         value = fields["progress"]
-        data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is int and abs(value) < LARGE_INTEGER
+            else check_number(check_json_value(value, notes), notes)
+        )
         key = "progressToken"
         value = fields["progress_token"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
-        if (value := fields["total"]) is not None:
-            key = "total"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
+        key = "total"
+        value = fields["total"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_number(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    if model.__pydantic_extra__ or fields.get("message") is not None:
-        add_rest(model, fields, data, notes, later=("message",))
+    if model.model_extra or fields.get("message") is not None:
+        write_other_keys(model, fields, data, notes, later=("message",))
     return data
 
 
 def encode_progress_notification_params_frame_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ProgressNotificationParams and not is_a(model, "ProgressNotificationParams"):
-        refuse(model, "ProgressNotificationParams")
+    if getattr(type(model), "__exact_class__", None) != "ProgressNotificationParams":
+        model = as_generated(model, "ProgressNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["message"]) is not None:
-            key = "message"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "message"
+        value = fields["message"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "progress"
         value = fields["progress"]
-        data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is int and abs(value) < LARGE_INTEGER
+            else check_number(check_json_value(value, notes), notes)
+        )
         key = "progressToken"
         value = fields["progress_token"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
-        if (value := fields["total"]) is not None:
-            key = "total"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
+        key = "total"
+        value = fields["total"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_number(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_progress_notification_params_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ProgressNotificationParams and not is_a(model, "ProgressNotificationParams"):
-        refuse(model, "ProgressNotificationParams")
+    if getattr(type(model), "__exact_class__", None) != "ProgressNotificationParams":
+        model = as_generated(model, "ProgressNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["message"]) is not None:
-            key = "message"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "message"
+        value = fields["message"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "progress"
         value = fields["progress"]
-        data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is int and abs(value) < LARGE_INTEGER
+            else check_number(check_json_value(value, notes), notes)
+        )
         key = "progressToken"
         value = fields["progress_token"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
-        if (value := fields["total"]) is not None:
-            key = "total"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
+        key = "total"
+        value = fields["total"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_number(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_object})
     return data
 
 
 def encode_progress_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ProgressNotificationParams and not is_a(model, "ProgressNotificationParams"):
-        refuse(model, "ProgressNotificationParams")
+    if getattr(type(model), "__exact_class__", None) != "ProgressNotificationParams":
+        model = as_generated(model, "ProgressNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_notification_meta_object(vet(value, notes), notes)
-        if (value := fields["message"]) is not None:
-            key = "message"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
+        key = "message"
+        value = fields["message"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "progress"
         value = fields["progress"]
-        data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is int and abs(value) < LARGE_INTEGER
+            else check_number(check_json_value(value, notes), notes)
+        )
         key = "progressToken"
         value = fields["progress_token"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
-        if (value := fields["total"]) is not None:
-            key = "total"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_number__2(vet(value, notes), notes)
+        key = "total"
+        value = fields["total"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_number(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotificationParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_progress_notification_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ProgressNotification and not is_a(model, "ProgressNotification"):
-        refuse(model, "ProgressNotification")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ProgressNotification":
+        model = as_generated(model, "ProgressNotification", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -9473,7 +10754,7 @@ def encode_progress_notification_v2025_03_26(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/progress"
-                else check_enum_notifications_progress(vet(value, notes), notes)
+                else check_progress_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/progress"
@@ -9483,21 +10764,27 @@ def encode_progress_notification_v2025_03_26(model: Any, notes: Notes) -> Any:
         data[key] = encode_progress_notification_params_v2025_03_26(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    if model.__pydantic_extra__ or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
+    if model.model_extra or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model, fields, data, notes, never_foreign={"jsonrpc": encode_plain_call_tool_request_frame_jsonrpc}
+        )
     return data
 
 
 def encode_progress_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ProgressNotification and not is_a(model, "ProgressNotification"):
-        refuse(model, "ProgressNotification")
+    if getattr(type(model), "__exact_class__", None) != "ProgressNotification":
+        model = as_generated(model, "ProgressNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -9507,7 +10794,7 @@ def encode_progress_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/progress"
-                else check_enum_notifications_progress(vet(value, notes), notes)
+                else check_progress_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/progress"
@@ -9517,89 +10804,98 @@ def encode_progress_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = encode_progress_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ProgressNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_prompt(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Prompt and not is_a(model, "Prompt"):
-        refuse(model, "Prompt")
+    if getattr(type(model), "__exact_class__", None) != "Prompt":
+        model = as_generated(model, "Prompt", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["arguments"]) is not None:
-            key = "arguments"
+        key = "arguments"
+        value = fields["arguments"]
+        if value is not None:
             data[key] = encode_list_of_prompt_argument(value, notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("meta") is not None
         or fields.get("icons") is not None
         or fields.get("title") is not None
     ):
-        add_rest(model, fields, data, notes, later=("icons", "title"), carried={"_meta": write_object})
+        write_other_keys(
+            model, fields, data, notes, later=("icons", "title"), never_foreign={"_meta": encode_plain_object}
+        )
     return data
 
 
 def encode_prompt_argument(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PromptArgument and not is_a(model, "PromptArgument"):
-        refuse(model, "PromptArgument")
+    if getattr(type(model), "__exact_class__", None) != "PromptArgument":
+        model = as_generated(model, "PromptArgument", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["required"]) is not None:
-            key = "required"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "required"
+        value = fields["required"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
-    if model.__pydantic_extra__ or fields.get("title") is not None:
-        add_rest(model, fields, data, notes, later=("title",))
+    if model.model_extra or fields.get("title") is not None:
+        write_other_keys(model, fields, data, notes, later=("title",))
     return data
 
 
 def encode_prompt_argument_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PromptArgument and not is_a(model, "PromptArgument"):
-        refuse(model, "PromptArgument")
+    if getattr(type(model), "__exact_class__", None) != "PromptArgument":
+        model = as_generated(model, "PromptArgument", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["required"]) is not None:
-            key = "required"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "required"
+        value = fields["required"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_prompt_list_changed_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PromptListChangedNotification and not is_a(model, "PromptListChangedNotification"):
-        refuse(model, "PromptListChangedNotification")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "PromptListChangedNotification":
+        model = as_generated(model, "PromptListChangedNotification", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -9608,31 +10904,38 @@ def encode_prompt_list_changed_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/prompts/list_changed"
-                else check_enum_notifications_prompts_l(vet(value, notes), notes)
+                else check_prompt_list_changed_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/prompts/list_changed"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
-    if model.__pydantic_extra__ or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
+    if model.model_extra or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model, fields, data, notes, never_foreign={"jsonrpc": encode_plain_call_tool_request_frame_jsonrpc}
+        )
     return data
 
 
 def encode_prompt_list_changed_notification_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PromptListChangedNotification and not is_a(model, "PromptListChangedNotification"):
-        refuse(model, "PromptListChangedNotification")
+    if getattr(type(model), "__exact_class__", None) != "PromptListChangedNotification":
+        model = as_generated(model, "PromptListChangedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -9642,31 +10945,36 @@ def encode_prompt_list_changed_notification_frame(model: Any, notes: Notes) -> A
             (
                 value
                 if type(value) is str and value == "notifications/prompts/list_changed"
-                else check_enum_notifications_prompts_l(vet(value, notes), notes)
+                else check_prompt_list_changed_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/prompts/list_changed"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_prompt_list_changed_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PromptListChangedNotification and not is_a(model, "PromptListChangedNotification"):
-        refuse(model, "PromptListChangedNotification")
+    if getattr(type(model), "__exact_class__", None) != "PromptListChangedNotification":
+        model = as_generated(model, "PromptListChangedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -9676,24 +10984,25 @@ def encode_prompt_list_changed_notification_v2026_07_28(model: Any, notes: Notes
             (
                 value
                 if type(value) is str and value == "notifications/prompts/list_changed"
-                else check_enum_notifications_prompts_l(vet(value, notes), notes)
+                else check_prompt_list_changed_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/prompts/list_changed"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptListChangedNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_prompt_message(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PromptMessage and not is_a(model, "PromptMessage"):
-        refuse(model, "PromptMessage")
+    if getattr(type(model), "__exact_class__", None) != "PromptMessage":
+        model = as_generated(model, "PromptMessage", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -9701,22 +11010,48 @@ def encode_prompt_message(model: Any, notes: Notes) -> Any:
     try:
         key = "content"
         value = fields.get("content")
-        data[key] = encode_text_content_or_image_content_or_more(value, notes)
+        data[key] = encode_prompt_message_content(value, notes)
         key = "role"
         value = fields.get("role")
         data[key] = (
-            value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
+            value
+            if type(value) is str and value in {"assistant", "user"}
+            else check_role(check_json_value(value, notes), notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
+def encode_prompt_message_content(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "TextContent":
+        return encode_text_content(value, notes)
+    if tag == "ImageContent":
+        return encode_image_content(value, notes)
+    if tag == "EmbeddedResource":
+        return encode_embedded_resource(value, notes)
+    return refuse(value, "TextContent, ImageContent or EmbeddedResource")
+
+
+def encode_prompt_message_content_v2025_03_26(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "TextContent":
+        return encode_text_content(value, notes)
+    if tag == "ImageContent":
+        return encode_image_content(value, notes)
+    if tag == "AudioContent":
+        return encode_audio_content(value, notes)
+    if tag == "EmbeddedResource":
+        return encode_embedded_resource(value, notes)
+    return refuse(value, "TextContent, ImageContent, AudioContent or EmbeddedResource")
+
+
 def encode_prompt_message_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PromptMessage and not is_a(model, "PromptMessage"):
-        refuse(model, "PromptMessage")
+    if getattr(type(model), "__exact_class__", None) != "PromptMessage":
+        model = as_generated(model, "PromptMessage", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -9724,22 +11059,24 @@ def encode_prompt_message_v2025_03_26(model: Any, notes: Notes) -> Any:
     try:
         key = "content"
         value = fields.get("content")
-        data[key] = encode_text_content_or_image_content_or_more_v2025_03_26__2(value, notes)
+        data[key] = encode_prompt_message_content_v2025_03_26(value, notes)
         key = "role"
         value = fields.get("role")
         data[key] = (
-            value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
+            value
+            if type(value) is str and value in {"assistant", "user"}
+            else check_role(check_json_value(value, notes), notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_prompt_message_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PromptMessage and not is_a(model, "PromptMessage"):
-        refuse(model, "PromptMessage")
+    if getattr(type(model), "__exact_class__", None) != "PromptMessage":
+        model = as_generated(model, "PromptMessage", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9749,18 +11086,20 @@ def encode_prompt_message_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "role"
         value = fields["role"]
         data[key] = (
-            value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
+            value
+            if type(value) is str and value in {"assistant", "user"}
+            else check_role(check_json_value(value, notes), notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_prompt_message_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PromptMessage and not is_a(model, "PromptMessage"):
-        refuse(model, "PromptMessage")
+    if getattr(type(model), "__exact_class__", None) != "PromptMessage":
+        model = as_generated(model, "PromptMessage", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9770,145 +11109,147 @@ def encode_prompt_message_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "role"
         value = fields["role"]
         data[key] = (
-            value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
+            value
+            if type(value) is str and value in {"assistant", "user"}
+            else check_role(check_json_value(value, notes), notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptMessage", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_prompt_reference(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PromptReference and not is_a(model, "PromptReference"):
-        refuse(model, "PromptReference")
+    if getattr(type(model), "__exact_class__", None) != "PromptReference":
+        model = as_generated(model, "PromptReference", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "ref/prompt" else check_enum_ref_prompt(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "ref/prompt"
+                else check_prompt_reference_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "ref/prompt"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptReference", key) from None
-    if model.__pydantic_extra__ or fields.get("title") is not None:
-        add_rest(model, fields, data, notes, later=("title",))
+    if model.model_extra or fields.get("title") is not None:
+        write_other_keys(model, fields, data, notes, later=("title",))
     return data
 
 
-def encode_prompt_reference_or_resource_template_reference(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "PromptReference":
-        return encode_prompt_reference(value, notes)
-    if tag == "ResourceTemplateReference":
-        return encode_resource_template_reference(value, notes)
-    return refuse(value, "PromptReference or ResourceTemplateReference")
-
-
-def encode_prompt_reference_or_resource_template_reference_v2025_06_18(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "PromptReference":
-        return encode_prompt_reference_v2025_06_18(value, notes)
-    if tag == "ResourceTemplateReference":
-        return encode_resource_template_reference(value, notes)
-    return refuse(value, "PromptReference or ResourceTemplateReference")
-
-
 def encode_prompt_reference_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.PromptReference and not is_a(model, "PromptReference"):
-        refuse(model, "PromptReference")
+    if getattr(type(model), "__exact_class__", None) != "PromptReference":
+        model = as_generated(model, "PromptReference", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "ref/prompt" else check_enum_ref_prompt(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "ref/prompt"
+                else check_prompt_reference_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "ref/prompt"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptReference", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_prompt_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Prompt and not is_a(model, "Prompt"):
-        refuse(model, "Prompt")
+    if getattr(type(model), "__exact_class__", None) != "Prompt":
+        model = as_generated(model, "Prompt", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["arguments"]) is not None:
-            key = "arguments"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "arguments"
+        value = fields["arguments"]
+        if value is not None:
             data[key] = encode_list_of_prompt_argument_v2025_06_18(value, notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
-    if model.__pydantic_extra__ or fields.get("icons") is not None:
-        add_rest(model, fields, data, notes, later=("icons",))
+    if model.model_extra or fields.get("icons") is not None:
+        write_other_keys(model, fields, data, notes, later=("icons",))
     return data
 
 
 def encode_prompt_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Prompt and not is_a(model, "Prompt"):
-        refuse(model, "Prompt")
+    if getattr(type(model), "__exact_class__", None) != "Prompt":
+        model = as_generated(model, "Prompt", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["arguments"]) is not None:
-            key = "arguments"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "arguments"
+        value = fields["arguments"]
+        if value is not None:
             data[key] = encode_list_of_prompt_argument_v2025_06_18(value, notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["icons"]) is not None:
-            key = "icons"
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "icons"
+        value = fields["icons"]
+        if value is not None:
             data[key] = encode_list_of_icon(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_read_resource_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ReadResourceRequest and not is_a(model, "ReadResourceRequest"):
-        refuse(model, "ReadResourceRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ReadResourceRequest":
+        model = as_generated(model, "ReadResourceRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -9917,7 +11258,7 @@ def encode_read_resource_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/read"
-                else check_enum_resources_read(vet(value, notes), notes)
+                else check_read_resource_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resources/read"
@@ -9927,14 +11268,20 @@ def encode_read_resource_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_read_resource_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_read_resource_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ReadResourceRequest and not is_a(model, "ReadResourceRequest"):
-        refuse(model, "ReadResourceRequest")
+    if getattr(type(model), "__exact_class__", None) != "ReadResourceRequest":
+        model = as_generated(model, "ReadResourceRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -9942,13 +11289,17 @@ def encode_read_resource_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -9958,7 +11309,7 @@ def encode_read_resource_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/read"
-                else check_enum_resources_read(vet(value, notes), notes)
+                else check_read_resource_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resources/read"
@@ -9968,56 +11319,57 @@ def encode_read_resource_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = encode_read_resource_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_read_resource_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ReadResourceRequestParams and not is_a(model, "ReadResourceRequestParams"):
-        refuse(model, "ReadResourceRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "ReadResourceRequestParams":
+        model = as_generated(model, "ReadResourceRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("meta") is not None
         or fields.get("input_responses") is not None
         or fields.get("request_state") is not None
     ):
-        add_rest(
+        write_other_keys(
             model,
             fields,
             data,
             notes,
             later=("inputResponses", "requestState"),
-            carried={"_meta": write_jsonrpc_request_params_meta},
+            never_foreign={"_meta": encode_plain_jsonrpc_request_params_meta},
             essential=("inputResponses", "requestState"),
         )
     return data
 
 
 def encode_read_resource_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ReadResourceRequestParams and not is_a(model, "ReadResourceRequestParams"):
-        refuse(model, "ReadResourceRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "ReadResourceRequestParams":
+        model = as_generated(model, "ReadResourceRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    if model.__pydantic_extra__ or fields.get("input_responses") is not None or fields.get("request_state") is not None:
-        add_rest(
+    if model.model_extra or fields.get("input_responses") is not None or fields.get("request_state") is not None:
+        write_other_keys(
             model,
             fields,
             data,
@@ -10029,21 +11381,22 @@ def encode_read_resource_request_params_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ReadResourceRequestParams and not is_a(model, "ReadResourceRequestParams"):
-        refuse(model, "ReadResourceRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "ReadResourceRequestParams":
+        model = as_generated(model, "ReadResourceRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_request_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_request_meta_object(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    if model.__pydantic_extra__ or fields.get("input_responses") is not None or fields.get("request_state") is not None:
-        add_rest(
+    if model.model_extra or fields.get("input_responses") is not None or fields.get("request_state") is not None:
+        write_other_keys(
             model,
             fields,
             data,
@@ -10055,15 +11408,15 @@ def encode_read_resource_request_params_v2025_11_25(model: Any, notes: Notes) ->
 
 
 def encode_read_resource_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ReadResourceRequestParams and not is_a(model, "ReadResourceRequestParams"):
-        refuse(model, "ReadResourceRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "ReadResourceRequestParams":
+        model = as_generated(model, "ReadResourceRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "_meta"
         value = fields["meta"]
         data[key] = (
-            (fill_request_meta_object(vet(value, notes), notes))
+            fill_in_request_meta_object(check_json_value(value, notes), notes)
             if value is not None
             else check_request_meta_object_v2026_07_28(
                 {
@@ -10073,25 +11426,27 @@ def encode_read_resource_request_params_v2026_07_28(model: Any, notes: Notes) ->
                 notes,
             )
         )
-        if (value := fields["input_responses"]) is not None:
-            key = "inputResponses"
+        key = "inputResponses"
+        value = fields["input_responses"]
+        if value is not None:
             data[key] = encode_input_responses(value, notes)
-        if (value := fields["request_state"]) is not None:
-            key = "requestState"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "requestState"
+        value = fields["request_state"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_read_resource_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ReadResourceRequest and not is_a(model, "ReadResourceRequest"):
-        refuse(model, "ReadResourceRequest")
+    if getattr(type(model), "__exact_class__", None) != "ReadResourceRequest":
+        model = as_generated(model, "ReadResourceRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10099,13 +11454,17 @@ def encode_read_resource_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -10115,7 +11474,7 @@ def encode_read_resource_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/read"
-                else check_enum_resources_read(vet(value, notes), notes)
+                else check_read_resource_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resources/read"
@@ -10125,14 +11484,14 @@ def encode_read_resource_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_read_resource_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_read_resource_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ReadResourceRequest and not is_a(model, "ReadResourceRequest"):
-        refuse(model, "ReadResourceRequest")
+    if getattr(type(model), "__exact_class__", None) != "ReadResourceRequest":
+        model = as_generated(model, "ReadResourceRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10140,13 +11499,17 @@ def encode_read_resource_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -10156,7 +11519,7 @@ def encode_read_resource_request_v2026_07_28(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/read"
-                else check_enum_resources_read(vet(value, notes), notes)
+                else check_read_resource_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resources/read"
@@ -10166,42 +11529,63 @@ def encode_read_resource_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = encode_read_resource_request_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_read_resource_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ReadResourceResult and not is_a(model, "ReadResourceResult"):
-        refuse(model, "ReadResourceResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ReadResourceResult":
+        model = as_generated(model, "ReadResourceResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "contents"
         value = fields["contents"]
-        data[key] = encode_list_of_text_resource_contents_or_blob_resource_contents(value, notes)
+        data[key] = encode_read_resource_result_contents(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
-    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
-        add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if (
+        model.model_extra
+        or "cache_scope" in model.model_fields_set
+        or "result_type" in model.model_fields_set
+        or "ttl_ms" in model.model_fields_set
+    ):
+        write_other_keys(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
 
-def encode_read_resource_result_or_input_required_result_frame(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "ReadResourceResult":
-        return encode_read_resource_result_v2026_07_28(value, notes)
-    if tag == "InputRequiredResult":
-        return encode_input_required_result_frame(value, notes)
-    return refuse(value, "ReadResourceResult or InputRequiredResult")
+def encode_read_resource_result_contents(value: Any, notes: Notes) -> Any:
+    if not isinstance(value, list):
+        refuse(value, "an array")
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_embedded_resource_resource(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
+
+
+def encode_read_resource_result_contents_v2025_06_18(value: Any, notes: Notes) -> Any:
+    if not isinstance(value, list):
+        refuse(value, "an array")
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(encode_embedded_resource_resource_v2025_06_18(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
 
 
 def encode_read_resource_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ReadResourceResultResponse and not is_a(model, "ReadResourceResultResponse"):
-        refuse(model, "ReadResourceResultResponse")
+    if getattr(type(model), "__exact_class__", None) != "ReadResourceResultResponse":
+        model = as_generated(model, "ReadResourceResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10209,72 +11593,96 @@ def encode_read_resource_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
         key = "result"
         value = fields["result"]
-        data[key] = encode_input_required_result_or_read_resource_result(value, notes)
+        data[key] = encode_read_resource_result_response_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResultResponse", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
+def encode_read_resource_result_response_result(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "InputRequiredResult":
+        return encode_input_required_result(value, notes)
+    if tag == "ReadResourceResult":
+        return encode_read_resource_result_v2026_07_28(value, notes)
+    return refuse(value, "InputRequiredResult or ReadResourceResult")
+
+
 def encode_read_resource_result_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ReadResourceResult and not is_a(model, "ReadResourceResult"):
-        refuse(model, "ReadResourceResult")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ReadResourceResult":
+        model = as_generated(model, "ReadResourceResult", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "contents"
         value = fields["contents"]
-        data[key] = encode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
+        data[key] = encode_read_resource_result_contents_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
-    if model.__pydantic_extra__ or "cache_scope" in given or "result_type" in given or "ttl_ms" in given:
-        add_rest(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
+    if (
+        model.model_extra
+        or "cache_scope" in model.model_fields_set
+        or "result_type" in model.model_fields_set
+        or "ttl_ms" in model.model_fields_set
+    ):
+        write_other_keys(model, fields, data, notes, later=("cacheScope", "resultType", "ttlMs"))
     return data
 
 
 def encode_read_resource_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ReadResourceResult and not is_a(model, "ReadResourceResult"):
-        refuse(model, "ReadResourceResult")
+    if getattr(type(model), "__exact_class__", None) != "ReadResourceResult":
+        model = as_generated(model, "ReadResourceResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_result_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
         key = "cacheScope"
         value = fields["cache_scope"]
         data[key] = (
             (
                 value
                 if type(value) is str and value in {"private", "public"}
-                else check_enum_private(vet(value, notes), notes)
+                else check_cacheable_result_cache_scope(check_json_value(value, notes), notes)
             )
             if value is not None
             else "private"
         )
         key = "contents"
         value = fields["contents"]
-        data[key] = encode_list_of_text_resource_contents_or_blob_resource_contents_v2025_06_18(value, notes)
+        data[key] = encode_read_resource_result_contents_v2025_06_18(value, notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
-            (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "complete"
+                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "complete"
         )
@@ -10283,77 +11691,79 @@ def encode_read_resource_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is int and value >= 0 and abs(value) < SAFE
-                else check_integer_v2026_07_28(vet(value, notes), notes)
+                if type(value) is int and value >= 0 and abs(value) < LARGE_INTEGER
+                else check_cacheable_result_ttl_ms(check_json_value(value, notes), notes)
             )
             if value is not None
-            else check_integer_v2026_07_28(0, notes)
+            else check_cacheable_result_ttl_ms(0, notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_related_task_metadata(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.RelatedTaskMetadata and not is_a(model, "RelatedTaskMetadata"):
-        refuse(model, "RelatedTaskMetadata")
+    if getattr(type(model), "__exact_class__", None) != "RelatedTaskMetadata":
+        model = as_generated(model, "RelatedTaskMetadata", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "RelatedTaskMetadata", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Request and not is_a(model, "Request"):
-        refuse(model, "Request")
+    if getattr(type(model), "__exact_class__", None) != "Request":
+        model = as_generated(model, "Request", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["params"]) is not None:
-            key = "params"
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_request_meta_object(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.RequestMetaObject and not is_a(model, "RequestMetaObject"):
-        refuse(model, "RequestMetaObject")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "RequestMetaObject":
+        model = as_generated(model, "RequestMetaObject", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["progress_token"]) is not None:
-            key = "progressToken"
+        key = "progressToken"
+        value = fields["progress_token"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestMetaObject", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("io_modelcontextprotocol_client_capabilities") is not None
         or fields.get("io_modelcontextprotocol_client_info") is not None
         or fields.get("io_modelcontextprotocol_log_level") is not None
-        or "io_modelcontextprotocol_protocol_version" in given
+        or "io_modelcontextprotocol_protocol_version" in model.model_fields_set
     ):
-        add_rest(
+        write_other_keys(
             model,
             fields,
             data,
@@ -10369,86 +11779,102 @@ def encode_request_meta_object(model: Any, notes: Notes) -> Any:
 
 
 def encode_request_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.RequestMetaObject and not is_a(model, "RequestMetaObject"):
-        refuse(model, "RequestMetaObject")
+    if getattr(type(model), "__exact_class__", None) != "RequestMetaObject":
+        model = as_generated(model, "RequestMetaObject", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "io.modelcontextprotocol/clientCapabilities"
         value = fields["io_modelcontextprotocol_client_capabilities"]
         data[key] = (
-            (encode_client_capabilities_v2026_07_28(value, notes))
+            encode_client_capabilities_v2026_07_28(value, notes)
             if value is not None
             else check_client_capabilities({}, notes)
         )
-        if (value := fields["io_modelcontextprotocol_client_info"]) is not None:
-            key = "io.modelcontextprotocol/clientInfo"
+        key = "io.modelcontextprotocol/clientInfo"
+        value = fields["io_modelcontextprotocol_client_info"]
+        if value is not None:
             data[key] = encode_implementation_v2025_11_25(value, notes)
-        if (value := fields["io_modelcontextprotocol_log_level"]) is not None:
-            key = "io.modelcontextprotocol/logLevel"
+        key = "io.modelcontextprotocol/logLevel"
+        value = fields["io_modelcontextprotocol_log_level"]
+        if value is not None:
             data[key] = (
                 value
                 if type(value) is str
                 and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
-                else check_logging_level(vet(value, notes), notes)
+                else check_logging_level(check_json_value(value, notes), notes)
             )
         key = "io.modelcontextprotocol/protocolVersion"
         value = fields["io_modelcontextprotocol_protocol_version"]
         data[key] = (
-            (value if type(value) is str else check_string(vet(value, notes), notes))
+            (value if type(value) is str else check_string(check_json_value(value, notes), notes))
             if value is not None
             else "2026-07-28"
         )
-        if (value := fields["progress_token"]) is not None:
-            key = "progressToken"
+        key = "progressToken"
+        value = fields["progress_token"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestMetaObject", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.RequestParams and not is_a(model, "RequestParams"):
-        refuse(model, "RequestParams")
+    if getattr(type(model), "__exact_class__", None) != "RequestParams":
+        model = as_generated(model, "RequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_request_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_request_meta_object(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
+    return data
+
+
+def encode_request_params_from_object_v2026_07_28(model: Any, notes: Notes) -> Any:
+    if getattr(type(model), "__exact_class__", None) != "RequestParams":
+        model = as_generated(model, "RequestParams", notes)
+    fields = model.__dict__
+    data: dict[str, Any] = {}
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(
+            model, fields, data, notes, never_foreign={"_meta": encode_plain_request_meta_object_v2026_07_28}
+        )
     return data
 
 
 def encode_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.RequestParams and not is_a(model, "RequestParams"):
-        refuse(model, "RequestParams")
+    if getattr(type(model), "__exact_class__", None) != "RequestParams":
+        model = as_generated(model, "RequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_request_meta_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_request_meta_object})
     return data
 
 
 def encode_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.RequestParams and not is_a(model, "RequestParams"):
-        refuse(model, "RequestParams")
+    if getattr(type(model), "__exact_class__", None) != "RequestParams":
+        model = as_generated(model, "RequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "_meta"
         value = fields["meta"]
         data[key] = (
-            (fill_request_meta_object(vet(value, notes), notes))
+            fill_in_request_meta_object(check_json_value(value, notes), notes)
             if value is not None
             else check_request_meta_object_v2026_07_28(
                 {
@@ -10460,241 +11886,265 @@ def encode_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
-    return data
-
-
-def encode_request_params_v2026_07_28__2(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.RequestParams and not is_a(model, "RequestParams"):
-        refuse(model, "RequestParams")
-    fields = model.__dict__
-    data: dict[str, Any] = {}
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_request_meta_object_v2026_07_28})
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Request and not is_a(model, "Request"):
-        refuse(model, "Request")
+    if getattr(type(model), "__exact_class__", None) != "Request":
+        model = as_generated(model, "Request", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["params"]) is not None:
-            key = "params"
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_request_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Request and not is_a(model, "Request"):
-        refuse(model, "Request")
+    if getattr(type(model), "__exact_class__", None) != "Request":
+        model = as_generated(model, "Request", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["params"]) is not None:
-            key = "params"
-            data[key] = encode_request_params_v2026_07_28__2(value, notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "params"
+        value = fields["params"]
+        if value is not None:
+            data[key] = encode_request_params_from_object_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Request", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_resource(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Resource and not is_a(model, "Resource"):
-        refuse(model, "Resource")
+    if getattr(type(model), "__exact_class__", None) != "Resource":
+        model = as_generated(model, "Resource", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_annotations(value, notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["mime_type"]) is not None:
-            key = "mimeType"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "mimeType"
+        value = fields["mime_type"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["size"]) is not None:
-            key = "size"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "size"
+        value = fields["size"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("meta") is not None
         or fields.get("icons") is not None
         or fields.get("title") is not None
     ):
-        add_rest(model, fields, data, notes, later=("icons", "title"), carried={"_meta": write_object})
+        write_other_keys(
+            model, fields, data, notes, later=("icons", "title"), never_foreign={"_meta": encode_plain_object}
+        )
     return data
 
 
 def encode_resource_contents(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceContents and not is_a(model, "ResourceContents"):
-        refuse(model, "ResourceContents")
+    if getattr(type(model), "__exact_class__", None) != "ResourceContents":
+        model = as_generated(model, "ResourceContents", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["mime_type"]) is not None:
-            key = "mimeType"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "mimeType"
+        value = fields["mime_type"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_object})
     return data
 
 
 def encode_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceContents and not is_a(model, "ResourceContents"):
-        refuse(model, "ResourceContents")
+    if getattr(type(model), "__exact_class__", None) != "ResourceContents":
+        model = as_generated(model, "ResourceContents", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["mime_type"]) is not None:
-            key = "mimeType"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "mimeType"
+        value = fields["mime_type"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_resource_link(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceLink and not is_a(model, "ResourceLink"):
-        refuse(model, "ResourceLink")
+    if getattr(type(model), "__exact_class__", None) != "ResourceLink":
+        model = as_generated(model, "ResourceLink", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_annotations_v2025_06_18(value, notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["mime_type"]) is not None:
-            key = "mimeType"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "mimeType"
+        value = fields["mime_type"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["size"]) is not None:
-            key = "size"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "size"
+        value = fields["size"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "resource_link"
-                else check_enum_resource_link(vet(value, notes), notes)
+                else check_resource_link_type(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resource_link"
         )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
-    if model.__pydantic_extra__ or fields.get("icons") is not None:
-        add_rest(model, fields, data, notes, later=("icons",))
+    if model.model_extra or fields.get("icons") is not None:
+        write_other_keys(model, fields, data, notes, later=("icons",))
     return data
 
 
 def encode_resource_link_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceLink and not is_a(model, "ResourceLink"):
-        refuse(model, "ResourceLink")
+    if getattr(type(model), "__exact_class__", None) != "ResourceLink":
+        model = as_generated(model, "ResourceLink", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_annotations_v2025_06_18(value, notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["icons"]) is not None:
-            key = "icons"
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "icons"
+        value = fields["icons"]
+        if value is not None:
             data[key] = encode_list_of_icon(value, notes)
-        if (value := fields["mime_type"]) is not None:
-            key = "mimeType"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "mimeType"
+        value = fields["mime_type"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["size"]) is not None:
-            key = "size"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "size"
+        value = fields["size"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "resource_link"
-                else check_enum_resource_link(vet(value, notes), notes)
+                else check_resource_link_type(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resource_link"
         )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_resource_list_changed_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceListChangedNotification and not is_a(
-        model, "ResourceListChangedNotification"
-    ):
-        refuse(model, "ResourceListChangedNotification")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ResourceListChangedNotification":
+        model = as_generated(model, "ResourceListChangedNotification", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -10703,33 +12153,38 @@ def encode_resource_list_changed_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/resources/list_changed"
-                else check_enum_notifications_resources(vet(value, notes), notes)
+                else check_resource_list_changed_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/resources/list_changed"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
-    if model.__pydantic_extra__ or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
+    if model.model_extra or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model, fields, data, notes, never_foreign={"jsonrpc": encode_plain_call_tool_request_frame_jsonrpc}
+        )
     return data
 
 
 def encode_resource_list_changed_notification_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceListChangedNotification and not is_a(
-        model, "ResourceListChangedNotification"
-    ):
-        refuse(model, "ResourceListChangedNotification")
+    if getattr(type(model), "__exact_class__", None) != "ResourceListChangedNotification":
+        model = as_generated(model, "ResourceListChangedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -10739,33 +12194,36 @@ def encode_resource_list_changed_notification_frame(model: Any, notes: Notes) ->
             (
                 value
                 if type(value) is str and value == "notifications/resources/list_changed"
-                else check_enum_notifications_resources(vet(value, notes), notes)
+                else check_resource_list_changed_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/resources/list_changed"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_resource_list_changed_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceListChangedNotification and not is_a(
-        model, "ResourceListChangedNotification"
-    ):
-        refuse(model, "ResourceListChangedNotification")
+    if getattr(type(model), "__exact_class__", None) != "ResourceListChangedNotification":
+        model = as_generated(model, "ResourceListChangedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -10775,50 +12233,52 @@ def encode_resource_list_changed_notification_v2026_07_28(model: Any, notes: Not
             (
                 value
                 if type(value) is str and value == "notifications/resources/list_changed"
-                else check_enum_notifications_resources(vet(value, notes), notes)
+                else check_resource_list_changed_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/resources/list_changed"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceListChangedNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_resource_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceRequestParams and not is_a(model, "ResourceRequestParams"):
-        refuse(model, "ResourceRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "ResourceRequestParams":
+        model = as_generated(model, "ResourceRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_request_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_request_meta_object(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_resource_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceRequestParams and not is_a(model, "ResourceRequestParams"):
-        refuse(model, "ResourceRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "ResourceRequestParams":
+        model = as_generated(model, "ResourceRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "_meta"
         value = fields["meta"]
         data[key] = (
-            (fill_request_meta_object(vet(value, notes), notes))
+            fill_in_request_meta_object(check_json_value(value, notes), notes)
             if value is not None
             else check_request_meta_object_v2026_07_28(
                 {
@@ -10830,50 +12290,55 @@ def encode_resource_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
         )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_resource_template(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceTemplate and not is_a(model, "ResourceTemplate"):
-        refuse(model, "ResourceTemplate")
+    if getattr(type(model), "__exact_class__", None) != "ResourceTemplate":
+        model = as_generated(model, "ResourceTemplate", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_annotations(value, notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["mime_type"]) is not None:
-            key = "mimeType"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "mimeType"
+        value = fields["mime_type"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "uriTemplate"
         value = fields["uri_template"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("meta") is not None
         or fields.get("icons") is not None
         or fields.get("title") is not None
     ):
-        add_rest(model, fields, data, notes, later=("icons", "title"), carried={"_meta": write_object})
+        write_other_keys(
+            model, fields, data, notes, later=("icons", "title"), never_foreign={"_meta": encode_plain_object}
+        )
     return data
 
 
 def encode_resource_template_reference(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceTemplateReference and not is_a(model, "ResourceTemplateReference"):
-        refuse(model, "ResourceTemplateReference")
+    if getattr(type(model), "__exact_class__", None) != "ResourceTemplateReference":
+        model = as_generated(model, "ResourceTemplateReference", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -10883,96 +12348,107 @@ def encode_resource_template_reference(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "ref/resource"
-                else check_enum_ref_resource(vet(value, notes), notes)
+                else check_resource_template_reference_type(check_json_value(value, notes), notes)
             )
             if value is not None
             else "ref/resource"
         )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplateReference", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_resource_template_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceTemplate and not is_a(model, "ResourceTemplate"):
-        refuse(model, "ResourceTemplate")
+    if getattr(type(model), "__exact_class__", None) != "ResourceTemplate":
+        model = as_generated(model, "ResourceTemplate", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_annotations_v2025_06_18(value, notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["mime_type"]) is not None:
-            key = "mimeType"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "mimeType"
+        value = fields["mime_type"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "uriTemplate"
         value = fields["uri_template"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
-    if model.__pydantic_extra__ or fields.get("icons") is not None:
-        add_rest(model, fields, data, notes, later=("icons",))
+    if model.model_extra or fields.get("icons") is not None:
+        write_other_keys(model, fields, data, notes, later=("icons",))
     return data
 
 
 def encode_resource_template_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceTemplate and not is_a(model, "ResourceTemplate"):
-        refuse(model, "ResourceTemplate")
+    if getattr(type(model), "__exact_class__", None) != "ResourceTemplate":
+        model = as_generated(model, "ResourceTemplate", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_annotations_v2025_06_18(value, notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["icons"]) is not None:
-            key = "icons"
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "icons"
+        value = fields["icons"]
+        if value is not None:
             data[key] = encode_list_of_icon(value, notes)
-        if (value := fields["mime_type"]) is not None:
-            key = "mimeType"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "mimeType"
+        value = fields["mime_type"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "uriTemplate"
         value = fields["uri_template"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_resource_updated_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceUpdatedNotification and not is_a(model, "ResourceUpdatedNotification"):
-        refuse(model, "ResourceUpdatedNotification")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ResourceUpdatedNotification":
+        model = as_generated(model, "ResourceUpdatedNotification", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -10981,7 +12457,7 @@ def encode_resource_updated_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/resources/updated"
-                else check_enum_notifications_resources__2(vet(value, notes), notes)
+                else check_resource_updated_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/resources/updated"
@@ -10991,21 +12467,27 @@ def encode_resource_updated_notification(model: Any, notes: Notes) -> Any:
         data[key] = encode_resource_updated_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
-    if model.__pydantic_extra__ or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
+    if model.model_extra or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model, fields, data, notes, never_foreign={"jsonrpc": encode_plain_call_tool_request_frame_jsonrpc}
+        )
     return data
 
 
 def encode_resource_updated_notification_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceUpdatedNotification and not is_a(model, "ResourceUpdatedNotification"):
-        refuse(model, "ResourceUpdatedNotification")
+    if getattr(type(model), "__exact_class__", None) != "ResourceUpdatedNotification":
+        model = as_generated(model, "ResourceUpdatedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -11015,7 +12497,7 @@ def encode_resource_updated_notification_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/resources/updated"
-                else check_enum_notifications_resources__2(vet(value, notes), notes)
+                else check_resource_updated_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/resources/updated"
@@ -11025,81 +12507,81 @@ def encode_resource_updated_notification_frame(model: Any, notes: Notes) -> Any:
         data[key] = encode_resource_updated_notification_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_resource_updated_notification_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceUpdatedNotificationParams and not is_a(
-        model, "ResourceUpdatedNotificationParams"
-    ):
-        refuse(model, "ResourceUpdatedNotificationParams")
+    if getattr(type(model), "__exact_class__", None) != "ResourceUpdatedNotificationParams":
+        model = as_generated(model, "ResourceUpdatedNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_object})
     return data
 
 
 def encode_resource_updated_notification_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceUpdatedNotificationParams and not is_a(
-        model, "ResourceUpdatedNotificationParams"
-    ):
-        refuse(model, "ResourceUpdatedNotificationParams")
+    if getattr(type(model), "__exact_class__", None) != "ResourceUpdatedNotificationParams":
+        model = as_generated(model, "ResourceUpdatedNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_resource_updated_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceUpdatedNotificationParams and not is_a(
-        model, "ResourceUpdatedNotificationParams"
-    ):
-        refuse(model, "ResourceUpdatedNotificationParams")
+    if getattr(type(model), "__exact_class__", None) != "ResourceUpdatedNotificationParams":
+        model = as_generated(model, "ResourceUpdatedNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_notification_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_resource_updated_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResourceUpdatedNotification and not is_a(model, "ResourceUpdatedNotification"):
-        refuse(model, "ResourceUpdatedNotification")
+    if getattr(type(model), "__exact_class__", None) != "ResourceUpdatedNotification":
+        model = as_generated(model, "ResourceUpdatedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -11109,7 +12591,7 @@ def encode_resource_updated_notification_v2026_07_28(model: Any, notes: Notes) -
             (
                 value
                 if type(value) is str and value == "notifications/resources/updated"
-                else check_enum_notifications_resources__2(vet(value, notes), notes)
+                else check_resource_updated_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/resources/updated"
@@ -11119,192 +12601,273 @@ def encode_resource_updated_notification_v2026_07_28(model: Any, notes: Notes) -
         data[key] = encode_resource_updated_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Resource and not is_a(model, "Resource"):
-        refuse(model, "Resource")
+    if getattr(type(model), "__exact_class__", None) != "Resource":
+        model = as_generated(model, "Resource", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_annotations_v2025_06_18(value, notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["mime_type"]) is not None:
-            key = "mimeType"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "mimeType"
+        value = fields["mime_type"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["size"]) is not None:
-            key = "size"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "size"
+        value = fields["size"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
-    if model.__pydantic_extra__ or fields.get("icons") is not None:
-        add_rest(model, fields, data, notes, later=("icons",))
+    if model.model_extra or fields.get("icons") is not None:
+        write_other_keys(model, fields, data, notes, later=("icons",))
     return data
 
 
 def encode_resource_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Resource and not is_a(model, "Resource"):
-        refuse(model, "Resource")
+    if getattr(type(model), "__exact_class__", None) != "Resource":
+        model = as_generated(model, "Resource", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_annotations_v2025_06_18(value, notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["icons"]) is not None:
-            key = "icons"
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "icons"
+        value = fields["icons"]
+        if value is not None:
             data[key] = encode_list_of_icon(value, notes)
-        if (value := fields["mime_type"]) is not None:
-            key = "mimeType"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "mimeType"
+        value = fields["mime_type"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["size"]) is not None:
-            key = "size"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "size"
+        value = fields["size"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Result and not is_a(model, "Result"):
-        refuse(model, "Result")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "Result":
+        model = as_generated(model, "Result", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
-    if model.__pydantic_extra__ or "result_type" in given:
-        add_rest(model, fields, data, notes, later=("resultType",))
+    if model.model_extra or "result_type" in model.model_fields_set:
+        write_other_keys(model, fields, data, notes, later=("resultType",))
     return data
 
 
 def encode_result_meta_object(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ResultMetaObject and not is_a(model, "ResultMetaObject"):
-        refuse(model, "ResultMetaObject")
+    if getattr(type(model), "__exact_class__", None) != "ResultMetaObject":
+        model = as_generated(model, "ResultMetaObject", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["io_modelcontextprotocol_server_info"]) is not None:
-            key = "io.modelcontextprotocol/serverInfo"
+        key = "io.modelcontextprotocol/serverInfo"
+        value = fields["io_modelcontextprotocol_server_info"]
+        if value is not None:
             data[key] = encode_implementation_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ResultMetaObject", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
+def encode_result_of_elicitation_create(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "ElicitResult":
+        return encode_elicit_result_v2025_11_25(value, notes)
+    if tag == "CreateTaskResult":
+        return encode_create_task_result(value, notes)
+    return refuse(value, "ElicitResult or CreateTaskResult")
+
+
+def encode_result_of_prompts_get(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "GetPromptResult":
+        return encode_get_prompt_result_v2026_07_28(value, notes)
+    if tag == "InputRequiredResult":
+        return encode_input_required_result_frame(value, notes)
+    return refuse(value, "GetPromptResult or InputRequiredResult")
+
+
+def encode_result_of_resources_read(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "ReadResourceResult":
+        return encode_read_resource_result_v2026_07_28(value, notes)
+    if tag == "InputRequiredResult":
+        return encode_input_required_result_frame(value, notes)
+    return refuse(value, "ReadResourceResult or InputRequiredResult")
+
+
+def encode_result_of_sampling_create_message(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "CreateMessageResult":
+        return encode_create_message_result_v2025_11_25(value, notes)
+    if tag == "CreateTaskResult":
+        return encode_create_task_result(value, notes)
+    return refuse(value, "CreateMessageResult or CreateTaskResult")
+
+
+def encode_result_of_tools_call(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "CallToolResult":
+        return encode_call_tool_result_v2025_11_25(value, notes)
+    if tag == "CreateTaskResult":
+        return encode_create_task_result(value, notes)
+    return refuse(value, "CallToolResult or CreateTaskResult")
+
+
+def encode_result_of_tools_call_v2026_07_28(value: Any, notes: Notes) -> Any:
+    tag = getattr(value, "__kind__", None)
+    if tag == "CallToolResult":
+        return encode_call_tool_result_v2026_07_28(value, notes)
+    if tag == "InputRequiredResult":
+        return encode_input_required_result_frame(value, notes)
+    return refuse(value, "CallToolResult or InputRequiredResult")
+
+
 def encode_result_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Result and not is_a(model, "Result"):
-        refuse(model, "Result")
+    if getattr(type(model), "__exact_class__", None) != "Result":
+        model = as_generated(model, "Result", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_result_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_result_meta_object(check_json_value(value, notes), notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value in {"complete", "input_required"}
-                else check_enum_complete(vet(value, notes), notes)
+                else check_result_result_type(check_json_value(value, notes), notes)
             )
             if value is not None
             else "complete"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_root(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Root and not is_a(model, "Root"):
-        refuse(model, "Root")
+    if getattr(type(model), "__exact_class__", None) != "Root":
+        model = as_generated(model, "Root", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["name"]) is not None:
-            key = "name"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "name"
+        value = fields["name"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_object})
     return data
 
 
 def encode_root_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Root and not is_a(model, "Root"):
-        refuse(model, "Root")
+    if getattr(type(model), "__exact_class__", None) != "Root":
+        model = as_generated(model, "Root", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["name"]) is not None:
-            key = "name"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "name"
+        value = fields["name"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_roots_list_changed_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.RootsListChangedNotification and not is_a(model, "RootsListChangedNotification"):
-        refuse(model, "RootsListChangedNotification")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "RootsListChangedNotification":
+        model = as_generated(model, "RootsListChangedNotification", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -11313,31 +12876,38 @@ def encode_roots_list_changed_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/roots/list_changed"
-                else check_enum_notifications_roots_lis(vet(value, notes), notes)
+                else check_roots_list_changed_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/roots/list_changed"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "RootsListChangedNotification", key) from None
-    if model.__pydantic_extra__ or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
+    if model.model_extra or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model, fields, data, notes, never_foreign={"jsonrpc": encode_plain_call_tool_request_frame_jsonrpc}
+        )
     return data
 
 
 def encode_roots_list_changed_notification_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.RootsListChangedNotification and not is_a(model, "RootsListChangedNotification"):
-        refuse(model, "RootsListChangedNotification")
+    if getattr(type(model), "__exact_class__", None) != "RootsListChangedNotification":
+        model = as_generated(model, "RootsListChangedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -11347,24 +12917,25 @@ def encode_roots_list_changed_notification_frame(model: Any, notes: Notes) -> An
             (
                 value
                 if type(value) is str and value == "notifications/roots/list_changed"
-                else check_enum_notifications_roots_lis(vet(value, notes), notes)
+                else check_roots_list_changed_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/roots/list_changed"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "RootsListChangedNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_sampling_message(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SamplingMessage and not is_a(model, "SamplingMessage"):
-        refuse(model, "SamplingMessage")
+    if getattr(type(model), "__exact_class__", None) != "SamplingMessage":
+        model = as_generated(model, "SamplingMessage", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -11372,16 +12943,18 @@ def encode_sampling_message(model: Any, notes: Notes) -> Any:
     try:
         key = "content"
         value = fields.get("content")
-        data[key] = encode_text_content_or_image_content(value, notes)
+        data[key] = encode_create_message_result_content(value, notes)
         key = "role"
         value = fields.get("role")
         data[key] = (
-            value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
+            value
+            if type(value) is str and value in {"assistant", "user"}
+            else check_role(check_json_value(value, notes), notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_object})
     return data
 
 
@@ -11416,8 +12989,8 @@ def encode_sampling_message_content_block_v2026_07_28(value: Any, notes: Notes) 
 
 
 def encode_sampling_message_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SamplingMessage and not is_a(model, "SamplingMessage"):
-        refuse(model, "SamplingMessage")
+    if getattr(type(model), "__exact_class__", None) != "SamplingMessage":
+        model = as_generated(model, "SamplingMessage", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -11425,22 +12998,24 @@ def encode_sampling_message_v2025_03_26(model: Any, notes: Notes) -> Any:
     try:
         key = "content"
         value = fields.get("content")
-        data[key] = encode_text_content_or_image_content_or_more_v2025_03_26(value, notes)
+        data[key] = encode_create_message_result_content_v2025_03_26(value, notes)
         key = "role"
         value = fields.get("role")
         data[key] = (
-            value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
+            value
+            if type(value) is str and value in {"assistant", "user"}
+            else check_role(check_json_value(value, notes), notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_object})
     return data
 
 
 def encode_sampling_message_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SamplingMessage and not is_a(model, "SamplingMessage"):
-        refuse(model, "SamplingMessage")
+    if getattr(type(model), "__exact_class__", None) != "SamplingMessage":
+        model = as_generated(model, "SamplingMessage", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
@@ -11448,104 +13023,117 @@ def encode_sampling_message_v2025_06_18(model: Any, notes: Notes) -> Any:
     try:
         key = "content"
         value = fields.get("content")
-        data[key] = encode_text_content_or_image_content_or_more_v2025_06_18(value, notes)
+        data[key] = encode_create_message_result_content_v2025_06_18(value, notes)
         key = "role"
         value = fields.get("role")
         data[key] = (
-            value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
+            value
+            if type(value) is str and value in {"assistant", "user"}
+            else check_role(check_json_value(value, notes), notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_object})
     return data
 
 
 def encode_sampling_message_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SamplingMessage and not is_a(model, "SamplingMessage"):
-        refuse(model, "SamplingMessage")
+    if getattr(type(model), "__exact_class__", None) != "SamplingMessage":
+        model = as_generated(model, "SamplingMessage", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "content"
         value = fields["content"]
-        data[key] = encode_text_content_or_image_content_or_more_v2025_11_25(value, notes)
+        data[key] = encode_create_message_result_content_v2025_11_25(value, notes)
         key = "role"
         value = fields["role"]
         data[key] = (
-            value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
+            value
+            if type(value) is str and value in {"assistant", "user"}
+            else check_role(check_json_value(value, notes), notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_sampling_message_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SamplingMessage and not is_a(model, "SamplingMessage"):
-        refuse(model, "SamplingMessage")
+    if getattr(type(model), "__exact_class__", None) != "SamplingMessage":
+        model = as_generated(model, "SamplingMessage", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "content"
         value = fields["content"]
-        data[key] = encode_text_content_or_image_content_or_more_v2026_07_28(value, notes)
+        data[key] = encode_create_message_result_content_v2026_07_28(value, notes)
         key = "role"
         value = fields["role"]
         data[key] = (
-            value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
+            value
+            if type(value) is str and value in {"assistant", "user"}
+            else check_role(check_json_value(value, notes), notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SamplingMessage", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_server_capabilities(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ServerCapabilities and not is_a(model, "ServerCapabilities"):
-        refuse(model, "ServerCapabilities")
+    if getattr(type(model), "__exact_class__", None) != "ServerCapabilities":
+        model = as_generated(model, "ServerCapabilities", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["experimental"]) is not None:
-            key = "experimental"
-            data[key] = check_map_of_object(vet(value, notes), notes)
-        if (value := fields["logging"]) is not None:
-            key = "logging"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["prompts"]) is not None:
-            key = "prompts"
+        key = "experimental"
+        value = fields["experimental"]
+        if value is not None:
+            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+        key = "logging"
+        value = fields["logging"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "prompts"
+        value = fields["prompts"]
+        if value is not None:
             data[key] = encode_server_capabilities_prompts(value, notes)
-        if (value := fields["resources"]) is not None:
-            key = "resources"
+        key = "resources"
+        value = fields["resources"]
+        if value is not None:
             data[key] = encode_server_capabilities_resources(value, notes)
-        if (value := fields["tools"]) is not None:
-            key = "tools"
+        key = "tools"
+        value = fields["tools"]
+        if value is not None:
             data[key] = encode_server_capabilities_tools(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("completions") is not None
         or fields.get("extensions") is not None
         or fields.get("tasks") is not None
     ):
-        add_rest(
+        write_other_keys(
             model,
             fields,
             data,
             notes,
-            carried={
-                "completions": write_object,
-                "extensions": write_map_of_json_object,
+            never_foreign={
+                "completions": encode_plain_object,
+                "extensions": encode_plain_map_of_json_object,
                 "tasks": encode_server_capabilities_tasks,
             },
         )
@@ -11553,216 +13141,241 @@ def encode_server_capabilities(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_capabilities_prompts(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ServerCapabilitiesPrompts and not is_a(model, "ServerCapabilitiesPrompts"):
-        refuse(model, "ServerCapabilitiesPrompts")
+    if getattr(type(model), "__exact_class__", None) != "ServerCapabilitiesPrompts":
+        model = as_generated(model, "ServerCapabilitiesPrompts", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["list_changed"]) is not None:
-            key = "listChanged"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
+        key = "listChanged"
+        value = fields["list_changed"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesPrompts", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_server_capabilities_resources(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ServerCapabilitiesResources and not is_a(model, "ServerCapabilitiesResources"):
-        refuse(model, "ServerCapabilitiesResources")
+    if getattr(type(model), "__exact_class__", None) != "ServerCapabilitiesResources":
+        model = as_generated(model, "ServerCapabilitiesResources", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["list_changed"]) is not None:
-            key = "listChanged"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        if (value := fields["subscribe"]) is not None:
-            key = "subscribe"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
+        key = "listChanged"
+        value = fields["list_changed"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+        key = "subscribe"
+        value = fields["subscribe"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesResources", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_server_capabilities_tasks(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ServerCapabilitiesTasks and not is_a(model, "ServerCapabilitiesTasks"):
-        refuse(model, "ServerCapabilitiesTasks")
+    if getattr(type(model), "__exact_class__", None) != "ServerCapabilitiesTasks":
+        model = as_generated(model, "ServerCapabilitiesTasks", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["cancel"]) is not None:
-            key = "cancel"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["list_"]) is not None:
-            key = "list"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["requests"]) is not None:
-            key = "requests"
+        key = "cancel"
+        value = fields["cancel"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "list"
+        value = fields["list_"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "requests"
+        value = fields["requests"]
+        if value is not None:
             data[key] = encode_server_capabilities_tasks_requests(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasks", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_server_capabilities_tasks_requests(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ServerCapabilitiesTasksRequests and not is_a(
-        model, "ServerCapabilitiesTasksRequests"
-    ):
-        refuse(model, "ServerCapabilitiesTasksRequests")
+    if getattr(type(model), "__exact_class__", None) != "ServerCapabilitiesTasksRequests":
+        model = as_generated(model, "ServerCapabilitiesTasksRequests", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["tools"]) is not None:
-            key = "tools"
+        key = "tools"
+        value = fields["tools"]
+        if value is not None:
             data[key] = encode_server_capabilities_tasks_requests_tools(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasksRequests", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_server_capabilities_tasks_requests_tools(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ServerCapabilitiesTasksRequestsTools and not is_a(
-        model, "ServerCapabilitiesTasksRequestsTools"
-    ):
-        refuse(model, "ServerCapabilitiesTasksRequestsTools")
+    if getattr(type(model), "__exact_class__", None) != "ServerCapabilitiesTasksRequestsTools":
+        model = as_generated(model, "ServerCapabilitiesTasksRequestsTools", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["call"]) is not None:
-            key = "call"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "call"
+        value = fields["call"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasksRequestsTools", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_server_capabilities_tools(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ServerCapabilitiesTools and not is_a(model, "ServerCapabilitiesTools"):
-        refuse(model, "ServerCapabilitiesTools")
+    if getattr(type(model), "__exact_class__", None) != "ServerCapabilitiesTools":
+        model = as_generated(model, "ServerCapabilitiesTools", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["list_changed"]) is not None:
-            key = "listChanged"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
+        key = "listChanged"
+        value = fields["list_changed"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTools", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_server_capabilities_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ServerCapabilities and not is_a(model, "ServerCapabilities"):
-        refuse(model, "ServerCapabilities")
+    if getattr(type(model), "__exact_class__", None) != "ServerCapabilities":
+        model = as_generated(model, "ServerCapabilities", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["completions"]) is not None:
-            key = "completions"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["experimental"]) is not None:
-            key = "experimental"
-            data[key] = check_map_of_object(vet(value, notes), notes)
-        if (value := fields["logging"]) is not None:
-            key = "logging"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["prompts"]) is not None:
-            key = "prompts"
+        key = "completions"
+        value = fields["completions"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "experimental"
+        value = fields["experimental"]
+        if value is not None:
+            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+        key = "logging"
+        value = fields["logging"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "prompts"
+        value = fields["prompts"]
+        if value is not None:
             data[key] = encode_server_capabilities_prompts(value, notes)
-        if (value := fields["resources"]) is not None:
-            key = "resources"
+        key = "resources"
+        value = fields["resources"]
+        if value is not None:
             data[key] = encode_server_capabilities_resources(value, notes)
-        if (value := fields["tools"]) is not None:
-            key = "tools"
+        key = "tools"
+        value = fields["tools"]
+        if value is not None:
             data[key] = encode_server_capabilities_tools(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    if model.__pydantic_extra__ or fields.get("extensions") is not None or fields.get("tasks") is not None:
-        add_rest(
+    if model.model_extra or fields.get("extensions") is not None or fields.get("tasks") is not None:
+        write_other_keys(
             model,
             fields,
             data,
             notes,
-            carried={"extensions": write_map_of_json_object, "tasks": encode_server_capabilities_tasks},
+            never_foreign={"extensions": encode_plain_map_of_json_object, "tasks": encode_server_capabilities_tasks},
         )
     return data
 
 
 def encode_server_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ServerCapabilities and not is_a(model, "ServerCapabilities"):
-        refuse(model, "ServerCapabilities")
+    if getattr(type(model), "__exact_class__", None) != "ServerCapabilities":
+        model = as_generated(model, "ServerCapabilities", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["completions"]) is not None:
-            key = "completions"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["experimental"]) is not None:
-            key = "experimental"
-            data[key] = check_map_of_object(vet(value, notes), notes)
-        if (value := fields["logging"]) is not None:
-            key = "logging"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["prompts"]) is not None:
-            key = "prompts"
+        key = "completions"
+        value = fields["completions"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "experimental"
+        value = fields["experimental"]
+        if value is not None:
+            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+        key = "logging"
+        value = fields["logging"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "prompts"
+        value = fields["prompts"]
+        if value is not None:
             data[key] = encode_server_capabilities_prompts(value, notes)
-        if (value := fields["resources"]) is not None:
-            key = "resources"
+        key = "resources"
+        value = fields["resources"]
+        if value is not None:
             data[key] = encode_server_capabilities_resources(value, notes)
-        if (value := fields["tasks"]) is not None:
-            key = "tasks"
+        key = "tasks"
+        value = fields["tasks"]
+        if value is not None:
             data[key] = encode_server_capabilities_tasks(value, notes)
-        if (value := fields["tools"]) is not None:
-            key = "tools"
+        key = "tools"
+        value = fields["tools"]
+        if value is not None:
             data[key] = encode_server_capabilities_tools(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    if model.__pydantic_extra__ or fields.get("extensions") is not None:
-        add_rest(model, fields, data, notes, carried={"extensions": write_map_of_json_object})
+    if model.model_extra or fields.get("extensions") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"extensions": encode_plain_map_of_json_object})
     return data
 
 
 def encode_server_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ServerCapabilities and not is_a(model, "ServerCapabilities"):
-        refuse(model, "ServerCapabilities")
+    if getattr(type(model), "__exact_class__", None) != "ServerCapabilities":
+        model = as_generated(model, "ServerCapabilities", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["completions"]) is not None:
-            key = "completions"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["experimental"]) is not None:
-            key = "experimental"
-            data[key] = check_map_of_object(vet(value, notes), notes)
-        if (value := fields["extensions"]) is not None:
-            key = "extensions"
-            data[key] = check_map_of_object(vet(value, notes), notes)
-        if (value := fields["logging"]) is not None:
-            key = "logging"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["prompts"]) is not None:
-            key = "prompts"
+        key = "completions"
+        value = fields["completions"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "experimental"
+        value = fields["experimental"]
+        if value is not None:
+            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+        key = "extensions"
+        value = fields["extensions"]
+        if value is not None:
+            data[key] = check_map_of_object(check_json_value(value, notes), notes)
+        key = "logging"
+        value = fields["logging"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "prompts"
+        value = fields["prompts"]
+        if value is not None:
             data[key] = encode_server_capabilities_prompts(value, notes)
-        if (value := fields["resources"]) is not None:
-            key = "resources"
+        key = "resources"
+        value = fields["resources"]
+        if value is not None:
             data[key] = encode_server_capabilities_resources(value, notes)
-        if (value := fields["tools"]) is not None:
-            key = "tools"
+        key = "tools"
+        value = fields["tools"]
+        if value is not None:
             data[key] = encode_server_capabilities_tools(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilities", key) from None
-    if model.__pydantic_extra__ or fields.get("tasks") is not None:
-        add_rest(model, fields, data, notes, carried={"tasks": encode_server_capabilities_tasks})
+    if model.model_extra or fields.get("tasks") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"tasks": encode_server_capabilities_tasks})
     return data
 
 
@@ -12070,9 +13683,9 @@ def encode_server_result_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_set_level_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SetLevelRequest and not is_a(model, "SetLevelRequest"):
-        refuse(model, "SetLevelRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "SetLevelRequest":
+        model = as_generated(model, "SetLevelRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -12081,7 +13694,7 @@ def encode_set_level_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "logging/setLevel"
-                else check_enum_logging_set_level(vet(value, notes), notes)
+                else check_set_level_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "logging/setLevel"
@@ -12091,14 +13704,20 @@ def encode_set_level_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_set_level_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_set_level_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SetLevelRequest and not is_a(model, "SetLevelRequest"):
-        refuse(model, "SetLevelRequest")
+    if getattr(type(model), "__exact_class__", None) != "SetLevelRequest":
+        model = as_generated(model, "SetLevelRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12106,13 +13725,17 @@ def encode_set_level_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -12122,7 +13745,7 @@ def encode_set_level_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "logging/setLevel"
-                else check_enum_logging_set_level(vet(value, notes), notes)
+                else check_set_level_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "logging/setLevel"
@@ -12132,14 +13755,14 @@ def encode_set_level_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = encode_set_level_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_set_level_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SetLevelRequestParams and not is_a(model, "SetLevelRequestParams"):
-        refuse(model, "SetLevelRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "SetLevelRequestParams":
+        model = as_generated(model, "SetLevelRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12149,86 +13772,89 @@ def encode_set_level_request_params(model: Any, notes: Notes) -> Any:
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
-            else check_logging_level(vet(value, notes), notes)
+            else check_logging_level(check_json_value(value, notes), notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_jsonrpc_request_params_meta})
     return data
 
 
 def encode_set_level_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SetLevelRequestParams and not is_a(model, "SetLevelRequestParams"):
-        refuse(model, "SetLevelRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "SetLevelRequestParams":
+        model = as_generated(model, "SetLevelRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
         key = "level"
         value = fields["level"]
         data[key] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
-            else check_logging_level(vet(value, notes), notes)
+            else check_logging_level(check_json_value(value, notes), notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_set_level_request_params_meta(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SetLevelRequestParamsMeta and not is_a(model, "SetLevelRequestParamsMeta"):
-        refuse(model, "SetLevelRequestParamsMeta")
+    if getattr(type(model), "__exact_class__", None) != "SetLevelRequestParamsMeta":
+        model = as_generated(model, "SetLevelRequestParamsMeta", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["progress_token"]) is not None:
-            key = "progressToken"
+        key = "progressToken"
+        value = fields["progress_token"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParamsMeta", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_set_level_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SetLevelRequestParams and not is_a(model, "SetLevelRequestParams"):
-        refuse(model, "SetLevelRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "SetLevelRequestParams":
+        model = as_generated(model, "SetLevelRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_set_level_request_params_meta(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_set_level_request_params_meta(check_json_value(value, notes), notes)
         key = "level"
         value = fields["level"]
         data[key] = (
             value
             if type(value) is str
             and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
-            else check_logging_level(vet(value, notes), notes)
+            else check_logging_level(check_json_value(value, notes), notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_set_level_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SetLevelRequest and not is_a(model, "SetLevelRequest"):
-        refuse(model, "SetLevelRequest")
+    if getattr(type(model), "__exact_class__", None) != "SetLevelRequest":
+        model = as_generated(model, "SetLevelRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12236,13 +13862,17 @@ def encode_set_level_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -12252,7 +13882,7 @@ def encode_set_level_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "logging/setLevel"
-                else check_enum_logging_set_level(vet(value, notes), notes)
+                else check_set_level_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "logging/setLevel"
@@ -12262,8 +13892,8 @@ def encode_set_level_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_set_level_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SetLevelRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
@@ -12277,90 +13907,125 @@ def encode_single_select_enum_schema(value: Any, notes: Notes) -> Any:
 
 
 def encode_string_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.StringSchema and not is_a(model, "StringSchema"):
-        refuse(model, "StringSchema")
+    if getattr(type(model), "__exact_class__", None) != "StringSchema":
+        model = as_generated(model, "StringSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["format"]) is not None:
-            key = "format"
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "format"
+        value = fields["format"]
+        if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"date", "date-time", "email", "uri"}
-                else check_enum_date(vet(value, notes), notes)
+                else check_string_schema_format(check_json_value(value, notes), notes)
             )
-        if (value := fields["max_length"]) is not None:
-            key = "maxLength"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        if (value := fields["min_length"]) is not None:
-            key = "minLength"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "maxLength"
+        value = fields["max_length"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
+        key = "minLength"
+        value = fields["min_length"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "string" else check_enum_string(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "string"
+                else check_legacy_titled_enum_schema_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "string"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
-    if model.__pydantic_extra__ or fields.get("default") is not None:
-        add_rest(model, fields, data, notes, later=("default",))
+    if model.model_extra or fields.get("default") is not None:
+        write_other_keys(model, fields, data, notes, later=("default",))
     return data
 
 
 def encode_string_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.StringSchema and not is_a(model, "StringSchema"):
-        refuse(model, "StringSchema")
+    if getattr(type(model), "__exact_class__", None) != "StringSchema":
+        model = as_generated(model, "StringSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["default"]) is not None:
-            key = "default"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["format"]) is not None:
-            key = "format"
+        key = "default"
+        value = fields["default"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "format"
+        value = fields["format"]
+        if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"date", "date-time", "email", "uri"}
-                else check_enum_date(vet(value, notes), notes)
+                else check_string_schema_format(check_json_value(value, notes), notes)
             )
-        if (value := fields["max_length"]) is not None:
-            key = "maxLength"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        if (value := fields["min_length"]) is not None:
-            key = "minLength"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "maxLength"
+        value = fields["max_length"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
+        key = "minLength"
+        value = fields["min_length"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "string" else check_enum_string(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "string"
+                else check_legacy_titled_enum_schema_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "string"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "StringSchema", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_subscribe_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SubscribeRequest and not is_a(model, "SubscribeRequest"):
-        refuse(model, "SubscribeRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "SubscribeRequest":
+        model = as_generated(model, "SubscribeRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -12369,7 +14034,7 @@ def encode_subscribe_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/subscribe"
-                else check_enum_resources_subscribe(vet(value, notes), notes)
+                else check_subscribe_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resources/subscribe"
@@ -12379,14 +14044,20 @@ def encode_subscribe_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_subscribe_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_subscribe_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SubscribeRequest and not is_a(model, "SubscribeRequest"):
-        refuse(model, "SubscribeRequest")
+    if getattr(type(model), "__exact_class__", None) != "SubscribeRequest":
+        model = as_generated(model, "SubscribeRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12394,13 +14065,17 @@ def encode_subscribe_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -12410,7 +14085,7 @@ def encode_subscribe_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/subscribe"
-                else check_enum_resources_subscribe(vet(value, notes), notes)
+                else check_subscribe_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resources/subscribe"
@@ -12420,88 +14095,91 @@ def encode_subscribe_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = encode_subscribe_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_subscribe_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SubscribeRequestParams and not is_a(model, "SubscribeRequestParams"):
-        refuse(model, "SubscribeRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "SubscribeRequestParams":
+        model = as_generated(model, "SubscribeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_jsonrpc_request_params_meta})
     return data
 
 
 def encode_subscribe_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SubscribeRequestParams and not is_a(model, "SubscribeRequestParams"):
-        refuse(model, "SubscribeRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "SubscribeRequestParams":
+        model = as_generated(model, "SubscribeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_subscribe_request_params_meta(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SubscribeRequestParamsMeta and not is_a(model, "SubscribeRequestParamsMeta"):
-        refuse(model, "SubscribeRequestParamsMeta")
+    if getattr(type(model), "__exact_class__", None) != "SubscribeRequestParamsMeta":
+        model = as_generated(model, "SubscribeRequestParamsMeta", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["progress_token"]) is not None:
-            key = "progressToken"
+        key = "progressToken"
+        value = fields["progress_token"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParamsMeta", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_subscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SubscribeRequestParams and not is_a(model, "SubscribeRequestParams"):
-        refuse(model, "SubscribeRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "SubscribeRequestParams":
+        model = as_generated(model, "SubscribeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_subscribe_request_params_meta(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_subscribe_request_params_meta(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_subscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SubscribeRequest and not is_a(model, "SubscribeRequest"):
-        refuse(model, "SubscribeRequest")
+    if getattr(type(model), "__exact_class__", None) != "SubscribeRequest":
+        model = as_generated(model, "SubscribeRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12509,13 +14187,17 @@ def encode_subscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -12525,7 +14207,7 @@ def encode_subscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/subscribe"
-                else check_enum_resources_subscribe(vet(value, notes), notes)
+                else check_subscribe_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resources/subscribe"
@@ -12535,48 +14217,54 @@ def encode_subscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_subscribe_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_subscription_filter(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SubscriptionFilter and not is_a(model, "SubscriptionFilter"):
-        refuse(model, "SubscriptionFilter")
+    if getattr(type(model), "__exact_class__", None) != "SubscriptionFilter":
+        model = as_generated(model, "SubscriptionFilter", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["prompts_list_changed"]) is not None:
-            key = "promptsListChanged"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        if (value := fields["resource_subscriptions"]) is not None:
-            key = "resourceSubscriptions"
-            data[key] = check_list_of_string(vet(value, notes), notes)
-        if (value := fields["resources_list_changed"]) is not None:
-            key = "resourcesListChanged"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        if (value := fields["tools_list_changed"]) is not None:
-            key = "toolsListChanged"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
+        key = "promptsListChanged"
+        value = fields["prompts_list_changed"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+        key = "resourceSubscriptions"
+        value = fields["resource_subscriptions"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        key = "resourcesListChanged"
+        value = fields["resources_list_changed"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+        key = "toolsListChanged"
+        value = fields["tools_list_changed"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionFilter", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_subscriptions_acknowledged_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SubscriptionsAcknowledgedNotification and not is_a(
-        model, "SubscriptionsAcknowledgedNotification"
-    ):
-        refuse(model, "SubscriptionsAcknowledgedNotification")
+    if getattr(type(model), "__exact_class__", None) != "SubscriptionsAcknowledgedNotification":
+        model = as_generated(model, "SubscriptionsAcknowledgedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -12586,7 +14274,7 @@ def encode_subscriptions_acknowledged_notification(model: Any, notes: Notes) -> 
             (
                 value
                 if type(value) is str and value == "notifications/subscriptions/acknowledged"
-                else check_enum_notifications_subscript(vet(value, notes), notes)
+                else check_subscriptions_acknowledged_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/subscriptions/acknowledged"
@@ -12596,35 +14284,34 @@ def encode_subscriptions_acknowledged_notification(model: Any, notes: Notes) -> 
         data[key] = encode_subscriptions_acknowledged_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsAcknowledgedNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_subscriptions_acknowledged_notification_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SubscriptionsAcknowledgedNotificationParams and not is_a(
-        model, "SubscriptionsAcknowledgedNotificationParams"
-    ):
-        refuse(model, "SubscriptionsAcknowledgedNotificationParams")
+    if getattr(type(model), "__exact_class__", None) != "SubscriptionsAcknowledgedNotificationParams":
+        model = as_generated(model, "SubscriptionsAcknowledgedNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_notification_meta_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
         key = "notifications"
         value = fields["notifications"]
         data[key] = encode_subscription_filter(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsAcknowledgedNotificationParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_subscriptions_listen_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SubscriptionsListenRequest and not is_a(model, "SubscriptionsListenRequest"):
-        refuse(model, "SubscriptionsListenRequest")
+    if getattr(type(model), "__exact_class__", None) != "SubscriptionsListenRequest":
+        model = as_generated(model, "SubscriptionsListenRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12632,13 +14319,17 @@ def encode_subscriptions_listen_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -12648,7 +14339,7 @@ def encode_subscriptions_listen_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "subscriptions/listen"
-                else check_enum_subscriptions_listen(vet(value, notes), notes)
+                else check_subscriptions_listen_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "subscriptions/listen"
@@ -12658,23 +14349,21 @@ def encode_subscriptions_listen_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_subscriptions_listen_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_subscriptions_listen_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SubscriptionsListenRequestParams and not is_a(
-        model, "SubscriptionsListenRequestParams"
-    ):
-        refuse(model, "SubscriptionsListenRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "SubscriptionsListenRequestParams":
+        model = as_generated(model, "SubscriptionsListenRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "_meta"
         value = fields["meta"]
         data[key] = (
-            (fill_request_meta_object(vet(value, notes), notes))
+            fill_in_request_meta_object(check_json_value(value, notes), notes)
             if value is not None
             else check_request_meta_object_v2026_07_28(
                 {
@@ -12689,64 +14378,65 @@ def encode_subscriptions_listen_request_params(model: Any, notes: Notes) -> Any:
         data[key] = encode_subscription_filter(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_subscriptions_listen_result(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SubscriptionsListenResult and not is_a(model, "SubscriptionsListenResult"):
-        refuse(model, "SubscriptionsListenResult")
+    if getattr(type(model), "__exact_class__", None) != "SubscriptionsListenResult":
+        model = as_generated(model, "SubscriptionsListenResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "_meta"
         value = fields["meta"]
-        data[key] = check_subscriptions_listen_result_meta_object(vet(value, notes), notes)
+        data[key] = check_subscriptions_listen_result_meta_object(check_json_value(value, notes), notes)
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
-            (value if type(value) is str and value == "complete" else check_enum_complete__2(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "complete"
+                else check_cacheable_result_result_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "complete"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResult", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_subscriptions_listen_result_meta_object(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SubscriptionsListenResultMetaObject and not is_a(
-        model, "SubscriptionsListenResultMetaObject"
-    ):
-        refuse(model, "SubscriptionsListenResultMetaObject")
+    if getattr(type(model), "__exact_class__", None) != "SubscriptionsListenResultMetaObject":
+        model = as_generated(model, "SubscriptionsListenResultMetaObject", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["io_modelcontextprotocol_server_info"]) is not None:
-            key = "io.modelcontextprotocol/serverInfo"
+        key = "io.modelcontextprotocol/serverInfo"
+        value = fields["io_modelcontextprotocol_server_info"]
+        if value is not None:
             data[key] = encode_implementation_v2025_11_25(value, notes)
         key = "io.modelcontextprotocol/subscriptionId"
         value = fields["io_modelcontextprotocol_subscription_id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResultMetaObject", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_subscriptions_listen_result_response(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.SubscriptionsListenResultResponse and not is_a(
-        model, "SubscriptionsListenResultResponse"
-    ):
-        refuse(model, "SubscriptionsListenResultResponse")
+    if getattr(type(model), "__exact_class__", None) != "SubscriptionsListenResultResponse":
+        model = as_generated(model, "SubscriptionsListenResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -12754,13 +14444,17 @@ def encode_subscriptions_listen_result_response(model: Any, notes: Notes) -> Any
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -12769,122 +14463,140 @@ def encode_subscriptions_listen_result_response(model: Any, notes: Notes) -> Any
         data[key] = encode_subscriptions_listen_result(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResultResponse", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_task(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Task and not is_a(model, "Task"):
-        refuse(model, "Task")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "Task":
+        model = as_generated(model, "Task", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["poll_interval"]) is not None:
-            key = "pollInterval"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "pollInterval"
+        value = fields["poll_interval"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
         key = "status"
         value = fields["status"]
         data[key] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
-            else check_task_status(vet(value, notes), notes)
+            else check_task_status(check_json_value(value, notes), notes)
         )
-        if (value := fields["status_message"]) is not None:
-            key = "statusMessage"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "statusMessage"
+        value = fields["status_message"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "ttl"
         value = fields["ttl"]
         data[key] = (
             (
                 value
-                if (type(value) is int and abs(value) < SAFE) or value is None
-                else check_integer_or_null(vet(value, notes), notes)
+                if (type(value) is int and abs(value) < LARGE_INTEGER) or value is None
+                else check_task_ttl(check_json_value(value, notes), notes)
             )
-            if value is not None or "ttl" in given
-            else lack()
+            if value is not None or "ttl" in model.model_fields_set
+            else raise_missing_key()
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "Task", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_task_augmented_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.TaskAugmentedRequestParams and not is_a(model, "TaskAugmentedRequestParams"):
-        refuse(model, "TaskAugmentedRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "TaskAugmentedRequestParams":
+        model = as_generated(model, "TaskAugmentedRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_task_augmented_request_params_meta(vet(value, notes), notes)
-        if (value := fields["task"]) is not None:
-            key = "task"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_task_augmented_request_params_meta(check_json_value(value, notes), notes)
+        key = "task"
+        value = fields["task"]
+        if value is not None:
             data[key] = encode_task_metadata(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskAugmentedRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_task_augmented_request_params_meta(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.TaskAugmentedRequestParamsMeta and not is_a(model, "TaskAugmentedRequestParamsMeta"):
-        refuse(model, "TaskAugmentedRequestParamsMeta")
+    if getattr(type(model), "__exact_class__", None) != "TaskAugmentedRequestParamsMeta":
+        model = as_generated(model, "TaskAugmentedRequestParamsMeta", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["progress_token"]) is not None:
-            key = "progressToken"
+        key = "progressToken"
+        value = fields["progress_token"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskAugmentedRequestParamsMeta", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_task_metadata(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.TaskMetadata and not is_a(model, "TaskMetadata"):
-        refuse(model, "TaskMetadata")
+    if getattr(type(model), "__exact_class__", None) != "TaskMetadata":
+        model = as_generated(model, "TaskMetadata", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["ttl"]) is not None:
-            key = "ttl"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
+        key = "ttl"
+        value = fields["ttl"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskMetadata", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_task_status_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.TaskStatusNotification and not is_a(model, "TaskStatusNotification"):
-        refuse(model, "TaskStatusNotification")
+    if getattr(type(model), "__exact_class__", None) != "TaskStatusNotification":
+        model = as_generated(model, "TaskStatusNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -12894,7 +14606,7 @@ def encode_task_status_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/tasks/status"
-                else check_enum_notifications_tasks_sta(vet(value, notes), notes)
+                else check_task_status_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/tasks/status"
@@ -12904,312 +14616,241 @@ def encode_task_status_notification(model: Any, notes: Notes) -> Any:
         data[key] = encode_task_status_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskStatusNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_task_status_notification_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.TaskStatusNotificationParams and not is_a(model, "TaskStatusNotificationParams"):
-        refuse(model, "TaskStatusNotificationParams")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "TaskStatusNotificationParams":
+        model = as_generated(model, "TaskStatusNotificationParams", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["poll_interval"]) is not None:
-            key = "pollInterval"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "pollInterval"
+        value = fields["poll_interval"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
         key = "status"
         value = fields["status"]
         data[key] = (
             value
             if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
-            else check_task_status(vet(value, notes), notes)
+            else check_task_status(check_json_value(value, notes), notes)
         )
-        if (value := fields["status_message"]) is not None:
-            key = "statusMessage"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "statusMessage"
+        value = fields["status_message"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "ttl"
         value = fields["ttl"]
         data[key] = (
             (
                 value
-                if (type(value) is int and abs(value) < SAFE) or value is None
-                else check_integer_or_null(vet(value, notes), notes)
+                if (type(value) is int and abs(value) < LARGE_INTEGER) or value is None
+                else check_task_ttl(check_json_value(value, notes), notes)
             )
-            if value is not None or "ttl" in given
-            else lack()
+            if value is not None or "ttl" in model.model_fields_set
+            else raise_missing_key()
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "TaskStatusNotificationParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_text_content(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.TextContent and not is_a(model, "TextContent"):
-        refuse(model, "TextContent")
+    if getattr(type(model), "__exact_class__", None) != "TextContent":
+        model = as_generated(model, "TextContent", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_annotations(value, notes)
         key = "text"
         value = fields["text"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "text" else check_enum_text(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "text"
+                else check_text_content_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "text"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "TextContent", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_object})
     return data
 
 
-def encode_text_content_or_image_content(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "TextContent":
-        return encode_text_content(value, notes)
-    if tag == "ImageContent":
-        return encode_image_content(value, notes)
-    return refuse(value, "TextContent or ImageContent")
-
-
-def encode_text_content_or_image_content_or_more(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "TextContent":
-        return encode_text_content(value, notes)
-    if tag == "ImageContent":
-        return encode_image_content(value, notes)
-    if tag == "EmbeddedResource":
-        return encode_embedded_resource(value, notes)
-    return refuse(value, "TextContent, ImageContent or EmbeddedResource")
-
-
-def encode_text_content_or_image_content_or_more_v2025_03_26(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "TextContent":
-        return encode_text_content(value, notes)
-    if tag == "ImageContent":
-        return encode_image_content(value, notes)
-    if tag == "AudioContent":
-        return encode_audio_content(value, notes)
-    return refuse(value, "TextContent, ImageContent or AudioContent")
-
-
-def encode_text_content_or_image_content_or_more_v2025_03_26__2(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "TextContent":
-        return encode_text_content(value, notes)
-    if tag == "ImageContent":
-        return encode_image_content(value, notes)
-    if tag == "AudioContent":
-        return encode_audio_content(value, notes)
-    if tag == "EmbeddedResource":
-        return encode_embedded_resource(value, notes)
-    return refuse(value, "TextContent, ImageContent, AudioContent or EmbeddedResource")
-
-
-def encode_text_content_or_image_content_or_more_v2025_06_18(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "TextContent":
-        return encode_text_content_v2025_06_18(value, notes)
-    if tag == "ImageContent":
-        return encode_image_content_v2025_06_18(value, notes)
-    if tag == "AudioContent":
-        return encode_audio_content_v2025_06_18(value, notes)
-    return refuse(value, "TextContent, ImageContent or AudioContent")
-
-
-def encode_text_content_or_image_content_or_more_v2025_11_25(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "TextContent":
-        return encode_text_content_v2025_06_18(value, notes)
-    if tag == "ImageContent":
-        return encode_image_content_v2025_06_18(value, notes)
-    if tag == "AudioContent":
-        return encode_audio_content_v2025_06_18(value, notes)
-    if tag == "ToolUseContent":
-        return encode_tool_use_content(value, notes)
-    if tag == "ToolResultContent":
-        return encode_tool_result_content(value, notes)
-    if isinstance(value, list):
-        return encode_list_of_sampling_message_content_block(value, notes)
-    return refuse(value, "TextContent, ImageContent, AudioContent, ToolUseContent, ToolResultContent or an array")
-
-
-def encode_text_content_or_image_content_or_more_v2026_07_28(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "TextContent":
-        return encode_text_content_v2025_06_18(value, notes)
-    if tag == "ImageContent":
-        return encode_image_content_v2025_06_18(value, notes)
-    if tag == "AudioContent":
-        return encode_audio_content_v2025_06_18(value, notes)
-    if tag == "ToolUseContent":
-        return encode_tool_use_content(value, notes)
-    if tag == "ToolResultContent":
-        return encode_tool_result_content_v2026_07_28(value, notes)
-    if isinstance(value, list):
-        return encode_list_of_sampling_message_content_block_v2026_07_28(value, notes)
-    return refuse(value, "TextContent, ImageContent, AudioContent, ToolUseContent, ToolResultContent or an array")
-
-
 def encode_text_content_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.TextContent and not is_a(model, "TextContent"):
-        refuse(model, "TextContent")
+    if getattr(type(model), "__exact_class__", None) != "TextContent":
+        model = as_generated(model, "TextContent", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         key = "text"
         value = fields["text"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "text" else check_enum_text(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "text"
+                else check_text_content_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "text"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "TextContent", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_text_resource_contents(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.TextResourceContents and not is_a(model, "TextResourceContents"):
-        refuse(model, "TextResourceContents")
+    if getattr(type(model), "__exact_class__", None) != "TextResourceContents":
+        model = as_generated(model, "TextResourceContents", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["mime_type"]) is not None:
-            key = "mimeType"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "mimeType"
+        value = fields["mime_type"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "text"
         value = fields["text"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_object})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_object})
     return data
 
 
-def encode_text_resource_contents_or_blob_resource_contents(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "TextResourceContents":
-        return encode_text_resource_contents(value, notes)
-    if tag == "BlobResourceContents":
-        return encode_blob_resource_contents(value, notes)
-    return refuse(value, "TextResourceContents or BlobResourceContents")
-
-
-def encode_text_resource_contents_or_blob_resource_contents_v2025_06_18(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
-    if tag == "TextResourceContents":
-        return encode_text_resource_contents_v2025_06_18(value, notes)
-    if tag == "BlobResourceContents":
-        return encode_blob_resource_contents_v2025_06_18(value, notes)
-    return refuse(value, "TextResourceContents or BlobResourceContents")
-
-
 def encode_text_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.TextResourceContents and not is_a(model, "TextResourceContents"):
-        refuse(model, "TextResourceContents")
+    if getattr(type(model), "__exact_class__", None) != "TextResourceContents":
+        model = as_generated(model, "TextResourceContents", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["mime_type"]) is not None:
-            key = "mimeType"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "mimeType"
+        value = fields["mime_type"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "text"
         value = fields["text"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_titled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.TitledMultiSelectEnumSchema and not is_a(model, "TitledMultiSelectEnumSchema"):
-        refuse(model, "TitledMultiSelectEnumSchema")
+    if getattr(type(model), "__exact_class__", None) != "TitledMultiSelectEnumSchema":
+        model = as_generated(model, "TitledMultiSelectEnumSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["default"]) is not None:
-            key = "default"
-            data[key] = check_list_of_string(vet(value, notes), notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "default"
+        value = fields["default"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "items"
         value = fields["items"]
         data[key] = encode_titled_multi_select_enum_schema_items(value, notes)
-        if (value := fields["max_items"]) is not None:
-            key = "maxItems"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        if (value := fields["min_items"]) is not None:
-            key = "minItems"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "maxItems"
+        value = fields["max_items"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
+        key = "minItems"
+        value = fields["min_items"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "array" else check_enum_array(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "array"
+                else check_titled_multi_select_enum_schema_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "array"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchema", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_titled_multi_select_enum_schema_items(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.TitledMultiSelectEnumSchemaItems and not is_a(
-        model, "TitledMultiSelectEnumSchemaItems"
-    ):
-        refuse(model, "TitledMultiSelectEnumSchemaItems")
+    if getattr(type(model), "__exact_class__", None) != "TitledMultiSelectEnumSchemaItems":
+        model = as_generated(model, "TitledMultiSelectEnumSchemaItems", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -13218,104 +14859,108 @@ def encode_titled_multi_select_enum_schema_items(model: Any, notes: Notes) -> An
         data[key] = encode_list_of_titled_multi_select_enum_schema_items_any_of_item(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItems", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_titled_multi_select_enum_schema_items_any_of_item(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.TitledMultiSelectEnumSchemaItemsAnyOfItem and not is_a(
-        model, "TitledMultiSelectEnumSchemaItemsAnyOfItem"
-    ):
-        refuse(model, "TitledMultiSelectEnumSchemaItemsAnyOfItem")
+    if getattr(type(model), "__exact_class__", None) != "TitledMultiSelectEnumSchemaItemsAnyOfItem":
+        model = as_generated(model, "TitledMultiSelectEnumSchemaItemsAnyOfItem", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "const"
         value = fields["const"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "title"
         value = fields["title"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItemsAnyOfItem", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_titled_single_select_enum_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.TitledSingleSelectEnumSchema and not is_a(model, "TitledSingleSelectEnumSchema"):
-        refuse(model, "TitledSingleSelectEnumSchema")
+    if getattr(type(model), "__exact_class__", None) != "TitledSingleSelectEnumSchema":
+        model = as_generated(model, "TitledSingleSelectEnumSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["default"]) is not None:
-            key = "default"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "default"
+        value = fields["default"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "oneOf"
         value = fields["one_of"]
         data[key] = encode_list_of_titled_single_select_enum_schema_one_of_item(value, notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "string" else check_enum_string(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "string"
+                else check_legacy_titled_enum_schema_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "string"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchema", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_titled_single_select_enum_schema_one_of_item(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.TitledSingleSelectEnumSchemaOneOfItem and not is_a(
-        model, "TitledSingleSelectEnumSchemaOneOfItem"
-    ):
-        refuse(model, "TitledSingleSelectEnumSchemaOneOfItem")
+    if getattr(type(model), "__exact_class__", None) != "TitledSingleSelectEnumSchemaOneOfItem":
+        model = as_generated(model, "TitledSingleSelectEnumSchemaOneOfItem", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "const"
         value = fields["const"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "title"
         value = fields["title"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchemaOneOfItem", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_tool(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Tool and not is_a(model, "Tool"):
-        refuse(model, "Tool")
+    if getattr(type(model), "__exact_class__", None) != "Tool":
+        model = as_generated(model, "Tool", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "inputSchema"
         value = fields["input_schema"]
-        data[key] = check_tool_input_schema(vet(value, notes), notes)
+        data[key] = check_tool_input_schema(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("meta") is not None
         or fields.get("annotations") is not None
         or fields.get("execution") is not None
@@ -13323,167 +14968,192 @@ def encode_tool(model: Any, notes: Notes) -> Any:
         or fields.get("output_schema") is not None
         or fields.get("title") is not None
     ):
-        add_rest(
+        write_other_keys(
             model,
             fields,
             data,
             notes,
             later=("annotations", "execution", "icons", "outputSchema", "title"),
-            carried={"_meta": write_object},
+            never_foreign={"_meta": encode_plain_object},
         )
     return data
 
 
 def encode_tool_annotations(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ToolAnnotations and not is_a(model, "ToolAnnotations"):
-        refuse(model, "ToolAnnotations")
+    if getattr(type(model), "__exact_class__", None) != "ToolAnnotations":
+        model = as_generated(model, "ToolAnnotations", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["destructive_hint"]) is not None:
-            key = "destructiveHint"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        if (value := fields["idempotent_hint"]) is not None:
-            key = "idempotentHint"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        if (value := fields["open_world_hint"]) is not None:
-            key = "openWorldHint"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        if (value := fields["read_only_hint"]) is not None:
-            key = "readOnlyHint"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "destructiveHint"
+        value = fields["destructive_hint"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+        key = "idempotentHint"
+        value = fields["idempotent_hint"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+        key = "openWorldHint"
+        value = fields["open_world_hint"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+        key = "readOnlyHint"
+        value = fields["read_only_hint"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolAnnotations", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_tool_choice(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ToolChoice and not is_a(model, "ToolChoice"):
-        refuse(model, "ToolChoice")
+    if getattr(type(model), "__exact_class__", None) != "ToolChoice":
+        model = as_generated(model, "ToolChoice", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["mode"]) is not None:
-            key = "mode"
+        key = "mode"
+        value = fields["mode"]
+        if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"auto", "none", "required"}
-                else check_enum_auto(vet(value, notes), notes)
+                else check_tool_choice_mode(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolChoice", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_tool_execution(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ToolExecution and not is_a(model, "ToolExecution"):
-        refuse(model, "ToolExecution")
+    if getattr(type(model), "__exact_class__", None) != "ToolExecution":
+        model = as_generated(model, "ToolExecution", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["task_support"]) is not None:
-            key = "taskSupport"
+        key = "taskSupport"
+        value = fields["task_support"]
+        if value is not None:
             data[key] = (
                 value
                 if type(value) is str and value in {"forbidden", "optional", "required"}
-                else check_enum_forbidden(vet(value, notes), notes)
+                else check_tool_execution_task_support(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolExecution", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_tool_input_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ToolInputSchema and not is_a(model, "ToolInputSchema"):
-        refuse(model, "ToolInputSchema")
+    if getattr(type(model), "__exact_class__", None) != "ToolInputSchema":
+        model = as_generated(model, "ToolInputSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["properties"]) is not None:
-            key = "properties"
-            data[key] = check_map_of_object_or_boolean(vet(value, notes), notes)
-        if (value := fields["required"]) is not None:
-            key = "required"
-            data[key] = check_list_of_string(vet(value, notes), notes)
+        key = "properties"
+        value = fields["properties"]
+        if value is not None:
+            data[key] = check_tool_input_schema_properties(check_json_value(value, notes), notes)
+        key = "required"
+        value = fields["required"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "object" else check_enum_object(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "object"
+                else check_tool_input_schema_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "object"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
-    if model.__pydantic_extra__ or fields.get("schema_") is not None:
-        add_rest(model, fields, data, notes, later=("$schema",))
+    if model.model_extra or fields.get("schema_") is not None:
+        write_other_keys(model, fields, data, notes, later=("$schema",))
     return data
 
 
 def encode_tool_input_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ToolInputSchema and not is_a(model, "ToolInputSchema"):
-        refuse(model, "ToolInputSchema")
+    if getattr(type(model), "__exact_class__", None) != "ToolInputSchema":
+        model = as_generated(model, "ToolInputSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["schema_"]) is not None:
-            key = "$schema"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["properties"]) is not None:
-            key = "properties"
-            data[key] = check_map_of_object_or_boolean(vet(value, notes), notes)
-        if (value := fields["required"]) is not None:
-            key = "required"
-            data[key] = check_list_of_string(vet(value, notes), notes)
+        key = "$schema"
+        value = fields["schema_"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "properties"
+        value = fields["properties"]
+        if value is not None:
+            data[key] = check_tool_input_schema_properties(check_json_value(value, notes), notes)
+        key = "required"
+        value = fields["required"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "object" else check_enum_object(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "object"
+                else check_tool_input_schema_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "object"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_tool_input_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ToolInputSchema and not is_a(model, "ToolInputSchema"):
-        refuse(model, "ToolInputSchema")
+    if getattr(type(model), "__exact_class__", None) != "ToolInputSchema":
+        model = as_generated(model, "ToolInputSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["schema_"]) is not None:
-            key = "$schema"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "$schema"
+        value = fields["schema_"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "object" else check_enum_object(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "object"
+                else check_tool_input_schema_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "object"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolInputSchema", key) from None
-    if model.__pydantic_extra__ or fields.get("properties") is not None or fields.get("required") is not None:
-        add_rest(model, fields, data, notes, retired=("properties", "required"))
+    if model.model_extra or fields.get("properties") is not None or fields.get("required") is not None:
+        write_other_keys(model, fields, data, notes, retired=("properties", "required"))
     return data
 
 
 def encode_tool_list_changed_notification(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ToolListChangedNotification and not is_a(model, "ToolListChangedNotification"):
-        refuse(model, "ToolListChangedNotification")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ToolListChangedNotification":
+        model = as_generated(model, "ToolListChangedNotification", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -13492,31 +15162,38 @@ def encode_tool_list_changed_notification(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "notifications/tools/list_changed"
-                else check_enum_notifications_tools_lis(vet(value, notes), notes)
+                else check_tool_list_changed_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/tools/list_changed"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
-    if model.__pydantic_extra__ or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"jsonrpc": write_enum_2_0})
+    if model.model_extra or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model, fields, data, notes, never_foreign={"jsonrpc": encode_plain_call_tool_request_frame_jsonrpc}
+        )
     return data
 
 
 def encode_tool_list_changed_notification_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ToolListChangedNotification and not is_a(model, "ToolListChangedNotification"):
-        refuse(model, "ToolListChangedNotification")
+    if getattr(type(model), "__exact_class__", None) != "ToolListChangedNotification":
+        model = as_generated(model, "ToolListChangedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -13526,31 +15203,36 @@ def encode_tool_list_changed_notification_frame(model: Any, notes: Notes) -> Any
             (
                 value
                 if type(value) is str and value == "notifications/tools/list_changed"
-                else check_enum_notifications_tools_lis(vet(value, notes), notes)
+                else check_tool_list_changed_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/tools/list_changed"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_notification_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_tool_list_changed_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ToolListChangedNotification and not is_a(model, "ToolListChangedNotification"):
-        refuse(model, "ToolListChangedNotification")
+    if getattr(type(model), "__exact_class__", None) != "ToolListChangedNotification":
+        model = as_generated(model, "ToolListChangedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -13560,370 +15242,415 @@ def encode_tool_list_changed_notification_v2026_07_28(model: Any, notes: Notes) 
             (
                 value
                 if type(value) is str and value == "notifications/tools/list_changed"
-                else check_enum_notifications_tools_lis(vet(value, notes), notes)
+                else check_tool_list_changed_notification_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "notifications/tools/list_changed"
         )
-        if (value := fields["params"]) is not None:
-            key = "params"
+        key = "params"
+        value = fields["params"]
+        if value is not None:
             data[key] = encode_notification_params_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolListChangedNotification", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_tool_output_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ToolOutputSchema and not is_a(model, "ToolOutputSchema"):
-        refuse(model, "ToolOutputSchema")
+    if getattr(type(model), "__exact_class__", None) != "ToolOutputSchema":
+        model = as_generated(model, "ToolOutputSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["properties"]) is not None:
-            key = "properties"
-            data[key] = check_map_of_object_or_boolean(vet(value, notes), notes)
-        if (value := fields["required"]) is not None:
-            key = "required"
-            data[key] = check_list_of_string(vet(value, notes), notes)
+        key = "properties"
+        value = fields["properties"]
+        if value is not None:
+            data[key] = check_tool_input_schema_properties(check_json_value(value, notes), notes)
+        key = "required"
+        value = fields["required"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "object" else check_enum_object(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "object"
+                else check_tool_input_schema_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "object"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
-    if model.__pydantic_extra__ or fields.get("schema_") is not None:
-        add_rest(model, fields, data, notes, later=("$schema",))
+    if model.model_extra or fields.get("schema_") is not None:
+        write_other_keys(model, fields, data, notes, later=("$schema",))
     return data
 
 
 def encode_tool_output_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ToolOutputSchema and not is_a(model, "ToolOutputSchema"):
-        refuse(model, "ToolOutputSchema")
+    if getattr(type(model), "__exact_class__", None) != "ToolOutputSchema":
+        model = as_generated(model, "ToolOutputSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["schema_"]) is not None:
-            key = "$schema"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["properties"]) is not None:
-            key = "properties"
-            data[key] = check_map_of_object_or_boolean(vet(value, notes), notes)
-        if (value := fields["required"]) is not None:
-            key = "required"
-            data[key] = check_list_of_string(vet(value, notes), notes)
+        key = "$schema"
+        value = fields["schema_"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "properties"
+        value = fields["properties"]
+        if value is not None:
+            data[key] = check_tool_input_schema_properties(check_json_value(value, notes), notes)
+        key = "required"
+        value = fields["required"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "object" else check_enum_object(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "object"
+                else check_tool_input_schema_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "object"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_tool_output_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ToolOutputSchema and not is_a(model, "ToolOutputSchema"):
-        refuse(model, "ToolOutputSchema")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ToolOutputSchema":
+        model = as_generated(model, "ToolOutputSchema", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["schema_"]) is not None:
-            key = "$schema"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "$schema"
+        value = fields["schema_"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("properties") is not None
         or fields.get("required") is not None
-        or "type" in given
+        or "type" in model.model_fields_set
     ):
-        add_rest(model, fields, data, notes, retired=("properties", "required", "type"))
+        write_other_keys(model, fields, data, notes, retired=("properties", "required", "type"))
     return data
 
 
 def encode_tool_result_content(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ToolResultContent and not is_a(model, "ToolResultContent"):
-        refuse(model, "ToolResultContent")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ToolResultContent":
+        model = as_generated(model, "ToolResultContent", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
-    if "structured_content" in given:
+    if "structured_content" in model.model_fields_set:
         fields = conversions.omit_structured_content(model, fields, notes)
-        given = given & fields.keys()
     try:
-        if (value := fields.get("meta")) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields.get("meta")
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "content"
         value = fields.get("content")
         data[key] = encode_list_of_content_block_v2025_11_25(value, notes)
-        if (value := fields.get("is_error")) is not None:
-            key = "isError"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "structuredContent", fields.get("structured_content")
+        key = "isError"
+        value = fields.get("is_error")
         if value is not None:
-            data[key] = check_object(vet(value, notes), notes)
-        elif "structured_content" in given:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+        key = "structuredContent"
+        value = fields.get("structured_content")
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        elif "structured_content" in model.model_fields_set and "structured_content" in fields:
             note_null(model, key, notes)
         key = "toolUseId"
         value = fields.get("tool_use_id")
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields.get("type")
         data[key] = (
             (
                 value
                 if type(value) is str and value == "tool_result"
-                else check_enum_tool_result(vet(value, notes), notes)
+                else check_tool_result_content_type(check_json_value(value, notes), notes)
             )
             if value is not None
             else "tool_result"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolResultContent", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_tool_result_content_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ToolResultContent and not is_a(model, "ToolResultContent"):
-        refuse(model, "ToolResultContent")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "ToolResultContent":
+        model = as_generated(model, "ToolResultContent", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "content"
         value = fields["content"]
         data[key] = encode_list_of_content_block_v2025_11_25(value, notes)
-        if (value := fields["is_error"]) is not None:
-            key = "isError"
-            data[key] = value if type(value) is bool else check_boolean(vet(value, notes), notes)
-        key, value = "structuredContent", fields["structured_content"]
-        if value is not None or "structured_content" in given:
-            data[key] = vet(value, notes)
+        key = "isError"
+        value = fields["is_error"]
+        if value is not None:
+            data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
+        key = "structuredContent"
+        value = fields["structured_content"]
+        if value is not None or "structured_content" in model.model_fields_set:
+            data[key] = check_json_value(value, notes)
         key = "toolUseId"
         value = fields["tool_use_id"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
             (
                 value
                 if type(value) is str and value == "tool_result"
-                else check_enum_tool_result(vet(value, notes), notes)
+                else check_tool_result_content_type(check_json_value(value, notes), notes)
             )
             if value is not None
             else "tool_result"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolResultContent", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_tool_use_content(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.ToolUseContent and not is_a(model, "ToolUseContent"):
-        refuse(model, "ToolUseContent")
+    if getattr(type(model), "__exact_class__", None) != "ToolUseContent":
+        model = as_generated(model, "ToolUseContent", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
         key = "id"
         value = fields["id"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "input"
         value = fields["input"]
-        data[key] = check_object(vet(value, notes), notes)
+        data[key] = check_object(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "tool_use" else check_enum_tool_use(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "tool_use"
+                else check_tool_use_content_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "tool_use"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolUseContent", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_tool_v2025_03_26(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Tool and not is_a(model, "Tool"):
-        refuse(model, "Tool")
+    if getattr(type(model), "__exact_class__", None) != "Tool":
+        model = as_generated(model, "Tool", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_tool_annotations(value, notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "inputSchema"
         value = fields["input_schema"]
-        data[key] = check_tool_input_schema(vet(value, notes), notes)
+        data[key] = check_tool_input_schema(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if (
-        model.__pydantic_extra__
+        model.model_extra
         or fields.get("meta") is not None
         or fields.get("execution") is not None
         or fields.get("icons") is not None
         or fields.get("output_schema") is not None
         or fields.get("title") is not None
     ):
-        add_rest(
+        write_other_keys(
             model,
             fields,
             data,
             notes,
             later=("execution", "icons", "outputSchema", "title"),
-            carried={"_meta": write_object},
+            never_foreign={"_meta": encode_plain_object},
         )
     return data
 
 
 def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Tool and not is_a(model, "Tool"):
-        refuse(model, "Tool")
+    if getattr(type(model), "__exact_class__", None) != "Tool":
+        model = as_generated(model, "Tool", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("output_schema") is not None:
         fields = conversions.omit_output_schema(model, fields, notes)
     try:
-        if (value := fields.get("meta")) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields.get("annotations")) is not None:
-            key = "annotations"
+        key = "_meta"
+        value = fields.get("meta")
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "annotations"
+        value = fields.get("annotations")
+        if value is not None:
             data[key] = encode_tool_annotations(value, notes)
-        if (value := fields.get("description")) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "description"
+        value = fields.get("description")
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "inputSchema"
         value = fields.get("input_schema")
-        data[key] = check_tool_input_schema(vet(value, notes), notes)
+        data[key] = check_tool_input_schema(check_json_value(value, notes), notes)
         key = "name"
         value = fields.get("name")
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields.get("output_schema")) is not None:
-            key = "outputSchema"
-            data[key] = check_tool_output_schema(vet(value, notes), notes)
-        if (value := fields.get("title")) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "outputSchema"
+        value = fields.get("output_schema")
+        if value is not None:
+            data[key] = check_tool_output_schema(check_json_value(value, notes), notes)
+        key = "title"
+        value = fields.get("title")
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    if model.__pydantic_extra__ or fields.get("execution") is not None or fields.get("icons") is not None:
-        add_rest(model, fields, data, notes, later=("execution", "icons"))
+    if model.model_extra or fields.get("execution") is not None or fields.get("icons") is not None:
+        write_other_keys(model, fields, data, notes, later=("execution", "icons"))
     return data
 
 
 def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Tool and not is_a(model, "Tool"):
-        refuse(model, "Tool")
+    if getattr(type(model), "__exact_class__", None) != "Tool":
+        model = as_generated(model, "Tool", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     if fields.get("output_schema") is not None:
         fields = conversions.omit_output_schema(model, fields, notes)
     try:
-        if (value := fields.get("meta")) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields.get("annotations")) is not None:
-            key = "annotations"
+        key = "_meta"
+        value = fields.get("meta")
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "annotations"
+        value = fields.get("annotations")
+        if value is not None:
             data[key] = encode_tool_annotations(value, notes)
-        if (value := fields.get("description")) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields.get("execution")) is not None:
-            key = "execution"
+        key = "description"
+        value = fields.get("description")
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "execution"
+        value = fields.get("execution")
+        if value is not None:
             data[key] = encode_tool_execution(value, notes)
-        if (value := fields.get("icons")) is not None:
-            key = "icons"
+        key = "icons"
+        value = fields.get("icons")
+        if value is not None:
             data[key] = encode_list_of_icon(value, notes)
         key = "inputSchema"
         value = fields.get("input_schema")
-        data[key] = check_tool_input_schema_v2025_11_25(vet(value, notes), notes)
+        data[key] = check_tool_input_schema_v2025_11_25(check_json_value(value, notes), notes)
         key = "name"
         value = fields.get("name")
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields.get("output_schema")) is not None:
-            key = "outputSchema"
-            data[key] = check_tool_output_schema_v2025_11_25(vet(value, notes), notes)
-        if (value := fields.get("title")) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "outputSchema"
+        value = fields.get("output_schema")
+        if value is not None:
+            data[key] = check_tool_output_schema_v2025_11_25(check_json_value(value, notes), notes)
+        key = "title"
+        value = fields.get("title")
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_tool_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.Tool and not is_a(model, "Tool"):
-        refuse(model, "Tool")
+    if getattr(type(model), "__exact_class__", None) != "Tool":
+        model = as_generated(model, "Tool", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_object(vet(value, notes), notes)
-        if (value := fields["annotations"]) is not None:
-            key = "annotations"
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_object(check_json_value(value, notes), notes)
+        key = "annotations"
+        value = fields["annotations"]
+        if value is not None:
             data[key] = encode_tool_annotations(value, notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["icons"]) is not None:
-            key = "icons"
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "icons"
+        value = fields["icons"]
+        if value is not None:
             data[key] = encode_list_of_icon(value, notes)
         key = "inputSchema"
         value = fields["input_schema"]
-        data[key] = check_tool_input_schema_v2026_07_28(vet(value, notes), notes)
+        data[key] = check_tool_input_schema_v2026_07_28(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["output_schema"]) is not None:
-            key = "outputSchema"
-            data[key] = check_tool_output_schema_v2026_07_28(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "outputSchema"
+        value = fields["output_schema"]
+        if value is not None:
+            data[key] = check_tool_output_schema_v2026_07_28(check_json_value(value, notes), notes)
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
-    if model.__pydantic_extra__ or fields.get("execution") is not None:
-        add_rest(model, fields, data, notes, retired=("execution",))
+    if model.model_extra or fields.get("execution") is not None:
+        write_other_keys(model, fields, data, notes, retired=("execution",))
     return data
 
 
 def encode_unsubscribe_request(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.UnsubscribeRequest and not is_a(model, "UnsubscribeRequest"):
-        refuse(model, "UnsubscribeRequest")
-    fields, given = model.__dict__, model.__pydantic_fields_set__
+    if getattr(type(model), "__exact_class__", None) != "UnsubscribeRequest":
+        model = as_generated(model, "UnsubscribeRequest", notes)
+    fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "method"
@@ -13932,7 +15659,7 @@ def encode_unsubscribe_request(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/unsubscribe"
-                else check_enum_resources_unsubscribe(vet(value, notes), notes)
+                else check_unsubscribe_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resources/unsubscribe"
@@ -13942,14 +15669,20 @@ def encode_unsubscribe_request(model: Any, notes: Notes) -> Any:
         data[key] = encode_unsubscribe_request_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
-    if model.__pydantic_extra__ or fields.get("id") is not None or "jsonrpc" in given:
-        add_rest(model, fields, data, notes, carried={"id": write_progress_token, "jsonrpc": write_enum_2_0})
+    if model.model_extra or fields.get("id") is not None or "jsonrpc" in model.model_fields_set:
+        write_other_keys(
+            model,
+            fields,
+            data,
+            notes,
+            never_foreign={"id": encode_plain_progress_token, "jsonrpc": encode_plain_call_tool_request_frame_jsonrpc},
+        )
     return data
 
 
 def encode_unsubscribe_request_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.UnsubscribeRequest and not is_a(model, "UnsubscribeRequest"):
-        refuse(model, "UnsubscribeRequest")
+    if getattr(type(model), "__exact_class__", None) != "UnsubscribeRequest":
+        model = as_generated(model, "UnsubscribeRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -13957,13 +15690,17 @@ def encode_unsubscribe_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -13973,7 +15710,7 @@ def encode_unsubscribe_request_frame(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/unsubscribe"
-                else check_enum_resources_unsubscribe(vet(value, notes), notes)
+                else check_unsubscribe_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resources/unsubscribe"
@@ -13983,88 +15720,91 @@ def encode_unsubscribe_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = encode_unsubscribe_request_params_frame(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_unsubscribe_request_params(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.UnsubscribeRequestParams and not is_a(model, "UnsubscribeRequestParams"):
-        refuse(model, "UnsubscribeRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "UnsubscribeRequestParams":
+        model = as_generated(model, "UnsubscribeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
-    if model.__pydantic_extra__ or fields.get("meta") is not None:
-        add_rest(model, fields, data, notes, carried={"_meta": write_jsonrpc_request_params_meta})
+    if model.model_extra or fields.get("meta") is not None:
+        write_other_keys(model, fields, data, notes, never_foreign={"_meta": encode_plain_jsonrpc_request_params_meta})
     return data
 
 
 def encode_unsubscribe_request_params_frame(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.UnsubscribeRequestParams and not is_a(model, "UnsubscribeRequestParams"):
-        refuse(model, "UnsubscribeRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "UnsubscribeRequestParams":
+        model = as_generated(model, "UnsubscribeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_jsonrpc_request_params_meta(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_unsubscribe_request_params_meta(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.UnsubscribeRequestParamsMeta and not is_a(model, "UnsubscribeRequestParamsMeta"):
-        refuse(model, "UnsubscribeRequestParamsMeta")
+    if getattr(type(model), "__exact_class__", None) != "UnsubscribeRequestParamsMeta":
+        model = as_generated(model, "UnsubscribeRequestParamsMeta", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["progress_token"]) is not None:
-            key = "progressToken"
+        key = "progressToken"
+        value = fields["progress_token"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParamsMeta", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_unsubscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.UnsubscribeRequestParams and not is_a(model, "UnsubscribeRequestParams"):
-        refuse(model, "UnsubscribeRequestParams")
+    if getattr(type(model), "__exact_class__", None) != "UnsubscribeRequestParams":
+        model = as_generated(model, "UnsubscribeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["meta"]) is not None:
-            key = "_meta"
-            data[key] = check_unsubscribe_request_params_meta(vet(value, notes), notes)
+        key = "_meta"
+        value = fields["meta"]
+        if value is not None:
+            data[key] = check_unsubscribe_request_params_meta(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_unsubscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.UnsubscribeRequest and not is_a(model, "UnsubscribeRequest"):
-        refuse(model, "UnsubscribeRequest")
+    if getattr(type(model), "__exact_class__", None) != "UnsubscribeRequest":
+        model = as_generated(model, "UnsubscribeRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -14072,13 +15812,17 @@ def encode_unsubscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < SAFE)
-            else check_progress_token(vet(value, notes), notes)
+            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
@@ -14088,7 +15832,7 @@ def encode_unsubscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
             (
                 value
                 if type(value) is str and value == "resources/unsubscribe"
-                else check_enum_resources_unsubscribe(vet(value, notes), notes)
+                else check_unsubscribe_request_method(check_json_value(value, notes), notes)
             )
             if value is not None
             else "resources/unsubscribe"
@@ -14098,242 +15842,276 @@ def encode_unsubscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_unsubscribe_request_params_v2025_11_25(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequest", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_unsupported_protocol_version_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.UnsupportedProtocolVersionError and not is_a(
-        model, "UnsupportedProtocolVersionError"
-    ):
-        refuse(model, "UnsupportedProtocolVersionError")
+    if getattr(type(model), "__exact_class__", None) != "UnsupportedProtocolVersionError":
+        model = as_generated(model, "UnsupportedProtocolVersionError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "error"
         value = fields["error"]
         data[key] = encode_unsupported_protocol_version_error_error(value, notes)
-        if (value := fields["id"]) is not None:
-            key = "id"
+        key = "id"
+        value = fields["id"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionError", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_unsupported_protocol_version_error_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.UnsupportedProtocolVersionErrorError and not is_a(
-        model, "UnsupportedProtocolVersionErrorError"
-    ):
-        refuse(model, "UnsupportedProtocolVersionErrorError")
+    if getattr(type(model), "__exact_class__", None) != "UnsupportedProtocolVersionErrorError":
+        model = as_generated(model, "UnsupportedProtocolVersionErrorError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "code"
         value = fields["code"]
-        data[key] = (check_enum_32022(vet(value, notes), notes)) if value is not None else -32022
+        data[key] = (
+            check_unsupported_protocol_version_error_error_code(check_json_value(value, notes), notes)
+            if value is not None
+            else -32022
+        )
         key = "data"
         value = fields["data"]
         data[key] = encode_unsupported_protocol_version_error_error_data(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionErrorError", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_unsupported_protocol_version_error_error_data(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.UnsupportedProtocolVersionErrorErrorData and not is_a(
-        model, "UnsupportedProtocolVersionErrorErrorData"
-    ):
-        refuse(model, "UnsupportedProtocolVersionErrorErrorData")
+    if getattr(type(model), "__exact_class__", None) != "UnsupportedProtocolVersionErrorErrorData":
+        model = as_generated(model, "UnsupportedProtocolVersionErrorErrorData", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "requested"
         value = fields["requested"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "supported"
         value = fields["supported"]
-        data[key] = check_list_of_string(vet(value, notes), notes)
+        data[key] = check_list_of_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionErrorErrorData", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_untitled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.UntitledMultiSelectEnumSchema and not is_a(model, "UntitledMultiSelectEnumSchema"):
-        refuse(model, "UntitledMultiSelectEnumSchema")
+    if getattr(type(model), "__exact_class__", None) != "UntitledMultiSelectEnumSchema":
+        model = as_generated(model, "UntitledMultiSelectEnumSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["default"]) is not None:
-            key = "default"
-            data[key] = check_list_of_string(vet(value, notes), notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "default"
+        value = fields["default"]
+        if value is not None:
+            data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "items"
         value = fields["items"]
         data[key] = encode_untitled_multi_select_enum_schema_items(value, notes)
-        if (value := fields["max_items"]) is not None:
-            key = "maxItems"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        if (value := fields["min_items"]) is not None:
-            key = "minItems"
-            data[key] = value if type(value) is int and abs(value) < SAFE else check_integer(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "maxItems"
+        value = fields["max_items"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
+        key = "minItems"
+        value = fields["min_items"]
+        if value is not None:
+            data[key] = (
+                value
+                if type(value) is int and abs(value) < LARGE_INTEGER
+                else check_integer(check_json_value(value, notes), notes)
+            )
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "array" else check_enum_array(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "array"
+                else check_titled_multi_select_enum_schema_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "array"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchema", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_untitled_multi_select_enum_schema_items(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.UntitledMultiSelectEnumSchemaItems and not is_a(
-        model, "UntitledMultiSelectEnumSchemaItems"
-    ):
-        refuse(model, "UntitledMultiSelectEnumSchemaItems")
+    if getattr(type(model), "__exact_class__", None) != "UntitledMultiSelectEnumSchemaItems":
+        model = as_generated(model, "UntitledMultiSelectEnumSchemaItems", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "enum"
         value = fields["enum"]
-        data[key] = check_list_of_string(vet(value, notes), notes)
+        data[key] = check_list_of_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "string" else check_enum_string(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "string"
+                else check_legacy_titled_enum_schema_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "string"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledMultiSelectEnumSchemaItems", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_untitled_single_select_enum_schema(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.UntitledSingleSelectEnumSchema and not is_a(model, "UntitledSingleSelectEnumSchema"):
-        refuse(model, "UntitledSingleSelectEnumSchema")
+    if getattr(type(model), "__exact_class__", None) != "UntitledSingleSelectEnumSchema":
+        model = as_generated(model, "UntitledSingleSelectEnumSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
-        if (value := fields["default"]) is not None:
-            key = "default"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
-        if (value := fields["description"]) is not None:
-            key = "description"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        key = "default"
+        value = fields["default"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        key = "description"
+        value = fields["description"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "enum"
         value = fields["enum"]
-        data[key] = check_list_of_string(vet(value, notes), notes)
-        if (value := fields["title"]) is not None:
-            key = "title"
-            data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = check_list_of_string(check_json_value(value, notes), notes)
+        key = "title"
+        value = fields["title"]
+        if value is not None:
+            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
         key = "type"
         value = fields["type"]
         data[key] = (
-            (value if type(value) is str and value == "string" else check_enum_string(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "string"
+                else check_legacy_titled_enum_schema_type(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "string"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "UntitledSingleSelectEnumSchema", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_url_elicitation_required_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.URLElicitationRequiredError and not is_a(model, "URLElicitationRequiredError"):
-        refuse(model, "URLElicitationRequiredError")
+    if getattr(type(model), "__exact_class__", None) != "URLElicitationRequiredError":
+        model = as_generated(model, "URLElicitationRequiredError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "error"
         value = fields["error"]
         data[key] = encode_url_elicitation_required_error_error(value, notes)
-        if (value := fields["id"]) is not None:
-            key = "id"
+        key = "id"
+        value = fields["id"]
+        if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < SAFE)
-                else check_progress_token(vet(value, notes), notes)
+                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                else check_progress_token(check_json_value(value, notes), notes)
             )
         key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
-            (value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes))
+            (
+                value
+                if type(value) is str and value == "2.0"
+                else check_call_tool_request_frame_jsonrpc(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2.0"
         )
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredError", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_url_elicitation_required_error_error(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.URLElicitationRequiredErrorError and not is_a(
-        model, "URLElicitationRequiredErrorError"
-    ):
-        refuse(model, "URLElicitationRequiredErrorError")
+    if getattr(type(model), "__exact_class__", None) != "URLElicitationRequiredErrorError":
+        model = as_generated(model, "URLElicitationRequiredErrorError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
         key = "code"
         value = fields["code"]
-        data[key] = (check_enum_32042(vet(value, notes), notes)) if value is not None else -32042
+        data[key] = (
+            check_url_elicitation_required_error_error_code(check_json_value(value, notes), notes)
+            if value is not None
+            else -32042
+        )
         key = "data"
         value = fields["data"]
         data[key] = encode_url_elicitation_required_error_error_data(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(vet(value, notes), notes)
+        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredErrorError", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
 def encode_url_elicitation_required_error_error_data(model: Any, notes: Notes) -> Any:
-    if type(model) is not classes.URLElicitationRequiredErrorErrorData and not is_a(
-        model, "URLElicitationRequiredErrorErrorData"
-    ):
-        refuse(model, "URLElicitationRequiredErrorErrorData")
+    if getattr(type(model), "__exact_class__", None) != "URLElicitationRequiredErrorErrorData":
+        model = as_generated(model, "URLElicitationRequiredErrorErrorData", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
     try:
@@ -14342,94 +16120,29 @@ def encode_url_elicitation_required_error_error_data(model: Any, notes: Notes) -
         data[key] = encode_list_of_elicit_request_url_params(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredErrorErrorData", key) from None
-    if model.__pydantic_extra__:
-        add_rest(model, fields, data, notes)
+    if model.model_extra:
+        write_other_keys(model, fields, data, notes)
     return data
 
 
-def write_boolean(value: Any, notes: Notes) -> Any:
-    return value if type(value) is bool else check_boolean(vet(value, notes), notes)
-
-
-def write_create_message_request_params_meta(value: Any, notes: Notes) -> Any:
-    return check_create_message_request_params_meta(vet(value, notes), notes)
-
-
-def write_cursor(value: Any, notes: Notes) -> Any:
-    return value if type(value) is str else check_string(vet(value, notes), notes)
-
-
-def write_elicit_request_form_params_meta(value: Any, notes: Notes) -> Any:
-    return check_elicit_request_form_params_meta(vet(value, notes), notes)
-
-
-def write_elicit_request_url_params_meta(value: Any, notes: Notes) -> Any:
-    return check_elicit_request_url_params_meta(vet(value, notes), notes)
-
-
-def write_enum_2_0(value: Any, notes: Notes) -> Any:
-    return value if type(value) is str and value == "2.0" else check_enum_2_0(vet(value, notes), notes)
-
-
-def write_json_array(value: Any, notes: Notes) -> Any:
-    return check_json_array(vet(value, notes), notes)
-
-
-def write_jsonrpc_request_params_meta(value: Any, notes: Notes) -> Any:
-    return check_jsonrpc_request_params_meta(vet(value, notes), notes)
-
-
-def write_logging_level(value: Any, notes: Notes) -> Any:
-    return (
-        value
-        if type(value) is str
-        and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
-        else check_logging_level(vet(value, notes), notes)
+def fill_in_request_meta_object(value: Any, notes: Notes) -> Any:
+    return check_request_meta_object_v2026_07_28(
+        (
+            {"io.modelcontextprotocol/clientCapabilities": {}, "io.modelcontextprotocol/protocolVersion": "2026-07-28"}
+            | value
+            if type(value) is dict
+            else value
+        ),
+        notes,
     )
 
 
-def write_map_of_json_object(value: Any, notes: Notes) -> Any:
-    return check_map_of_object(vet(value, notes), notes)
+def fill_in_result(value: Any, notes: Notes) -> Any:
+    return check_result_v2026_07_28({"resultType": "complete"} | value if type(value) is dict else value, notes)
 
 
-def write_notification_meta_object(value: Any, notes: Notes) -> Any:
-    return check_notification_meta_object(vet(value, notes), notes)
-
-
-def write_object(value: Any, notes: Notes) -> Any:
-    return check_object(vet(value, notes), notes)
-
-
-def write_progress_token(value: Any, notes: Notes) -> Any:
-    return (
-        value
-        if type(value) is str or (type(value) is int and abs(value) < SAFE)
-        else check_progress_token(vet(value, notes), notes)
-    )
-
-
-def write_request_meta_object(value: Any, notes: Notes) -> Any:
-    return check_request_meta_object(vet(value, notes), notes)
-
-
-def write_request_meta_object_v2026_07_28(value: Any, notes: Notes) -> Any:
-    return check_request_meta_object_v2026_07_28(vet(value, notes), notes)
-
-
-def write_role(value: Any, notes: Notes) -> Any:
-    return value if type(value) is str and value in {"assistant", "user"} else check_role(vet(value, notes), notes)
-
-
-def write_task_status(value: Any, notes: Notes) -> Any:
-    return (
-        value
-        if type(value) is str and value in {"cancelled", "completed", "failed", "input_required", "working"}
-        else check_task_status(vet(value, notes), notes)
-    )
-
-
-ROUTES = {
-    "2024-11-05": Routes(
+STEPS = {
+    "2024-11-05": Steps(
         named={
             "Annotated": encode_annotated,
             "AnnotatedAnnotations": encode_annotated_annotations,
@@ -14456,8 +16169,8 @@ ROUTES = {
             "CreateMessageRequest": encode_create_message_request,
             "CreateMessageRequestParams": encode_create_message_request_params,
             "CreateMessageResult": encode_create_message_result,
-            "Cursor": write_cursor,
-            "Document": vet,
+            "Cursor": encode_plain_cursor,
+            "Document": check_json_value,
             "EmbeddedResource": encode_embedded_resource,
             "EmbeddedResourceAnnotations": encode_annotations,
             "EmptyResult": encode_result,
@@ -14501,7 +16214,7 @@ ROUTES = {
             "ListToolsRequest": encode_list_tools_request,
             "ListToolsRequestParams": encode_paginated_request_params,
             "ListToolsResult": encode_list_tools_result,
-            "LoggingLevel": write_logging_level,
+            "LoggingLevel": encode_plain_logging_level,
             "LoggingMessageNotification": encode_logging_message_notification,
             "LoggingMessageNotificationParams": encode_logging_message_notification_params,
             "MetaObject": encode_meta_object,
@@ -14518,7 +16231,7 @@ ROUTES = {
             "PingRequestParamsMeta": encode_request_meta_object,
             "ProgressNotification": encode_progress_notification,
             "ProgressNotificationParams": encode_progress_notification_params,
-            "ProgressToken": write_progress_token,
+            "ProgressToken": encode_plain_progress_token,
             "Prompt": encode_prompt,
             "PromptArgument": encode_prompt_argument,
             "PromptListChangedNotification": encode_prompt_list_changed_notification,
@@ -14530,7 +16243,7 @@ ROUTES = {
             "ReadResourceRequestParamsMeta": encode_request_meta_object,
             "ReadResourceResult": encode_read_resource_result,
             "Request": encode_request,
-            "RequestId": write_progress_token,
+            "RequestId": encode_plain_progress_token,
             "RequestMetaObject": encode_request_meta_object,
             "RequestParams": encode_request_params,
             "RequestParamsMeta": encode_request_meta_object,
@@ -14547,7 +16260,7 @@ ROUTES = {
             "ResourceUpdatedNotification": encode_resource_updated_notification,
             "ResourceUpdatedNotificationParams": encode_resource_updated_notification_params,
             "Result": encode_result,
-            "Role": write_role,
+            "Role": encode_plain_role,
             "Root": encode_root,
             "RootsListChangedNotification": encode_roots_list_changed_notification,
             "RootsListChangedNotificationParams": encode_notification_params,
@@ -14578,7 +16291,7 @@ ROUTES = {
             "notification": encode_jsonrpc_notification,
             "response": encode_jsonrpc_result_response,
             "error": encode_jsonrpc_error_response,
-            "bare_response": encode_jsonrpc_result_response_frame,
+            "around_result": encode_jsonrpc_result_response_frame,
         },
         calls={
             "completion/complete": encode_complete_request_frame,
@@ -14623,7 +16336,7 @@ ROUTES = {
             "tools/call": encode_call_tool_result,
             "tools/list": encode_list_tools_result,
         },
-        framed={
+        by_class={
             "CallToolRequest": encode_call_tool_request_frame,
             "CallToolResult": encode_call_tool_result,
             "CancelledNotification": encode_cancelled_notification_frame,
@@ -14662,7 +16375,7 @@ ROUTES = {
             "UnsubscribeRequest": encode_unsubscribe_request_frame,
         },
     ),
-    "2025-03-26": Routes(
+    "2025-03-26": Steps(
         named={
             "Annotations": encode_annotations,
             "AudioContent": encode_audio_content,
@@ -14688,8 +16401,8 @@ ROUTES = {
             "CreateMessageRequest": encode_create_message_request_v2025_03_26,
             "CreateMessageRequestParams": encode_create_message_request_params_v2025_03_26,
             "CreateMessageResult": encode_create_message_result_v2025_03_26,
-            "Cursor": write_cursor,
-            "Document": vet,
+            "Cursor": encode_plain_cursor,
+            "Document": check_json_value,
             "EmbeddedResource": encode_embedded_resource,
             "EmbeddedResourceAnnotations": encode_annotations,
             "EmptyResult": encode_result,
@@ -14735,7 +16448,7 @@ ROUTES = {
             "ListToolsRequest": encode_list_tools_request,
             "ListToolsRequestParams": encode_paginated_request_params,
             "ListToolsResult": encode_list_tools_result_v2025_03_26,
-            "LoggingLevel": write_logging_level,
+            "LoggingLevel": encode_plain_logging_level,
             "LoggingMessageNotification": encode_logging_message_notification,
             "LoggingMessageNotificationParams": encode_logging_message_notification_params,
             "MetaObject": encode_meta_object,
@@ -14752,7 +16465,7 @@ ROUTES = {
             "PingRequestParamsMeta": encode_request_meta_object,
             "ProgressNotification": encode_progress_notification_v2025_03_26,
             "ProgressNotificationParams": encode_progress_notification_params_v2025_03_26,
-            "ProgressToken": write_progress_token,
+            "ProgressToken": encode_plain_progress_token,
             "Prompt": encode_prompt,
             "PromptArgument": encode_prompt_argument,
             "PromptListChangedNotification": encode_prompt_list_changed_notification,
@@ -14764,7 +16477,7 @@ ROUTES = {
             "ReadResourceRequestParamsMeta": encode_request_meta_object,
             "ReadResourceResult": encode_read_resource_result,
             "Request": encode_request,
-            "RequestId": write_progress_token,
+            "RequestId": encode_plain_progress_token,
             "RequestMetaObject": encode_request_meta_object,
             "RequestParams": encode_request_params,
             "RequestParamsMeta": encode_request_meta_object,
@@ -14781,7 +16494,7 @@ ROUTES = {
             "ResourceUpdatedNotification": encode_resource_updated_notification,
             "ResourceUpdatedNotificationParams": encode_resource_updated_notification_params,
             "Result": encode_result,
-            "Role": write_role,
+            "Role": encode_plain_role,
             "Root": encode_root,
             "RootsListChangedNotification": encode_roots_list_changed_notification,
             "RootsListChangedNotificationParams": encode_notification_params,
@@ -14813,7 +16526,7 @@ ROUTES = {
             "notification": encode_jsonrpc_notification,
             "response": encode_jsonrpc_result_response,
             "error": encode_jsonrpc_error_response,
-            "bare_response": encode_jsonrpc_result_response_frame,
+            "around_result": encode_jsonrpc_result_response_frame,
         },
         calls={
             "completion/complete": encode_complete_request_frame,
@@ -14858,7 +16571,7 @@ ROUTES = {
             "tools/call": encode_call_tool_result_v2025_03_26,
             "tools/list": encode_list_tools_result_v2025_03_26,
         },
-        framed={
+        by_class={
             "CallToolRequest": encode_call_tool_request_frame,
             "CallToolResult": encode_call_tool_result_v2025_03_26,
             "CancelledNotification": encode_cancelled_notification_frame,
@@ -14897,7 +16610,7 @@ ROUTES = {
             "UnsubscribeRequest": encode_unsubscribe_request_frame,
         },
     ),
-    "2025-06-18": Routes(
+    "2025-06-18": Steps(
         named={
             "Annotations": encode_annotations_v2025_06_18,
             "AudioContent": encode_audio_content_v2025_06_18,
@@ -14928,8 +16641,8 @@ ROUTES = {
             "CreateMessageRequest": encode_create_message_request_v2025_06_18,
             "CreateMessageRequestParams": encode_create_message_request_params_v2025_06_18,
             "CreateMessageResult": encode_create_message_result_v2025_06_18,
-            "Cursor": write_cursor,
-            "Document": vet,
+            "Cursor": encode_plain_cursor,
+            "Document": check_json_value,
             "ElicitRequest": encode_elicit_request,
             "ElicitRequestFormParams": encode_elicit_request_form_params,
             "ElicitRequestFormParamsRequestedSchema": encode_elicit_request_form_params_requested_schema,
@@ -14981,7 +16694,7 @@ ROUTES = {
             "ListToolsRequest": encode_list_tools_request,
             "ListToolsRequestParams": encode_paginated_request_params,
             "ListToolsResult": encode_list_tools_result_v2025_06_18,
-            "LoggingLevel": write_logging_level,
+            "LoggingLevel": encode_plain_logging_level,
             "LoggingMessageNotification": encode_logging_message_notification,
             "LoggingMessageNotificationParams": encode_logging_message_notification_params,
             "MetaObject": encode_meta_object,
@@ -15000,7 +16713,7 @@ ROUTES = {
             "PrimitiveSchemaDefinition": encode_primitive_schema_definition,
             "ProgressNotification": encode_progress_notification_v2025_03_26,
             "ProgressNotificationParams": encode_progress_notification_params_v2025_03_26,
-            "ProgressToken": write_progress_token,
+            "ProgressToken": encode_plain_progress_token,
             "Prompt": encode_prompt_v2025_06_18,
             "PromptArgument": encode_prompt_argument_v2025_06_18,
             "PromptListChangedNotification": encode_prompt_list_changed_notification,
@@ -15012,7 +16725,7 @@ ROUTES = {
             "ReadResourceRequestParamsMeta": encode_request_meta_object,
             "ReadResourceResult": encode_read_resource_result_v2025_06_18,
             "Request": encode_request,
-            "RequestId": write_progress_token,
+            "RequestId": encode_plain_progress_token,
             "RequestMetaObject": encode_request_meta_object,
             "RequestParams": encode_request_params,
             "RequestParamsMeta": encode_request_meta_object,
@@ -15030,7 +16743,7 @@ ROUTES = {
             "ResourceUpdatedNotification": encode_resource_updated_notification,
             "ResourceUpdatedNotificationParams": encode_resource_updated_notification_params,
             "Result": encode_result,
-            "Role": write_role,
+            "Role": encode_plain_role,
             "Root": encode_root_v2025_06_18,
             "RootsListChangedNotification": encode_roots_list_changed_notification,
             "RootsListChangedNotificationParams": encode_notification_params,
@@ -15064,7 +16777,7 @@ ROUTES = {
             "notification": encode_jsonrpc_notification,
             "response": encode_jsonrpc_result_response,
             "error": encode_jsonrpc_error_response,
-            "bare_response": encode_jsonrpc_result_response_frame,
+            "around_result": encode_jsonrpc_result_response_frame,
         },
         calls={
             "completion/complete": encode_complete_request_frame_v2025_06_18,
@@ -15111,7 +16824,7 @@ ROUTES = {
             "tools/call": encode_call_tool_result_v2025_06_18,
             "tools/list": encode_list_tools_result_v2025_06_18,
         },
-        framed={
+        by_class={
             "CallToolRequest": encode_call_tool_request_frame,
             "CallToolResult": encode_call_tool_result_v2025_06_18,
             "CancelledNotification": encode_cancelled_notification_frame,
@@ -15152,7 +16865,7 @@ ROUTES = {
             "UnsubscribeRequest": encode_unsubscribe_request_frame,
         },
     ),
-    "2025-11-25": Routes(
+    "2025-11-25": Steps(
         named={
             "Annotations": encode_annotations_v2025_06_18,
             "AudioContent": encode_audio_content_v2025_06_18,
@@ -15192,8 +16905,8 @@ ROUTES = {
             "CreateMessageRequestParamsMeta": encode_create_message_request_params_meta,
             "CreateMessageResult": encode_create_message_result_v2025_11_25,
             "CreateTaskResult": encode_create_task_result,
-            "Cursor": write_cursor,
-            "Document": vet,
+            "Cursor": encode_plain_cursor,
+            "Document": check_json_value,
             "ElicitRequest": encode_elicit_request_v2025_11_25,
             "ElicitRequestFormParams": encode_elicit_request_form_params_v2025_11_25,
             "ElicitRequestFormParamsMeta": encode_elicit_request_form_params_meta,
@@ -15258,7 +16971,7 @@ ROUTES = {
             "ListToolsRequest": encode_list_tools_request_v2025_11_25,
             "ListToolsRequestParams": encode_paginated_request_params_v2025_11_25,
             "ListToolsResult": encode_list_tools_result_v2025_11_25,
-            "LoggingLevel": write_logging_level,
+            "LoggingLevel": encode_plain_logging_level,
             "LoggingMessageNotification": encode_logging_message_notification_frame,
             "LoggingMessageNotificationParams": encode_logging_message_notification_params_frame,
             "MetaObject": encode_meta_object,
@@ -15278,7 +16991,7 @@ ROUTES = {
             "PrimitiveSchemaDefinition": encode_primitive_schema_definition_v2025_11_25,
             "ProgressNotification": encode_progress_notification_frame_v2025_03_26,
             "ProgressNotificationParams": encode_progress_notification_params_frame_v2025_03_26,
-            "ProgressToken": write_progress_token,
+            "ProgressToken": encode_plain_progress_token,
             "Prompt": encode_prompt_v2025_11_25,
             "PromptArgument": encode_prompt_argument_v2025_06_18,
             "PromptListChangedNotification": encode_prompt_list_changed_notification_frame,
@@ -15291,7 +17004,7 @@ ROUTES = {
             "ReadResourceResult": encode_read_resource_result_v2025_06_18,
             "RelatedTaskMetadata": encode_related_task_metadata,
             "Request": encode_request_v2025_11_25,
-            "RequestId": write_progress_token,
+            "RequestId": encode_plain_progress_token,
             "RequestMetaObject": encode_request_meta_object,
             "RequestParams": encode_request_params,
             "RequestParamsMeta": encode_request_meta_object,
@@ -15310,7 +17023,7 @@ ROUTES = {
             "ResourceUpdatedNotification": encode_resource_updated_notification_frame,
             "ResourceUpdatedNotificationParams": encode_resource_updated_notification_params_frame,
             "Result": encode_result,
-            "Role": write_role,
+            "Role": encode_plain_role,
             "Root": encode_root_v2025_06_18,
             "RootsListChangedNotification": encode_roots_list_changed_notification_frame,
             "RootsListChangedNotificationParams": encode_notification_params,
@@ -15338,7 +17051,7 @@ ROUTES = {
             "TaskAugmentedRequestParams": encode_task_augmented_request_params,
             "TaskAugmentedRequestParamsMeta": encode_task_augmented_request_params_meta,
             "TaskMetadata": encode_task_metadata,
-            "TaskStatus": write_task_status,
+            "TaskStatus": encode_plain_task_status,
             "TaskStatusNotification": encode_task_status_notification,
             "TaskStatusNotificationParams": encode_task_status_notification_params,
             "TextContent": encode_text_content_v2025_06_18,
@@ -15374,7 +17087,7 @@ ROUTES = {
             "notification": encode_jsonrpc_notification_v2025_11_25,
             "response": encode_jsonrpc_result_response,
             "error": encode_jsonrpc_error_response_v2025_11_25,
-            "bare_response": encode_jsonrpc_result_response_frame,
+            "around_result": encode_jsonrpc_result_response_frame,
         },
         calls={
             "completion/complete": encode_complete_request_v2025_11_25,
@@ -15411,7 +17124,7 @@ ROUTES = {
         },
         results={
             "completion/complete": encode_complete_result,
-            "elicitation/create": encode_elicit_result_or_create_task_result,
+            "elicitation/create": encode_result_of_elicitation_create,
             "initialize": encode_initialize_result_v2025_11_25,
             "logging/setLevel": encode_result,
             "ping": encode_result,
@@ -15423,15 +17136,15 @@ ROUTES = {
             "resources/templates/list": encode_list_resource_templates_result_v2025_11_25,
             "resources/unsubscribe": encode_result,
             "roots/list": encode_list_roots_result_v2025_06_18,
-            "sampling/createMessage": encode_create_message_result_or_create_task_result,
+            "sampling/createMessage": encode_result_of_sampling_create_message,
             "tasks/cancel": encode_cancel_task_result,
             "tasks/get": encode_get_task_result,
             "tasks/list": encode_list_tasks_result,
             "tasks/result": encode_get_task_payload_result,
-            "tools/call": encode_call_tool_result_or_create_task_result,
+            "tools/call": encode_result_of_tools_call,
             "tools/list": encode_list_tools_result_v2025_11_25,
         },
-        framed={
+        by_class={
             "CallToolRequest": encode_call_tool_request_v2025_11_25,
             "CallToolResult": encode_call_tool_result_v2025_11_25,
             "CancelTaskRequest": encode_cancel_task_request,
@@ -15483,7 +17196,7 @@ ROUTES = {
             "UnsubscribeRequest": encode_unsubscribe_request_v2025_11_25,
         },
     ),
-    "2026-07-28": Routes(
+    "2026-07-28": Steps(
         named={
             "Annotations": encode_annotations_v2025_06_18,
             "AudioContent": encode_audio_content_v2025_06_18,
@@ -15517,11 +17230,11 @@ ROUTES = {
             "CreateMessageRequest": encode_create_message_request_v2026_07_28,
             "CreateMessageRequestParams": encode_create_message_request_params_v2026_07_28,
             "CreateMessageResult": encode_create_message_result_v2026_07_28,
-            "Cursor": write_cursor,
+            "Cursor": encode_plain_cursor,
             "DiscoverRequest": encode_discover_request,
             "DiscoverResult": encode_discover_result,
             "DiscoverResultResponse": encode_discover_result_response,
-            "Document": vet,
+            "Document": check_json_value,
             "ElicitRequest": encode_elicit_request_v2026_07_28,
             "ElicitRequestFormParams": encode_elicit_request_form_params_v2026_07_28,
             "ElicitRequestFormParamsRequestedSchema": encode_elicit_request_form_params_requested_schema_v2025_11_25,
@@ -15556,8 +17269,8 @@ ROUTES = {
             "InternalError": encode_internal_error,
             "InvalidParamsError": encode_invalid_params_error,
             "InvalidRequestError": encode_invalid_request_error,
-            "JSONArray": write_json_array,
-            "JSONObject": write_object,
+            "JSONArray": encode_plain_json_array,
+            "JSONObject": encode_plain_object,
             "JSONRPCError": encode_jsonrpc_error_response_v2026_07_28,
             "JSONRPCErrorError": encode_error_v2026_07_28,
             "JSONRPCErrorResponse": encode_jsonrpc_error_response_v2026_07_28,
@@ -15566,7 +17279,7 @@ ROUTES = {
             "JSONRPCRequest": encode_jsonrpc_request_v2025_11_25,
             "JSONRPCResponse": encode_jsonrpc_response_v2026_07_28,
             "JSONRPCResultResponse": encode_jsonrpc_result_response_v2026_07_28,
-            "JSONValue": vet,
+            "JSONValue": check_json_value,
             "LegacyTitledEnumSchema": encode_legacy_titled_enum_schema_v2025_11_25,
             "ListPromptsRequest": encode_list_prompts_request_v2026_07_28,
             "ListPromptsRequestParams": encode_paginated_request_params_v2026_07_28,
@@ -15588,7 +17301,7 @@ ROUTES = {
             "ListToolsRequestParams": encode_paginated_request_params_v2026_07_28,
             "ListToolsResult": encode_list_tools_result_v2026_07_28,
             "ListToolsResultResponse": encode_list_tools_result_response,
-            "LoggingLevel": write_logging_level,
+            "LoggingLevel": encode_plain_logging_level,
             "LoggingMessageNotification": encode_logging_message_notification_v2026_07_28,
             "LoggingMessageNotificationParams": encode_logging_message_notification_params_v2026_07_28,
             "MetaObject": encode_meta_object_v2026_07_28,
@@ -15613,7 +17326,7 @@ ROUTES = {
             "PrimitiveSchemaDefinition": encode_primitive_schema_definition_v2025_11_25,
             "ProgressNotification": encode_progress_notification_v2026_07_28,
             "ProgressNotificationParams": encode_progress_notification_params_v2026_07_28,
-            "ProgressToken": write_progress_token,
+            "ProgressToken": encode_plain_progress_token,
             "Prompt": encode_prompt_v2025_11_25,
             "PromptArgument": encode_prompt_argument_v2025_06_18,
             "PromptListChangedNotification": encode_prompt_list_changed_notification_v2026_07_28,
@@ -15626,7 +17339,7 @@ ROUTES = {
             "ReadResourceResult": encode_read_resource_result_v2026_07_28,
             "ReadResourceResultResponse": encode_read_resource_result_response,
             "Request": encode_request_v2026_07_28,
-            "RequestId": write_progress_token,
+            "RequestId": encode_plain_progress_token,
             "RequestMetaObject": encode_request_meta_object_v2026_07_28,
             "RequestParams": encode_request_params_v2026_07_28,
             "RequestParamsMeta": encode_request_meta_object_v2026_07_28,
@@ -15646,8 +17359,8 @@ ROUTES = {
             "ResourceUpdatedNotificationParams": encode_resource_updated_notification_params_v2026_07_28,
             "Result": encode_result_v2026_07_28,
             "ResultMetaObject": encode_result_meta_object,
-            "ResultType": write_cursor,
-            "Role": write_role,
+            "ResultType": encode_plain_cursor,
+            "Role": encode_plain_role,
             "Root": encode_root_v2025_06_18,
             "RootsListChangedNotificationParams": encode_notification_params_v2026_07_28,
             "SamplingMessage": encode_sampling_message_v2026_07_28,
@@ -15697,7 +17410,7 @@ ROUTES = {
             "notification": encode_jsonrpc_notification_v2025_11_25,
             "response": encode_jsonrpc_result_response_v2026_07_28,
             "error": encode_jsonrpc_error_response_v2026_07_28,
-            "bare_response": encode_jsonrpc_result_response_frame,
+            "around_result": encode_jsonrpc_result_response_frame,
         },
         calls={
             "completion/complete": encode_complete_request_v2026_07_28,
@@ -15721,17 +17434,17 @@ ROUTES = {
         },
         results={
             "completion/complete": encode_complete_result_v2026_07_28,
-            "prompts/get": encode_get_prompt_result_or_input_required_result_frame,
+            "prompts/get": encode_result_of_prompts_get,
             "prompts/list": encode_list_prompts_result_v2026_07_28,
             "resources/list": encode_list_resources_result_v2026_07_28,
-            "resources/read": encode_read_resource_result_or_input_required_result_frame,
+            "resources/read": encode_result_of_resources_read,
             "resources/templates/list": encode_list_resource_templates_result_v2026_07_28,
             "server/discover": encode_discover_result,
             "subscriptions/listen": encode_subscriptions_listen_result,
-            "tools/call": encode_call_tool_result_or_input_required_result_frame,
+            "tools/call": encode_result_of_tools_call_v2026_07_28,
             "tools/list": encode_list_tools_result_v2026_07_28,
         },
-        framed={
+        by_class={
             "CallToolRequest": encode_call_tool_request_v2026_07_28,
             "CallToolResult": encode_call_tool_result_v2026_07_28,
             "CancelledNotification": encode_cancelled_notification_v2026_07_28,

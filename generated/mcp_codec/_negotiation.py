@@ -6,8 +6,11 @@ from __future__ import annotations
 from typing import Any
 
 from . import error_codes, methods
-from ._runtime.faults import pointer, shown
-from ._runtime.session import Asked, Fields, Rejected, Session, dig
+from ._runtime.faults import describe, pointer
+from ._runtime.paths import value_at
+from ._runtime.session import Fields, Session
+from ._runtime.session.pending import PendingRequest
+from ._runtime.session.received import Rejected
 from ._stateless import STATELESS, VERSION
 
 
@@ -28,7 +31,7 @@ class Negotiation(Session):
     def call_revision(self, call: Fields) -> str:
         method, revision = call["method"], self.revision
         if method == methods.INITIALIZE:
-            offered = dig(call.get("params"), "protocolVersion")
+            offered = value_at(call.get("params"), "protocolVersion")
             if not self._handshakes and isinstance(offered, str):
                 raise self._unsupported(offered, "params", "protocolVersion")
             return offered if offered in self._handshakes else (self._handshakes or self.supported)[-1]
@@ -36,7 +39,7 @@ class Negotiation(Session):
             return revision
         if "id" not in call:
             return self.default()
-        named = dig(call.get("params"), "_meta", VERSION)
+        named = value_at(call.get("params"), "_meta", VERSION)
         if isinstance(named, str):
             if named not in self.supported:
                 raise self._unsupported(named, "params", "_meta", VERSION)
@@ -48,12 +51,12 @@ class Negotiation(Session):
             raise Rejected(text, error_codes.INVALID_PARAMS, "/params/_meta")
         return self.default()
 
-    def answer_revision(self, answer: Fields, asked: Asked) -> str:
-        if asked.method != methods.INITIALIZE:
-            return asked.revision
-        chosen = dig(answer.get("result"), "protocolVersion")
+    def answer_revision(self, answer: Fields, request: PendingRequest) -> str:
+        if request.method != methods.INITIALIZE:
+            return request.revision
+        chosen = value_at(answer.get("result"), "protocolVersion")
         if not isinstance(chosen, str):
-            return asked.revision
+            return request.revision
         if chosen not in self._handshakes:
             raise self._unsupported(chosen, "result", "protocolVersion")
         return chosen
@@ -64,19 +67,19 @@ class Negotiation(Session):
         elif revision in STATELESS:
             self._settled = self.revision = revision
 
-    def saw_answer(self, answer: Fields, asked: Asked, revision: str) -> None:
-        if asked.method == methods.INITIALIZE:
-            agreed = dig(answer.get("result"), "protocolVersion") == revision
+    def saw_answer(self, answer: Fields, request: PendingRequest, revision: str) -> None:
+        if request.method == methods.INITIALIZE:
+            agreed = value_at(answer.get("result"), "protocolVersion") == revision
             self._settled = self.revision = revision if agreed else self._settled
 
     def cancels(self, notification: Fields, sender: str, revision: str) -> tuple[str, Any] | None:
         if notification["method"] != methods.NOTIFICATIONS_CANCELLED:
             return None
         # A stateless server asks nothing: what it cancels is a subscription of the client's.
-        return "client" if revision in STATELESS else sender, dig(notification.get("params"), "requestId")
+        return "client" if revision in STATELESS else sender, value_at(notification.get("params"), "requestId")
 
     def _unsupported(self, requested: str, *path: str) -> Rejected:
         place, usable = pointer(path), self._handshakes if path[0] == "result" else self.supported
-        text = f"{place}: the revision {shown(requested)} is not among those supported: {', '.join(usable)}"
+        text = f"{place}: the revision {describe(requested)} is not among those supported: {', '.join(usable)}"
         data = {"requested": requested[:100], "supported": list(self.supported)}
         return Rejected(text, error_codes.UNSUPPORTED_PROTOCOL_VERSION, place, data)

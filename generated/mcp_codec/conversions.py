@@ -10,7 +10,9 @@ from typing import Any
 
 from . import error_codes, tables, types
 from ._runtime.faults import Fault
-from ._runtime.json.values import serialize, vet
+from ._runtime.json.text import serialize
+from ._runtime.json.values import check_json_value
+from ._runtime.models.layout import class_name
 from ._runtime.notes import Note, Notes
 
 Fields = dict[str, Any]
@@ -27,9 +29,9 @@ def omit_structured_content(model: Any, fields: Fields, notes: Notes) -> Fields:
         reason = f'"structuredContent" must be an object at {notes.context.revision}'
     fields = _without(fields, "structured_content")
     blocks = model.__dict__.get("content")
-    if isinstance(blocks, list) and not any(_kind(block) == "TextContent" for block in blocks):
+    if isinstance(blocks, list) and not any(class_name(block) == "TextContent" for block in blocks):
         try:
-            text = serialize(vet(value, notes), notes.context.limits).decode()
+            text = serialize(check_json_value(value, notes), notes.context.limits).decode()
         except Fault as fault:
             raise fault.under("structuredContent") from None
         fields["content"] = [*fields["content"], types.TextContent.model_construct(text=text)]
@@ -71,8 +73,8 @@ def substitute_content(model: Any, fields: Fields, notes: Notes) -> Fields:
     content, arms = fields["content"], tables.ARM_REVISIONS[f"{model.__kind__}.content"]
 
     def nearest(block: Any, holder: Any, key: str | int) -> Any:
-        kind = _kind(block)
-        if kind not in _SUBSTITUTES or notes.context.revision in arms[kind]:
+        kind = class_name(block)
+        if kind is None or kind not in _SUBSTITUTES or notes.context.revision in arms[kind]:
             return block
         make, words, needed = _SUBSTITUTES[kind]
         if not all(isinstance(block.__dict__.get(name), str) for name in needed):
@@ -104,10 +106,6 @@ _SUBSTITUTES: dict[str, tuple[Any, str, tuple[str, ...]]] = {
     "ResourceLink": (_link_as_text, "text", ("name", "uri")),
     "AudioContent": (_audio_as_blob, "an embedded blob", ("data", "mime_type")),
 }
-
-
-def _kind(value: Any) -> str:
-    return getattr(type(value), "__kind__", "")
 
 
 def _without(fields: Fields, name: str) -> Fields:

@@ -2,226 +2,203 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from functools import cached_property, partial
+from collections.abc import Callable, Container
+from functools import partial
 from typing import Any
 
-from ... import tables
 from ..errors import METHOD_NOT_FOUND
-from ..explain import exists
-from ..faults import Fault, missing, refuse, shown
-from ..json.values import finite, vet
-from ..models.subclasses import is_subclassed, with_own_fields
-from ..notes import Notes, Step
-from ..sealed import SEALED, encode_sealed
+from ..faults import MISSING_KEY, Fault, describe, refuse
+from ..json.values import check_finite, check_json_value
+from ..models.layout import class_name
+from ..notes import Notes
+from ..options import Options
+from ..protocol import Revision, Role
 from ..steps.containers import as_is, each_item
-from .framing import Framing, Pending, Shortcuts
+from .base import Envelope, Pending
+from .plain_payloads import encode_as_typed
 
-_SCALARS = (str, int, float, type(None))
-
-
-def role_of(frame: Mapping[str, Any]) -> str:
-    if "method" in frame:
-        return "request" if "id" in frame else "notification"
-    if ("result" in frame) == ("error" in frame):
-        raise Fault('a message needs "method", or else exactly one of "result" and "error"')
-    return "response" if "result" in frame else "error"
+MIXED_BATCH = "a batch holds either calls or responses, not both"
+_USUAL_IDS = (int, str)
+_SCALARS = (int, str, float, type(None))
 
 
-class JsonRpc(Framing):
-    def __init__(self, *settings: Any) -> None:
-        super().__init__(*settings)
-        # The first response to be encoded fills these.
-        self._result_encoders: Mapping[Any, Step] = {}
-        self._write_response: Any = None
-        self._response_class = tables.ENVELOPES["response"]
+def role_of(keys: Container[str]) -> Role | None:
+    """The kind of a frame, by its keys; or of a message, by its attributes. The frame need not be valid."""
+    if "method" in keys:
+        return "request" if "id" in keys else "notification"
+    if "error" in keys:
+        return "error"
+    return "response" if "result" in keys else None
 
-    @cached_property
-    def shortcuts(self) -> dict[str | None, Shortcuts]:
-        decoders = self.decoders
-        requests, notifications = (self.by_sender(role, decoders.calls) for role in ("request", "notification"))
-        results = self.by_sender("response", decoders.results)
-        around = decoders.envelope["bare_response"], decoders.envelope["error"]
-        # With extensions, the result's tag decides before its method does.
-        return {
-            sender: (
-                requests[sender],
-                notifications[sender],
-                {} if self.extension_results else results[sender],
-                *around,
-            )
-            for sender in requests
-        }
 
+def is_call(keys: Container[str]) -> bool:
+    """Whether it is a request or a notification."""
+    return "method" in keys
+
+
+def check_batch(frames: Any, revision: Revision, options: Options) -> None:
+    """Check all of a batch but its members."""
+    smallest = revision.protocol.tables.MIN_BATCH
+    if not isinstance(frames, list) or not smallest:
+        refuse(frames, "a message")
+    if revision.name not in smallest:
+        raise Fault(f"a batch {revision.when_it_exists(tuple(smallest))}")
+    if len(frames) < smallest[revision.name]:
+        raise Fault(f"a batch needs at least {smallest[revision.name]} messages")
+    if len(frames) > options.limits.max_batch:
+        raise Fault(f"the batch is longer than max_batch ({options.limits.max_batch})")
+
+
+class JsonRpc(Envelope):
     def decode(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         if type(frame) is not dict:
-            self.check_batch(frame)
-            messages = each_item(partial(self._decode_member, sender, pending), frame, notes)
-            _check_unmixed(frame)
-            return messages
-        role, decoders = role_of(frame), self.decoders
-        if role == "error":
+            return self._batch(self.decode, frame, sender, pending, notes)
+        role, revision = role_of(frame), self._revision
+        decoders = revision.decoders
+        if role == "response":
+            around_result: Any = decoders.envelope["around_result"]
+            if type(frame.get("id")) not in _USUAL_IDS:
+                around_result(frame, Notes(), as_is)  # An id of the wrong type is refused as that, not as unknown.
+            method = _pending_method(frame["id"], pending)
+            is_known = method in revision.methods[sender][role]
+            if not is_known:
+                self._check_may_be_plain(method, role, sender)
+            if self._options.extension_results and self._is_extension(frame["result"]):
+                return around_result(check_finite(frame), notes, as_is)
+            if is_known:
+                return around_result(frame, notes, decoders.results[method])
             return decoders.envelope[role](frame, notes)
-        if role != "response":
+        if role == "request" or role == "notification":
             method = frame["method"]
-            if type(method) is str and method in self.methods[role][sender]:
+            if type(method) is str and method in revision.methods[sender][role]:
                 return decoders.calls[method](frame, notes)
             message = decoders.envelope[role](frame, notes)
-            self._check_generic(method, role, sender)
+            self._check_may_be_plain(method, role, sender)
             return message
-        around_result: Any = decoders.envelope["bare_response"]
-        if type(frame.get("id")) not in (int, str):
-            around_result(frame, Notes(), as_is)  # an id of the wrong type is refused as that, not as unknown
-        method = _asked(frame["id"], pending)
-        known = method in self.methods[role][sender]
-        if not known:
-            self._check_generic(method, role, sender)
-        if self.extension_results and self._is_extension(frame["result"]):
-            return around_result(finite(frame), notes, as_is)
-        if known:
-            return around_result(frame, notes, decoders.results[method])
+        if role is None or "result" in frame:
+            raise Fault('a message needs "method", or else exactly one of "result" and "error"')
         return decoders.envelope[role](frame, notes)
 
-    def _decode_member(self, sender: str | None, pending: Pending | None, member: Any, notes: Notes) -> Any:
-        return self.decode(_single(member), sender, pending, notes)
-
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
-        kind = getattr(message, "__stock__", None)
-        if kind == self._response_class and pending is None and not message.__pydantic_extra__:
-            step = self._result_encoders.get(getattr(type(message.result), "__stock__", None))
-            if step is not None:
-                return self._write_response(message, notes, step)
-        role = tables.ROLES.get(kind or "")
+        name = class_name(message)
+        if name is None:
+            return self._batch(self.encode, message, sender, pending, notes)
+        role = self._tables.ROLES.get(name)
         if role == "response":
             frame = self._encode_response(message, sender, pending, notes)
-        elif role is None:
-            if kind is not None:
-                return self._encode_named_frame(message, notes)
-            if is_subclassed(message):
-                return with_own_fields(lambda each, _: self.encode(each, sender, pending, notes), message, notes)
-            self.check_batch(message)
-            frames = each_item(lambda each, _: self.encode(_single(each), sender, pending, notes), message, notes)
-            _check_unmixed(frames)
-            return frames
         elif role == "error":
-            frame = self.encoders.envelope[role](message, notes)
+            frame = self._revision.encoders.envelope[role](message, notes)
+        elif role is not None:
+            frame = self._encode_call(message, name, role, sender, notes)
         else:
-            frame = self._encode_call(message, role, sender, notes)
-        if message.__pydantic_extra__ and role_of(frame) != role:
+            # A schema may define whole frames of its own, such as the response to one method.
+            frame = self._revision.named_step(self._revision.encoders, name)(message, notes)
+            return frame if "jsonrpc" in frame else refuse(message, "a message")
+        if role_of(frame) != role or (role == "error" and "result" in frame):
             raise Fault(f"its unknown keys would make this {role} another kind of message")
         return frame
 
     def is_frame(self, value: Any) -> bool:
+        roles, encoders = self._tables.ROLES, self._revision.encoders
         if isinstance(value, list):
-            return bool(value) and all(getattr(each, "__kind__", None) in tables.ROLES for each in value)
-        if getattr(value, "__kind__", None) not in tables.ROLES:
+            return bool(value) and all(class_name(each) in roles for each in value)
+        if (name := class_name(value)) not in roles:
             return False
         # A definition may leave out the envelope, and a message may be embedded in another without one.
-        kind = value.__kind__
-        has_frame = kind in self.encoders.framed or kind in tables.ENVELOPES.values()
-        return value.__dict__.get("jsonrpc") is not None and (has_frame or kind not in self.encoders.named)
+        has_envelope = name in encoders.by_class or name in self._tables.ENVELOPES.values()
+        return vars(value).get("jsonrpc") is not None and (has_envelope or name not in encoders.named)
 
-    def check_batch(self, frames: Any) -> None:
-        """Check all but the members."""
-        least = tables.MIN_BATCH.get(self.revision)
-        if not isinstance(frames, list) or not tables.MIN_BATCH:
-            refuse(frames, "a message")
-        if least is None:
-            raise Fault(f"a batch {exists(list(tables.MIN_BATCH), self.revision)}")
-        if len(frames) < least:
-            raise Fault(f"a batch needs at least {least} messages")
-        if len(frames) > self.limits.max_batch:
-            raise Fault(f"the batch is longer than max_batch ({self.limits.max_batch})")
+    def _batch(
+        self, convert: Callable[..., Any], batch: Any, sender: str | None, pending: Pending | None, notes: Notes
+    ) -> Any:
+        """Decode or encode each member of a batch."""
 
-    def _encode_call(self, message: Any, role: str, sender: str | None, notes: Notes) -> Any:
-        method: Any = message.__dict__.get("method")
-        known = method in self.methods[role][sender] if isinstance(method, str) else False
-        if known and message.__kind__ in self.encoders.framed:
-            return self.encoders.framed[message.__kind__](message, notes)
-        if message.__kind__ != tables.ENVELOPES[role]:
-            raise self._misplaced(method, role, sender)
-        frame = self.encoders.envelope[role](message, notes)
-        if not known:
-            self._check_generic(method, role, sender)
-            return frame
-        return self._retyped(role, method, frame, message, notes)
+        def convert_member(member: Any, notes: Notes) -> Any:
+            return refuse(member, "a message") if isinstance(member, list) else convert(member, sender, pending, notes)
 
-    def _encode_response(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
-        encoders, result = self.encoders, message.__dict__.get("result")
-        if not self._result_encoders:
-            self._write_response = encoders.envelope["bare_response"]
-            steps = {kind: step for kind, step in encoders.framed.items() if kind not in tables.ROLES}
-            self._result_encoders = steps | {SEALED + kind: partial(encode_sealed, steps[kind]) for kind in steps}
-        kind = getattr(type(result), "__kind__", None)
-        method = None if pending is None else _asked(message.__dict__.get("id"), pending)
-        step = encoders.results[method] if method and method in self.methods["response"][sender] else None
-        if method is not None and step is None:
-            self._check_generic(method, "response", sender)
-        if kind is not None:
-            if kind not in self._result_encoders:
-                raise self._no_result(kind).under("result")
-            step = step or self._result_encoders[kind]
-            if type(result).__stock__ == SEALED + kind:
-                step = partial(encode_sealed, step)
-            elif is_subclassed(result):
-                step = partial(with_own_fields, step)
-            return self._write_response(message, notes, step)
-        if self._is_extension(result):
-            return self._write_response(message, notes, vet)
-        if step is None:
-            frame = encoders.envelope["response"](message, notes)
-            if result is None and frame["result"] is not None:  # defaults alone would make an empty success of it
-                raise missing().under("result")
-            return frame
-        retype = partial(self._retyped, "response", str(method))
-        return self._write_response(message, notes, lambda value, notes: retype(vet(value, notes), value, notes))
+        check_batch(batch, self._revision, self._options)
+        converted = each_item(convert_member, batch, notes)
+        frames = batch if convert == self.decode else converted
+        for index, frame in enumerate(frames):
+            if is_call(frame) != is_call(frames[0]):
+                raise Fault(MIXED_BATCH).under(index)
+        return converted
 
-    def _encode_named_frame(self, model: Any, notes: Notes) -> Any:
-        """A schema may define whole frames of its own, such as the response to one method."""
-        frame = self.named(self.encoders, model.__kind__)(model, notes)
-        if "jsonrpc" not in frame:
-            refuse(model, "a message")
+    def _encode_call(self, message: Any, name: str, role: str, sender: str | None, notes: Notes) -> Any:
+        method: Any = vars(message).get("method")
+        encoders = self._revision.encoders
+        is_known = isinstance(method, str) and method in self._revision.methods[sender][role]
+        if is_known and name in encoders.by_class:
+            return encoders.by_class[name](message, notes)
+        if name != self._tables.ENVELOPES[role]:
+            raise self._wrong_method(method, role, sender)
+        frame = encoders.envelope[role](message, notes)
+        if is_known:
+            return encode_as_typed(self._revision, role, method, frame, message, notes)
+        self._check_may_be_plain(method, role, sender)
         return frame
 
-    def _no_result(self, kind: str) -> Fault:
-        revisions = sorted(
-            {at for (_, at), kinds in tables.RESULTS.items() if kind in kinds}, key=tables.REVISIONS.index
+    def _encode_response(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
+        encoders, fields = self._revision.encoders, message.__dict__
+        around_result: Any = encoders.envelope["around_result"]
+        result, method = fields.get("result"), None
+        if pending is not None:
+            method = _pending_method(fields.get("id"), pending)
+            if method not in self._revision.methods[sender]["response"]:
+                self._check_may_be_plain(method, "response", sender)
+                method = None
+        if name := class_name(result):
+            if name not in encoders.by_class or name in self._tables.ROLES:
+                raise self._not_a_result(name).under("result")
+            return around_result(message, notes, encoders.results[method] if method else encoders.by_class[name])
+        if self._is_extension(result):
+            return around_result(message, notes, check_json_value)
+        if method is None:
+            frame = encoders.envelope["response"](message, notes)
+            if result is None and frame["result"] is not None:  # Defaults alone would make an empty success of it.
+                raise Fault(MISSING_KEY).under("result")
+            return frame
+        return around_result(message, notes, partial(self._encode_plain_result, method))
+
+    def _encode_plain_result(self, method: str, result: Any, notes: Notes) -> Any:
+        return encode_as_typed(self._revision, "response", method, check_json_value(result, notes), result, notes)
+
+    def _not_a_result(self, name: str) -> Fault:
+        revisions = tuple(
+            each
+            for each in self._tables.REVISIONS
+            if any(name in classes for (_, revision), classes in self._tables.RESULTS.items() if revision == each)
         )
-        return Fault(f"{kind} as a result {exists(revisions, self.revision)}" if revisions else f"{kind} is no result")
+        return Fault(
+            f"{name} as a result {self._revision.when_it_exists(revisions)}" if revisions else f"{name} is no result"
+        )
 
     def _is_extension(self, result: Any) -> bool:
-        tag = result.get(tables.RESULT_TAG) if isinstance(result, dict) else None
-        return isinstance(tag, str) and tag in self.extension_results
+        # Where results have no tag yet, that key is a later field, and must not decide anything.
+        if not isinstance(result, dict) or self._revision.name not in self._tables.RESULT_TAG_REVISIONS:
+            return False
+        tag = result.get(self._tables.RESULT_TAG)
+        return isinstance(tag, str) and tag in self._options.extension_results
 
-    def _check_generic(self, method: Any, role: str, sender: str | None) -> None:
+    def _check_may_be_plain(self, method: Any, role: str, sender: str | None) -> None:
         """Only a method that no revision knows, or a registered one, may travel with a plain payload."""
-        if method in tables.METHOD_REVISIONS and method not in self.extension_methods:
-            raise self._misplaced(method, role, sender)
+        if method in self._tables.METHOD_REVISIONS and method not in self._options.extension_methods:
+            raise self._wrong_method(method, role, sender)
 
-    def _misplaced(self, method: Any, role: str, sender: str | None) -> Fault:
-        revisions = tables.METHOD_REVISIONS.get(method, ()) if isinstance(method, str) else ()
+    def _wrong_method(self, method: Any, role: str, sender: str | None) -> Fault:
+        revisions = self._tables.METHOD_REVISIONS.get(method, ()) if isinstance(method, str) else ()
         if not revisions:
             text = "is not the method of this class"
-        elif self.revision not in revisions:
-            text = exists(revisions, self.revision)
-        elif method not in self.methods[role][None]:
+        elif self._revision.name not in revisions:
+            text = self._revision.when_it_exists(revisions)
+        elif method not in self._revision.methods[None][role]:
             text = 'is a request, which needs an "id"' if role == "notification" else "is a notification"
         else:
             text = f"is not {'answered' if role == 'response' else 'sent'} by the {sender}"
-        return Fault(f"{shown(method)} {text}", METHOD_NOT_FOUND).under("result" if role == "response" else "method")
+        return Fault(f"{describe(method)} {text}", METHOD_NOT_FOUND).under("result" if role == "response" else "method")
 
 
-def _asked(request_id: Any, pending: Pending | None) -> str:
+def _pending_method(request_id: Any, pending: Pending | None) -> str:
     if pending is None or not isinstance(request_id, _SCALARS) or request_id not in pending:
-        raise Fault(f"no pending request has the id {shown(request_id)}").under("id")
+        raise Fault(f"no pending request has the id {describe(request_id)}").under("id")
     return pending[request_id]
-
-
-def _single(member: Any) -> Any:
-    return refuse(member, "a message") if isinstance(member, list) else member
-
-
-def _check_unmixed(frames: list[Any]) -> None:
-    for index, frame in enumerate(frames):
-        if ("method" in frame) != ("method" in frames[0]):
-            raise Fault("a batch holds either calls or responses, not both").under(index)

@@ -1,53 +1,33 @@
-"""The border of JSON: whatever passes here is plain, finite, well-formed and within the limits."""
+"""Making sure that a Python value is plain JSON: of JSON's own types, finite, well-formed and within the limits.
+
+What the parser gave needs only `check_finite`. A caller's value may be anything, and goes through `to_plain_json`.
+"""
 
 from __future__ import annotations
 
-from codecs import BOM_UTF8
 from contextlib import suppress
 from math import isfinite
 from typing import Any
 
-from pydantic_core import SchemaSerializer, from_json
-
-from ..errors import PARSE_ERROR
-from ..faults import Fault, shown
+from ..faults import Fault, describe
 from ..limits import PARSER_DEPTH, Limits
-from ..notes import Notes, members
+from ..notes import Notes
+from ..paths import members
 
 MAX_DIGITS = 4300
 """Of an integer, with its sign. The parser refuses longer ones, so they are not written either."""
 _HIGHEST, _LOWEST = 10**MAX_DIGITS, -(10 ** (MAX_DIGITS - 1))
-_LONG = 64
+_LONG_LIST = 64
 """A list longer than this may be all numbers, which `sum` looks at quickly."""
-_QUICK_MEMBERS, _QUICK_DEPTH = 10_000, range(32)
-_to_json = SchemaSerializer({"type": "any"}).to_json
+_WORTH_REMEMBERING = 128
 
 
-def parse(data: Any, limits: Limits) -> Any:
-    """A frame from bytes, text or a parsed value."""
-    if type(data) is not bytes:
-        if not isinstance(data, (str, bytes, bytearray, memoryview)):
-            return vet_within(data, limits)
-        if len(data) > limits.max_bytes:
-            raise _too_large(limits)
-        # The parser then refuses a lone surrogate, and says where it is.
-        data = data.encode(errors="surrogatepass") if isinstance(data, str) else bytes(data)
-    data = within_size(data, limits)
-    try:
-        frame = from_json(data.removeprefix(BOM_UTF8), allow_inf_nan=False)
-    except ValueError as error:
-        if str(error).startswith("recursion limit"):
-            raise _too_deep(limits) from None
-        raise Fault(f"not JSON: {error}", PARSE_ERROR) from None
-    return frame if limits.max_depth == PARSER_DEPTH else vet_within(frame, limits)
-
-
-def finite(value: Any) -> Any:
-    """A parsed value that is kept as it is. The parser reads 1e999 as infinity, and this finds that."""
+def check_finite(value: Any) -> Any:
+    """Return a parsed value that is kept as it is. The parser reads 1e999 as infinity, and this refuses that."""
     if type(value) is dict:
         items: Any = value.values()
     elif type(value) is list:
-        items = () if len(value) > _LONG and _sum_is_finite(value) else value
+        items = () if len(value) > _LONG_LIST and _sum_is_finite(value) else value
     else:
         items = (value,)
     try:
@@ -55,110 +35,65 @@ def finite(value: Any) -> Any:
             if type(item) is str:
                 continue
             if type(item) is dict or type(item) is list:
-                finite(item)
+                check_finite(item)
             elif type(item) is float and not isfinite(item):
                 raise Fault("this number is too large")
     except Fault as fault:
-        raise fault.under(*_way_to(item, value)) from None
+        raise fault.under(*_path_to(item, value)) from None
     return value
 
 
-def _way_to(member: Any, container: Any) -> list[str | int]:
-    return [step for step, each in members(container) if each is member][:1]
+def _path_to(member: Any, container: Any) -> list[str | int]:
+    return [key for key, each in members(container) if each is member][:1]
 
 
-def serialize(frame: Any, limits: Limits, deep: bool = False) -> bytes:
-    try:
-        data = _to_json(frame)
-    except ValueError:  # a lone surrogate, or nesting: find out where
-        data = _to_json(vet_within(frame, limits))
-    if deep or limits.max_depth < PARSER_DEPTH:
-        vet_within(frame, limits)
-    return within_size(data, limits)
-
-
-def within_size(data: bytes, limits: Limits) -> bytes:
-    if len(data) > limits.max_bytes:
-        raise _too_large(limits)
-    return data
-
-
-def vet(value: Any, notes: Notes) -> Any:
-    """A value of the caller's, for an encoder to write as it is. `serialize` sees to its text and its size."""
+def check_json_value(value: Any, notes: Notes) -> Any:
+    """The step by which an encoder takes a plain value of the caller's."""
     context = notes.context
-    if context.trusted:
+    if context.just_decoded:
         return value
-    # One level at a time, which is quicker than recursion. All that is unusual or large gets the thorough look.
-    level: list[Any] = [value if type(value) is dict else [value]]
-    budget = _QUICK_MEMBERS
-    for _ in _QUICK_DEPTH:
-        deeper = []
-        for node in level:
-            budget -= len(node)
-            if budget < 0:
-                return _vet_closely(value, notes)
-            items = node
-            if type(node) is dict:
-                for key in node:
-                    if type(key) is not str:
-                        return _vet_closely(value, notes)
-                items = node.values()
-            for item in items:
-                if type(item) is str:
-                    continue
-                kind = type(item)
-                if kind is dict or kind is list:
-                    deeper.append(item)
-                elif not (kind is bool or item is None or ((kind is int or kind is float) and abs(item) < 1e300)):
-                    return _vet_closely(value, notes)
-        if not deeper:
-            return value
-        level = deeper
-    return _vet_closely(value, notes)
-
-
-def _vet_closely(value: Any, notes: Notes) -> Any:
-    context = notes.context
-    with suppress(Fault):
-        return vet_within(value, context.limits, PARSER_DEPTH // 2)
-    notes.context = context._replace(deep=True)
-    return vet_within(value, context.limits)
-
-
-def vet_within(value: Any, limits: Limits, depth: int = PARSER_DEPTH) -> Any:
-    """The value itself; or a plain copy, if it holds tuples or subclasses of the JSON types."""
-    room = depth if depth < limits.max_depth else limits.max_depth
     try:
-        _weigh([value], room + 1, limits, {})
+        # How deep the value lies in its frame is not known here, so half of the depth is left for that.
+        return to_plain_json(value, context.limits, PARSER_DEPTH // 2)
+    except Fault:
+        notes.has_deep_value = True
+        return to_plain_json(value, context.limits)
+
+
+def to_plain_json(value: Any, limits: Limits, depth: int = PARSER_DEPTH) -> Any:
+    """The value itself; or a plain copy, if it holds tuples or subclasses of the JSON types."""
+    depth = depth if depth < limits.max_depth else limits.max_depth
+    try:
+        _estimate_size([value], depth + 1, limits, {})
     except (TypeError, ValueError):
-        value = _plain_copy(value, room, limits, {})
-        _weigh([value], room + 1, limits, {})
+        value = _plain_copy(value, depth, limits, {})
+        _estimate_size([value], depth + 1, limits, {})
     return value
 
 
-def _weigh(node: Any, room: int, limits: Limits, sizes: dict[tuple[int, int], int]) -> int:
+def _estimate_size(node: Any, depth_left: int, limits: Limits, sizes: dict[tuple[int, int], int]) -> int:
     """A lower bound on a container's size as JSON. It raises at anything unusual, and leaves that to `_plain_copy`.
 
     `sizes` remembers the larger containers, as one may be shared many times over.
     """
-    if sizes and (id(node), room) in sizes:
-        return sizes[id(node), room]
+    if sizes and (id(node), depth_left) in sizes:
+        return sizes[id(node), depth_left]
     size, most = len(node), limits.max_bytes
-    if not room and size:
+    if not depth_left and size:
         raise ValueError
     items = node
     if type(node) is dict:
         keys = "".join(node)
         size += len(keys) if keys.isascii() else len(keys.encode())
         items = node.values()
-    elif size > _LONG and type(node[0]) in (int, float) and {*map(type, node)} <= {int, float} and _sum_is_finite(node):
+    elif size > _LONG_LIST and type(node[0]) in (int, float) and _is_all_numbers(node):
         items = ()
     for item in items:
         kind = type(item)
         if kind is str:
             size += len(item) if item.isascii() else len(item.encode())
         elif kind is dict or kind is list:
-            size += _weigh(item, room - 1, limits, sizes)
+            size += _estimate_size(item, depth_left - 1, limits, sizes)
         elif kind is int and _LOWEST < item < _HIGHEST:
             size += item.bit_length() // 4
         elif not (kind is bool or item is None or (kind is float and isfinite(item))):
@@ -166,10 +101,14 @@ def _weigh(node: Any, room: int, limits: Limits, sizes: dict[tuple[int, int], in
         if size > most:
             break
     if size > most:
-        raise _too_large(limits)
-    if size > 128:
-        sizes[id(node), room] = size
+        raise too_large(limits)
+    if size > _WORTH_REMEMBERING:
+        sizes[id(node), depth_left] = size
     return size
+
+
+def _is_all_numbers(items: list[Any]) -> bool:
+    return {*map(type, items)} <= {int, float} and _sum_is_finite(items)
 
 
 def _sum_is_finite(items: list[Any]) -> bool:
@@ -179,7 +118,8 @@ def _sum_is_finite(items: list[Any]) -> bool:
     return False
 
 
-def _plain_copy(value: Any, room: int, limits: Limits, copies: dict[tuple[int, int], Any]) -> Any:
+def _plain_copy(value: Any, depth_left: int, limits: Limits, copies: dict[tuple[int, int], Any]) -> Any:
+    """Copy an unusual value into JSON's own types, or say what is wrong with it. What is shared is copied once."""
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, str):
@@ -195,28 +135,28 @@ def _plain_copy(value: Any, room: int, limits: Limits, copies: dict[tuple[int, i
         return int(value)
     if isinstance(value, float):
         if not isfinite(value):
-            raise Fault(f"a number must be finite, got {shown(value)}")
+            raise Fault(f"a number must be finite, got {describe(value)}")
         return float(value)
     if not isinstance(value, (dict, list, tuple)):
-        raise Fault(f"expected a JSON value, got {shown(value)}")
-    if not room and value:
-        raise _too_deep(limits)
-    if (id(value), room) not in copies:
+        raise Fault(f"expected a JSON value, got {describe(value)}")
+    if not depth_left and value:
+        raise too_deep(limits)
+    if (id(value), depth_left) not in copies:
         copy = {}
-        for step, item in members(value):
-            if isinstance(value, dict) and not isinstance(step, str):
-                raise Fault(f"a key must be a string, got {shown(step)}")
+        for key, member in members(value):
+            if isinstance(value, dict) and not isinstance(key, str):
+                raise Fault(f"a key must be a string, got {describe(key)}")
             try:
-                copy[_plain_copy(step, 0, limits, copies)] = _plain_copy(item, room - 1, limits, copies)
+                copy[_plain_copy(key, 0, limits, copies)] = _plain_copy(member, depth_left - 1, limits, copies)
             except Fault as fault:
-                raise fault.under(step) from None
-        copies[id(value), room] = copy if isinstance(value, dict) else list(copy.values())
-    return copies[id(value), room]
+                raise fault.under(key) from None
+        copies[id(value), depth_left] = copy if isinstance(value, dict) else list(copy.values())
+    return copies[id(value), depth_left]
 
 
-def _too_large(limits: Limits) -> Fault:
+def too_large(limits: Limits) -> Fault:
     return Fault(f"the frame is larger than max_bytes ({limits.max_bytes})")
 
 
-def _too_deep(limits: Limits) -> Fault:
+def too_deep(limits: Limits) -> Fault:
     return Fault(f"the nesting is deeper than max_depth ({limits.max_depth})")

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from ..._checks import SURFACE_CHECKS
 from ..explain import protocol_error
 from ..faults import Fault
-from ..json.values import vet_within
-from ..limits import Limits
+from ..json.values import to_plain_json
+from ..limits import DEFAULT_LIMITS
 from ..notes import Notes
+from ..protocol import Protocol
 
 
-def verify(revision: str, definition: str, value: Any) -> None:
+def verify(protocol: Protocol, revision: str, definition: str, value: Any) -> None:
     """Raise a `ValueError` unless a plain value is of a definition, as the schema has it."""
     try:
-        SURFACE_CHECKS[revision][definition](vet_within(value, Limits()), Notes())
+        protocol.import_surface_checks()[revision][definition](to_plain_json(value, DEFAULT_LIMITS), Notes())
     except (Fault, RecursionError) as error:
-        raise protocol_error(error, revision) from None
+        raise protocol_error(error, protocol.revisions[revision]) from None

@@ -1,6 +1,6 @@
 """How a class's attributes appear on the wire. Importing this does not import pydantic."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 
@@ -31,3 +31,14 @@ class Layout:
         """The attributes that are written even if they were not set."""
         self.nullable = frozenset(nullable)
         """The attributes for which a None that was set is `null`, rather than an absence."""
+
+    def is_present(self, name: str, value: Any, given: Container[str]) -> bool:
+        """Whether an attribute with this value stands for a key. `given` is the model's `model_fields_set`."""
+        if value is None:
+            return name in given and name in self.nullable
+        return name in given or name in self.tags
+
+
+def class_name(value: object) -> str | None:
+    """The name of the version-free class that a value is of, or that the user's subclass extends. None if no model."""
+    return getattr(type(value), "__kind__", None)

@@ -1,29 +1,38 @@
-"""Writing an instance of a user's subclass, whose own fields no generated encoder knows."""
+"""Encoding an instance of a user's subclass, whose own fields no generated encoder knows."""
 
 from __future__ import annotations
 
 from copy import copy
 from typing import Any
 
-from ... import types
-from ..faults import Fault
-from ..notes import Notes, Step
+from ..faults import Fault, refuse
+from ..notes import Notes
+from ..paths import members
+from .layout import class_name
 
 
-def is_subclassed(value: Any) -> bool:
-    return getattr(type(value), "__stock__", "") is None
+def as_generated(model: Any, name: str, notes: Notes) -> Any:
+    """What an encoder of the named class writes in place of a value that is not of exactly that class.
 
-
-def with_own_fields(step: Step, model: Any, notes: Notes) -> Any:
-    """Encode it as the generated class, with the subclass's own fields as unknown keys."""
+    For a user's subclass it is a copy, with the subclass's own fields as unknown keys. Anything else is refused.
+    """
+    if class_name(model) != name:
+        refuse(model, name)
+    if not _is_top_level(model, notes.root):
+        return model
     try:
-        own = model.model_dump(mode="json", by_alias=True, exclude={*model.__layout__.keys, *model.__pydantic_extra__})
+        own = model.model_dump(mode="json", by_alias=True, exclude={*model.__layout__.keys, *model.model_extra})
     except (ValueError, TypeError) as error:
         raise Fault(f"pydantic cannot write the fields of {type(model).__name__}: {str(error)[:120]!a}") from None
-    twin = copy(model)
-    object.__setattr__(twin, "__class__", getattr(types, model.__kind__))
-    twin.__pydantic_extra__.update(own if isinstance(own, dict) else {})
-    mark = len(notes)
-    data = step(twin, notes)
-    notes[mark:] = [note._replace(holder=model) if note.holder is twin else note for note in notes[mark:]]
-    return data
+    generated = copy(model)
+    generated.model_extra.update(own if isinstance(own, dict) else {})
+    notes.originals = notes.originals or {}
+    notes.originals[id(generated)] = generated, model
+    return generated
+
+
+def _is_top_level(model: Any, root: Any) -> bool:
+    """Whether a model is what the caller gave, a member of it, or the result of a response that the caller gave."""
+    if class_name(root):
+        return model is root or model is vars(root).get("result")
+    return any(_is_top_level(model, member) for _, member in members(root))

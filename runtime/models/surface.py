@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias, TypeVar, 
 from pydantic import BaseModel, GetCoreSchemaHandler, ValidatorFunctionWrapHandler, model_validator
 from pydantic_core import CoreSchema, ValidationError, core_schema
 
+from ..protocol import Protocol
+from .checking import verify
+from .internals import for_hand_building
 from .layout import Layout
-from .record import Record, for_hand_building
+from .record import Record
 
 _T = TypeVar("_T")
 
@@ -31,14 +34,13 @@ else:
 class Verified:
     """Holds a value to a definition with rules that annotations cannot state."""
 
-    def __init__(self, revision: str, definition: str) -> None:
+    def __init__(self, protocol: Protocol, revision: str, definition: str) -> None:
+        self._protocol = protocol
         self._revision = revision
         self._definition = definition
 
     def __call__(self, value: Any) -> Any:
-        from .checking import verify
-
-        verify(self._revision, self._definition, _plain(value))
+        verify(self._protocol, self._revision, self._definition, _plain(value))
         return value
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
@@ -99,7 +101,7 @@ class Surface(Record):
         if cls.__verified__:
             cls.__verified__(wire)
         # pydantic counts unknown keys as set, and one may be spelt like an attribute.
-        for name in model.__pydantic_extra__ or ():
+        for name in model.model_extra or ():
             if cls.__keys__.get(name, name) not in wire:
-                model.__pydantic_fields_set__.discard(name)
+                model.model_fields_set.discard(name)
         return model

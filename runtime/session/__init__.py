@@ -1,37 +1,14 @@
-"""What a `Connection` must be told about its protocol: which revision a frame is in, and what cancels a request."""
+"""One JSON-RPC connection over time. A protocol tells how it negotiates and cancels by extending `Session`."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
-from ..errors import INVALID_REQUEST, ProtocolError
+from .pending import PendingRequest
 
 Fields = Mapping[str, Any]
-"""A frame that may be invalid, or the attributes of a message. `dig` reads both."""
-
-
-class Asked(NamedTuple):
-    """A request that awaits its response."""
-
-    method: str
-    revision: str
-    number: int
-    """Its place among the connection's requests, of both sides."""
-
-
-class Rejected(ProtocolError):
-    """A frame, or one member of a batch, that a `Connection` could not accept."""
-
-    role: str | None = None
-    """"request", "notification" or "response"; None if it is none of them."""
-    id: Any = None
-    """Of the request that it is or answers, where that is beyond doubt."""
-
-    def __init__(self, message: str, code: int = INVALID_REQUEST, pointer: str = "", data: Any = None) -> None:
-        super().__init__(message, code, pointer)
-        self.data = data
-        """For the `data` of the error reply."""
+"""A frame that may be invalid, or the attributes of a message. `paths.value_at` reads into both."""
 
 
 class Session:
@@ -53,30 +30,16 @@ class Session:
         """The revision of a request or notification. This may raise `Rejected`."""
         return self.default()
 
-    def answer_revision(self, answer: Fields, asked: Asked) -> str:
+    def answer_revision(self, answer: Fields, request: PendingRequest) -> str:
         """The revision of a result or error. This may raise `Rejected`."""
-        return asked.revision
+        return request.revision
 
     def saw_call(self, call: Fields, revision: str) -> None:
         """Learn from a valid request or notification."""
 
-    def saw_answer(self, answer: Fields, asked: Asked, revision: str) -> None:
+    def saw_answer(self, answer: Fields, request: PendingRequest, revision: str) -> None:
         """Learn from the answer to a pending request."""
 
     def cancels(self, notification: Fields, sender: str, revision: str) -> tuple[str, Any] | None:
         """The side and id of the request that a valid notification cancels."""
         return None
-
-
-def dig(node: Any, *keys: str | int) -> Any:
-    """What lies under these wire keys and indexes in plain JSON or models, or None."""
-    for key in keys:
-        if isinstance(node, dict):
-            node = node.get(key)
-        elif hasattr(node, "__kind__"):
-            node = node.__dict__.get(node.__layout__.attributes.get(key))
-        elif isinstance(node, list) and isinstance(key, int):
-            node = node[key]
-        else:
-            return None
-    return node

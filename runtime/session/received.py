@@ -3,16 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import Any, TypeVar
 
-from ..errors import ProtocolError
-from . import Rejected
+from ..errors import INVALID_REQUEST, ProtocolError
 
-if TYPE_CHECKING:
-    from ..._messages import Message
+Message = TypeVar("Message")
 
 
-class Received(list["Message | Rejected"]):
+class Rejected(ProtocolError):
+    """A frame, or one member of a batch, that a `Connection` could not accept."""
+
+    role: str | None = None
+    """"request", "notification" or "response"; None if it is none of them."""
+    id: Any = None
+    """Of the request that it is or answers, where that is beyond doubt."""
+
+    def __init__(self, message: str, code: int = INVALID_REQUEST, pointer: str = "", data: Any = None) -> None:
+        super().__init__(message, code, pointer)
+        self.data = data
+        """For the `data` of the error reply."""
+
+
+class Received(list[Message | Rejected]):
     """What one frame held, in order."""
 
     batch = False
@@ -26,4 +38,6 @@ class Received(list["Message | Rejected"]):
 
 
 def as_rejected(error: ProtocolError) -> Rejected:
-    return error if isinstance(error, Rejected) else Rejected(str(error), error.code, error.pointer)
+    if isinstance(error, Rejected):
+        return error.with_traceback(None)
+    return Rejected(str(error), error.code, error.pointer)

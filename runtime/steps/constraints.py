@@ -1,4 +1,4 @@
-"""The constraints that take more than a comparison."""
+"""The JSON Schema keywords that take more than a comparison to check."""
 
 from __future__ import annotations
 
@@ -7,8 +7,10 @@ from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from ..faults import Fault
-from ..notes import Notes, Step, fits
+from ..json.equality import equality_key
+from ..notes import Notes, Step
 from .containers import as_is, each_item, each_value
+from .trials import is_valid
 
 
 def matches(regex: str, text: str) -> bool:
@@ -29,55 +31,42 @@ def _divides(factor: float, value: float) -> bool:
     return a * d % (b * c) == 0
 
 
-def comparable(value: Any) -> Hashable:
-    """Equal for the values that JSON Schema calls equal: `1` and `1.0`, but not `true`."""
-    if type(value) is list:
-        return tuple(map(comparable, value))
-    if type(value) is dict:
-        return frozenset((key, comparable(item)) for key, item in value.items())
-    return (bool, value) if type(value) is bool else value
-
-
-def is_among(value: Any, options: list[Any]) -> bool:
-    return any(value == option and comparable(value) == comparable(option) for option in options)
-
-
-def count_within(size: int, least: int, most: int | None, what: str) -> None:
+def check_count(size: int, least: int, most: int | None, what: str) -> None:
     if size < least:
         raise Fault(f"expected at least {least} {what}, got {size}")
     if most is not None and size > most:
         raise Fault(f"expected at most {most} {what}, got {size}")
 
 
-def all_distinct(items: list[Any]) -> None:
+def check_unique(items: list[Any]) -> None:
     seen: dict[Hashable, int] = {}
     for index, item in enumerate(items):
-        if (first := seen.setdefault(comparable(item), index)) != index:
+        if (first := seen.setdefault(equality_key(item), index)) != index:
             raise Fault(f"this repeats item {first}").under(index)
 
 
-def contains(check: Step, items: list[Any], notes: Notes, least: int, most: int | None) -> None:
-    count_within(sum(fits(check, item, notes) for item in items), least, most, "matching items")
+def check_contains(check: Step, items: list[Any], notes: Notes, least: int, most: int | None) -> None:
+    check_count(sum(is_valid(check, item, notes) for item in items), least, most, "matching items")
 
 
-def each_key(check: Step, data: dict[str, Any], notes: Notes) -> None:
+def check_keys(check: Step, data: dict[str, Any], notes: Notes) -> None:
     try:
         each_value(check, {key: key for key in data}, notes)
     except Fault as fault:
         raise Fault(f"this key is not allowed: {fault.text}").under(*fault.path) from None
 
 
-def not_allowed(value: Any, notes: Notes) -> Any:
+def refuse_all(value: Any, notes: Notes) -> Any:
     raise Fault("nothing is allowed here")
 
 
-def never(check: Step, value: Any, notes: Notes) -> None:
-    if fits(check, value, notes):
+def check_not(check: Step, value: Any, notes: Notes) -> None:
+    if is_valid(check, value, notes):
         raise Fault('this matches what the schema rules out with "not"')
 
 
-def exactly_one(value: Any, notes: Notes, *checks: Step) -> None:
-    if (found := sum(fits(check, value, notes) for check in checks)) != 1:
+def check_one_of(value: Any, notes: Notes, *checks: Step) -> None:
+    if (found := sum(is_valid(check, value, notes) for check in checks)) != 1:
         raise Fault(f"expected exactly one alternative to match, but {found} do")
 
 
@@ -92,10 +81,10 @@ class Cover(NamedTuple):
     contains: tuple[Step, ...] = ()
 
 
-def unevaluated(kind: Any, check: Step, value: Any, notes: Notes, *covers: Cover) -> None:
+def check_unevaluated(kind: Any, check: Step, value: Any, notes: Notes, *covers: Cover) -> None:
     if type(value) is not kind:
         return
-    active = [cover for cover in covers if all(fits(each, value, notes) for each in cover.when)]
+    active = [cover for cover in covers if all(is_valid(each, value, notes) for each in cover.when)]
     if any(cover.everything for cover in active):
         return
     if kind is dict:
@@ -105,7 +94,7 @@ def unevaluated(kind: Any, check: Step, value: Any, notes: Notes, *covers: Cover
 
     def check_item(entry: tuple[int, Any], notes: Notes) -> None:
         index, item = entry
-        if not any(index < each.prefix or any(fits(c, item, notes) for c in each.contains) for each in active):
+        if not any(index < each.prefix or any(is_valid(c, item, notes) for c in each.contains) for each in active):
             check(item, notes)
 
     each_item(check_item, enumerate(value), notes)

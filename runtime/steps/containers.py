@@ -1,4 +1,4 @@
-"""Applying steps to the members of arrays and maps, and to the arms of unions."""
+"""Applying steps to the members of arrays and maps."""
 
 from __future__ import annotations
 
@@ -6,7 +6,11 @@ import re
 from typing import Any
 
 from ..faults import Fault
-from ..notes import Note, Notes, Step, attempt
+from ..notes import Notes, Step
+
+
+def as_is(value: Any, notes: Notes) -> Any:
+    return value
 
 
 def each_item(step: Step, items: Any, notes: Notes) -> list[Any]:
@@ -43,41 +47,3 @@ def each_value(
 
 def _by_pattern(key: str, patterns: tuple[tuple[str, Step], ...], otherwise: Step) -> Step:
     return next((step for regex, step in patterns if re.search(regex, key)), otherwise)
-
-
-def as_is(value: Any, notes: Notes) -> Any:
-    return value
-
-
-def any_arm(value: Any, notes: Notes, *arms: tuple[Step, tuple[str, ...], tuple[str, ...]]) -> Any:
-    """Check a value by `best_arm`, where it does not matter which arm takes it."""
-    try:
-        return arms[0][0](value, notes)
-    except Fault:
-        return best_arm(value, notes, *arms)
-
-
-def best_arm(value: Any, notes: Notes, *arms: tuple[Step, tuple[str, ...], tuple[str, ...]]) -> Any:
-    """Convert a value by an arm that no tag picks. Each comes with its required keys and its optional ones.
-
-    The arm that knows the most of the value's keys goes first, and one that needs no tolerance wins.
-    """
-    if type(value) is dict:
-        keys = value.keys()
-        ranked = sorted(arms, key=lambda arm: -len(keys & arm[1]) - len(keys & arm[2]))
-        arms = tuple(arm for arm in ranked if all(key in value for key in arm[1])) or (ranked[0],)
-    fallback: tuple[Any, list[Note]] | None = None
-    faults: list[Fault] = []
-    for step, _, _ in arms:
-        outcome, made = attempt(step, value, notes)
-        if type(outcome) is Fault:
-            faults.append(outcome)
-        elif not any(note.tolerated for note in made):
-            notes += made
-            return outcome
-        elif fallback is None:
-            fallback = outcome, made
-    if fallback is None:
-        raise max(faults, key=lambda fault: len(fault.path)).copy()
-    notes += fallback[1]
-    return fallback[0]

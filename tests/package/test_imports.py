@@ -19,7 +19,7 @@ def nodes():
     return {file: list(ast.walk(ast.parse(file.read_bytes()))) for file in files}
 
 
-def test_the_package_imports_only_pydantic_and_the_standard_library(nodes):
+def test_the_package_imports_only_its_dependencies_and_the_standard_library(nodes):
     imported = set()
     for file, node in ((file, node) for file, found in nodes.items() for node in found):
         if isinstance(node, ast.Import):
@@ -30,7 +30,7 @@ def test_the_package_imports_only_pydantic_and_the_standard_library(nodes):
         imported.discard("jsonschema_rs")
     with_pydantic = {"pydantic", "pydantic_core", "typing_extensions", "annotated_types"}
     assert "pydantic" in imported
-    assert imported - sys.stdlib_module_names <= with_pydantic | {"mcp_codec"}
+    assert imported - sys.stdlib_module_names <= with_pydantic | {"mcp_codec", "jiter", "msgspec"}
 
 
 def test_no_source_names_a_means_of_introspection(nodes):
@@ -134,3 +134,15 @@ def test_threads_that_share_a_codec_get_their_own_drops():
             print(all(pool.map(work, range(2000))))
     """)
     assert output == "True"
+
+
+def test_the_runtime_never_imports_the_package_around_it(nodes):
+    root = Path(mcp_codec.__file__).parent / "_runtime"
+    imports = [
+        (file, node)
+        for file, found in nodes.items()
+        for node in found
+        if root in file.parents and isinstance(node, ast.ImportFrom)
+    ]
+    assert imports
+    assert [file.name for file, node in imports if node.level > len(file.relative_to(root).parts)] == []

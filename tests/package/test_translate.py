@@ -393,3 +393,11 @@ def test_substitution_does_not_disguise_a_broken_block(block):
     with pytest.raises(ProtocolError) as caught:
         Codec("2024-11-05", substitute=True).dump(types.CallToolResult(content=[block]))
     assert caught.value.pointer == "/content/0"
+
+
+def test_a_translation_with_extensions_changes_no_other_codec():
+    options = {"extension_methods": {"tasks/get"}}
+    frame = {"jsonrpc": "2.0", "id": 1, "method": "tasks/get", "params": {"taskId": 5}}
+    assert translate(frame, "2025-11-25", "2026-07-28", **options).frame["params"]["taskId"] == 5
+    with pytest.raises(ProtocolError, match=r"^/params/taskId: expected a string"):
+        Codec("2025-11-25", strict=True, **options).decode(frame)

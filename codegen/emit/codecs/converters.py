@@ -1,4 +1,4 @@
-"""What decoders and encoders have in common: they follow a type down to its classes, and check all else."""
+"""What planning decoders and encoders has in common: they follow a type down to its classes, and check all else."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -11,122 +11,125 @@ from ...model.types import ANYTHING, Array, Field, Object, Ref, Refined, Type
 from ...model.walk import parts
 from ..foreign import Foreign, Undeclared
 from ..text import literal
-from .checks import Checks, listed, walk_items
-from .functions import Module
-from .plans import Plan, Walk
+from .checks import Checks, over_items, pattern_steps
+from .expressions import Expression, Module, call, dict_of, run
+from .plans import Container, Plan
 
 
 class Converters(ABC):
-    """The decoders, or the encoders, of one revision. Under `carrying`, no field is foreign."""
+    """The decoders, or the encoders, of one revision.
+
+    `keep_foreign` is set below a place that the config calls never foreign. No field is dropped there.
+    """
 
     module: ClassVar[Module]
     verb: ClassVar[str]
-    guard: ClassVar[str]
+    wrong_type: ClassVar[str]
     """The test that `value` is not of the Python type `{}`."""
 
-    def __init__(self, checks: Checks, model: Model, foreign: Foreign, peers: Mapping[str, "Converters"]) -> None:
+    def __init__(self, checks: Checks, model: Model, foreign: Foreign, by_revision: Mapping[str, "Converters"]) -> None:
         self.checks = checks
         self.view = checks.view
         self.resolve = checks.resolve
         self.model = model
         self.foreign = foreign
-        self._peers = peers
-        self._holds: dict[Type, bool] = {}
+        self._by_revision = by_revision
+        self._holds_class: dict[Type, bool] = {}
 
     @abstractmethod
-    def plain_step(self, type_: Type, opaque: bool) -> str:
+    def plain_step(self, type_: Type) -> Expression:
         """The function for a value that stays plain JSON."""
 
     @abstractmethod
-    def plain_outcome(self, type_: Type, opaque: bool) -> str:
+    def plain_result(self, type_: Type, opaque: bool = False) -> Expression:
         """The same as an expression over `value`."""
 
     @abstractmethod
-    def record(self, name: str, carrying: bool) -> Plan: ...
+    def record(self, name: str, keep_foreign: bool) -> Plan: ...
 
     @abstractmethod
-    def union(self, type_: Type, carrying: bool) -> Plan: ...
+    def union(self, type_: Type, keep_foreign: bool) -> Plan: ...
 
     def reaches(self, type_: Type, wanted: Callable[[Type], object]) -> bool:
         """Whether the type, or any part of it, is as wanted."""
         seen, stack = {type_}, [type_]
         while stack and not wanted(stack[-1]):
-            fresh = set(parts(self.resolve(stack.pop()))) - seen
-            seen |= fresh
-            stack += fresh
+            new = set(parts(self.resolve(stack.pop()))) - seen
+            seen |= new
+            stack += new
         return bool(stack)
 
     def holds_class(self, type_: Type) -> bool:
-        if type_ not in self._holds:
-            self._holds[type_] = self.reaches(type_, self.view.class_of)
-        return self._holds[type_]
+        if type_ not in self._holds_class:
+            self._holds_class[type_] = self.reaches(type_, self.view.class_of)
+        return self._holds_class[type_]
 
-    def left_to_framing(self, name: str, key: str) -> bool:
-        """Whether this is the result of a known method, in the response around it."""
+    def is_around_result(self, name: str) -> bool:
+        """Whether a record is the JSON-RPC response around a result whose step the runtime picks by its method."""
         envelope = self.view.revision.envelope
-        return (
-            key == "result" and envelope is not None and not envelope.tagging and name == frame_name(envelope.response)
-        )
+        return envelope is not None and not envelope.tagging and name == frame_name(envelope.response)
 
-    def step(self, type_: Type, carrying: bool = False) -> str:
+    def step(self, type_: Type, keep_foreign: bool = False) -> Expression:
         if not self.holds_class(type_):
-            return self.plain_step(type_, False)
+            return self.plain_step(type_)
         if isinstance(type_, Ref):
             type_ = Ref(self.view.revision.origin(type_).name)
-        carrying = carrying or self.view.class_of(type_) in self.model.never_foreign
-        return self.checks.ask(self.module, self.verb, type_, lambda: self._plan(type_, carrying), carrying)
+        keep_foreign = keep_foreign or self.view.class_of(type_) in self.model.never_foreign
+        variant = "with_foreign_fields" if keep_foreign else ""
+        return self.checks.request(self.module, self.verb, type_, lambda: self._plan(type_, keep_foreign), variant)
 
-    def field_outcome(self, owner: str, field: Field, carrying: bool) -> str:
+    def field_result(self, owner: str, field: Field, keep_foreign: bool) -> Expression:
         policy = self.view.policy(owner, field.key)
         if policy.opaque or not self.holds_class(field.type):
-            return self.plain_outcome(field.type, policy.opaque)
-        return f"{self.step(field.type, carrying or policy.never_foreign)}(value, notes)"
+            return self.plain_result(field.type, policy.opaque)
+        return run(self.step(field.type, keep_foreign or policy.never_foreign))
 
-    def rest(self, owner: str, undeclared: Undeclared) -> str:
-        """The arguments that tell the runtime what to do with each undeclared field."""
-        carried = []
-        for key in undeclared.carried:
-            view, field = self.foreign.lender(self.view, owner, key)
-            peer = self._peers[view.revision.name]
-            step = peer.plain_step(field.type, False) if view.policy(owner, key).opaque else peer.step(field.type, True)
-            carried.append(f"{literal(key)}: {step}")
-        return "".join(
-            [
-                f", later={literal(undeclared.later)}" if undeclared.later else "",
-                f", retired={literal(undeclared.retired)}" if undeclared.retired else "",
-                f", carried={{{', '.join(carried)}}}" if carried else "",
-            ]
-        )
+    def undeclared_arguments(self, owner: str, undeclared: Undeclared) -> dict[str, Expression | None]:
+        """The keywords that tell the runtime what to do with each field that the revision does not declare."""
+        steps = {}
+        for key in undeclared.never_foreign:
+            view, field = self.foreign.nearest_declaration(self.view, owner, key)
+            other = self._by_revision[view.revision.name]
+            is_opaque = view.policy(owner, key).opaque
+            steps[literal(key)] = other.plain_step(field.type) if is_opaque else other.step(field.type, True)
+        return {
+            "later": literal(undeclared.later) if undeclared.later else None,
+            "retired": literal(undeclared.retired) if undeclared.retired else None,
+            "never_foreign": dict_of(steps) if steps else None,
+        }
 
-    def record_residue(self, shape: Object, owner: str) -> str | None:
+    def record_constraints(self, name: str, shape: Object) -> Expression | None:
         """The check for all that a record asks beside its fields."""
         if replace(shape, fields=()) == Object():
             return None
-        fields = tuple(Field(each.key, ANYTHING) for each in shape.fields)
-        return self.checks.step(replace(shape, fields=fields, hint=f"rest of {owner}"))
+        constraints = replace(shape, fields=tuple(Field(key, ANYTHING) for key in shape.by_key))
+        return self.checks.derived_step(Ref(name), constraints, "constraints")
 
-    def _plan(self, type_: Type, carrying: bool) -> Plan:
-        def step(inner: Type) -> str:
-            return self.step(inner, carrying)
+    def _plan(self, type_: Type, keep_foreign: bool) -> Plan:
+        def step(inner: Type) -> Expression:
+            return self.step(inner, keep_foreign)
 
         if isinstance(type_, Ref) and type_.name in self.view.classes:
-            return self.record(type_.name, carrying)
-        residue: Type
+            return self.record(type_.name, keep_foreign)
+        constraints: Type
         match shape := self.resolve(type_):
             case Array():
-                outcome, item = (walk_items(shape, step), None) if shape.prefix else ("done", step(shape.items))
-                walk = Walk(self.guard.format("list"), "an array", outcome, item=item)
-                residue = replace(shape, items=ANYTHING, prefix=())
+                result, item_step = (over_items(shape, step), None) if shape.prefix else ("done", step(shape.items))
+                plan = Container(self.wrong_type.format("list"), "an array", result, item_step=item_step)
+                constraints = replace(shape, items=ANYTHING, prefix=())
             case Object():
-                patterns = listed(f"({literal(each.regex)}, {step(each.type)})" for each in shape.patterns)
-                rest = ANYTHING if shape.fields else shape.extra
-                outcome = f"each_value({step(rest)}, value, notes{f', {patterns}' if shape.patterns else ''})"
-                walk = Walk(self.guard.format("dict"), "an object", outcome)
+                others = step(ANYTHING if shape.fields else shape.extra)
+                result = call("each_value", others, "value", "notes", patterns=pattern_steps(shape, step))
+                plan = Container(self.wrong_type.format("dict"), "an object", result)
                 # A key may match several patterns, and is converted by the first alone.
-                residue = shape if shape.fields or shape.patterns[1:] else replace(shape, extra=ANYTHING, patterns=())
+                constraints = (
+                    shape if shape.fields or shape.patterns[1:] else replace(shape, extra=ANYTHING, patterns=())
+                )
             case Refined(base):
-                walk, residue = Walk(None, "", f"{step(base)}(value, notes)"), replace(shape, base=ANYTHING)
+                plan, constraints = Container(None, "", run(step(base))), replace(shape, base=ANYTHING)
             case _:
-                return self.union(shape, carrying)
-        check = None if residue in (Array(), Object()) else self.checks.step(residue)
-        return replace(walk, residue=check, encoding=self.module == "_encoders")
+                return self.union(shape, keep_foreign)
+        if constraints in (Array(), Object()):
+            return plan
+        check = self.checks.derived_step(type_, constraints, "constraints")
+        return replace(plan, constraints=check, encoding=self.module == "_encoders")

@@ -1,123 +1,146 @@
-"""Functions that check a plain value and build its version-free models, in one pass."""
+"""Planning decoders: the functions that check a plain value and build its version-free models, in one pass."""
 
 import json
 from dataclasses import replace
 
-from ...model.types import ANYTHING, Field, Object, Ref, Type
-from ...model.walk import constants, kinds
+from ...model.merged import Tolerance
+from ...model.types import ANYTHING, Field, Number, Object, Refined, Type
+from ...model.walk import arms, constants, kinds
 from ..foreign import shape_of
 from ..text import literal
 from .converters import Converters
-from .plans import Choice, Plan, Preset, Read, Reading
-from .scalars import any_of, test
+from .expressions import AS_IS, Expression, any_of, call, run, tuple_of
+from .plans import Choice, Defaults, Plan, Read, ReadObject
+from .scalars import inline_test
 from .unions import dispatch
 
 
 class Decoders(Converters):
     module = "_decoders"
     verb = "decode"
-    guard = "type(value) is not {}"
+    wrong_type = "type(value) is not {}"
 
-    def plain_step(self, type_: Type, opaque: bool) -> str:
-        if not self._is_loose(type_):
+    def plain_step(self, type_: Type) -> Expression:
+        if not self._has_unchecked_parts(type_):
             return self.checks.step(type_)
-        return self.checks.ask(self.module, "keep", type_, lambda: Choice(self.plain_outcome(type_, opaque)), opaque)
+        return self.checks.request(self.module, "decode_plain", type_, lambda: Choice(self.plain_result(type_)))
 
-    def plain_outcome(self, type_: Type, opaque: bool) -> str:
-        mending = opaque and self.checks.mending(type_)
-        outcome = f"{mending}(value, notes)" if mending else self.checks.outcome(type_)
-        return f"finite({outcome})" if self._is_loose(type_) else outcome
+    def plain_result(self, type_: Type, opaque: bool = False) -> Expression:
+        tolerant = self._tolerant_check(type_) if opaque else None
+        result = run(tolerant) if tolerant else self.checks.checked(type_)
+        return call("check_finite", result) if self._has_unchecked_parts(type_) else result
 
-    def _is_loose(self, type_: Type) -> bool:
-        """Whether a value of the type may hold a number that its check does not look at."""
-        return self.reaches(type_, lambda each: self.resolve(each) == ANYTHING)
-
-    def union(self, type_: Type, carrying: bool) -> Plan:
-        def is_plain(arm: Type) -> bool:
-            return not self.holds_class(arm) and not self._is_loose(arm)
+    def union(self, type_: Type, keep_foreign: bool) -> Plan:
+        def is_unchanged(arm: Type) -> bool:
+            return not self.holds_class(arm) and not self._has_unchecked_parts(arm)
 
         def resolve(arm: Type) -> Type:
-            """A key that may be missing cannot rule an arm out."""
+            """A key whose absence may be tolerated cannot rule an arm out."""
             shape, owner = self.resolve(arm), self.view.class_of(arm)
             if owner is None or not isinstance(shape, Object):
                 return shape
             fields = (
-                replace(f, required=False) if self.view.policy(owner, f.key).tolerate else f for f in shape.fields
+                replace(each, required=False) if self.view.policy(owner, each.key).tolerate else each
+                for each in shape.fields
             )
             return replace(shape, fields=tuple(fields))
 
-        return dispatch(type_, resolve, lambda arm: self.step(arm, carrying), is_plain)
+        return dispatch(type_, resolve, lambda arm: self.step(arm, keep_foreign), is_unchanged)
 
-    def record(self, name: str, carrying: bool) -> Plan:
+    def record(self, name: str, keep_foreign: bool) -> Plan:
         owner, shape = self.view.classes[name], shape_of(self.view, name)
-        undeclared = self.foreign.undeclared(self.view, name, carrying)
-        first: list[Read | Preset] = []
-        then: list[Read] = []
-        tracks = False
+        undeclared = self.foreign.undeclared(self.view, name, keep_foreign)
+        always: list[Read | Defaults] = []
+        optional: list[Read] = []
         # A wrong tag explains all else that is wrong, so tags come first.
         tags = constants(shape, self.resolve)
         for attribute in sorted(self.model.classes[owner].attributes, key=lambda each: each.key not in tags):
             field = shape.by_key.get(attribute.key)
-            read = field and self._read(owner, field, attribute.name, carrying)
-            if read and self.left_to_framing(name, read.key):
-                read = replace(read, outcome="result(value, notes)")
+            read = field and self._read(owner, field, attribute.name, keep_foreign)
+            if read and read.key == "result" and self.is_around_result(name):
+                read = replace(read, result=run("result"))
             # A message that came without its envelope must not gain one.
-            default = None if attribute.tag and attribute.key in undeclared.carried else attribute.default
+            default = None if attribute.tag and attribute.key in undeclared.never_foreign else attribute.default
             if not read or read.presence != "required":
-                _preset(first, attribute.name, "None" if default is None else literal(json.loads(default)))
+                _add_default(always, attribute.name, "None" if default is None else literal(json.loads(default)))
             if read and field:
-                if field.required:
-                    first.append(read)
-                else:
-                    then.append(read)
-                # A null, a default or a tag that may be absent does not show whether it was given.
-                unclear = read.presence != "required" if attribute.tag else default is not None
-                tracks |= unclear or self._may_be_null(name, field)
-            else:
-                tracks |= attribute.tag and default is not None
-        return Reading(
+                (always if field.required else optional).append(read)
+        return ReadObject(
             owner,
-            tuple(first),
-            tuple(then),
+            tuple(always),
+            tuple(optional),
             builds=True,
-            tracks=tracks,
-            wraps=self.left_to_framing(name, "result"),
+            takes_result_step=self.is_around_result(name),
             later=undeclared.later,
-            rest=self.rest(owner, undeclared),
-            residue=self.record_residue(shape, owner),
-            residue_always=bool(shape.rules or shape.min_keys or shape.max_keys is not None or shape.keys != ANYTHING),
+            other_keys=call(
+                "read_other_keys", "model", "data", "notes", **self.undeclared_arguments(owner, undeclared)
+            ),
+            constraints=self.record_constraints(name, shape),
+            constraints_always=bool(
+                shape.rules or shape.min_keys or shape.max_keys is not None or shape.keys != ANYTHING
+            ),
         )
 
-    def _may_be_null(self, name: str, field: Field) -> bool:
-        held = [field.type]
-        if self.left_to_framing(name, field.key):
-            held = [Ref(result) for method in self.view.revision.methods for result in method.results]
-        return any("null" in kinds(each, self.resolve) for each in held)
-
-    def _read(self, owner: str, field: Field, attribute: str, carrying: bool) -> Read:
+    def _read(self, owner: str, field: Field, attribute: str, keep_foreign: bool) -> Read:
         tolerate = self.view.policy(owner, field.key).tolerate
-        outcome = self.field_outcome(owner, field, carrying)
-        excusable = self.checks.excusable(field, tolerate)
-        guard = excusable and f"is_sound({self.checks.step(field.type)}, data, key, notes, {excusable})"
-        if guard and (quick := test(field.type, self.resolve)):
-            guard, outcome = any_of([quick, guard]), "value"
+        result = self.field_result(owner, field, keep_foreign)
         if field.required and not tolerate:
-            return self.checks.required(field, attribute, outcome)
+            return self.checks.required_read(field, attribute, result)
+        condition: Expression | None = None
         takes_null = "null" in kinds(field.type, self.resolve)
-        idle_null = not takes_null and (not field.required or "null" in tolerate or "invalid" in tolerate)
+        if tolerable := self._tolerable(field, tolerate):
+            condition = call("keep_if_valid", self.checks.step(field.type), "data", "key", "notes", tolerable)
+            if (test := inline_test(field.type, self.resolve)) is not None:
+                condition, result = any_of([test, condition]), "value"
+        elif takes_null and not field.required and not self._always_takes_null(field.type):
+            condition = any_of(["value is not None", call("is_valid", self.checks.step(field.type), "value", "notes")])
         if_absent = None
         if field.required:
-            if_absent = (
-                f"tolerate(data, key, notes, {literal('this key is required')})" if "absent" in tolerate else "lack()"
-            )
-        if takes_null and not field.required and not self.checks.surely_takes_null(field.type):
-            guard = guard or f"value is not None or fits({self.checks.step(field.type)}, value, notes)"
-        return Read(field.key, attribute, outcome, "not-null" if idle_null else "listed", guard, if_absent)
+            if_absent = call("tolerate", "data", "key", "notes") if "absent" in tolerate else call("raise_missing_key")
+        null_is_absent = not takes_null and (not field.required or "null" in tolerate or "invalid" in tolerate)
+        return Read(field.key, attribute, result, "not-null" if null_is_absent else "has-key", condition, if_absent)
+
+    def _has_unchecked_parts(self, type_: Type) -> bool:
+        """Whether a value of the type may hold a number that its check does not look at."""
+        return self.reaches(type_, lambda each: self.resolve(each) == ANYTHING)
+
+    def _always_takes_null(self, type_: Type) -> bool:
+        """Whether null is allowed with no rule that might yet refuse it."""
+        shapes = map(self.resolve, arms(type_, self.resolve))
+        return any(not isinstance(each, Refined) and "null" in kinds(each, self.resolve) for each in shapes)
+
+    def _tolerable(self, field: Field, tolerate: tuple[Tolerance, ...]) -> Expression | None:
+        """The check that a wrong value must pass to be dropped rather than refused."""
+        shape = self.resolve(field.type)
+        if "below-minimum" in tolerate and isinstance(shape, Number):
+            return self.checks.derived_step(field.type, replace(shape, minimum=None, above=None), "without_minimum")
+        return AS_IS if "invalid" in tolerate else None
+
+    def _tolerant_check(self, type_: Type, inside: tuple[Type, ...] = ()) -> Expression | None:
+        """For an opaque record with tolerances, the function that checks it and applies them."""
+        owner, shape = self.view.class_of(type_), self.resolve(type_)
+        if owner is None or not isinstance(shape, Object) or type_ in inside:
+            return None
+        tolerant, fields = [], []
+        for field in shape.fields:
+            tolerate = self.view.policy(owner, field.key).tolerate
+            nested, tolerable = self._tolerant_check(field.type, (*inside, type_)), self._tolerable(field, tolerate)
+            if nested or tolerable or "absent" in tolerate:
+                may_be_absent = field.required and "absent" in tolerate
+                step = nested or self.checks.step(field.type)
+                tolerant.append(tuple_of([literal(field.key), step, tolerable or "None", may_be_absent]))
+                field = replace(field, type=ANYTHING, required=field.required and not may_be_absent)
+            fields.append(field)
+        if not tolerant:
+            return None
+        others = self.checks.derived_step(type_, replace(shape, fields=tuple(fields)), "other_fields")
+        plan = Choice(call("apply_tolerances", "value", "notes", self.checks.step(type_), others, *tolerant))
+        return self.checks.request(self.module, "tolerate_in", type_, lambda: plan)
 
 
-def _preset(steps: list[Read | Preset], attribute: str, value: str) -> None:
-    """Add a preset, joining the one before if that has the same value."""
-    if steps and isinstance(last := steps[-1], Preset) and last.value == value:
-        steps[-1] = Preset((*last.attributes, attribute), value)
+def _add_default(steps: list[Read | Defaults], attribute: str, value: str) -> None:
+    """Attributes that follow each other and have one default share a statement."""
+    if steps and isinstance(last := steps[-1], Defaults) and last.value == value:
+        steps[-1] = Defaults((*last.attributes, attribute), value)
     else:
-        steps.append(Preset((attribute,), value))
+        steps.append(Defaults((attribute,), value))

@@ -1,134 +1,162 @@
-"""Functions that write version-free models as plain values that are valid at one revision."""
+"""Planning encoders: the functions that write version-free models as plain values that are valid at one revision."""
 
 from dataclasses import replace
 from functools import cached_property
 
+from ...from_runtime import either
 from ...model.algebra import Algebra, union
 from ...model.defaults import constant, filling
 from ...model.merged import Attribute
-from ...model.types import ANYTHING, Boolean, Enum, Field, Null, Number, String, Type, json_text
+from ...model.types import ANYTHING, Boolean, Enum, Field, Null, Number, Object, String, Type, json_text
 from ...model.walk import arms, kinds
 from ..foreign import shape_of
 from ..text import literal
 from .converters import Converters
-from .plans import Choice, Plan, Write, Writing
-from .scalars import any_of, either, expected, test
+from .expressions import AS_IS, Conditional, Expression, Helper, Template, all_of, any_of, call, run, tuple_of
+from .plans import Choice, Plan, Write, WriteObject
+from .scalars import expected, inline_test
+
+_CHECK_JSON_VALUE = Helper("check_json_value")
+_NOT_NONE = "value is not None"
 
 
 class Encoders(Converters):
     module = "_encoders"
     verb = "encode"
-    guard = "not isinstance(value, {})"
+    wrong_type = "not isinstance(value, {})"
 
-    def plain_step(self, type_: Type, opaque: bool) -> str:
+    def plain_step(self, type_: Type) -> Expression:
         if self.resolve(type_) == ANYTHING:
-            return "vet"
-        return self.checks.ask(self.module, "write", type_, lambda: Choice(self.plain_outcome(type_, opaque)), opaque)
+            return _CHECK_JSON_VALUE
+        return self.checks.request(self.module, "encode_plain", type_, lambda: Choice(self.plain_result(type_)))
 
-    def plain_outcome(self, type_: Type, opaque: bool) -> str:
-        """The caller's value may be anything at all, so it is vetted as JSON unless it is plainly right."""
-        check = (opaque and self.checks.filling(type_)) or self.checks.step(type_)
-        thorough = "vet(value, notes)" if check == "as_is" else f"{check}(vet(value, notes), notes)"
-        quick = [found for arm in arms(type_, self.resolve) if (found := self._plainly(self.resolve(arm)))]
-        return f"value if {any_of(quick)} else {thorough}" if quick else thorough
+    def plain_result(self, type_: Type, opaque: bool = False) -> Expression:
+        """The caller's value may be anything at all, so it is first checked to be JSON, unless it is a right scalar."""
+        check = (self._check_with_defaults(type_) if opaque else None) or self.checks.step(type_)
+        in_full = run(_CHECK_JSON_VALUE) if check == AS_IS else run(check, run(_CHECK_JSON_VALUE))
+        tests = [test for arm in arms(type_, self.resolve) if (test := self._scalar_test(self.resolve(arm)))]
+        return Conditional("value", any_of(tests), in_full) if tests else in_full
 
-    def _plainly(self, shape: Type) -> str | None:
+    def _scalar_test(self, shape: Type) -> Expression | None:
+        """A test that is safe on any object, and that only values of the type pass."""
         match shape:
             case Enum(values=(str(only),)):
-                return f"type(value) is str and value == {literal(only)}"
+                return all_of(["type(value) is str", f"value == {literal(only)}"])
             case Enum(values=values) if not all(isinstance(each, str) for each in values):
                 return None
             case String() | Boolean() | Null() | Enum():
-                return test(shape, self.resolve)
-            case Number():
-                return f"{test(replace(shape, no_fraction=True), self.resolve)} and abs(value) < SAFE"
+                return inline_test(shape, self.resolve)
+            case Number() if test := inline_test(replace(shape, no_fraction=True), self.resolve):
+                return all_of([test, Template("abs(value) < {}", (Helper("LARGE_INTEGER"),))])
         return None
 
-    def union(self, type_: Type, carrying: bool) -> Plan:
+    def _check_with_defaults(self, type_: Type) -> Expression | None:
+        """For an opaque record with defaults, the function that fills them in and checks it."""
+        shape = self.resolve(type_)
+        fields = shape.fields if isinstance(shape, Object) else ()
+        defaults = {each.key: found[0] for each in fields if (found := filling(each, self.view.revision))}
+        if not defaults:
+            return None
+        filled = Conditional(f"{literal(defaults)} | value", "type(value) is dict", "value")
+        plan = Choice(run(self.checks.step(type_), filled))
+        return self.checks.request(self.module, "fill_in", type_, lambda: plan)
+
+    def union(self, type_: Type, keep_foreign: bool) -> Plan:
         members = arms(type_, self.resolve)
-        groups: dict[str, list[Type]] = {}
+        by_condition: dict[str, list[Type]] = {}
         names = []
         for arm in filter(self.holds_class, members):
             for inner in arms(arm, self.resolve, refined=True):
                 if owner := self.view.class_of(inner):
                     names.append(owner)
-                    groups.setdefault(f"tag == {literal(owner)}", []).append(arm)
+                    by_condition.setdefault(f"tag == {literal(owner)}", []).append(arm)
         for kind, python in (("array", "list"), ("object", "dict")):
             found = [arm for arm in members if kind in kinds(arm, self.resolve) and not self.view.class_of(arm)]
             if any(map(self.holds_class, found)):
-                groups[f"isinstance(value, {python})"] = found
-        branches = []
-        for condition, found in groups.items():
-            steps = [self.step(arm, carrying) for arm in found]
-            trials = ", ".join(f"({step}, (), ())" for step in steps)
-            branches.append(
-                (condition, f"best_arm(value, notes, {trials})" if steps[1:] else f"{steps[0]}(value, notes)")
-            )
+                by_condition[f"isinstance(value, {python})"] = found
+        branches: list[tuple[Expression, Expression]] = []
+        for condition, found in by_condition.items():
+            steps = [self.step(arm, keep_foreign) for arm in found]
+            trials = (tuple_of([step, "()", "()"]) for step in steps)
+            branches.append((condition, call("best_arm", "value", "notes", *trials) if steps[1:] else run(steps[0])))
         others = [arm for arm in members if not self.view.class_of(arm)]
-        if rest := [arm for arm in others if not self.holds_class(arm) or len(kinds(arm, self.resolve)) > 1]:
-            branches.append(("tag is None", self.plain_outcome(union(rest), False)))
+        if plain := [arm for arm in others if not self.holds_class(arm) or len(kinds(arm, self.resolve)) > 1]:
+            places = self.checks.places
+            branches.append(("tag is None", self.plain_result(places.add(union(plain), f"plain_{places.name(type_)}"))))
         words = either(names + [expected(arm, self.resolve) for arm in others])
-        tag = 'getattr(value, "__kind__", None)' if names or rest else None
-        return Choice(f"refuse(value, {literal(words)})", tuple(branches), tag)
+        tag = 'getattr(value, "__kind__", None)' if names or plain else None
+        return Choice(call("refuse", "value", literal(words)), tuple(branches), tag)
 
-    def record(self, name: str, carrying: bool) -> Plan:
+    def record(self, name: str, keep_foreign: bool) -> Plan:
         owner, shape = self.view.classes[name], shape_of(self.view, name)
         attributes = {each.key: each for each in self.model.classes[owner].attributes}
         policies = {key: self.view.policy(owner, key) for key in attributes}
         conversions = tuple((_is_set(attributes[key]), each.convert) for key, each in policies.items() if each.convert)
-        undeclared = self.foreign.undeclared(self.view, name, carrying)
+        undeclared = self.foreign.undeclared(self.view, name, keep_foreign)
         essential = tuple(key for key in (*undeclared.later, *undeclared.retired) if policies[key].essential)
         writes = [
-            Write(each.key, 'fields["result"]', "result(value, notes)")
-            if self.left_to_framing(name, each.key)
-            else self._write(owner, each, attributes[each.key], carrying, bool(conversions))
+            Write(each.key, 'fields["result"]', run("result"))
+            if each.key == "result" and self.is_around_result(name)
+            else self._write(owner, each, attributes[each.key], keep_foreign, bool(conversions))
             for each in shape.fields
         ]
         # A class that gets its tag from a union writes it when dumped alone too, unless it was loaded without.
-        for key in undeclared.carried if owner in self._tagged_in_unions else ():
+        for key in undeclared.never_foreign if owner in self._tagged_in_unions else ():
             if attributes[key].tag:
-                fetch = f"fields.get({literal(attributes[key].name)})"
-                writes.append(Write(key, fetch, "vet(value, notes)", "value is not None"))
-        return Writing(
+                writes.append(
+                    Write(key, f"fields.get({literal(attributes[key].name)})", run(_CHECK_JSON_VALUE), _NOT_NONE)
+                )
+        arguments = self.undeclared_arguments(owner, undeclared) | {
+            "essential": literal(essential) if essential else None
+        }
+        return WriteObject(
             owner,
             tuple(writes),
             conversions,
-            tuple(_is_set(each) for key, each in attributes.items() if key not in shape.by_key),
-            self.rest(owner, undeclared) + (f", essential={literal(essential)}" if essential else ""),
-            self.record_residue(shape, owner),
-            self.left_to_framing(name, "result"),
+            any_of(
+                ["model.model_extra", *(_is_set(each) for key, each in attributes.items() if key not in shape.by_key)]
+            ),
+            call("write_other_keys", "model", "fields", "data", "notes", **arguments),
+            self.record_constraints(name, shape),
+            self.is_around_result(name),
         )
 
     @cached_property
     def _tagged_in_unions(self) -> set[str]:
         return {self.view.classes[name] for name, each in self.view.revision.definitions.items() if each.tags}
 
-    def _write(self, owner: str, field: Field, attribute: Attribute, carrying: bool, converted: bool) -> Write:
+    def _write(self, owner: str, field: Field, attribute: Attribute, keep_foreign: bool, converted: bool) -> Write:
         name = literal(attribute.name)
         # A conversion may remove any field.
         fetch = f"fields.get({name})" if converted else f"fields[{name}]"
-        outcome = self.field_outcome(owner, field, carrying)
+        is_given = all_of([_is_given(attribute), *([f"{name} in fields"] if converted else [])])
+        result = self.field_result(owner, field, keep_foreign)
         takes_null = "null" in kinds(field.type, self.resolve)
-        there = f"value is not None or {name} in given" if takes_null else "value is not None"
+        is_present = any_of([_NOT_NONE, is_given]) if takes_null else _NOT_NONE
         if not field.required:
             if attribute.default is not None:
-                there = f"{name} in given" if takes_null else f"{name} in given and {there}"
-            return Write(field.key, fetch, outcome, there, attribute.name if attribute.nullable > takes_null else None)
+                is_present = is_given if takes_null else all_of([is_given, _NOT_NONE])
+            return Write(
+                field.key, fetch, result, is_present, is_given if attribute.nullable and not takes_null else None
+            )
+        otherwise: Expression
         if found := filling(field, self.view.revision) or constant(field, self.view.revision):
-            value = literal(found[0])
-            sure = isinstance(Algebra(self.resolve).intersect(Enum((json_text(found[0]),)), field.type), Enum)
-            otherwise = value if sure else f"{self.checks.step(field.type)}({value}, notes)"
+            is_valid = isinstance(Algebra(self.resolve).intersect(Enum((json_text(found[0]),)), field.type), Enum)
+            otherwise = literal(found[0]) if is_valid else run(self.checks.step(field.type), literal(found[0]))
         elif "null" in self.view.policy(owner, field.key).tolerate:
             otherwise = "None"
         elif attribute.required and not takes_null:
-            return Write(field.key, fetch, outcome)
+            return Write(field.key, fetch, result)
         else:
-            otherwise = "lack()"
-        return Write(field.key, fetch, f"({outcome}) if {there} else {otherwise}")
+            otherwise = call("raise_missing_key")
+        return Write(field.key, fetch, Conditional(result, is_present, otherwise))
+
+
+def _is_given(attribute: Attribute) -> str:
+    return f"{literal(attribute.name)} in model.model_fields_set"
 
 
 def _is_set(attribute: Attribute) -> str:
-    """A decoded model works out its `model_fields_set` only when asked, so this asks only where it must."""
-    name = literal(attribute.name)
-    telling = attribute.default is None and not attribute.nullable
-    return f"fields.get({name}) is not None" if telling else f"{name} in given"
+    """Whether the attribute stands for a key, by its value where that tells."""
+    value_tells = attribute.default is None and not attribute.nullable
+    return f"fields.get({literal(attribute.name)}) is not None" if value_tells else _is_given(attribute)

@@ -1,33 +1,43 @@
-"""What a generated function does. The templates lay these out; the strings in them are Python expressions."""
+"""What a generated function does. `templates/codecs/functions.jinja` has a macro that lays out each kind of plan."""
 
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from .expressions import Expression
+
 
 @dataclass(frozen=True)
 class Choice:
-    """Return the outcome of the first branch whose condition holds for `value`."""
+    """Return the result of the first branch whose condition holds for `value`."""
 
-    otherwise: str
-    branches: tuple[tuple[str, str], ...] = ()
+    otherwise: Expression
+    branches: tuple[tuple[Expression, Expression], ...] = ()
     tag: str | None = None
     """Computed first, for the conditions to use."""
 
 
 @dataclass(frozen=True)
-class Walk:
-    """Check that `value` is a container, run statements over it, and return `outcome`."""
+class InlineLoop:
+    """Test each `item` of a container inline. Only if one fails does `report` run, to say which."""
 
-    guard: str | None
+    members: str
+    test: Expression
+    report: Expression
+
+
+@dataclass(frozen=True)
+class Container:
+    """Check that `value` is an array or a map, run statements over it, and return `result`."""
+
+    wrong_type: str | None
     expected: str
-    outcome: str
-    statements: tuple[str, ...] = ()
-    quick_loop: tuple[str, str, str] | None = None
-    """What to iterate over, the test for each `item`, and the statement that reports a failure."""
-    item: str | None = None
+    result: Expression
+    statements: tuple[Expression, ...] = ()
+    loop: InlineLoop | None = None
+    item_step: Expression | None = None
     """The function for each item of a list. The list of its results is `done`."""
-    residue: str | None = None
-    """A check for the constraints that `outcome` does not enforce."""
+    constraints: Expression | None = None
+    """The check for what `result` does not enforce."""
     encoding: bool = False
 
 
@@ -37,17 +47,18 @@ class Read:
 
     key: str
     attribute: str
-    outcome: str
-    presence: Literal["required", "not-null", "listed"]
+    result: Expression
+    presence: Literal["required", "not-null", "has-key"]
     """Whether it must be there; or else whether a null, or only a missing key, counts as absent."""
-    guard: str | None = None
-    if_absent: str | None = None
+    condition: Expression | None = None
+    """If this fails, the value is left where it is."""
+    if_absent: Expression | None = None
     constant: str | None = None
-    """The one string that a required field can hold. `outcome` is then the refusal of any other value."""
+    """The one string that a required field can hold. `result` is then the refusal of any other value."""
 
 
 @dataclass(frozen=True)
-class Preset:
+class Defaults:
     """What some attributes read as, unless a later `Read` finds them."""
 
     attributes: tuple[str, ...]
@@ -55,31 +66,28 @@ class Preset:
 
 
 @dataclass(frozen=True)
-class Reading:
-    """Check an object's fields, and make an instance of `owner` from them if `builds`."""
+class ReadObject:
+    """Check an object's fields, and make an instance of the class `owner` from them if `builds`."""
 
     owner: str
-    first: tuple[Read | Preset, ...]
-    """Done for every object."""
-    then: tuple[Read, ...]
+    always: tuple[Read | Defaults, ...]
+    optional: tuple[Read, ...]
     """Done if the object has further keys."""
     builds: bool
-    statements: tuple[str, ...] = ()
-    tracks: bool = False
-    """It lists the attributes that were given, as their values do not tell."""
-    wraps: bool = False
-    """It takes the function for its result as a third argument."""
+    statements: tuple[Expression, ...] = ()
+    takes_result_step: bool = False
+    """The function for its result is a third argument."""
     later: tuple[str, ...] = ()
     """The keys to drop."""
-    rest: str = ""
-    """Arguments that say what becomes of undeclared fields."""
-    residue: str | None = None
-    residue_always: bool = False
-    """False where only an undeclared key could fail `residue`."""
+    other_keys: Expression | None = None
+    """The call that deals with the keys that are left."""
+    constraints: Expression | None = None
+    constraints_always: bool = False
+    """False where only an undeclared key could fail `constraints`."""
 
     @property
     def reads(self) -> list[Read]:
-        return [each for each in self.first + self.then if isinstance(each, Read)]
+        return [each for each in self.always + self.optional if isinstance(each, Read)]
 
     @property
     def required(self) -> list[str]:
@@ -92,29 +100,27 @@ class Write:
 
     key: str
     fetch: str
-    outcome: str
-    condition: str | None = None
-    if_null: str | None = None
-    """The attribute, where a None that was set cannot be written and must be reported."""
+    """Gives `value`."""
+    result: Expression
+    condition: Expression | None = None
+    """If this fails, the key is left out."""
+    is_lost_null: Expression | None = None
+    """If this then holds, the model has a null that the revision cannot take, and that is reported."""
 
 
 @dataclass(frozen=True)
-class Writing:
+class WriteObject:
+    """Write an instance of the class `owner` as a dict."""
+
     owner: str
     writes: tuple[Write, ...]
-    conversions: tuple[tuple[str, str], ...]
-    """The condition for each hook, with the hook."""
-    undeclared: tuple[str, ...]
-    """For each field that the revision lacks, the condition that it is set."""
-    rest: str
-    residue: str | None
-    wraps: bool
-
-    @property
-    def uses_given(self) -> bool:
-        asked = [f"{each.condition} {each.outcome}" for each in self.writes]
-        asked += [*self.undeclared, *(condition for condition, _ in self.conversions)]
-        return any(" in given" in each for each in asked) or any(each.if_null for each in self.writes)
+    conversions: tuple[tuple[Expression, str], ...]
+    """The condition for each of the protocol's conversions, with its name."""
+    has_other_keys: Expression
+    other_keys: Expression
+    """The call that writes or reports the unknown keys, and the fields that the revision does not declare."""
+    constraints: Expression | None
+    takes_result_step: bool
 
 
-Plan: TypeAlias = Choice | Walk | Reading | Writing
+Plan: TypeAlias = Choice | Container | ReadObject | WriteObject

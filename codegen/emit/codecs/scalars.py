@@ -1,10 +1,10 @@
 """Inline tests for simple types, and words for what they expect."""
 
-import ast
-
+from ...from_runtime import either
 from ...model.types import Anything, Array, Boolean, Enum, Nothing, Null, Number, Object, String, Type, Union
 from ...model.walk import Resolve, arms, kinds
 from ..text import literal
+from .expressions import Expression, all_of, any_of, call
 
 _NOUNS = {
     "null": "null",
@@ -14,52 +14,42 @@ _NOUNS = {
     "array": "an array",
     "object": "an object",
 }
-_LISTED = 6
 
 
-def test(type_: Type, resolve: Resolve, of: str = "value") -> str | None:
-    """An expression that holds for exactly the type's plain values, unless that takes a function."""
+def inline_test(type_: Type, resolve: Resolve, of: str = "value") -> Expression | None:
+    """An expression that holds for exactly the type's plain values. None if that takes a function."""
     match shape := resolve(type_):
         case Anything():
-            return "True"
+            return True
         case Nothing():
-            return "False"
+            return False
         case Null():
             return f"{of} is None"
         case Boolean():
             return f"type({of}) is bool"
         case String():
-            terms = [f"type({of}) is str"]
+            terms: list[Expression] = [f"type({of}) is str"]
             terms += [f"len({of}) >= {shape.min_length}"] if shape.min_length else []
             terms += [f"len({of}) <= {shape.max_length}"] if shape.max_length is not None else []
-            return " and ".join(terms + [f"matches({literal(regex)}, {of})" for regex in shape.patterns])
+            return all_of(terms + [call("matches", literal(regex), of) for regex in shape.patterns])
         case Number():
             return _number_test(shape, of)
+        case Enum(values=(str(only),)):
+            return f"{of} == {literal(only)}"
         case Enum(values=values) if all(isinstance(each, str) for each in values):
-            if len(values) == 1:
-                return f"{of} == {literal(values[0])}"
-            return f"type({of}) is str and {of} in {literal(set(values))}"
+            return all_of([f"type({of}) is str", f"{of} in {literal(set(values))}"])
         case Enum(values=values):
-            return f"is_among({of}, {literal(list(values))})"
+            return call("is_among", of, literal(list(values)))
         case Array() if shape == Array():
             return f"type({of}) is list"
         case Object() if shape == Object(extra=shape.extra) and resolve(shape.extra) == Anything():
             return f"type({of}) is dict"
         case Union():
-            tests = [test(arm, resolve, of) for arm in arms(shape, resolve)]
-            if "True" in tests:
-                return "True"
-            return any_of([each for each in tests if each]) if all(tests) else None
+            tests = [inline_test(arm, resolve, of) for arm in arms(shape, resolve)]
+            if True in tests:
+                return True
+            return any_of(each for each in tests if each is not None) if tests and None not in tests else None
     return None
-
-
-def any_of(tests: list[str]) -> str:
-    return " or ".join(f"({each})" if tests[1:] and _is_conjunction(each) else each for each in tests)
-
-
-def _is_conjunction(expression: str) -> bool:
-    node = ast.parse(expression.replace("\0", "_"), mode="eval").body if " and " in expression else None
-    return isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And)
 
 
 def _bounds(shape: Number) -> list[tuple[str, str, int | float]]:
@@ -72,27 +62,18 @@ def _bounds(shape: Number) -> list[tuple[str, str, int | float]]:
     return [(sign, words, bound) for sign, words, bound in named if bound is not None]
 
 
-def _number_test(shape: Number, of: str) -> str:
-    if shape.no_fraction:
-        kind = f"type({of}) is int"
-    elif shape.integer:
-        kind = f"type({of}) is int or (type({of}) is float and {of}.is_integer())"
-    else:
-        kind = f"type({of}) is int or (type({of}) is float and isfinite({of}))"
-    terms = [f"{of} {sign} {literal(bound)}" for sign, _, bound in _bounds(shape)]
-    terms += [f"is_multiple({of}, {literal(factor)})" for factor in shape.multiple_of]
-    return " and ".join([f"({kind})" if terms and not shape.no_fraction else kind, *terms])
+def _number_test(shape: Number, of: str) -> Expression:
+    is_number: Expression = f"type({of}) is int"
+    if not shape.no_fraction:
+        float_fits = f"{of}.is_integer()" if shape.integer else call("isfinite", of)
+        is_number = any_of([is_number, all_of([f"type({of}) is float", float_fits])])
+    bounds = [f"{of} {sign} {literal(bound)}" for sign, _, bound in _bounds(shape)]
+    return all_of([is_number, *bounds, *(call("is_multiple", of, literal(each)) for each in shape.multiple_of)])
 
 
-def either(options: list[str]) -> str:
-    *others, last = list(dict.fromkeys(options)) or ["nothing"]
-    if len(others) >= _LISTED:
-        others, last = others[: _LISTED - 1], f"{len(others) - _LISTED + 2} more"
-    return f"{', '.join(others)} or {last}" if others else last
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= 40 else f"{text[:37]}..."
+def refusal(type_: Type, resolve: Resolve, of: str = "value") -> Expression:
+    """The call that raises for a value that is not of the type."""
+    return call("refuse", of, literal(expected(type_, resolve)))
 
 
 def expected(type_: Type, resolve: Resolve) -> str:
@@ -113,6 +94,10 @@ def _words(shape: Type, resolve: Resolve) -> list[str]:
             terms += [f"at most {shape.max_length} long"] if shape.max_length is not None else []
             return [_qualified("a string", terms + [f"matching {_short(ascii(regex))}" for regex in shape.patterns])]
     return [noun for kind, noun in _NOUNS.items() if kind in kinds(shape, resolve)]
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= 40 else f"{text[:37]}..."
 
 
 def _qualified(noun: str, terms: list[str]) -> str:

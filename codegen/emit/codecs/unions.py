@@ -3,31 +3,37 @@
 from collections import defaultdict
 from collections.abc import Callable
 
+from ...from_runtime import either
 from ...model.types import Enum, Not, Object, Refined, Type, json_text
 from ...model.walk import UNCONSTRAINED, Resolve, arms, kinds
 from ..text import literal
+from .expressions import Expression, all_of, call, run, tuple_of
 from .plans import Choice
-from .scalars import either, expected, test
+from .scalars import inline_test, refusal
 
 _FEW = 3
 """Up to this many arms, absent keys are tested inline."""
 
+StepFor = Callable[[Type], Expression]
+Branch = tuple[Expression, Expression]
 
-def dispatch(union: Type, resolve: Resolve, step: Callable[[Type], str], is_plain: Callable[[Type], bool]) -> Choice:
-    """`step` gives the function for an arm, and `is_plain` says whether it leaves the value as it is."""
+
+def dispatch(union: Type, resolve: Resolve, step: StepFor, is_unchanged: Callable[[Type], bool]) -> Choice:
+    """`step` gives the function for an arm, and `is_unchanged` says whether that returns the value as it is."""
     members = arms(union, resolve)
-    tests = {arm: found for arm in members if is_plain(arm) and (found := test(arm, resolve))}
-    branches: list[tuple[str, str]] = []
+    tests = {arm: test for arm in members if is_unchanged(arm) and (test := inline_test(arm, resolve)) is not None}
+    branches: list[Branch] = []
     tag = None
-    trial = "any_arm" if all(map(is_plain, members)) else "best_arm"
+    trial = "any_arm" if all(map(is_unchanged, members)) else "best_arm"
     for kind, whole in UNCONSTRAINED.items():
         candidates = [arm for arm in members if kind in kinds(arm, resolve)]
         if all(arm in tests for arm in candidates):
             continue
-        condition = str(test(whole, resolve))
+        is_of_kind = inline_test(whole, resolve)
+        assert is_of_kind is not None
         key = _tag_key(candidates, resolve) if kind == "object" and len(candidates) > 1 else None
         if key is None:
-            branches += _among(condition, candidates, resolve, step, trial)
+            branches += _by_keys(is_of_kind, candidates, resolve, step, trial)
             continue
         tag = f"value.get({literal(key)}) if type(value) is dict else None"
         tags = {arm: _tags(arm, key, resolve) for arm in candidates}
@@ -37,18 +43,18 @@ def dispatch(union: Type, resolve: Resolve, step: Callable[[Type], str], is_plai
             # An arm that names the value goes before one that takes any.
             chosen = [arm for arm in candidates if value in tags[arm]]
             chosen += [arm for arm in barred if value not in barred[arm]]
-            branches += _among(f"tag == {literal(value)}", chosen, resolve, step, trial)
+            branches += _by_keys(f"tag == {literal(value)}", chosen, resolve, step, trial)
         untagged = [arm for arm in candidates if not tags[arm]]
         optional = [arm for arm in candidates if tags[arm] and key not in _keys(arm, resolve)[0]]
         if optional:
-            branches += _among(f"{condition} and tag is None", optional + untagged, resolve, step, trial)
+            branches += _by_keys(all_of([is_of_kind, "tag is None"]), optional + untagged, resolve, step, trial)
         if untagged:
-            branches += _among(condition, untagged, resolve, step, trial)
+            branches += _by_keys(is_of_kind, untagged, resolve, step, trial)
         else:
             words = either([json_text(value)[:40] for value in values])
-            branches.append((condition, f"refuse_tag(value, {literal(key)}, {literal(words)})"))
-    branches += [(found, "value") for found in tests.values()]
-    return Choice(f"refuse(value, {literal(expected(union, resolve))})", tuple(branches), tag)
+            branches.append((is_of_kind, call("refuse_tag", "value", literal(key), literal(words))))
+    branches += [(test, "value") for test in tests.values()]
+    return Choice(refusal(union, resolve), tuple(branches), tag)
 
 
 def _tags(arm: Type, key: str, resolve: Resolve) -> tuple[str, ...]:
@@ -88,17 +94,18 @@ def _tag_key(candidates: list[Type], resolve: Resolve) -> str | None:
     return max(useful, key=lambda key: len(splits[key]), default=None)
 
 
-def _among(
-    condition: str, candidates: list[Type], resolve: Resolve, step: Callable[[Type], str], trial: str
-) -> list[tuple[str, str]]:
+def _by_keys(
+    condition: Expression, candidates: list[Type], resolve: Resolve, step: StepFor, trial: str
+) -> list[Branch]:
+    """An arm is picked at once if the value lacks a key that each other arm requires. Otherwise the arms are tried."""
     if len(candidates) == 1:
-        return [(condition, f"{step(candidates[0])}(value, notes)")]
+        return [(condition, run(step(candidates[0])))]
     keys = {arm: _keys(arm, resolve) for arm in candidates}
-    branches = []
+    branches: list[Branch] = []
     for arm in candidates if len(candidates) <= _FEW else ():
-        telling = [[key for key in keys[other][0] if key not in keys[arm][0]] for other in candidates if other != arm]
-        if all(telling):
-            absent = dict.fromkeys(f"{literal(found[0])} not in value" for found in telling)
-            branches.append((" and ".join([condition, *absent]), f"{step(arm)}(value, notes)"))
-    listed = ", ".join(f"({step(arm)}, {literal(keys[arm][0])}, {literal(keys[arm][1])})" for arm in candidates)
-    return [*branches, (condition, f"{trial}(value, notes, {listed})")]
+        others = [[key for key in keys[other][0] if key not in keys[arm][0]] for other in candidates if other != arm]
+        if all(others):
+            absent = dict.fromkeys(f"{literal(required[0])} not in value" for required in others)
+            branches.append((all_of([condition, *absent]), run(step(arm))))
+    listed = (tuple_of([step(arm), *map(literal, keys[arm])]) for arm in candidates)
+    return [*branches, (condition, call(trial, "value", "notes", *listed))]

@@ -32,6 +32,7 @@ from .scalars import validator
 
 _RUNTIME = {
     **dict.fromkeys(("Among", "Integer", "Nothing", "Number", "PlainInteger", "Within"), "._runtime.models.scalars"),
+    "PROTOCOL": "._protocol",
     **dict.fromkeys(("IMPLIED", "Omittable", "Surface", "Verified"), "._runtime.models.surface"),
 }
 """The library takes no relative path in a schema, so these are named `runtime.X` and their imports overridden."""
@@ -69,7 +70,7 @@ def _surface(revision: str, public: Declarations) -> dict[str, str]:
 
 
 def _surface_data(revision: str, declaration: Declaration) -> dict[str, Any]:
-    verified = None if declaration.exact else f"Verified({literal(revision)}, {literal(declaration.name)})"
+    verified = None if declaration.exact else f"Verified(PROTOCOL, {literal(revision)}, {literal(declaration.name)})"
     if not isinstance(declaration.body, tuple):
         return {"metadata": [each for each in (validator(declaration.body), verified) if each]}
     class_variables = {

@@ -36,8 +36,8 @@ def foreign_fields(model: Model) -> dict[str, dict[Any, Any]]:
         for method in view.revision.methods:
             answers[method.name][index] = result_keys(view, method)
     for index, view in enumerate(model.views):
-        revision, carried = view.revision, _only_carried(model, view)
-        undeclared = {name: foreign.undeclared(view, name, name in carried) for name in view.classes}
+        revision, kept = view.revision, _never_foreign_records(model, view)
+        undeclared = {name: foreign.undeclared(view, name, name in kept) for name in view.classes}
         by_name = sorted(records_by_name(view).items())
         for when in ("later", "retired"):
             tables[f"{when}_fields"][revision.name] = {name: _over([each], undeclared, when) for name, each in by_name}
@@ -47,7 +47,7 @@ def foreign_fields(model: Model) -> dict[str, dict[Any, Any]]:
         for method in filter(lambda each: each.results, revision.methods):
             # A result that only other revisions have brings its fields too.
             own, others = result_records(view, method), answers[method.name]
-            native = others[index] | _over(own, undeclared, "carried")
+            native = others[index] | _over(own, undeclared, "never_foreign")
             later = _over(own, undeclared, "later").union(*(keys for at, keys in others.items() if at > index))
             retired = _over(own, undeclared, "retired").union(*others.values())
             tables["later_result_fields"][method.name, revision.name] = later - native
@@ -66,15 +66,15 @@ def _params_records(view: View, method: Method) -> list[str]:
     return records(view, (each.type for each in fields if each.key == held))
 
 
-def _only_carried(model: Model, view: View) -> set[str]:
+def _never_foreign_records(model: Model, view: View) -> set[str]:
     """The records that are used only under a never-foreign class."""
 
-    def reach(roots: Iterable[str], through_carriers: bool) -> set[str]:
+    def reach(roots: Iterable[str], enter_never_foreign: bool) -> set[str]:
         seen: set[Type] = set()
         stack: list[Type] = [Ref(name) for name in roots]
         while stack:
             type_ = stack.pop()
-            if type_ not in seen and (through_carriers or view.class_of(type_) not in model.never_foreign):
+            if type_ not in seen and (enter_never_foreign or view.class_of(type_) not in model.never_foreign):
                 seen.add(type_)
                 stack += [view.revision.definitions[type_.name].type] if isinstance(type_, Ref) else parts(type_)
         return {each.name for each in seen if isinstance(each, Ref)}

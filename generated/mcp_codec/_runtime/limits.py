@@ -19,3 +19,6 @@ class Limits:
     def __post_init__(self) -> None:
         if min(self.max_bytes, self.max_depth, self.max_batch) < 1 or self.max_depth > PARSER_DEPTH:
             raise ValueError(f"limits must be positive, and max_depth at most {PARSER_DEPTH}")
+
+
+DEFAULT_LIMITS = Limits()

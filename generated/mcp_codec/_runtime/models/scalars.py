@@ -4,9 +4,12 @@
 import operator
 from collections.abc import Callable
 from math import inf
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeAlias, cast
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeAlias
 
 from pydantic_core import CoreSchema, PydanticCustomError, PydanticKnownError, core_schema
+
+from ..json.equality import is_among
+from .internals import json_schema_metadata
 
 if TYPE_CHECKING:
     from pydantic import GetCoreSchemaHandler
@@ -28,7 +31,7 @@ class _Checked:
         self._json_schema = json_schema
 
     def __get_pydantic_core_schema__(self, source: object, handler: "GetCoreSchemaHandler") -> CoreSchema:
-        anything = core_schema.any_schema(metadata={"pydantic_js_updates": self._json_schema})
+        anything = core_schema.any_schema(metadata=json_schema_metadata(self._json_schema))
         return core_schema.no_info_after_validator_function(self._check, anything)
 
 
@@ -61,23 +64,12 @@ def _nothing(value: object) -> NoReturn:
     raise PydanticCustomError("forbidden", "No value is allowed here")
 
 
-def _same(value: Any, wanted: Any) -> bool:
-    """JSON's equality: `1.0` is `1`, and `true` is not."""
-    if value != wanted:
-        return False
-    if isinstance(wanted, list):
-        return all(map(_same, value, cast("list[object]", wanted)))
-    if isinstance(wanted, dict):
-        return all(_same(value[key], item) for key, item in cast("dict[str, Any]", wanted).items())
-    return isinstance(value, bool) == isinstance(wanted, bool)
-
-
 class Among(_Checked):
     """Exactly these values. pydantic's `Literal[1]` takes `True`, and turns `1.0` into `1`."""
 
     def __init__(self, *values: Any) -> None:
         def check(value: object) -> object:
-            if any(_same(value, wanted) for wanted in values):
+            if is_among(value, values):
                 return value
             raise PydanticKnownError("literal_error", {"expected": " or ".join(map(repr, values))})
 
@@ -99,7 +91,7 @@ class Within:
     def __get_pydantic_core_schema__(self, source: Any, handler: "GetCoreSchemaHandler") -> CoreSchema:
         keywords = {_BOUNDS[word][0]: bound for word, bound in self._bounds.items()}
         return core_schema.no_info_after_validator_function(
-            self, handler(source), metadata={"pydantic_js_updates": keywords}
+            self, handler(source), metadata=json_schema_metadata(keywords)
         )
 
 

@@ -5,74 +5,80 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any, ClassVar, Generic
 
-from ... import tables, types
-from ..._hooks import adapter, session
-from ..codec import Codec
-from ..envelopes.jsonrpc import JsonRpc
+from ..envelopes.jsonrpc import MIXED_BATCH, check_batch, is_call, role_of
 from ..errors import Drop, ProtocolError
-from ..faults import Fault, either, shown
-from ..json.values import parse
-from ..limits import Limits
+from ..explain import protocol_error, report_drops
+from ..faults import Fault, Path, describe, either, pointer
+from ..json.text import parse
+from ..limits import DEFAULT_LIMITS, Limits
+from ..models.layout import class_name
 from ..notes import Notes
-from ..translation import adapted, frozen
-from . import Asked, Fields, Rejected
-from .ledger import Ledger, is_key, is_valid_id
-from .received import Received, as_rejected
+from ..options import Options, name_set
+from ..protocol import Protocol
+from ..reader import Reader
+from ..writer import Writer
+from . import Fields, Session
+from .pending import PendingRequest, PendingRequests, is_id
+from .received import Message, Received, Rejected, as_rejected
 
-if TYPE_CHECKING:
-    from ..._messages import Message
-
-# A schema may list the methods of one side only.
-SIDES = tuple(dict.fromkeys((*tables.SENDERS, "client", "server")))[:2]
-_OTHER = dict(zip(SIDES, SIDES[::-1], strict=True))
-_SENDER = {side: side if side in tables.SENDERS else None for side in SIDES}
-_GENERIC_REQUEST = tables.ENVELOPES["request"]
-_EMPTY = "a batch needs at least one message"
+_EMPTY_BATCH = "a batch needs at least one message"
+_FOR_REPLIES = Options(limits=Limits(max_bytes=sys.maxsize))
+"""A reply may be longer than the frame that it rejects, and must not fail for that."""
 
 
-class Connection:
+class Connection(Generic[Message]):
     """Turns frames into typed messages and back, and keeps track of the revision and of each side's open requests.
 
     `side` is ours; an observer has none, and uses `feed`. `revision` is the one to start at, and `supported` are those
     that may be negotiated. The other arguments are those of `Codec`. One thread at a time may use it.
     """
 
+    # The generated package's subclass gives these.
+    protocol: ClassVar[Protocol]
+    session_class: ClassVar[type[Session]]
+    adapter: ClassVar[staticmethod[..., Any]]
+
     def __init__(
         self,
         side: str | None = None,
         revision: str | None = None,
         *,
-        supported: Sequence[str] = tables.REVISIONS,
+        supported: Sequence[str] | None = None,
         max_pending: int = 10_000,
         strict: bool = False,
         on_drop: Callable[[Drop], object] | None = None,
         substitute: bool = False,
         extension_methods: Iterable[str] = (),
         extension_results: Iterable[str] = (),
-        limits: Limits = Limits(),  # noqa: B008
+        limits: Limits = DEFAULT_LIMITS,
     ) -> None:
-        if side is not None and side not in SIDES:
-            raise _unknown_side(side)
+        tables = self.protocol.tables
+        first, second = (*tables.SENDERS, "client", "server")[:2]
+        self._other_side = {first: second, second: first}
+        # A protocol that lists no methods has no senders to hold a side to.
+        self._as_sender = {each: each if tables.SENDERS else None for each in self._other_side}
+        if side is not None and side not in self._other_side:
+            raise self._unknown_side(side)
+        supported = tables.REVISIONS if supported is None else supported
         if isinstance(supported, str) or not supported or max_pending < 1:
             raise ValueError("supported must be a list of at least one revision, and max_pending positive")
-        methods, results = frozen(extension_methods), frozen(extension_results)
-        options: dict[str, Any] = {"extension_methods": methods, "extension_results": results, "limits": limits}
-        self._codecs = {name: Codec(name, strict, on_drop, substitute=substitute, **options) for name in supported}
+        options = Options(strict, substitute, name_set(extension_methods), name_set(extension_results), limits)
+        self._readers = {name: Reader(self.protocol.revision(name), options) for name in supported}
+        self._writers = {name: Writer(self.protocol.revision(name), options) for name in supported}
         if revision is not None and revision not in supported:
-            raise ProtocolError(f"unknown revision {shown(revision)}; the supported ones are {', '.join(supported)}")
-        if revision is None and not session.negotiates:
+            raise ProtocolError(f"unknown revision {describe(revision)}; the supported ones are {', '.join(supported)}")
+        if revision is None and not self.session_class.negotiates:
             if len(supported) > 1:
                 raise ValueError(f"this protocol's frames do not tell their revision: give {either(supported)}")
             revision = supported[0]
         self.side = side
-        self._ledger = Ledger(SIDES, max_pending)
-        self.pending = self._ledger.pending
+        self._on_drop = on_drop
+        self._requests = PendingRequests(self._other_side, max_pending)
+        self.pending = self._requests.by_side
         """By side and id, the requests that await a response. Delete an entry to give up on it."""
-        self._session = session(revision, tuple(name for name in tables.REVISIONS if name in supported))
-        self._limits = limits
+        self._session = self.session_class(revision, tuple(name for name in tables.REVISIONS if name in supported))
 
     def __repr__(self) -> str:
         return f"Connection({self.side!r}, {self.revision!r})"
@@ -82,57 +88,51 @@ class Connection:
         """The revision that is agreed or on offer; None before any frame has told it."""
         return self._session.revision
 
-    def receive(self, data: object) -> Received:
+    def find_request(self, side: str, request_id: object) -> PendingRequest | None:
+        """A side's request that is open, or that was cancelled and may yet be answered."""
+        return self._requests.find(side, request_id)
+
+    def receive(self, data: object) -> Received[Message]:
         """The messages in a frame from the peer, given as bytes, text or parsed JSON.
 
         Bad data raises nothing: a `Rejected` stands in its place. The response to a cancelled request is left out.
         """
-        return self.feed(data, _OTHER[self._ours()])
+        return self.feed(data, self._other_side[self._our_side()])
 
-    def feed(self, data: object, sender: str) -> Received:
+    def feed(self, data: object, sender: str) -> Received[Message]:
         """The same as `receive`, for a frame from either side."""
-        if sender not in SIDES:
-            raise _unknown_side(sender)
-        received = Received()
+        if sender not in self._other_side:
+            raise self._unknown_side(sender)
+        received: Received[Message] = Received()
+        reader = self._readers[self._session.default()]
         try:
-            frame = parse(data, self._limits)
+            frame = parse(data, reader.options.limits)
             if type(frame) is not dict:
-                framing = self._default()._framing
-                assert isinstance(framing, JsonRpc)
-                framing.check_batch(frame)
+                check_batch(frame, reader.revision, reader.options)
                 if not frame:
-                    raise Fault(_EMPTY)
+                    raise Fault(_EMPTY_BATCH)
         except (Fault, RecursionError) as error:
-            received.append(as_rejected(self._default()._error(error)))
+            received.append(as_rejected(protocol_error(error, reader.revision)))
             return received
         if type(frame) is dict:
-            self._read(frame, sender, received, frame, (), None)
+            self._read(frame, sender, received)
             return received
         received.batch = True
-        calls = None
+        holds_calls = None
         for index, member in enumerate(frame):
-            if self._read(member, sender, received, {index: member}, (index,), calls):
-                calls = "method" in member
+            if self._read(member, sender, received, (index,), holds_calls):
+                holds_calls = is_call(member)
         return received
 
     def send(self, message: Message | Sequence[Message]) -> bytes:
         """One of our messages, or a batch of them, as a frame. If this raises, the connection is as it was."""
-        if isinstance(message, (list, tuple)):
-            return self._send_batch(message, None, {})
-        notes = None
-        if getattr(message, "__kind__", None) == _GENERIC_REQUEST:
-            # No encoder knows what the revision asks of a vendor's request, but the adapter does.
-            message = self._adapted(message, None, {}, notes := Notes())
-        return self._send_one(message, notes)
+        return self._write(message, None, {})
 
     def relay(self, message: Message | Sequence[Message], source: str, **options: Any) -> bytes:
         """Send what was received at the revision `source`, with the changes and `options` of `translate`."""
-        if source not in tables.REVISIONS:
-            raise ValueError(f"source must be {either(tables.REVISIONS)}, not {source!r}")
-        if isinstance(message, (list, tuple)):
-            return self._send_batch(message, source, options)
-        notes = Notes()
-        return self._send_one(self._adapted(message, source, options, notes), notes)
+        if source not in self.protocol.tables.REVISIONS:
+            raise ValueError(f"source must be {either(self.protocol.tables.REVISIONS)}, not {source!r}")
+        return self._write(message, source, options)
 
     def reject(self, error: ProtocolError, request: Message | None = None) -> bytes | None:
         """Send the error reply to a `Rejected`, or to the `request` whose handling raised `error`.
@@ -142,158 +142,154 @@ class Connection:
         # A handler's message may quote a file name, and so hold a lone surrogate.
         body: dict[str, Any] = {"code": error.code, "message": str(error).encode(errors="backslashreplace").decode()}
         if request is not None:
-            role, request_id = tables.ROLES[request.__kind__], vars(request).get("id")
+            is_request, request_id = role_of(vars(request)) == "request", vars(request).get("id")
         elif isinstance(error, Rejected):
-            role, request_id = error.role or "request", error.id
+            is_request, request_id = error.role in ("request", None), error.id
             body |= {} if error.data is None else {"data": error.data}
         else:
             raise TypeError("this error did not come from `receive`, so give the request that it is about")
-        if role != "request":
+        if not is_request:
             return None
-        reply = getattr(types, tables.ENVELOPES["error"])(id=request_id, error=body)
-        revision, asked = self._plan(vars(reply), self._ours())
-        data = _unlimited(revision).encode(reply)
-        self._commit(vars(reply), self._ours(), revision, asked)
+        reply = getattr(self.protocol.types, self.protocol.tables.ENVELOPES["error"])(id=request_id, error=body)
+        revision, answered = self._place(vars(reply), self._our_side())
+        writer, notes = Writer(self.protocol.revisions[revision], _FOR_REPLIES), Notes()
+        data = writer.serialize(writer.encode(reply, None, None, notes), notes)
+        self._record(vars(reply), self._our_side(), revision, answered)
         return data
 
     def _read(
-        self, frame: Any, sender: str, received: Received, root: Any, path: tuple[int, ...], calls: bool | None
+        self, frame: Any, sender: str, received: Received[Message], path: Path = (), holds_calls: bool | None = None
     ) -> bool:
-        """Add one message, or its rejection, and say whether it was valid. `calls` is what its batch holds so far."""
-        notes, revision, asked = Notes(), None, None
+        """Add one message, or its rejection, and say whether it was valid. `holds_calls` is about its batch so far."""
+        notes, revision, answered = Notes(), self._session.default(), None
+        role = role_of(frame) if type(frame) is dict else None
         try:
             if type(frame) is not dict:
-                raise Fault(f"expected a message, got {shown(frame)}")
-            if "method" in frame:
+                raise Fault(f"expected a message, got {describe(frame)}")
+            if role in ("request", "notification"):
                 revision = self._session.call_revision(frame)
-            elif asked := self._ledger.find(_OTHER[sender], frame.get("id")):
-                revision = self._session.answer_revision(frame, asked)
-            codec = self._codecs[revision] if revision else self._default()
-            message = codec._framing.decode(frame, _SENDER[sender], {frame["id"]: asked[0]} if asked else None, notes)
-            if calls is not None and calls != ("method" in frame):
-                raise Fault("a batch holds either calls or responses, not both")
-            if "method" in frame and "id" in frame:
-                self._ledger.check_room(sender, frame["id"])
-        except (Fault, RecursionError) as fault:
-            codec = self._codecs[revision] if revision else self._default()
-            error = codec._error(fault.under(*path) if isinstance(fault, Fault) else fault)
+            elif answered := self._requests.find(self._other_side[sender], frame.get("id")):
+                revision = self._session.answer_revision(frame, answered)
+            reader = self._readers[revision]
+            pending = {frame["id"]: answered.method} if answered else None
+            message = reader.read(frame, self._as_sender[sender], pending, notes, path)
+            if holds_calls is not None and holds_calls != is_call(frame):
+                raise Fault(MIXED_BATCH)
+            if role == "request":
+                self._requests.check_room(sender, frame["id"])
+        except Fault as fault:
+            error = protocol_error(fault, self._readers[revision].revision, path)
         except Rejected as refusal:
-            refusal.pointer = "".join(f"/{index}" for index in path) + refusal.pointer
-            error = refusal.with_traceback(None)
+            refusal.pointer = pointer(path) + refusal.pointer
+            error = refusal
+        except ProtocolError as refusal:
+            error = refusal
         else:
-            try:
-                if notes:
-                    codec._report(notes, root, codec.strict)
-            except ProtocolError as intolerable:
-                error = intolerable
-            else:
-                if self._commit(frame, sender, codec.revision, asked):
-                    received.append(message)
-                return True
-        received.append(self._settle(as_rejected(error), frame, sender, revision, asked))
+            if notes and self._on_drop is not None:
+                report_drops(notes, reader.revision, self._on_drop, path)
+            if self._record(frame, sender, revision, answered):
+                received.append(message)
+            return True
+        received.append(self._record_rejection(as_rejected(error), frame, sender, revision, answered))
         return False
 
-    def _settle(self, error: Rejected, frame: Any, sender: str, revision: str | None, asked: Asked | None) -> Rejected:
+    def _record_rejection(
+        self, error: Rejected, frame: Any, sender: str, revision: str, answered: PendingRequest | None
+    ) -> Rejected:
         """A bad request still awaits its error reply, and a bad response still ends its request."""
         if type(frame) is not dict:
             return error
-        method, request_id = frame.get("method"), frame.get("id")
-        if "method" not in frame and ("result" in frame or "error" in frame):
+        role, method, request_id = role_of(frame), frame.get("method"), frame.get("id")
+        if role in ("response", "error"):
             error.role = "response"
-            if asked and self._commit(frame, sender, revision or self._session.default(), asked):
+            if answered and self._record(frame, sender, revision, answered):
                 error.id = request_id
-        elif "id" not in frame:
-            error.role = "notification" if type(method) is str else None
+        elif role == "notification":
+            error.role = role if type(method) is str else None
         else:
-            error.role = "request" if "method" in frame else None
+            error.role = role
+            can_be_echoed = is_id(request_id) and (type(request_id) is not float or request_id.is_integer())
             # A reply with the id of another open request would be taken for that one's answer.
-            if is_valid_id(request_id) and request_id not in self.pending[sender]:
+            if can_be_echoed and request_id not in self.pending[sender]:
                 error.id = request_id
-                if type(method) is str and len(self.pending[sender]) < self._ledger.most:
-                    self._ledger.open(sender, request_id, method, revision or self._session.default())
+                if type(method) is str and len(self.pending[sender]) < self._requests.limit:
+                    self._requests.open(sender, request_id, method, revision)
         return error
 
-    def _adapted(self, message: Any, source: str | None, options: dict[str, Any], notes: Notes) -> Any:
-        """One of our messages, brought from `source`, or else from its own revision."""
-        fields, side = getattr(message, "__dict__", {}), self._ours()
-        asked = None if "method" in fields else self._ledger.find(_OTHER[side], fields.get("id"))
-        target = asked.revision if asked else self._session.default() if source else self._plan(fields, side)[0]
-        notes.context = self._codecs[target]._context
+    def _write(self, given: Any, source: str | None, options: dict[str, Any]) -> bytes:
+        """Send a message or a batch that was made for the revision `source`, or else for this connection's own."""
+        side, is_batch, notes = self._our_side(), isinstance(given, (list, tuple)), Notes()
+        messages, placed, pending = [], [], {}
+        for message in given if is_batch else (given,):
+            # No encoder knows what the revision asks of a vendor's request, but the adapter does.
+            if source or class_name(message) == self.protocol.tables.ENVELOPES["request"]:
+                target = self._target(getattr(message, "__dict__", {}), side, source)
+                message = self._writers[target].adapt(message, self.adapter(source or target, target, **options), notes)
+            fields = getattr(message, "__dict__", {})
+            revision, answered = self._place(fields, side)
+            messages.append(message)
+            placed.append((fields, revision, answered))
+            if answered:
+                pending[fields["id"]] = answered.method
+        writer = self._writers[placed[0][1] if placed else self._session.default()]
         try:
-            return adapted(message, adapter(source or target, target, **options), notes)
+            self._check_ids(placed, side)
         except Fault as fault:
-            raise self._codecs[target]._error(fault) from None
-
-    def _send_one(self, message: Any, notes: Notes | None) -> bytes:
-        fields, side = getattr(message, "__dict__", {}), self._ours()
-        revision, asked = self._plan(fields, side)
-        data = self._codecs[revision].encode(message, _SENDER[side], {fields["id"]: asked.method} if asked else {})
-        if notes:
-            self._codecs[revision]._report(notes, message, False)
-        self._commit(fields, side, revision, asked)
+            raise protocol_error(fault, writer.revision) from None
+        frame = writer.encode(messages if is_batch else messages[0], self._as_sender[side], pending, notes)
+        data = writer.serialize(frame, notes)
+        if notes and self._on_drop is not None:
+            report_drops(notes, writer.revision, self._on_drop)
+        for fields, revision, answered in placed:
+            self._record(fields, side, revision, answered)
         return data
 
-    def _send_batch(self, batch: Sequence[Any], source: str | None, options: dict[str, Any]) -> bytes:
-        side, notes = self._ours(), Notes()
-        messages = [self._adapted(each, source, options, notes) for each in batch]
-        members = [getattr(each, "__dict__", {}) for each in messages]
-        plans = [(fields, *self._plan(fields, side)) for fields in members]
-        codec = self._codecs[plans[0][1]] if plans else self._default()
-        try:
-            if not members:
-                raise Fault(_EMPTY)
-            self._ledger.check_batch(side, [fields.get("id") for fields in members], "method" in members[0])
-        except Fault as fault:
-            raise codec._error(fault) from None
-        answered = {fields["id"]: asked.method for fields, _, asked in plans if asked}
-        data = codec.encode(messages, _SENDER[side], answered)
-        if notes:
-            codec._report(notes, messages, False)
-        for fields, revision, asked in plans:
-            self._commit(fields, side, revision, asked)
-        return data
+    def _target(self, fields: Fields, side: str, source: str | None) -> str:
+        """The revision to adapt a message to. What a relayed call says of its revision is about `source`."""
+        if not is_call(fields):
+            answered = self._requests.find(self._other_side[side], fields.get("id"))
+            return answered.revision if answered else self._session.default()
+        return self._session.default() if source else self._session.call_revision(fields)
 
-    def _plan(self, fields: Fields, side: str) -> tuple[str, Asked | None]:
+    def _place(self, fields: Fields, side: str) -> tuple[str, PendingRequest | None]:
         """The revision of one of our messages, and the request that it answers."""
-        if "method" in fields:
-            revision = self._session.call_revision(fields)
-            try:
-                if is_key(fields.get("id")):
-                    self._ledger.check_room(side, fields["id"])
-            except Fault as fault:
-                raise self._codecs[revision]._error(fault) from None
-            return revision, None
-        asked = self._ledger.find(_OTHER[side], fields.get("id"))
-        return self._session.answer_revision(fields, asked) if asked else self._session.default(), asked
+        if is_call(fields):
+            return self._session.call_revision(fields), None
+        answered = self._requests.find(self._other_side[side], fields.get("id"))
+        return self._session.answer_revision(fields, answered) if answered else self._session.default(), answered
 
-    def _commit(self, fields: Fields, sender: str, revision: str, asked: Asked | None) -> bool:
+    def _check_ids(self, placed: list[tuple[Fields, str, PendingRequest | None]], side: str) -> None:
+        """Refuse ids that repeat or are in use, and more requests than there is room for."""
+        if not placed:
+            raise Fault(_EMPTY_BATCH)
+        ids = set()
+        for fields, _, _ in placed:
+            if is_id(request_id := fields.get("id")):
+                if request_id in ids:
+                    raise Fault("two messages of the batch have one id")
+                ids.add(request_id)
+                if is_call(fields):
+                    self._requests.check_room(side, request_id, len(ids))
+
+    def _record(self, fields: Fields, sender: str, revision: str, answered: PendingRequest | None) -> bool:
         """Take note of a message. False if it answers a request that was cancelled."""
-        if asked:
-            if not self._ledger.close(_OTHER[sender], fields["id"]):
+        if answered:
+            if not self._requests.close(self._other_side[sender], fields["id"]):
                 return False
-            self._session.saw_answer(fields, asked, revision)
-        elif "method" in fields:
+            self._session.saw_answer(fields, answered, revision)
+        elif (role := role_of(fields)) == "request":
             self._session.saw_call(fields, revision)
-            if "id" in fields:
-                self._ledger.open(sender, fields["id"], fields["method"], revision)
-            elif ended := self._session.cancels(fields, sender, revision):
-                self._ledger.cancel(*ended)
+            self._requests.open(sender, fields["id"], fields["method"], revision)
+        elif role == "notification":
+            self._session.saw_call(fields, revision)
+            if cancelled := self._session.cancels(fields, sender, revision):
+                self._requests.cancel(*cancelled)
         return True
 
-    def _default(self) -> Codec:
-        return self._codecs[self._session.default()]
-
-    def _ours(self) -> str:
+    def _our_side(self) -> str:
         if self.side is None:
             raise ValueError("a connection with no side only observes: use feed, or give it a side")
         return self.side
 
-
-@cache
-def _unlimited(revision: str) -> Codec:
-    """A reply may be longer than the frame that it rejects, and must not fail for that."""
-    return Codec(revision, limits=Limits(max_bytes=sys.maxsize))
-
-
-def _unknown_side(side: object) -> ValueError:
-    return ValueError(f"a side is {either(map(repr, SIDES))}, not {side!r}")
+    def _unknown_side(self, side: object) -> ValueError:
+        return ValueError(f"a side is {either(map(repr, self._other_side))}, not {side!r}")

@@ -1,0 +1,32 @@
+"""The envelope of a document format, which the other envelopes extend."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..notes import Notes
+from ..options import Options
+from ..protocol import Revision
+
+Pending = Mapping[Any, str]
+"""The method of each request that awaits its response, by id."""
+
+
+class Envelope:
+    """Finds the generated function for a whole frame, and runs it. Here a frame is the root of the schema."""
+
+    def __init__(self, revision: Revision, options: Options) -> None:
+        self._revision = revision
+        self._tables = revision.protocol.tables
+        self._options = options
+
+    def decode(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
+        return self._revision.decoders.named["Document"](frame, notes)
+
+    def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
+        return self._revision.encoders.named["Document"](message, notes)
+
+    def is_frame(self, value: Any) -> bool:
+        """Whether a value that was given to `dump` is a whole message, with its envelope."""
+        return False

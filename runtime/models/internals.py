@@ -1,0 +1,98 @@
+"""Every use of what pydantic does not promise to keep. Each has a test that fails when pydantic changes it."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from threading import RLock
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from pydantic import BaseModel, ConfigDict
+
+_Function = TypeVar("_Function", bound=Callable[..., None])
+_base: Any = BaseModel
+
+# pydantic 2.12 takes a class apart to build it, with no lock of its own.
+_BUILD_LOCK = RLock()
+_being_built: set[type] = set()
+
+
+class LazyModel(BaseModel):
+    """A model whose validator and serializer are built on first use, from any thread."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        super().__pydantic_init_subclass__(**kwargs)
+        if not cls.__pydantic_complete__:
+            cls.__pydantic_serializer__ = cast(Any, _BuildOnRead(cls.__pydantic_serializer__))
+
+    @classmethod
+    def model_rebuild(
+        cls,
+        *,
+        force: bool = False,
+        raise_errors: bool = True,
+        _parent_namespace_depth: int = 2,
+        _types_namespace: Mapping[str, Any] | None = None,
+    ) -> bool | None:
+        """Build the validator and serializer. The first use of a class does this."""
+        rebuild = partial(super().model_rebuild, force=force, _types_namespace=_types_namespace)
+        with _BUILD_LOCK:
+            _being_built.add(cls)
+            try:
+                # The caller's own names come last: it may hold another revision's class of the same name.
+                built = rebuild(raise_errors=False, _parent_namespace_depth=0)
+                if built is False:
+                    built = rebuild(raise_errors=raise_errors, _parent_namespace_depth=_parent_namespace_depth + 1)
+                return built
+            finally:
+                _being_built.discard(cls)
+
+
+if not TYPE_CHECKING:
+    # pydantic's properties only read these slots. Used directly they are quicker, and a builder can assign to them.
+    LazyModel.model_extra = _base.__pydantic_extra__
+    LazyModel.model_fields_set = _base.__pydantic_fields_set__
+
+
+class _BuildOnRead:
+    """Builds a class when its serializer is read.
+
+    For a model inside an `Any`, pydantic-core reads that attribute and refuses pydantic's own placeholder.
+    """
+
+    def __init__(self, placeholder: object) -> None:
+        self._placeholder = placeholder
+
+    def __get__(self, instance: object, owner: type[LazyModel]) -> object:
+        with _BUILD_LOCK:
+            if owner in _being_built or owner.model_rebuild(raise_errors=False) is False:
+                return self._placeholder
+            return owner.__pydantic_serializer__
+
+
+def builder_class(cls: type[LazyModel]) -> type:
+    """A subclass with ordinary attributes, by which a model is made at the cost of a plain object.
+
+    Give an instance every field, `model_fields_set`, `model_extra` and None as `__private__`; then set its `__class__`
+    to `cls`. Nothing is validated, and no pydantic schema is built.
+    """
+    namespace = {
+        "__init__": object.__init__,
+        "__setattr__": object.__setattr__,
+        "__delattr__": object.__delattr__,
+        "__private__": _base.__pydantic_private__,
+    }
+    # This goes past pydantic's metaclass, which would collect the fields again.
+    return type.__new__(type(cls), f"{cls.__name__}Builder", (cls,), namespace)
+
+
+def for_hand_building(init: _Function) -> _Function:
+    """Keep validation from calling this `__init__`: its keywords are attributes, while data has wire keys."""
+    cast(Any, init).__pydantic_base_init__ = True
+    return init
+
+
+def json_schema_metadata(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The `metadata` of a core schema that adds these keywords to its JSON Schema."""
+    return {"pydantic_js_updates": keywords}

@@ -1,0 +1,25 @@
+"""What the caller of `Codec`, `Connection` or `translate` chose."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from .limits import DEFAULT_LIMITS, Limits
+
+
+@dataclass(frozen=True)
+class Options:
+    """`Codec` says what each means."""
+
+    strict: bool = False
+    substitute: bool = False
+    extension_methods: frozenset[str] = frozenset()
+    extension_results: frozenset[str] = frozenset()
+    limits: Limits = DEFAULT_LIMITS
+
+
+def name_set(names: Iterable[str]) -> frozenset[str]:
+    if isinstance(names, str):
+        raise TypeError("extensions are given as a list or set of names, not as one string")
+    return frozenset(names)

@@ -1,0 +1,87 @@
+"""The one way from models to bytes. `Codec`, `Connection` and `translate` all write through it."""
+
+from __future__ import annotations
+
+from copy import copy
+from typing import Any
+
+from .envelopes.base import Pending
+from .explain import protocol_error
+from .faults import Fault
+from .json.text import serialize
+from .json.values import check_json_value
+from .models.layout import class_name
+from .notes import Context, Notes, Step
+from .options import Options
+from .protocol import Revision
+from .steps.containers import each_item, each_value
+
+
+class Writer:
+    """Writes one revision. It keeps nothing between calls, and raises `ProtocolError` for what it cannot write.
+
+    With `just_decoded`, every message that it is given comes straight from a `Reader`.
+    """
+
+    def __init__(self, revision: Revision, options: Options, just_decoded: bool = False) -> None:
+        self.revision = revision
+        self.options = options
+        self._envelope = revision.protocol.envelope(revision, options)
+        self._context = Context(revision.name, options.limits, {"substitute": options.substitute}, just_decoded)
+
+    def adapt(self, message: Any, adapter: Step | None, notes: Notes) -> Any:
+        """What the protocol's adapter makes of a message or a batch. The caller's own objects are not changed."""
+        if adapter is None:
+            return message
+        notes.context = self._context
+
+        def adapt_one(message: Any, notes: Notes) -> Any:
+            if class_name(message) in self.revision.protocol.tables.ROLES:
+                if not self._context.just_decoded:
+                    message = copy(message)
+                    vars(message).update({name: copy(each) for name, each in vars(message).items() if class_name(each)})
+                adapter(message, notes)
+            return message
+
+        try:
+            return each_item(adapt_one, message, notes) if type(message) is list else adapt_one(message, notes)
+        except (Fault, RecursionError) as error:
+            raise protocol_error(error, self.revision) from None
+
+    def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
+        """A message, or a list of them, as a frame of plain JSON."""
+        if sender not in self.revision.methods:
+            raise self.revision.protocol.unknown_sender(sender)
+        notes.context, notes.root = self._context, message
+        try:
+            return self._envelope.encode(message, sender, pending, notes)
+        except (Fault, RecursionError) as error:
+            raise protocol_error(error, self.revision) from None
+
+    def dump(self, value: Any, name: str | None, notes: Notes) -> Any:
+        """A message, any model, or a value of the named type, as plain JSON."""
+        notes.context, notes.root = self._context, value
+        try:
+            step = self.encode_any if name is None else self.revision.named_step(self.revision.encoders, name)
+            return step(value, notes)
+        except (Fault, RecursionError) as error:
+            raise protocol_error(error, self.revision) from None
+
+    def encode_any(self, value: Any, notes: Notes) -> Any:
+        """The step that finds each model's encoder by its class."""
+        if self._envelope.is_frame(value):
+            return self._envelope.encode(value, None, None, notes)
+        if name := class_name(value):
+            encoders = self.revision.encoders
+            as_result = None if name in self.revision.protocol.tables.ROLES else encoders.by_class.get(name)
+            return (as_result or self.revision.named_step(encoders, name))(value, notes)
+        if isinstance(value, (list, dict)):
+            return (each_item if isinstance(value, list) else each_value)(self.encode_any, value, notes)
+        return check_json_value(value, notes)
+
+    def serialize(self, frame: Any, notes: Notes) -> bytes:
+        """The bytes of what `encode` or `dump` gave."""
+        try:
+            return serialize(frame, self._context.limits, notes.has_deep_value)
+        except (Fault, RecursionError) as error:
+            raise protocol_error(error, self.revision) from None
