@@ -138,6 +138,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 from pydantic import ConfigDict, Field, StrictBool
 from typing_extensions import TypeAliasType
 
+from ._protocol import PROTOCOL
 from ._runtime.models.scalars import Among, Integer, Nothing, Number, PlainInteger, Within
 from ._runtime.models.surface import IMPLIED, Omittable, Surface, Verified
 

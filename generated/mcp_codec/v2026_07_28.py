@@ -190,6 +190,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Optional, TypeAlias, 
 from pydantic import ConfigDict, Field, StrictBool
 from typing_extensions import TypeAliasType
 
+from ._protocol import PROTOCOL
 from ._runtime.models.scalars import Among, Integer, Nothing, Number, PlainInteger, Within
 from ._runtime.models.surface import IMPLIED, Omittable, Surface, Verified
 
@@ -223,7 +224,7 @@ class CompleteRequestParamsContext(Surface):
 
 class CompleteResultCompletion(Surface):
     __keys__ = {"has_more": "hasMore"}
-    __verified__ = Verified("2026-07-28", "CompleteResultCompletion")
+    __verified__ = Verified(PROTOCOL, "2026-07-28", "CompleteResultCompletion")
     has_more: Omittable[Annotated[StrictBool, Field(alias="hasMore")]] = None
     total: Omittable[Integer] = None
     values: list[str]
