@@ -246,7 +246,7 @@ def test_a_surface_with_a_long_cycle_can_be_imported(tmp_path):
 
 def test_a_long_chain_of_classes_can_be_imported(tmp_path):
     chain = {f"Link{n}": record(next=ref(f"Link{n + 1}")) for n in range(200)} | {"Link200": record(end=STRING)}
-    assert build_package(tmp_path, {"1": {"$defs": chain}}).types.Link0.__kind__ == "Link0"
+    assert build_package(tmp_path, {"1": {"$defs": chain}}).types.Link0.__class_name__ == "Link0"
 
 
 def test_a_lone_surrogate_in_a_key_is_refused(tmp_path):

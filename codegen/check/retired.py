@@ -21,7 +21,7 @@ class Retired:
             yield from self._walk(message, ())
 
     def _walk(self, node: Any, path: tuple[str | int, ...]) -> Iterator[tuple[str, str]]:
-        if kind := getattr(node, "__kind__", None):
+        if kind := getattr(node, "__class_name__", None):
             for key in sorted(self._keys.get(kind, frozenset()).intersection(node.model_extra)):
                 yield pointer_to((*path, key)), f'"{key}" exists until {self._tables.FIELD_REVISIONS[kind][key][-1]}'
             members: Any = ((key, getattr(node, name)) for name, key in node.__layout__.keys.items())

@@ -870,7 +870,7 @@ def encode_call_tool_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_call_tool_result_response_result(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "InputRequiredResult":
         return encode_input_required_result(value, notes)
     if tag == "CallToolResult":
@@ -1735,7 +1735,7 @@ def encode_client_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_client_notification(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "CancelledNotification":
         return encode_cancelled_notification(value, notes)
     if tag == "InitializedNotification":
@@ -1750,7 +1750,7 @@ def encode_client_notification(value: Any, notes: Notes) -> Any:
 
 
 def encode_client_notification_v2025_03_26(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "CancelledNotification":
         return encode_cancelled_notification(value, notes)
     if tag == "InitializedNotification":
@@ -1765,7 +1765,7 @@ def encode_client_notification_v2025_03_26(value: Any, notes: Notes) -> Any:
 
 
 def encode_client_notification_v2025_11_25(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "CancelledNotification":
         return encode_cancelled_notification_v2025_11_25(value, notes)
     if tag == "InitializedNotification":
@@ -1783,7 +1783,7 @@ def encode_client_notification_v2025_11_25(value: Any, notes: Notes) -> Any:
 
 
 def encode_client_request(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "InitializeRequest":
         return encode_initialize_request(value, notes)
     if tag == "PingRequest":
@@ -1817,7 +1817,7 @@ def encode_client_request(value: Any, notes: Notes) -> Any:
 
 
 def encode_client_request_v2025_06_18(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "InitializeRequest":
         return encode_initialize_request_v2025_06_18(value, notes)
     if tag == "PingRequest":
@@ -1851,7 +1851,7 @@ def encode_client_request_v2025_06_18(value: Any, notes: Notes) -> Any:
 
 
 def encode_client_request_v2025_11_25(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "InitializeRequest":
         return encode_initialize_request_v2025_11_25(value, notes)
     if tag == "PingRequest":
@@ -1893,7 +1893,7 @@ def encode_client_request_v2025_11_25(value: Any, notes: Notes) -> Any:
 
 
 def encode_client_request_v2026_07_28(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "DiscoverRequest":
         return encode_discover_request(value, notes)
     if tag == "ListResourcesRequest":
@@ -1921,7 +1921,7 @@ def encode_client_request_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_client_result(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "Result":
         return encode_result(value, notes)
     if tag == "CreateMessageResult":
@@ -1932,7 +1932,7 @@ def encode_client_result(value: Any, notes: Notes) -> Any:
 
 
 def encode_client_result_v2025_03_26(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "Result":
         return encode_result(value, notes)
     if tag == "CreateMessageResult":
@@ -1943,7 +1943,7 @@ def encode_client_result_v2025_03_26(value: Any, notes: Notes) -> Any:
 
 
 def encode_client_result_v2025_06_18(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "Result":
         return encode_result(value, notes)
     if tag == "CreateMessageResult":
@@ -1956,7 +1956,7 @@ def encode_client_result_v2025_06_18(value: Any, notes: Notes) -> Any:
 
 
 def encode_client_result_v2025_11_25(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "Result":
         return encode_result(value, notes)
     if tag == "GetTaskResult":
@@ -2212,7 +2212,7 @@ def encode_complete_request_params_frame_v2025_06_18(model: Any, notes: Notes) -
 
 
 def encode_complete_request_params_ref(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "PromptReference":
         return encode_prompt_reference(value, notes)
     if tag == "ResourceTemplateReference":
@@ -2221,7 +2221,7 @@ def encode_complete_request_params_ref(value: Any, notes: Notes) -> Any:
 
 
 def encode_complete_request_params_ref_v2025_06_18(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "PromptReference":
         return encode_prompt_reference_v2025_06_18(value, notes)
     if tag == "ResourceTemplateReference":
@@ -2580,7 +2580,7 @@ def encode_complete_result_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_content_block(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "TextContent":
         return encode_text_content_v2025_06_18(value, notes)
     if tag == "ImageContent":
@@ -2595,7 +2595,7 @@ def encode_content_block(value: Any, notes: Notes) -> Any:
 
 
 def encode_content_block_v2025_11_25(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "TextContent":
         return encode_text_content_v2025_06_18(value, notes)
     if tag == "ImageContent":
@@ -3536,7 +3536,7 @@ def encode_create_message_result(model: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_result_content(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "TextContent":
         return encode_text_content(value, notes)
     if tag == "ImageContent":
@@ -3545,7 +3545,7 @@ def encode_create_message_result_content(value: Any, notes: Notes) -> Any:
 
 
 def encode_create_message_result_content_v2025_03_26(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "TextContent":
         return encode_text_content(value, notes)
     if tag == "ImageContent":
@@ -3556,7 +3556,7 @@ def encode_create_message_result_content_v2025_03_26(value: Any, notes: Notes) -
 
 
 def encode_create_message_result_content_v2025_06_18(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "TextContent":
         return encode_text_content_v2025_06_18(value, notes)
     if tag == "ImageContent":
@@ -3567,7 +3567,7 @@ def encode_create_message_result_content_v2025_06_18(value: Any, notes: Notes) -
 
 
 def encode_create_message_result_content_v2025_11_25(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "TextContent":
         return encode_text_content_v2025_06_18(value, notes)
     if tag == "ImageContent":
@@ -3584,7 +3584,7 @@ def encode_create_message_result_content_v2025_11_25(value: Any, notes: Notes) -
 
 
 def encode_create_message_result_content_v2026_07_28(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "TextContent":
         return encode_text_content_v2025_06_18(value, notes)
     if tag == "ImageContent":
@@ -4206,7 +4206,7 @@ def encode_elicit_request_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_params(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "ElicitRequestURLParams":
         return encode_elicit_request_url_params(value, notes)
     if tag == "ElicitRequestFormParams":
@@ -4215,7 +4215,7 @@ def encode_elicit_request_params(value: Any, notes: Notes) -> Any:
 
 
 def encode_elicit_request_params_v2026_07_28(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "ElicitRequestFormParams":
         return encode_elicit_request_form_params_v2026_07_28(value, notes)
     if tag == "ElicitRequestURLParams":
@@ -4574,7 +4574,7 @@ def encode_embedded_resource(model: Any, notes: Notes) -> Any:
 
 
 def encode_embedded_resource_resource(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "TextResourceContents":
         return encode_text_resource_contents(value, notes)
     if tag == "BlobResourceContents":
@@ -4583,7 +4583,7 @@ def encode_embedded_resource_resource(value: Any, notes: Notes) -> Any:
 
 
 def encode_embedded_resource_resource_v2025_06_18(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "TextResourceContents":
         return encode_text_resource_contents_v2025_06_18(value, notes)
     if tag == "BlobResourceContents":
@@ -4627,7 +4627,7 @@ def encode_embedded_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
 
 
 def encode_enum_schema(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "UntitledSingleSelectEnumSchema":
         return encode_untitled_single_select_enum_schema(value, notes)
     if tag == "TitledSingleSelectEnumSchema":
@@ -5063,7 +5063,7 @@ def encode_get_prompt_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_get_prompt_result_response_result(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "InputRequiredResult":
         return encode_input_required_result(value, notes)
     if tag == "GetPromptResult":
@@ -6296,7 +6296,7 @@ def encode_initialized_notification_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_input_request(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "CreateMessageRequest":
         return encode_create_message_request_v2026_07_28(value, notes)
     if tag == "ListRootsRequest":
@@ -6385,7 +6385,7 @@ def encode_input_required_result_frame(model: Any, notes: Notes) -> Any:
 
 
 def encode_input_response(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "CreateMessageResult":
         return encode_create_message_result_v2026_07_28(value, notes)
     if tag == "ListRootsResult":
@@ -6521,7 +6521,7 @@ def encode_jsonrpc_batch_request(value: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_batch_request_item(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "JSONRPCRequest":
         return encode_jsonrpc_request(value, notes)
     if tag == "JSONRPCNotification":
@@ -6542,7 +6542,7 @@ def encode_jsonrpc_batch_response(value: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_batch_response_item(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "JSONRPCResultResponse":
         return encode_jsonrpc_result_response(value, notes)
     if tag == "JSONRPCErrorResponse":
@@ -6659,7 +6659,7 @@ def encode_jsonrpc_error_response_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_message(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "JSONRPCRequest":
         return encode_jsonrpc_request(value, notes)
     if tag == "JSONRPCNotification":
@@ -6672,7 +6672,7 @@ def encode_jsonrpc_message(value: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_message_v2025_03_26(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "JSONRPCRequest":
         return encode_jsonrpc_request(value, notes)
     if tag == "JSONRPCNotification":
@@ -6687,7 +6687,7 @@ def encode_jsonrpc_message_v2025_03_26(value: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_message_v2025_11_25(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "JSONRPCRequest":
         return encode_jsonrpc_request_v2025_11_25(value, notes)
     if tag == "JSONRPCNotification":
@@ -6700,7 +6700,7 @@ def encode_jsonrpc_message_v2025_11_25(value: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_message_v2026_07_28(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "JSONRPCRequest":
         return encode_jsonrpc_request_v2025_11_25(value, notes)
     if tag == "JSONRPCNotification":
@@ -6906,7 +6906,7 @@ def encode_jsonrpc_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_response(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "JSONRPCResultResponse":
         return encode_jsonrpc_result_response(value, notes)
     if tag == "JSONRPCErrorResponse":
@@ -6915,7 +6915,7 @@ def encode_jsonrpc_response(value: Any, notes: Notes) -> Any:
 
 
 def encode_jsonrpc_response_v2026_07_28(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "JSONRPCResultResponse":
         return encode_jsonrpc_result_response_v2026_07_28(value, notes)
     if tag == "JSONRPCErrorResponse":
@@ -9713,7 +9713,7 @@ def encode_model_preferences(model: Any, notes: Notes) -> Any:
 
 
 def encode_multi_select_enum_schema(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "UntitledMultiSelectEnumSchema":
         return encode_untitled_multi_select_enum_schema(value, notes)
     if tag == "TitledMultiSelectEnumSchema":
@@ -10402,7 +10402,7 @@ def encode_plain_task_status(value: Any, notes: Notes) -> Any:
 
 
 def encode_primitive_schema_definition(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "StringSchema":
         return encode_string_schema(value, notes)
     if tag == "NumberSchema":
@@ -10415,7 +10415,7 @@ def encode_primitive_schema_definition(value: Any, notes: Notes) -> Any:
 
 
 def encode_primitive_schema_definition_v2025_11_25(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "StringSchema":
         return encode_string_schema_v2025_11_25(value, notes)
     if tag == "NumberSchema":
@@ -11026,7 +11026,7 @@ def encode_prompt_message(model: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_message_content(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "TextContent":
         return encode_text_content(value, notes)
     if tag == "ImageContent":
@@ -11037,7 +11037,7 @@ def encode_prompt_message_content(value: Any, notes: Notes) -> Any:
 
 
 def encode_prompt_message_content_v2025_03_26(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "TextContent":
         return encode_text_content(value, notes)
     if tag == "ImageContent":
@@ -11618,7 +11618,7 @@ def encode_read_resource_result_response(model: Any, notes: Notes) -> Any:
 
 
 def encode_read_resource_result_response_result(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "InputRequiredResult":
         return encode_input_required_result(value, notes)
     if tag == "ReadResourceResult":
@@ -12739,7 +12739,7 @@ def encode_result_meta_object(model: Any, notes: Notes) -> Any:
 
 
 def encode_result_of_elicitation_create(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "ElicitResult":
         return encode_elicit_result_v2025_11_25(value, notes)
     if tag == "CreateTaskResult":
@@ -12748,7 +12748,7 @@ def encode_result_of_elicitation_create(value: Any, notes: Notes) -> Any:
 
 
 def encode_result_of_prompts_get(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "GetPromptResult":
         return encode_get_prompt_result_v2026_07_28(value, notes)
     if tag == "InputRequiredResult":
@@ -12757,7 +12757,7 @@ def encode_result_of_prompts_get(value: Any, notes: Notes) -> Any:
 
 
 def encode_result_of_resources_read(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "ReadResourceResult":
         return encode_read_resource_result_v2026_07_28(value, notes)
     if tag == "InputRequiredResult":
@@ -12766,7 +12766,7 @@ def encode_result_of_resources_read(value: Any, notes: Notes) -> Any:
 
 
 def encode_result_of_sampling_create_message(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "CreateMessageResult":
         return encode_create_message_result_v2025_11_25(value, notes)
     if tag == "CreateTaskResult":
@@ -12775,7 +12775,7 @@ def encode_result_of_sampling_create_message(value: Any, notes: Notes) -> Any:
 
 
 def encode_result_of_tools_call(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "CallToolResult":
         return encode_call_tool_result_v2025_11_25(value, notes)
     if tag == "CreateTaskResult":
@@ -12784,7 +12784,7 @@ def encode_result_of_tools_call(value: Any, notes: Notes) -> Any:
 
 
 def encode_result_of_tools_call_v2026_07_28(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "CallToolResult":
         return encode_call_tool_result_v2026_07_28(value, notes)
     if tag == "InputRequiredResult":
@@ -12959,7 +12959,7 @@ def encode_sampling_message(model: Any, notes: Notes) -> Any:
 
 
 def encode_sampling_message_content_block(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "TextContent":
         return encode_text_content_v2025_06_18(value, notes)
     if tag == "ImageContent":
@@ -12974,7 +12974,7 @@ def encode_sampling_message_content_block(value: Any, notes: Notes) -> Any:
 
 
 def encode_sampling_message_content_block_v2026_07_28(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "TextContent":
         return encode_text_content_v2025_06_18(value, notes)
     if tag == "ImageContent":
@@ -13380,7 +13380,7 @@ def encode_server_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
 
 
 def encode_server_notification(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "CancelledNotification":
         return encode_cancelled_notification(value, notes)
     if tag == "ProgressNotification":
@@ -13402,7 +13402,7 @@ def encode_server_notification(value: Any, notes: Notes) -> Any:
 
 
 def encode_server_notification_v2025_03_26(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "CancelledNotification":
         return encode_cancelled_notification(value, notes)
     if tag == "ProgressNotification":
@@ -13424,7 +13424,7 @@ def encode_server_notification_v2025_03_26(value: Any, notes: Notes) -> Any:
 
 
 def encode_server_notification_v2025_11_25(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "CancelledNotification":
         return encode_cancelled_notification_v2025_11_25(value, notes)
     if tag == "ProgressNotification":
@@ -13450,7 +13450,7 @@ def encode_server_notification_v2025_11_25(value: Any, notes: Notes) -> Any:
 
 
 def encode_server_notification_v2026_07_28(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "CancelledNotification":
         return encode_cancelled_notification_v2026_07_28(value, notes)
     if tag == "ProgressNotification":
@@ -13474,7 +13474,7 @@ def encode_server_notification_v2026_07_28(value: Any, notes: Notes) -> Any:
 
 
 def encode_server_request(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "PingRequest":
         return encode_ping_request(value, notes)
     if tag == "CreateMessageRequest":
@@ -13485,7 +13485,7 @@ def encode_server_request(value: Any, notes: Notes) -> Any:
 
 
 def encode_server_request_v2025_03_26(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "PingRequest":
         return encode_ping_request(value, notes)
     if tag == "CreateMessageRequest":
@@ -13496,7 +13496,7 @@ def encode_server_request_v2025_03_26(value: Any, notes: Notes) -> Any:
 
 
 def encode_server_request_v2025_06_18(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "PingRequest":
         return encode_ping_request(value, notes)
     if tag == "CreateMessageRequest":
@@ -13509,7 +13509,7 @@ def encode_server_request_v2025_06_18(value: Any, notes: Notes) -> Any:
 
 
 def encode_server_request_v2025_11_25(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "PingRequest":
         return encode_ping_request_frame(value, notes)
     if tag == "GetTaskRequest":
@@ -13532,7 +13532,7 @@ def encode_server_request_v2025_11_25(value: Any, notes: Notes) -> Any:
 
 
 def encode_server_result(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "Result":
         return encode_result(value, notes)
     if tag == "InitializeResult":
@@ -13560,7 +13560,7 @@ def encode_server_result(value: Any, notes: Notes) -> Any:
 
 
 def encode_server_result_v2025_03_26(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "Result":
         return encode_result(value, notes)
     if tag == "InitializeResult":
@@ -13588,7 +13588,7 @@ def encode_server_result_v2025_03_26(value: Any, notes: Notes) -> Any:
 
 
 def encode_server_result_v2025_06_18(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "Result":
         return encode_result(value, notes)
     if tag == "InitializeResult":
@@ -13616,7 +13616,7 @@ def encode_server_result_v2025_06_18(value: Any, notes: Notes) -> Any:
 
 
 def encode_server_result_v2025_11_25(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "Result":
         return encode_result(value, notes)
     if tag == "InitializeResult":
@@ -13652,7 +13652,7 @@ def encode_server_result_v2025_11_25(value: Any, notes: Notes) -> Any:
 
 
 def encode_server_result_v2026_07_28(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "Result":
         return encode_result_v2026_07_28(value, notes)
     if tag == "InputRequiredResult":
@@ -13898,7 +13898,7 @@ def encode_set_level_request_v2025_11_25(model: Any, notes: Notes) -> Any:
 
 
 def encode_single_select_enum_schema(value: Any, notes: Notes) -> Any:
-    tag = getattr(value, "__kind__", None)
+    tag = getattr(value, "__class_name__", None)
     if tag == "UntitledSingleSelectEnumSchema":
         return encode_untitled_single_select_enum_schema(value, notes)
     if tag == "TitledSingleSelectEnumSchema":

@@ -42,15 +42,15 @@ def adapter(
     given = {key: value for key, value in options.items() if value is not None}
 
     def to_stateless(message: Any, notes: Notes) -> None:
-        if message.__kind__ not in _REQUESTS:
-            if message.__kind__ == _RESPONSE and source not in STATELESS and isinstance(message.result, dict):
+        if message.__class_name__ not in _REQUESTS:
+            if message.__class_name__ == _RESPONSE and source not in STATELESS and isinstance(message.result, dict):
                 _remove_false_result_type(message, notes)
             return
         # Where the caller has nothing to tell, the encoder fills in what a typed request lacks.
         meta = getattr(message.params, "meta", None)
         if (
             given
-            or message.__kind__ == _VENDOR_REQUEST
+            or message.__class_name__ == _VENDOR_REQUEST
             or (isinstance(meta, dict) and meta.get(VERSION, target) != target)
         ):
             _add_meta(
@@ -61,7 +61,7 @@ def adapter(
 
 
 def _from_stateless(message: Any, notes: Notes) -> None:
-    if (kind := message.__kind__) in _REQUESTS:
+    if (kind := message.__class_name__) in _REQUESTS:
         _remove_meta(message, notes)
     elif kind == _RESPONSE and isinstance(message.result, dict):
         _remove_result_type(message, notes)
@@ -79,7 +79,7 @@ def _plain(key: str, value: Any, notes: Notes) -> Any:
 
 
 def _add_meta(request: Any, added: dict[str, Any], notes: Notes) -> None:
-    target, typed = notes.context.revision, request.__kind__ != _VENDOR_REQUEST
+    target, typed = notes.context.revision, request.__class_name__ != _VENDOR_REQUEST
     if typed and target not in tables.METHOD_REVISIONS[request.__layout__.defaults["method"]]:
         return  # the encoder refuses it, and says why
     meta = value_at(request.params, "_meta")
@@ -95,7 +95,7 @@ def _add_meta(request: Any, added: dict[str, Any], notes: Notes) -> None:
         _set_meta(request, meta)
     else:
         frame = {"jsonrpc": request.jsonrpc, "id": request.id, "method": request.method, "params": {"_meta": meta}}
-        request.params = Codec(target).load(request.__kind__, frame).params
+        request.params = Codec(target).load(request.__class_name__, frame).params
 
 
 def _remove_meta(request: Any, notes: Notes) -> None:

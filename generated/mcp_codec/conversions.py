@@ -20,7 +20,7 @@ Fields = dict[str, Any]
 
 def omit_structured_content(model: Any, fields: Fields, notes: Notes) -> Fields:
     """Where there is no structured content, or only as an object, the JSON travels as text."""
-    value, revisions = fields["structured_content"], tables.FIELD_REVISIONS[model.__kind__]["structuredContent"]
+    value, revisions = fields["structured_content"], tables.FIELD_REVISIONS[model.__class_name__]["structuredContent"]
     if notes.context.revision not in revisions:
         reason = f'"structuredContent" exists from {revisions[0]}'
     elif isinstance(value, dict):
@@ -70,7 +70,7 @@ def substitute_content(model: Any, fields: Fields, notes: Notes) -> Fields:
     """If the caller asked for it, the nearest thing takes the place of a block that the revision lacks."""
     if not notes.context.options.get("substitute"):
         return fields
-    content, arms = fields["content"], tables.ARM_REVISIONS[f"{model.__kind__}.content"]
+    content, arms = fields["content"], tables.ARM_REVISIONS[f"{model.__class_name__}.content"]
 
     def nearest(block: Any, holder: Any, key: str | int) -> Any:
         kind = class_name(block)

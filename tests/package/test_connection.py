@@ -46,7 +46,7 @@ def test_an_observer_follows_a_session_with_no_help(revision):
     observer = Connection(strict=True)
     for record in session(revision):
         [message] = observer.feed(record["frame"], record["sender"])
-        assert hasattr(message.result if isinstance(message, Response) else message, "__kind__")
+        assert hasattr(message.result if isinstance(message, Response) else message, "__class_name__")
     assert observer.revision == revision and idle(observer)
 
 

@@ -112,7 +112,7 @@ def test_a_users_subclass_keeps_its_kind_and_adds_fields():
     class Signed(types.TextContent):
         author: str = "me"
 
-    assert (Signed.__kind__, Signed.__layout__) == ("TextContent", types.TextContent.__layout__)
+    assert (Signed.__class_name__, Signed.__layout__) == ("TextContent", types.TextContent.__layout__)
     assert dumps(Signed(text="hi")) == {"type": "text", "text": "hi", "author": "me"}
 
 

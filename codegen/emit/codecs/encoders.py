@@ -84,7 +84,7 @@ class Encoders(Converters):
             places = self.checks.places
             branches.append(("tag is None", self.plain_result(places.add(union(plain), f"plain_{places.name(type_)}"))))
         words = either(names + [expected(arm, self.resolve) for arm in others])
-        tag = 'getattr(value, "__kind__", None)' if names or plain else None
+        tag = 'getattr(value, "__class_name__", None)' if names or plain else None
         return Choice(call("refuse", "value", literal(words)), tuple(branches), tag)
 
     def record(self, name: str, keep_foreign: bool) -> Plan:

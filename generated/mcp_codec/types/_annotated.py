@@ -11,6 +11,6 @@ from ._annotated_annotations import AnnotatedAnnotations
 class Annotated(Model):
     """Revisions: 2024-11-05."""
 
-    __kind__ = "Annotated"
+    __class_name__ = "Annotated"
     __layout__ = LAYOUTS["Annotated"]
     annotations: AnnotatedAnnotations | None = None

@@ -12,7 +12,7 @@ from ._role import Role
 class AnnotatedAnnotations(Model):
     """Revisions: 2024-11-05."""
 
-    __kind__ = "AnnotatedAnnotations"
+    __class_name__ = "AnnotatedAnnotations"
     __layout__ = LAYOUTS["AnnotatedAnnotations"]
     audience: list[Role] | None = None
     priority: Number | None = None

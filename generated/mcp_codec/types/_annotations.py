@@ -16,7 +16,7 @@ from ._role import Role
 class Annotations(Model):
     """Revisions: all."""
 
-    __kind__ = "Annotations"
+    __class_name__ = "Annotations"
     __layout__ = LAYOUTS["Annotations"]
     audience: list[Role] | None = None
     last_modified: Annotated[str | None, Field(alias="lastModified")] = None

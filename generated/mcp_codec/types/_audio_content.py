@@ -15,7 +15,7 @@ from ._annotations import Annotations
 class AudioContent(Model):
     """Revisions: 2025-03-26 on."""
 
-    __kind__ = "AudioContent"
+    __class_name__ = "AudioContent"
     __layout__ = LAYOUTS["AudioContent"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 on."""

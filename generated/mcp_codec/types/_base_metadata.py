@@ -10,7 +10,7 @@ from .._runtime.models.model import Model
 class BaseMetadata(Model):
     """Revisions: 2025-06-18 on."""
 
-    __kind__ = "BaseMetadata"
+    __class_name__ = "BaseMetadata"
     __layout__ = LAYOUTS["BaseMetadata"]
     name: str
     title: str | None = None

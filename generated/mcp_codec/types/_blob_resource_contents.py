@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class BlobResourceContents(Model):
     """Revisions: all."""
 
-    __kind__ = "BlobResourceContents"
+    __class_name__ = "BlobResourceContents"
     __layout__ = LAYOUTS["BlobResourceContents"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 on."""

@@ -12,7 +12,7 @@ from .._runtime.models.model import Model
 class BooleanSchema(Model):
     """Revisions: 2025-06-18 on."""
 
-    __kind__ = "BooleanSchema"
+    __class_name__ = "BooleanSchema"
     __layout__ = LAYOUTS["BooleanSchema"]
     default: bool | None = None
     description: str | None = None

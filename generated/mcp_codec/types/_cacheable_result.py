@@ -15,7 +15,7 @@ from .._runtime.models.scalars import Integer
 class CacheableResult(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "CacheableResult"
+    __class_name__ = "CacheableResult"
     __layout__ = LAYOUTS["CacheableResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

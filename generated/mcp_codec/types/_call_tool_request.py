@@ -16,7 +16,7 @@ from ._request_id import RequestId
 class CallToolRequest(JSONRPCRequest):
     """Revisions: all."""
 
-    __kind__ = "CallToolRequest"
+    __class_name__ = "CallToolRequest"
     __layout__ = LAYOUTS["CallToolRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

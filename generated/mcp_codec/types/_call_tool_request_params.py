@@ -16,7 +16,7 @@ from ._task_metadata import TaskMetadata
 class CallToolRequestParams(Model):
     """Revisions: all."""
 
-    __kind__ = "CallToolRequestParams"
+    __class_name__ = "CallToolRequestParams"
     __layout__ = LAYOUTS["CallToolRequestParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

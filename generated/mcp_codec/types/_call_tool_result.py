@@ -15,7 +15,7 @@ from ._content_block import ContentBlock
 class CallToolResult(Model):
     """Revisions: all."""
 
-    __kind__ = "CallToolResult"
+    __class_name__ = "CallToolResult"
     __layout__ = LAYOUTS["CallToolResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -15,7 +15,7 @@ from ._request_id import RequestId
 class CallToolResultResponse(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "CallToolResultResponse"
+    __class_name__ = "CallToolResultResponse"
     __layout__ = LAYOUTS["CallToolResultResponse"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

@@ -16,7 +16,7 @@ from ._request_id import RequestId
 class CancelTaskRequest(JSONRPCRequest):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "CancelTaskRequest"
+    __class_name__ = "CancelTaskRequest"
     __layout__ = LAYOUTS["CancelTaskRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class CancelTaskRequestParams(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "CancelTaskRequestParams"
+    __class_name__ = "CancelTaskRequestParams"
     __layout__ = LAYOUTS["CancelTaskRequestParams"]
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""

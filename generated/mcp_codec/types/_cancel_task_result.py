@@ -16,7 +16,7 @@ from ._task_status import TaskStatus
 class CancelTaskResult(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "CancelTaskResult"
+    __class_name__ = "CancelTaskResult"
     __layout__ = LAYOUTS["CancelTaskResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

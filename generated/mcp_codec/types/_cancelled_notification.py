@@ -15,7 +15,7 @@ from ._jsonrpc_notification import JSONRPCNotification
 class CancelledNotification(JSONRPCNotification):
     """Revisions: all."""
 
-    __kind__ = "CancelledNotification"
+    __class_name__ = "CancelledNotification"
     __layout__ = LAYOUTS["CancelledNotification"]
     jsonrpc: Literal["2.0"] = "2.0"
     method: Literal["notifications/cancelled"] = "notifications/cancelled"

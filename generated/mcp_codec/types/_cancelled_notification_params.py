@@ -15,7 +15,7 @@ from ._request_id import RequestId
 class CancelledNotificationParams(Model):
     """Revisions: all."""
 
-    __kind__ = "CancelledNotificationParams"
+    __class_name__ = "CancelledNotificationParams"
     __layout__ = LAYOUTS["CancelledNotificationParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

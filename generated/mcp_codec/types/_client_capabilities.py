@@ -17,7 +17,7 @@ from ._json_object import JSONObject
 class ClientCapabilities(Model):
     """Revisions: all."""
 
-    __kind__ = "ClientCapabilities"
+    __class_name__ = "ClientCapabilities"
     __layout__ = LAYOUTS["ClientCapabilities"]
     elicitation: ClientCapabilitiesElicitation | None = None
     """Revisions: 2025-06-18 on."""

@@ -11,7 +11,7 @@ from ._json_object import JSONObject
 class ClientCapabilitiesElicitation(Model):
     """Revisions: 2025-06-18 on."""
 
-    __kind__ = "ClientCapabilitiesElicitation"
+    __class_name__ = "ClientCapabilitiesElicitation"
     __layout__ = LAYOUTS["ClientCapabilitiesElicitation"]
     form: JSONObject | None = None
     """Revisions: 2025-11-25 on."""

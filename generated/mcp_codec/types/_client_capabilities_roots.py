@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class ClientCapabilitiesRoots(Model):
     """Revisions: all."""
 
-    __kind__ = "ClientCapabilitiesRoots"
+    __class_name__ = "ClientCapabilitiesRoots"
     __layout__ = LAYOUTS["ClientCapabilitiesRoots"]
     list_changed: Annotated[bool | None, Field(alias="listChanged")] = None
     """Wire name: `listChanged`. Revisions: 2024-11-05 to 2025-11-25."""

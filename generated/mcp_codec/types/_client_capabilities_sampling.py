@@ -11,7 +11,7 @@ from ._json_object import JSONObject
 class ClientCapabilitiesSampling(Model):
     """Revisions: all."""
 
-    __kind__ = "ClientCapabilitiesSampling"
+    __class_name__ = "ClientCapabilitiesSampling"
     __layout__ = LAYOUTS["ClientCapabilitiesSampling"]
     context: JSONObject | None = None
     """Revisions: 2025-11-25 on."""

@@ -15,7 +15,7 @@ from ._client_capabilities_tasks_requests import ClientCapabilitiesTasksRequests
 class ClientCapabilitiesTasks(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "ClientCapabilitiesTasks"
+    __class_name__ = "ClientCapabilitiesTasks"
     __layout__ = LAYOUTS["ClientCapabilitiesTasks"]
     cancel: dict[str, Any] | None = None
     list_: Annotated[dict[str, Any] | None, Field(alias="list")] = None

@@ -12,7 +12,7 @@ from ._client_capabilities_tasks_requests_sampling import ClientCapabilitiesTask
 class ClientCapabilitiesTasksRequests(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "ClientCapabilitiesTasksRequests"
+    __class_name__ = "ClientCapabilitiesTasksRequests"
     __layout__ = LAYOUTS["ClientCapabilitiesTasksRequests"]
     elicitation: ClientCapabilitiesTasksRequestsElicitation | None = None
     sampling: ClientCapabilitiesTasksRequestsSampling | None = None

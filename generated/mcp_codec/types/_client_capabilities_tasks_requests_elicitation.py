@@ -12,6 +12,6 @@ from .._runtime.models.model import Model
 class ClientCapabilitiesTasksRequestsElicitation(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "ClientCapabilitiesTasksRequestsElicitation"
+    __class_name__ = "ClientCapabilitiesTasksRequestsElicitation"
     __layout__ = LAYOUTS["ClientCapabilitiesTasksRequestsElicitation"]
     create: dict[str, Any] | None = None

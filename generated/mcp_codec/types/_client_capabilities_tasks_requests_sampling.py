@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class ClientCapabilitiesTasksRequestsSampling(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "ClientCapabilitiesTasksRequestsSampling"
+    __class_name__ = "ClientCapabilitiesTasksRequestsSampling"
     __layout__ = LAYOUTS["ClientCapabilitiesTasksRequestsSampling"]
     create_message: Annotated[dict[str, Any] | None, Field(alias="createMessage")] = None
     """Wire name: `createMessage`."""

@@ -16,7 +16,7 @@ from ._request_id import RequestId
 class CompleteRequest(JSONRPCRequest):
     """Revisions: all."""
 
-    __kind__ = "CompleteRequest"
+    __class_name__ = "CompleteRequest"
     __layout__ = LAYOUTS["CompleteRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

@@ -18,7 +18,7 @@ from ._resource_template_reference import ResourceTemplateReference
 class CompleteRequestParams(Model):
     """Revisions: all."""
 
-    __kind__ = "CompleteRequestParams"
+    __class_name__ = "CompleteRequestParams"
     __layout__ = LAYOUTS["CompleteRequestParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

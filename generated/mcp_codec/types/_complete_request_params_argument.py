@@ -10,7 +10,7 @@ from .._runtime.models.model import Model
 class CompleteRequestParamsArgument(Model):
     """Revisions: all."""
 
-    __kind__ = "CompleteRequestParamsArgument"
+    __class_name__ = "CompleteRequestParamsArgument"
     __layout__ = LAYOUTS["CompleteRequestParamsArgument"]
     name: str
     value: str

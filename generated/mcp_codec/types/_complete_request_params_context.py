@@ -10,6 +10,6 @@ from .._runtime.models.model import Model
 class CompleteRequestParamsContext(Model):
     """Revisions: 2025-06-18 on."""
 
-    __kind__ = "CompleteRequestParamsContext"
+    __class_name__ = "CompleteRequestParamsContext"
     __layout__ = LAYOUTS["CompleteRequestParamsContext"]
     arguments: dict[str, str] | None = None

@@ -15,7 +15,7 @@ from ._complete_result_completion import CompleteResultCompletion
 class CompleteResult(Model):
     """Revisions: all."""
 
-    __kind__ = "CompleteResult"
+    __class_name__ = "CompleteResult"
     __layout__ = LAYOUTS["CompleteResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

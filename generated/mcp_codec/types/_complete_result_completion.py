@@ -15,7 +15,7 @@ from .._runtime.models.scalars import Integer
 class CompleteResultCompletion(Model):
     """Revisions: all."""
 
-    __kind__ = "CompleteResultCompletion"
+    __class_name__ = "CompleteResultCompletion"
     __layout__ = LAYOUTS["CompleteResultCompletion"]
     has_more: Annotated[bool | None, Field(alias="hasMore")] = None
     """Wire name: `hasMore`."""

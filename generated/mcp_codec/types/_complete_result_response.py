@@ -14,7 +14,7 @@ from ._request_id import RequestId
 class CompleteResultResponse(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "CompleteResultResponse"
+    __class_name__ = "CompleteResultResponse"
     __layout__ = LAYOUTS["CompleteResultResponse"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

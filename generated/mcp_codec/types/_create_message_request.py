@@ -16,7 +16,7 @@ from ._request_id import RequestId
 class CreateMessageRequest(JSONRPCRequest):
     """Revisions: all."""
 
-    __kind__ = "CreateMessageRequest"
+    __class_name__ = "CreateMessageRequest"
     __layout__ = LAYOUTS["CreateMessageRequest"]
     id: RequestId | None = None
     """Revisions: 2024-11-05 to 2025-11-25."""

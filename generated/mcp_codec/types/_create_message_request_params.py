@@ -21,7 +21,7 @@ from ._tool_choice import ToolChoice
 class CreateMessageRequestParams(Model):
     """Revisions: all."""
 
-    __kind__ = "CreateMessageRequestParams"
+    __class_name__ = "CreateMessageRequestParams"
     __layout__ = LAYOUTS["CreateMessageRequestParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2024-11-05 to 2025-11-25."""

@@ -15,7 +15,7 @@ from ._progress_token import ProgressToken
 class CreateMessageRequestParamsMeta(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "CreateMessageRequestParamsMeta"
+    __class_name__ = "CreateMessageRequestParamsMeta"
     __layout__ = LAYOUTS["CreateMessageRequestParamsMeta"]
     progress_token: Annotated[ProgressToken | None, Field(alias="progressToken")] = None
     """Wire name: `progressToken`."""

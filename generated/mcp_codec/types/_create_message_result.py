@@ -21,7 +21,7 @@ from ._tool_use_content import ToolUseContent
 class CreateMessageResult(Model):
     """Revisions: all."""
 
-    __kind__ = "CreateMessageResult"
+    __class_name__ = "CreateMessageResult"
     __layout__ = LAYOUTS["CreateMessageResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -15,7 +15,7 @@ from ._task import Task
 class CreateTaskResult(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "CreateTaskResult"
+    __class_name__ = "CreateTaskResult"
     __layout__ = LAYOUTS["CreateTaskResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -16,7 +16,7 @@ from ._request_params import RequestParams
 class DiscoverRequest(JSONRPCRequest):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "DiscoverRequest"
+    __class_name__ = "DiscoverRequest"
     __layout__ = LAYOUTS["DiscoverRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

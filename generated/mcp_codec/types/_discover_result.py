@@ -16,7 +16,7 @@ from ._server_capabilities import ServerCapabilities
 class DiscoverResult(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "DiscoverResult"
+    __class_name__ = "DiscoverResult"
     __layout__ = LAYOUTS["DiscoverResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

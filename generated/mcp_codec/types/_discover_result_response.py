@@ -14,7 +14,7 @@ from ._request_id import RequestId
 class DiscoverResultResponse(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "DiscoverResultResponse"
+    __class_name__ = "DiscoverResultResponse"
     __layout__ = LAYOUTS["DiscoverResultResponse"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

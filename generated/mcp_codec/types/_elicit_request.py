@@ -16,7 +16,7 @@ from ._request_id import RequestId
 class ElicitRequest(JSONRPCRequest):
     """Revisions: 2025-06-18 on."""
 
-    __kind__ = "ElicitRequest"
+    __class_name__ = "ElicitRequest"
     __layout__ = LAYOUTS["ElicitRequest"]
     id: RequestId | None = None
     """Revisions: 2025-06-18 to 2025-11-25."""

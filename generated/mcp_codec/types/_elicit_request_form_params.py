@@ -15,7 +15,7 @@ from ._task_metadata import TaskMetadata
 class ElicitRequestFormParams(Model):
     """Revisions: 2025-06-18 on."""
 
-    __kind__ = "ElicitRequestFormParams"
+    __class_name__ = "ElicitRequestFormParams"
     __layout__ = LAYOUTS["ElicitRequestFormParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 to 2025-11-25."""

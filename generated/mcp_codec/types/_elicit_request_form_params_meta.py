@@ -15,7 +15,7 @@ from ._progress_token import ProgressToken
 class ElicitRequestFormParamsMeta(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "ElicitRequestFormParamsMeta"
+    __class_name__ = "ElicitRequestFormParamsMeta"
     __layout__ = LAYOUTS["ElicitRequestFormParamsMeta"]
     progress_token: Annotated[ProgressToken | None, Field(alias="progressToken")] = None
     """Wire name: `progressToken`."""

@@ -15,7 +15,7 @@ from ._primitive_schema_definition import PrimitiveSchemaDefinition
 class ElicitRequestFormParamsRequestedSchema(Model):
     """Revisions: 2025-06-18 on."""
 
-    __kind__ = "ElicitRequestFormParamsRequestedSchema"
+    __class_name__ = "ElicitRequestFormParamsRequestedSchema"
     __layout__ = LAYOUTS["ElicitRequestFormParamsRequestedSchema"]
     schema_: Annotated[str | None, Field(alias="$schema")] = None
     """Wire name: `$schema`. Revisions: 2025-11-25 on."""

@@ -15,7 +15,7 @@ from ._task_metadata import TaskMetadata
 class ElicitRequestURLParams(Model):
     """Revisions: 2025-11-25 on."""
 
-    __kind__ = "ElicitRequestURLParams"
+    __class_name__ = "ElicitRequestURLParams"
     __layout__ = LAYOUTS["ElicitRequestURLParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-11-25."""

@@ -15,7 +15,7 @@ from ._progress_token import ProgressToken
 class ElicitRequestURLParamsMeta(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "ElicitRequestURLParamsMeta"
+    __class_name__ = "ElicitRequestURLParamsMeta"
     __layout__ = LAYOUTS["ElicitRequestURLParamsMeta"]
     progress_token: Annotated[ProgressToken | None, Field(alias="progressToken")] = None
     """Wire name: `progressToken`."""

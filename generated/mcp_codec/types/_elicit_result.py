@@ -15,7 +15,7 @@ from .._runtime.models.scalars import Number
 class ElicitResult(Model):
     """Revisions: 2025-06-18 on."""
 
-    __kind__ = "ElicitResult"
+    __class_name__ = "ElicitResult"
     __layout__ = LAYOUTS["ElicitResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 to 2025-11-25."""

@@ -15,7 +15,7 @@ from ._jsonrpc_notification import JSONRPCNotification
 class ElicitationCompleteNotification(JSONRPCNotification):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "ElicitationCompleteNotification"
+    __class_name__ = "ElicitationCompleteNotification"
     __layout__ = LAYOUTS["ElicitationCompleteNotification"]
     jsonrpc: Literal["2.0"] = "2.0"
     method: Literal["notifications/elicitation/complete"] = "notifications/elicitation/complete"

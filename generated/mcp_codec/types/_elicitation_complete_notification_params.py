@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class ElicitationCompleteNotificationParams(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "ElicitationCompleteNotificationParams"
+    __class_name__ = "ElicitationCompleteNotificationParams"
     __layout__ = LAYOUTS["ElicitationCompleteNotificationParams"]
     elicitation_id: Annotated[str, Field(alias="elicitationId")]
     """Wire name: `elicitationId`."""

@@ -17,7 +17,7 @@ from ._text_resource_contents import TextResourceContents
 class EmbeddedResource(Model):
     """Revisions: all."""
 
-    __kind__ = "EmbeddedResource"
+    __class_name__ = "EmbeddedResource"
     __layout__ = LAYOUTS["EmbeddedResource"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 on."""

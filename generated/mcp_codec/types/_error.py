@@ -13,7 +13,7 @@ from .._runtime.models.scalars import Integer
 class Error(Model):
     """Revisions: all."""
 
-    __kind__ = "Error"
+    __class_name__ = "Error"
     __layout__ = LAYOUTS["Error"]
     code: Integer
     data: Any = None

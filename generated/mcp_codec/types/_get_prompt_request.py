@@ -16,7 +16,7 @@ from ._request_id import RequestId
 class GetPromptRequest(JSONRPCRequest):
     """Revisions: all."""
 
-    __kind__ = "GetPromptRequest"
+    __class_name__ = "GetPromptRequest"
     __layout__ = LAYOUTS["GetPromptRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

@@ -15,7 +15,7 @@ from ._input_responses import InputResponses
 class GetPromptRequestParams(Model):
     """Revisions: all."""
 
-    __kind__ = "GetPromptRequestParams"
+    __class_name__ = "GetPromptRequestParams"
     __layout__ = LAYOUTS["GetPromptRequestParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -15,7 +15,7 @@ from ._prompt_message import PromptMessage
 class GetPromptResult(Model):
     """Revisions: all."""
 
-    __kind__ = "GetPromptResult"
+    __class_name__ = "GetPromptResult"
     __layout__ = LAYOUTS["GetPromptResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -15,7 +15,7 @@ from ._request_id import RequestId
 class GetPromptResultResponse(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "GetPromptResultResponse"
+    __class_name__ = "GetPromptResultResponse"
     __layout__ = LAYOUTS["GetPromptResultResponse"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

@@ -16,7 +16,7 @@ from ._request_id import RequestId
 class GetTaskPayloadRequest(JSONRPCRequest):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "GetTaskPayloadRequest"
+    __class_name__ = "GetTaskPayloadRequest"
     __layout__ = LAYOUTS["GetTaskPayloadRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class GetTaskPayloadRequestParams(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "GetTaskPayloadRequestParams"
+    __class_name__ = "GetTaskPayloadRequestParams"
     __layout__ = LAYOUTS["GetTaskPayloadRequestParams"]
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""

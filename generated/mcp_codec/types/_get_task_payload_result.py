@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class GetTaskPayloadResult(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "GetTaskPayloadResult"
+    __class_name__ = "GetTaskPayloadResult"
     __layout__ = LAYOUTS["GetTaskPayloadResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

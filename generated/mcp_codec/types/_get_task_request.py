@@ -16,7 +16,7 @@ from ._request_id import RequestId
 class GetTaskRequest(JSONRPCRequest):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "GetTaskRequest"
+    __class_name__ = "GetTaskRequest"
     __layout__ = LAYOUTS["GetTaskRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class GetTaskRequestParams(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "GetTaskRequestParams"
+    __class_name__ = "GetTaskRequestParams"
     __layout__ = LAYOUTS["GetTaskRequestParams"]
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""

@@ -16,7 +16,7 @@ from ._task_status import TaskStatus
 class GetTaskResult(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "GetTaskResult"
+    __class_name__ = "GetTaskResult"
     __layout__ = LAYOUTS["GetTaskResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -14,7 +14,7 @@ from ._request_id import RequestId
 class HeaderMismatchError(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "HeaderMismatchError"
+    __class_name__ = "HeaderMismatchError"
     __layout__ = LAYOUTS["HeaderMismatchError"]
     error: HeaderMismatchErrorError
     id: RequestId | None = None

@@ -13,7 +13,7 @@ from .._runtime.models.scalars import Among
 class HeaderMismatchErrorError(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "HeaderMismatchErrorError"
+    __class_name__ = "HeaderMismatchErrorError"
     __layout__ = LAYOUTS["HeaderMismatchErrorError"]
     code: Annotated[Literal[-32020], Among(-32020)] = -32020
     data: Any = None

@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class Icon(Model):
     """Revisions: 2025-11-25 on."""
 
-    __kind__ = "Icon"
+    __class_name__ = "Icon"
     __layout__ = LAYOUTS["Icon"]
     mime_type: Annotated[str | None, Field(alias="mimeType")] = None
     """Wire name: `mimeType`."""

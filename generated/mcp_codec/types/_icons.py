@@ -11,6 +11,6 @@ from ._icon import Icon
 class Icons(Model):
     """Revisions: 2025-11-25 on."""
 
-    __kind__ = "Icons"
+    __class_name__ = "Icons"
     __layout__ = LAYOUTS["Icons"]
     icons: list[Icon] | None = None

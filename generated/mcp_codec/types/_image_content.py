@@ -15,7 +15,7 @@ from ._annotations import Annotations
 class ImageContent(Model):
     """Revisions: all."""
 
-    __kind__ = "ImageContent"
+    __class_name__ = "ImageContent"
     __layout__ = LAYOUTS["ImageContent"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 on."""

@@ -15,7 +15,7 @@ from ._icon import Icon
 class Implementation(Model):
     """Revisions: all."""
 
-    __kind__ = "Implementation"
+    __class_name__ = "Implementation"
     __layout__ = LAYOUTS["Implementation"]
     description: str | None = None
     """Revisions: 2025-11-25 on."""

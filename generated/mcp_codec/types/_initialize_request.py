@@ -16,7 +16,7 @@ from ._request_id import RequestId
 class InitializeRequest(JSONRPCRequest):
     """Revisions: 2024-11-05 to 2025-11-25."""
 
-    __kind__ = "InitializeRequest"
+    __class_name__ = "InitializeRequest"
     __layout__ = LAYOUTS["InitializeRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

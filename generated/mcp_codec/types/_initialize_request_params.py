@@ -16,7 +16,7 @@ from ._implementation import Implementation
 class InitializeRequestParams(Model):
     """Revisions: 2024-11-05 to 2025-11-25."""
 
-    __kind__ = "InitializeRequestParams"
+    __class_name__ = "InitializeRequestParams"
     __layout__ = LAYOUTS["InitializeRequestParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

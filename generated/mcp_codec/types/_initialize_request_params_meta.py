@@ -15,7 +15,7 @@ from ._progress_token import ProgressToken
 class InitializeRequestParamsMeta(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "InitializeRequestParamsMeta"
+    __class_name__ = "InitializeRequestParamsMeta"
     __layout__ = LAYOUTS["InitializeRequestParamsMeta"]
     progress_token: Annotated[ProgressToken | None, Field(alias="progressToken")] = None
     """Wire name: `progressToken`."""

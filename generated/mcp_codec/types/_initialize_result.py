@@ -16,7 +16,7 @@ from ._server_capabilities import ServerCapabilities
 class InitializeResult(Model):
     """Revisions: 2024-11-05 to 2025-11-25."""
 
-    __kind__ = "InitializeResult"
+    __class_name__ = "InitializeResult"
     __layout__ = LAYOUTS["InitializeResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -15,7 +15,7 @@ from ._notification_params import NotificationParams
 class InitializedNotification(JSONRPCNotification):
     """Revisions: 2024-11-05 to 2025-11-25."""
 
-    __kind__ = "InitializedNotification"
+    __class_name__ = "InitializedNotification"
     __layout__ = LAYOUTS["InitializedNotification"]
     jsonrpc: Literal["2.0"] = "2.0"
     method: Literal["notifications/initialized"] = "notifications/initialized"

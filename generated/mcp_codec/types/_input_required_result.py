@@ -15,7 +15,7 @@ from ._input_requests import InputRequests
 class InputRequiredResult(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "InputRequiredResult"
+    __class_name__ = "InputRequiredResult"
     __layout__ = LAYOUTS["InputRequiredResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -15,7 +15,7 @@ from ._input_responses import InputResponses
 class InputResponseRequestParams(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "InputResponseRequestParams"
+    __class_name__ = "InputResponseRequestParams"
     __layout__ = LAYOUTS["InputResponseRequestParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

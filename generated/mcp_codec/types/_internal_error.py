@@ -13,7 +13,7 @@ from .._runtime.models.scalars import Among
 class InternalError(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "InternalError"
+    __class_name__ = "InternalError"
     __layout__ = LAYOUTS["InternalError"]
     code: Annotated[Literal[-32603], Among(-32603)] = -32603
     data: Any = None

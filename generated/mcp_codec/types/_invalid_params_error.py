@@ -13,7 +13,7 @@ from .._runtime.models.scalars import Among
 class InvalidParamsError(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "InvalidParamsError"
+    __class_name__ = "InvalidParamsError"
     __layout__ = LAYOUTS["InvalidParamsError"]
     code: Annotated[Literal[-32602], Among(-32602)] = -32602
     data: Any = None

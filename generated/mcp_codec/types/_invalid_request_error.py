@@ -13,7 +13,7 @@ from .._runtime.models.scalars import Among
 class InvalidRequestError(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "InvalidRequestError"
+    __class_name__ = "InvalidRequestError"
     __layout__ = LAYOUTS["InvalidRequestError"]
     code: Annotated[Literal[-32600], Among(-32600)] = -32600
     data: Any = None

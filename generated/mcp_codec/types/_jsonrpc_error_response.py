@@ -14,7 +14,7 @@ from ._request_id import RequestId
 class JSONRPCErrorResponse(Model):
     """Revisions: all."""
 
-    __kind__ = "JSONRPCErrorResponse"
+    __class_name__ = "JSONRPCErrorResponse"
     __layout__ = LAYOUTS["JSONRPCErrorResponse"]
     error: Error
     id: RequestId | None = None

@@ -12,7 +12,7 @@ from .._runtime.models.model import Model
 class JSONRPCNotification(Model):
     """Revisions: all."""
 
-    __kind__ = "JSONRPCNotification"
+    __class_name__ = "JSONRPCNotification"
     __layout__ = LAYOUTS["JSONRPCNotification"]
     jsonrpc: Literal["2.0"] = "2.0"
     method: str

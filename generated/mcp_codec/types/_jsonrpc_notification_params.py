@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class JSONRPCNotificationParams(Model):
     """Revisions: 2024-11-05 to 2025-06-18."""
 
-    __kind__ = "JSONRPCNotificationParams"
+    __class_name__ = "JSONRPCNotificationParams"
     __layout__ = LAYOUTS["JSONRPCNotificationParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -13,7 +13,7 @@ from ._request_id import RequestId
 class JSONRPCRequest(Model):
     """Revisions: all."""
 
-    __kind__ = "JSONRPCRequest"
+    __class_name__ = "JSONRPCRequest"
     __layout__ = LAYOUTS["JSONRPCRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

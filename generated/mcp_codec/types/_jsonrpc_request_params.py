@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class JSONRPCRequestParams(Model):
     """Revisions: 2024-11-05 to 2025-06-18."""
 
-    __kind__ = "JSONRPCRequestParams"
+    __class_name__ = "JSONRPCRequestParams"
     __layout__ = LAYOUTS["JSONRPCRequestParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -15,7 +15,7 @@ from ._progress_token import ProgressToken
 class JSONRPCRequestParamsMeta(Model):
     """Revisions: 2024-11-05 to 2025-06-18."""
 
-    __kind__ = "JSONRPCRequestParamsMeta"
+    __class_name__ = "JSONRPCRequestParamsMeta"
     __layout__ = LAYOUTS["JSONRPCRequestParamsMeta"]
     progress_token: Annotated[ProgressToken | None, Field(alias="progressToken")] = None
     """Wire name: `progressToken`."""

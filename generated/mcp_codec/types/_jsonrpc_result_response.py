@@ -13,7 +13,7 @@ from ._request_id import RequestId
 class JSONRPCResultResponse(Model):
     """Revisions: all."""
 
-    __kind__ = "JSONRPCResultResponse"
+    __class_name__ = "JSONRPCResultResponse"
     __layout__ = LAYOUTS["JSONRPCResultResponse"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class LegacyTitledEnumSchema(Model):
     """Revisions: 2025-06-18 on."""
 
-    __kind__ = "LegacyTitledEnumSchema"
+    __class_name__ = "LegacyTitledEnumSchema"
     __layout__ = LAYOUTS["LegacyTitledEnumSchema"]
     default: str | None = None
     """Revisions: 2025-11-25 on."""

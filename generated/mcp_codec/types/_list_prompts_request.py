@@ -16,7 +16,7 @@ from ._request_id import RequestId
 class ListPromptsRequest(JSONRPCRequest):
     """Revisions: all."""
 
-    __kind__ = "ListPromptsRequest"
+    __class_name__ = "ListPromptsRequest"
     __layout__ = LAYOUTS["ListPromptsRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

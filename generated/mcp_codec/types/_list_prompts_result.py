@@ -16,7 +16,7 @@ from ._prompt import Prompt
 class ListPromptsResult(Model):
     """Revisions: all."""
 
-    __kind__ = "ListPromptsResult"
+    __class_name__ = "ListPromptsResult"
     __layout__ = LAYOUTS["ListPromptsResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

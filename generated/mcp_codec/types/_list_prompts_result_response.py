@@ -14,7 +14,7 @@ from ._request_id import RequestId
 class ListPromptsResultResponse(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "ListPromptsResultResponse"
+    __class_name__ = "ListPromptsResultResponse"
     __layout__ = LAYOUTS["ListPromptsResultResponse"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

@@ -16,7 +16,7 @@ from ._request_id import RequestId
 class ListResourceTemplatesRequest(JSONRPCRequest):
     """Revisions: all."""
 
-    __kind__ = "ListResourceTemplatesRequest"
+    __class_name__ = "ListResourceTemplatesRequest"
     __layout__ = LAYOUTS["ListResourceTemplatesRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

@@ -16,7 +16,7 @@ from ._resource_template import ResourceTemplate
 class ListResourceTemplatesResult(Model):
     """Revisions: all."""
 
-    __kind__ = "ListResourceTemplatesResult"
+    __class_name__ = "ListResourceTemplatesResult"
     __layout__ = LAYOUTS["ListResourceTemplatesResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

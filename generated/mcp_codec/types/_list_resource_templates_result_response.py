@@ -14,7 +14,7 @@ from ._request_id import RequestId
 class ListResourceTemplatesResultResponse(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "ListResourceTemplatesResultResponse"
+    __class_name__ = "ListResourceTemplatesResultResponse"
     __layout__ = LAYOUTS["ListResourceTemplatesResultResponse"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

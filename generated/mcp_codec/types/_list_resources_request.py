@@ -16,7 +16,7 @@ from ._request_id import RequestId
 class ListResourcesRequest(JSONRPCRequest):
     """Revisions: all."""
 
-    __kind__ = "ListResourcesRequest"
+    __class_name__ = "ListResourcesRequest"
     __layout__ = LAYOUTS["ListResourcesRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

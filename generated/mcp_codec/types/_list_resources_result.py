@@ -16,7 +16,7 @@ from ._resource import Resource
 class ListResourcesResult(Model):
     """Revisions: all."""
 
-    __kind__ = "ListResourcesResult"
+    __class_name__ = "ListResourcesResult"
     __layout__ = LAYOUTS["ListResourcesResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

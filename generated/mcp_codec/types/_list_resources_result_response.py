@@ -14,7 +14,7 @@ from ._request_id import RequestId
 class ListResourcesResultResponse(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "ListResourcesResultResponse"
+    __class_name__ = "ListResourcesResultResponse"
     __layout__ = LAYOUTS["ListResourcesResultResponse"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

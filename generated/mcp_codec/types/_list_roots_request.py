@@ -16,7 +16,7 @@ from ._request_id import RequestId
 class ListRootsRequest(JSONRPCRequest):
     """Revisions: all."""
 
-    __kind__ = "ListRootsRequest"
+    __class_name__ = "ListRootsRequest"
     __layout__ = LAYOUTS["ListRootsRequest"]
     id: RequestId | None = None
     """Revisions: 2024-11-05 to 2025-11-25."""

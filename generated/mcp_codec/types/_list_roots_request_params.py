@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class ListRootsRequestParams(Model):
     """Revisions: all."""
 
-    __kind__ = "ListRootsRequestParams"
+    __class_name__ = "ListRootsRequestParams"
     __layout__ = LAYOUTS["ListRootsRequestParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -15,7 +15,7 @@ from ._root import Root
 class ListRootsResult(Model):
     """Revisions: all."""
 
-    __kind__ = "ListRootsResult"
+    __class_name__ = "ListRootsResult"
     __layout__ = LAYOUTS["ListRootsResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2024-11-05 to 2025-11-25."""

@@ -16,7 +16,7 @@ from ._request_id import RequestId
 class ListTasksRequest(JSONRPCRequest):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "ListTasksRequest"
+    __class_name__ = "ListTasksRequest"
     __layout__ = LAYOUTS["ListTasksRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

@@ -15,7 +15,7 @@ from ._task import Task
 class ListTasksResult(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "ListTasksResult"
+    __class_name__ = "ListTasksResult"
     __layout__ = LAYOUTS["ListTasksResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

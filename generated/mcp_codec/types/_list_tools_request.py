@@ -16,7 +16,7 @@ from ._request_id import RequestId
 class ListToolsRequest(JSONRPCRequest):
     """Revisions: all."""
 
-    __kind__ = "ListToolsRequest"
+    __class_name__ = "ListToolsRequest"
     __layout__ = LAYOUTS["ListToolsRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

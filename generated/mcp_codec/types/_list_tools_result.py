@@ -16,7 +16,7 @@ from ._tool import Tool
 class ListToolsResult(Model):
     """Revisions: all."""
 
-    __kind__ = "ListToolsResult"
+    __class_name__ = "ListToolsResult"
     __layout__ = LAYOUTS["ListToolsResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -14,7 +14,7 @@ from ._request_id import RequestId
 class ListToolsResultResponse(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "ListToolsResultResponse"
+    __class_name__ = "ListToolsResultResponse"
     __layout__ = LAYOUTS["ListToolsResultResponse"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

@@ -15,7 +15,7 @@ from ._logging_message_notification_params import LoggingMessageNotificationPara
 class LoggingMessageNotification(JSONRPCNotification):
     """Revisions: all."""
 
-    __kind__ = "LoggingMessageNotification"
+    __class_name__ = "LoggingMessageNotification"
     __layout__ = LAYOUTS["LoggingMessageNotification"]
     jsonrpc: Literal["2.0"] = "2.0"
     method: Literal["notifications/message"] = "notifications/message"

@@ -15,7 +15,7 @@ from ._logging_level import LoggingLevel
 class LoggingMessageNotificationParams(Model):
     """Revisions: all."""
 
-    __kind__ = "LoggingMessageNotificationParams"
+    __class_name__ = "LoggingMessageNotificationParams"
     __layout__ = LAYOUTS["LoggingMessageNotificationParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -15,7 +15,7 @@ from ._progress_token import ProgressToken
 class MetaObject(Model):
     """Revisions: all."""
 
-    __kind__ = "MetaObject"
+    __class_name__ = "MetaObject"
     __layout__ = LAYOUTS["MetaObject"]
     progress_token: Annotated[ProgressToken | None, Field(alias="progressToken")] = None
     """Wire name: `progressToken`. Revisions: 2024-11-05 to 2025-11-25."""

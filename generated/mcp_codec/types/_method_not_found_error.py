@@ -13,7 +13,7 @@ from .._runtime.models.scalars import Among
 class MethodNotFoundError(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "MethodNotFoundError"
+    __class_name__ = "MethodNotFoundError"
     __layout__ = LAYOUTS["MethodNotFoundError"]
     code: Annotated[Literal[-32601], Among(-32601)] = -32601
     data: Any = None

@@ -14,7 +14,7 @@ from ._request_id import RequestId
 class MissingRequiredClientCapabilityError(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "MissingRequiredClientCapabilityError"
+    __class_name__ = "MissingRequiredClientCapabilityError"
     __layout__ = LAYOUTS["MissingRequiredClientCapabilityError"]
     error: MissingRequiredClientCapabilityErrorError
     id: RequestId | None = None

@@ -14,7 +14,7 @@ from ._missing_required_client_capability_error_error_data import MissingRequire
 class MissingRequiredClientCapabilityErrorError(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "MissingRequiredClientCapabilityErrorError"
+    __class_name__ = "MissingRequiredClientCapabilityErrorError"
     __layout__ = LAYOUTS["MissingRequiredClientCapabilityErrorError"]
     code: Annotated[Literal[-32021], Among(-32021)] = -32021
     data: MissingRequiredClientCapabilityErrorErrorData

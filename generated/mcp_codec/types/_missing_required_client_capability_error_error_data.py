@@ -15,7 +15,7 @@ from ._client_capabilities import ClientCapabilities
 class MissingRequiredClientCapabilityErrorErrorData(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "MissingRequiredClientCapabilityErrorErrorData"
+    __class_name__ = "MissingRequiredClientCapabilityErrorErrorData"
     __layout__ = LAYOUTS["MissingRequiredClientCapabilityErrorErrorData"]
     required_capabilities: Annotated[ClientCapabilities, Field(alias="requiredCapabilities")]
     """Wire name: `requiredCapabilities`."""

@@ -10,6 +10,6 @@ from .._runtime.models.model import Model
 class ModelHint(Model):
     """Revisions: all."""
 
-    __kind__ = "ModelHint"
+    __class_name__ = "ModelHint"
     __layout__ = LAYOUTS["ModelHint"]
     name: str | None = None

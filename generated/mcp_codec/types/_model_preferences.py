@@ -16,7 +16,7 @@ from ._model_hint import ModelHint
 class ModelPreferences(Model):
     """Revisions: all."""
 
-    __kind__ = "ModelPreferences"
+    __class_name__ = "ModelPreferences"
     __layout__ = LAYOUTS["ModelPreferences"]
     cost_priority: Annotated[Number | None, Field(alias="costPriority")] = None
     """Wire name: `costPriority`."""

@@ -11,7 +11,7 @@ from ._notification_params import NotificationParams
 class Notification(Model):
     """Revisions: all."""
 
-    __kind__ = "Notification"
+    __class_name__ = "Notification"
     __layout__ = LAYOUTS["Notification"]
     method: str
     params: NotificationParams | None = None

@@ -15,7 +15,7 @@ from ._request_id import RequestId
 class NotificationMetaObject(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "NotificationMetaObject"
+    __class_name__ = "NotificationMetaObject"
     __layout__ = LAYOUTS["NotificationMetaObject"]
     io_modelcontextprotocol_subscription_id: Annotated[
         RequestId | None, Field(alias="io.modelcontextprotocol/subscriptionId")

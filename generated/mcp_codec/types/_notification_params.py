@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class NotificationParams(Model):
     """Revisions: all."""
 
-    __kind__ = "NotificationParams"
+    __class_name__ = "NotificationParams"
     __layout__ = LAYOUTS["NotificationParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -13,7 +13,7 @@ from .._runtime.models.scalars import Number
 class NumberSchema(Model):
     """Revisions: 2025-06-18 on."""
 
-    __kind__ = "NumberSchema"
+    __class_name__ = "NumberSchema"
     __layout__ = LAYOUTS["NumberSchema"]
     default: Number | None = None
     """Revisions: 2025-11-25 on."""

@@ -14,7 +14,7 @@ from ._request_id import RequestId
 class PaginatedRequest(Model):
     """Revisions: all."""
 
-    __kind__ = "PaginatedRequest"
+    __class_name__ = "PaginatedRequest"
     __layout__ = LAYOUTS["PaginatedRequest"]
     id: RequestId | None = None
     """Revisions: 2025-11-25 on."""

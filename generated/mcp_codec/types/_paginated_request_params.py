@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class PaginatedRequestParams(Model):
     """Revisions: all."""
 
-    __kind__ = "PaginatedRequestParams"
+    __class_name__ = "PaginatedRequestParams"
     __layout__ = LAYOUTS["PaginatedRequestParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class PaginatedResult(Model):
     """Revisions: all."""
 
-    __kind__ = "PaginatedResult"
+    __class_name__ = "PaginatedResult"
     __layout__ = LAYOUTS["PaginatedResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -13,7 +13,7 @@ from .._runtime.models.scalars import Among
 class ParseError(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "ParseError"
+    __class_name__ = "ParseError"
     __layout__ = LAYOUTS["ParseError"]
     code: Annotated[Literal[-32700], Among(-32700)] = -32700
     data: Any = None

@@ -16,7 +16,7 @@ from ._request_params import RequestParams
 class PingRequest(JSONRPCRequest):
     """Revisions: 2024-11-05 to 2025-11-25."""
 
-    __kind__ = "PingRequest"
+    __class_name__ = "PingRequest"
     __layout__ = LAYOUTS["PingRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

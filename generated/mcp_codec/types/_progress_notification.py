@@ -15,7 +15,7 @@ from ._progress_notification_params import ProgressNotificationParams
 class ProgressNotification(JSONRPCNotification):
     """Revisions: all."""
 
-    __kind__ = "ProgressNotification"
+    __class_name__ = "ProgressNotification"
     __layout__ = LAYOUTS["ProgressNotification"]
     jsonrpc: Literal["2.0"] = "2.0"
     method: Literal["notifications/progress"] = "notifications/progress"

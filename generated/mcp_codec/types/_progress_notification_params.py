@@ -16,7 +16,7 @@ from ._progress_token import ProgressToken
 class ProgressNotificationParams(Model):
     """Revisions: all."""
 
-    __kind__ = "ProgressNotificationParams"
+    __class_name__ = "ProgressNotificationParams"
     __layout__ = LAYOUTS["ProgressNotificationParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -16,7 +16,7 @@ from ._prompt_argument import PromptArgument
 class Prompt(Model):
     """Revisions: all."""
 
-    __kind__ = "Prompt"
+    __class_name__ = "Prompt"
     __layout__ = LAYOUTS["Prompt"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 on."""

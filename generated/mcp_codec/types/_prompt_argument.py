@@ -10,7 +10,7 @@ from .._runtime.models.model import Model
 class PromptArgument(Model):
     """Revisions: all."""
 
-    __kind__ = "PromptArgument"
+    __class_name__ = "PromptArgument"
     __layout__ = LAYOUTS["PromptArgument"]
     description: str | None = None
     name: str

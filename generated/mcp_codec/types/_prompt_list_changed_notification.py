@@ -15,7 +15,7 @@ from ._notification_params import NotificationParams
 class PromptListChangedNotification(JSONRPCNotification):
     """Revisions: all."""
 
-    __kind__ = "PromptListChangedNotification"
+    __class_name__ = "PromptListChangedNotification"
     __layout__ = LAYOUTS["PromptListChangedNotification"]
     jsonrpc: Literal["2.0"] = "2.0"
     method: Literal["notifications/prompts/list_changed"] = "notifications/prompts/list_changed"

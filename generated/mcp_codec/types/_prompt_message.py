@@ -12,7 +12,7 @@ from ._role import Role
 class PromptMessage(Model):
     """Revisions: all."""
 
-    __kind__ = "PromptMessage"
+    __class_name__ = "PromptMessage"
     __layout__ = LAYOUTS["PromptMessage"]
     content: ContentBlock
     role: Role

@@ -12,7 +12,7 @@ from .._runtime.models.model import Model
 class PromptReference(Model):
     """Revisions: all."""
 
-    __kind__ = "PromptReference"
+    __class_name__ = "PromptReference"
     __layout__ = LAYOUTS["PromptReference"]
     name: str
     title: str | None = None

@@ -16,7 +16,7 @@ from ._request_id import RequestId
 class ReadResourceRequest(JSONRPCRequest):
     """Revisions: all."""
 
-    __kind__ = "ReadResourceRequest"
+    __class_name__ = "ReadResourceRequest"
     __layout__ = LAYOUTS["ReadResourceRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

@@ -15,7 +15,7 @@ from ._input_responses import InputResponses
 class ReadResourceRequestParams(Model):
     """Revisions: all."""
 
-    __kind__ = "ReadResourceRequestParams"
+    __class_name__ = "ReadResourceRequestParams"
     __layout__ = LAYOUTS["ReadResourceRequestParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -17,7 +17,7 @@ from ._text_resource_contents import TextResourceContents
 class ReadResourceResult(Model):
     """Revisions: all."""
 
-    __kind__ = "ReadResourceResult"
+    __class_name__ = "ReadResourceResult"
     __layout__ = LAYOUTS["ReadResourceResult"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -15,7 +15,7 @@ from ._request_id import RequestId
 class ReadResourceResultResponse(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "ReadResourceResultResponse"
+    __class_name__ = "ReadResourceResultResponse"
     __layout__ = LAYOUTS["ReadResourceResultResponse"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class RelatedTaskMetadata(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "RelatedTaskMetadata"
+    __class_name__ = "RelatedTaskMetadata"
     __layout__ = LAYOUTS["RelatedTaskMetadata"]
     task_id: Annotated[str, Field(alias="taskId")]
     """Wire name: `taskId`."""

@@ -11,7 +11,7 @@ from ._request_params import RequestParams
 class Request(Model):
     """Revisions: all."""
 
-    __kind__ = "Request"
+    __class_name__ = "Request"
     __layout__ = LAYOUTS["Request"]
     method: str
     params: RequestParams | None = None

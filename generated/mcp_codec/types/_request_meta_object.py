@@ -18,7 +18,7 @@ from ._progress_token import ProgressToken
 class RequestMetaObject(Model):
     """Revisions: all."""
 
-    __kind__ = "RequestMetaObject"
+    __class_name__ = "RequestMetaObject"
     __layout__ = LAYOUTS["RequestMetaObject"]
     io_modelcontextprotocol_client_capabilities: Annotated[
         ClientCapabilities | None, Field(alias="io.modelcontextprotocol/clientCapabilities")

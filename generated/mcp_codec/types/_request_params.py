@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class RequestParams(Model):
     """Revisions: all."""
 
-    __kind__ = "RequestParams"
+    __class_name__ = "RequestParams"
     __layout__ = LAYOUTS["RequestParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -17,7 +17,7 @@ from ._icon import Icon
 class Resource(Model):
     """Revisions: all."""
 
-    __kind__ = "Resource"
+    __class_name__ = "Resource"
     __layout__ = LAYOUTS["Resource"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 on."""

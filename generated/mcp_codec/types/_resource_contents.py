@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class ResourceContents(Model):
     """Revisions: all."""
 
-    __kind__ = "ResourceContents"
+    __class_name__ = "ResourceContents"
     __layout__ = LAYOUTS["ResourceContents"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 on."""

@@ -17,7 +17,7 @@ from ._icon import Icon
 class ResourceLink(Model):
     """Revisions: 2025-06-18 on."""
 
-    __kind__ = "ResourceLink"
+    __class_name__ = "ResourceLink"
     __layout__ = LAYOUTS["ResourceLink"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

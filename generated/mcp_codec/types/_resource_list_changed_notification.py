@@ -15,7 +15,7 @@ from ._notification_params import NotificationParams
 class ResourceListChangedNotification(JSONRPCNotification):
     """Revisions: all."""
 
-    __kind__ = "ResourceListChangedNotification"
+    __class_name__ = "ResourceListChangedNotification"
     __layout__ = LAYOUTS["ResourceListChangedNotification"]
     jsonrpc: Literal["2.0"] = "2.0"
     method: Literal["notifications/resources/list_changed"] = "notifications/resources/list_changed"

@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class ResourceRequestParams(Model):
     """Revisions: 2025-11-25 on."""
 
-    __kind__ = "ResourceRequestParams"
+    __class_name__ = "ResourceRequestParams"
     __layout__ = LAYOUTS["ResourceRequestParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

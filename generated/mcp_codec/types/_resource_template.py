@@ -16,7 +16,7 @@ from ._icon import Icon
 class ResourceTemplate(Model):
     """Revisions: all."""
 
-    __kind__ = "ResourceTemplate"
+    __class_name__ = "ResourceTemplate"
     __layout__ = LAYOUTS["ResourceTemplate"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 on."""

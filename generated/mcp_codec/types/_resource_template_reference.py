@@ -12,7 +12,7 @@ from .._runtime.models.model import Model
 class ResourceTemplateReference(Model):
     """Revisions: all."""
 
-    __kind__ = "ResourceTemplateReference"
+    __class_name__ = "ResourceTemplateReference"
     __layout__ = LAYOUTS["ResourceTemplateReference"]
     type: Literal["ref/resource"] = "ref/resource"
     uri: str

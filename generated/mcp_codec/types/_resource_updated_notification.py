@@ -15,7 +15,7 @@ from ._resource_updated_notification_params import ResourceUpdatedNotificationPa
 class ResourceUpdatedNotification(JSONRPCNotification):
     """Revisions: all."""
 
-    __kind__ = "ResourceUpdatedNotification"
+    __class_name__ = "ResourceUpdatedNotification"
     __layout__ = LAYOUTS["ResourceUpdatedNotification"]
     jsonrpc: Literal["2.0"] = "2.0"
     method: Literal["notifications/resources/updated"] = "notifications/resources/updated"

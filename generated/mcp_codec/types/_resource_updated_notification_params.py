@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class ResourceUpdatedNotificationParams(Model):
     """Revisions: all."""
 
-    __kind__ = "ResourceUpdatedNotificationParams"
+    __class_name__ = "ResourceUpdatedNotificationParams"
     __layout__ = LAYOUTS["ResourceUpdatedNotificationParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class Result(Model):
     """Revisions: all."""
 
-    __kind__ = "Result"
+    __class_name__ = "Result"
     __layout__ = LAYOUTS["Result"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -15,7 +15,7 @@ from ._implementation import Implementation
 class ResultMetaObject(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "ResultMetaObject"
+    __class_name__ = "ResultMetaObject"
     __layout__ = LAYOUTS["ResultMetaObject"]
     io_modelcontextprotocol_server_info: Annotated[
         Implementation | None, Field(alias="io.modelcontextprotocol/serverInfo")

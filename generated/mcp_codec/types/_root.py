@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class Root(Model):
     """Revisions: all."""
 
-    __kind__ = "Root"
+    __class_name__ = "Root"
     __layout__ = LAYOUTS["Root"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 on."""

@@ -15,7 +15,7 @@ from ._notification_params import NotificationParams
 class RootsListChangedNotification(JSONRPCNotification):
     """Revisions: 2024-11-05 to 2025-11-25."""
 
-    __kind__ = "RootsListChangedNotification"
+    __class_name__ = "RootsListChangedNotification"
     __layout__ = LAYOUTS["RootsListChangedNotification"]
     jsonrpc: Literal["2.0"] = "2.0"
     method: Literal["notifications/roots/list_changed"] = "notifications/roots/list_changed"

@@ -21,7 +21,7 @@ from ._tool_use_content import ToolUseContent
 class SamplingMessage(Model):
     """Revisions: all."""
 
-    __kind__ = "SamplingMessage"
+    __class_name__ = "SamplingMessage"
     __layout__ = LAYOUTS["SamplingMessage"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-11-25 on."""

@@ -17,7 +17,7 @@ from ._server_capabilities_tools import ServerCapabilitiesTools
 class ServerCapabilities(Model):
     """Revisions: all."""
 
-    __kind__ = "ServerCapabilities"
+    __class_name__ = "ServerCapabilities"
     __layout__ = LAYOUTS["ServerCapabilities"]
     completions: JSONObject | None = None
     """Revisions: 2025-03-26 on."""

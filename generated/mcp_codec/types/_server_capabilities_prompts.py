@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class ServerCapabilitiesPrompts(Model):
     """Revisions: all."""
 
-    __kind__ = "ServerCapabilitiesPrompts"
+    __class_name__ = "ServerCapabilitiesPrompts"
     __layout__ = LAYOUTS["ServerCapabilitiesPrompts"]
     list_changed: Annotated[bool | None, Field(alias="listChanged")] = None
     """Wire name: `listChanged`."""

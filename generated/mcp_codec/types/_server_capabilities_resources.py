@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class ServerCapabilitiesResources(Model):
     """Revisions: all."""
 
-    __kind__ = "ServerCapabilitiesResources"
+    __class_name__ = "ServerCapabilitiesResources"
     __layout__ = LAYOUTS["ServerCapabilitiesResources"]
     list_changed: Annotated[bool | None, Field(alias="listChanged")] = None
     """Wire name: `listChanged`."""

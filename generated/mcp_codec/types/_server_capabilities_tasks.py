@@ -15,7 +15,7 @@ from ._server_capabilities_tasks_requests import ServerCapabilitiesTasksRequests
 class ServerCapabilitiesTasks(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "ServerCapabilitiesTasks"
+    __class_name__ = "ServerCapabilitiesTasks"
     __layout__ = LAYOUTS["ServerCapabilitiesTasks"]
     cancel: dict[str, Any] | None = None
     list_: Annotated[dict[str, Any] | None, Field(alias="list")] = None

@@ -11,6 +11,6 @@ from ._server_capabilities_tasks_requests_tools import ServerCapabilitiesTasksRe
 class ServerCapabilitiesTasksRequests(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "ServerCapabilitiesTasksRequests"
+    __class_name__ = "ServerCapabilitiesTasksRequests"
     __layout__ = LAYOUTS["ServerCapabilitiesTasksRequests"]
     tools: ServerCapabilitiesTasksRequestsTools | None = None

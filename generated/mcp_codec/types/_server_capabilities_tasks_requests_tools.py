@@ -12,6 +12,6 @@ from .._runtime.models.model import Model
 class ServerCapabilitiesTasksRequestsTools(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "ServerCapabilitiesTasksRequestsTools"
+    __class_name__ = "ServerCapabilitiesTasksRequestsTools"
     __layout__ = LAYOUTS["ServerCapabilitiesTasksRequestsTools"]
     call: dict[str, Any] | None = None

@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class ServerCapabilitiesTools(Model):
     """Revisions: all."""
 
-    __kind__ = "ServerCapabilitiesTools"
+    __class_name__ = "ServerCapabilitiesTools"
     __layout__ = LAYOUTS["ServerCapabilitiesTools"]
     list_changed: Annotated[bool | None, Field(alias="listChanged")] = None
     """Wire name: `listChanged`."""

@@ -16,7 +16,7 @@ from ._set_level_request_params import SetLevelRequestParams
 class SetLevelRequest(JSONRPCRequest):
     """Revisions: 2024-11-05 to 2025-11-25."""
 
-    __kind__ = "SetLevelRequest"
+    __class_name__ = "SetLevelRequest"
     __layout__ = LAYOUTS["SetLevelRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

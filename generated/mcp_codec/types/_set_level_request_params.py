@@ -15,7 +15,7 @@ from ._logging_level import LoggingLevel
 class SetLevelRequestParams(Model):
     """Revisions: 2024-11-05 to 2025-11-25."""
 
-    __kind__ = "SetLevelRequestParams"
+    __class_name__ = "SetLevelRequestParams"
     __layout__ = LAYOUTS["SetLevelRequestParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -15,7 +15,7 @@ from ._progress_token import ProgressToken
 class SetLevelRequestParamsMeta(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "SetLevelRequestParamsMeta"
+    __class_name__ = "SetLevelRequestParamsMeta"
     __layout__ = LAYOUTS["SetLevelRequestParamsMeta"]
     progress_token: Annotated[ProgressToken | None, Field(alias="progressToken")] = None
     """Wire name: `progressToken`."""

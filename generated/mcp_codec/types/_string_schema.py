@@ -15,7 +15,7 @@ from .._runtime.models.scalars import Integer
 class StringSchema(Model):
     """Revisions: 2025-06-18 on."""
 
-    __kind__ = "StringSchema"
+    __class_name__ = "StringSchema"
     __layout__ = LAYOUTS["StringSchema"]
     default: str | None = None
     """Revisions: 2025-11-25 on."""

@@ -16,7 +16,7 @@ from ._subscribe_request_params import SubscribeRequestParams
 class SubscribeRequest(JSONRPCRequest):
     """Revisions: 2024-11-05 to 2025-11-25."""
 
-    __kind__ = "SubscribeRequest"
+    __class_name__ = "SubscribeRequest"
     __layout__ = LAYOUTS["SubscribeRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

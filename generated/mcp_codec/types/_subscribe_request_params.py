@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class SubscribeRequestParams(Model):
     """Revisions: 2024-11-05 to 2025-11-25."""
 
-    __kind__ = "SubscribeRequestParams"
+    __class_name__ = "SubscribeRequestParams"
     __layout__ = LAYOUTS["SubscribeRequestParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -15,7 +15,7 @@ from ._progress_token import ProgressToken
 class SubscribeRequestParamsMeta(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "SubscribeRequestParamsMeta"
+    __class_name__ = "SubscribeRequestParamsMeta"
     __layout__ = LAYOUTS["SubscribeRequestParamsMeta"]
     progress_token: Annotated[ProgressToken | None, Field(alias="progressToken")] = None
     """Wire name: `progressToken`."""

@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class SubscriptionFilter(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "SubscriptionFilter"
+    __class_name__ = "SubscriptionFilter"
     __layout__ = LAYOUTS["SubscriptionFilter"]
     prompts_list_changed: Annotated[bool | None, Field(alias="promptsListChanged")] = None
     """Wire name: `promptsListChanged`."""

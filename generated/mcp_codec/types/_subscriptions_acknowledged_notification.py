@@ -15,7 +15,7 @@ from ._subscriptions_acknowledged_notification_params import SubscriptionsAcknow
 class SubscriptionsAcknowledgedNotification(JSONRPCNotification):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "SubscriptionsAcknowledgedNotification"
+    __class_name__ = "SubscriptionsAcknowledgedNotification"
     __layout__ = LAYOUTS["SubscriptionsAcknowledgedNotification"]
     jsonrpc: Literal["2.0"] = "2.0"
     method: Literal["notifications/subscriptions/acknowledged"] = "notifications/subscriptions/acknowledged"

@@ -15,7 +15,7 @@ from ._subscription_filter import SubscriptionFilter
 class SubscriptionsAcknowledgedNotificationParams(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "SubscriptionsAcknowledgedNotificationParams"
+    __class_name__ = "SubscriptionsAcknowledgedNotificationParams"
     __layout__ = LAYOUTS["SubscriptionsAcknowledgedNotificationParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

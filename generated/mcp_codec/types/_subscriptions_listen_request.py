@@ -16,7 +16,7 @@ from ._subscriptions_listen_request_params import SubscriptionsListenRequestPara
 class SubscriptionsListenRequest(JSONRPCRequest):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "SubscriptionsListenRequest"
+    __class_name__ = "SubscriptionsListenRequest"
     __layout__ = LAYOUTS["SubscriptionsListenRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

@@ -15,7 +15,7 @@ from ._subscription_filter import SubscriptionFilter
 class SubscriptionsListenRequestParams(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "SubscriptionsListenRequestParams"
+    __class_name__ = "SubscriptionsListenRequestParams"
     __layout__ = LAYOUTS["SubscriptionsListenRequestParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class SubscriptionsListenResult(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "SubscriptionsListenResult"
+    __class_name__ = "SubscriptionsListenResult"
     __layout__ = LAYOUTS["SubscriptionsListenResult"]
     meta: Annotated[dict[str, Any], Field(alias="_meta")]
     """Wire name: `_meta`."""

@@ -16,7 +16,7 @@ from ._request_id import RequestId
 class SubscriptionsListenResultMetaObject(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "SubscriptionsListenResultMetaObject"
+    __class_name__ = "SubscriptionsListenResultMetaObject"
     __layout__ = LAYOUTS["SubscriptionsListenResultMetaObject"]
     io_modelcontextprotocol_server_info: Annotated[
         Implementation | None, Field(alias="io.modelcontextprotocol/serverInfo")

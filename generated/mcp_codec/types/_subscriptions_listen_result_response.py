@@ -14,7 +14,7 @@ from ._subscriptions_listen_result import SubscriptionsListenResult
 class SubscriptionsListenResultResponse(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "SubscriptionsListenResultResponse"
+    __class_name__ = "SubscriptionsListenResultResponse"
     __layout__ = LAYOUTS["SubscriptionsListenResultResponse"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

@@ -16,7 +16,7 @@ from ._task_status import TaskStatus
 class Task(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "Task"
+    __class_name__ = "Task"
     __layout__ = LAYOUTS["Task"]
     created_at: Annotated[str, Field(alias="createdAt")]
     """Wire name: `createdAt`."""

@@ -15,7 +15,7 @@ from ._task_metadata import TaskMetadata
 class TaskAugmentedRequestParams(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "TaskAugmentedRequestParams"
+    __class_name__ = "TaskAugmentedRequestParams"
     __layout__ = LAYOUTS["TaskAugmentedRequestParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

@@ -15,7 +15,7 @@ from ._progress_token import ProgressToken
 class TaskAugmentedRequestParamsMeta(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "TaskAugmentedRequestParamsMeta"
+    __class_name__ = "TaskAugmentedRequestParamsMeta"
     __layout__ = LAYOUTS["TaskAugmentedRequestParamsMeta"]
     progress_token: Annotated[ProgressToken | None, Field(alias="progressToken")] = None
     """Wire name: `progressToken`."""

@@ -11,6 +11,6 @@ from .._runtime.models.scalars import Integer
 class TaskMetadata(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "TaskMetadata"
+    __class_name__ = "TaskMetadata"
     __layout__ = LAYOUTS["TaskMetadata"]
     ttl: Integer | None = None

@@ -15,7 +15,7 @@ from ._task_status_notification_params import TaskStatusNotificationParams
 class TaskStatusNotification(JSONRPCNotification):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "TaskStatusNotification"
+    __class_name__ = "TaskStatusNotification"
     __layout__ = LAYOUTS["TaskStatusNotification"]
     jsonrpc: Literal["2.0"] = "2.0"
     method: Literal["notifications/tasks/status"] = "notifications/tasks/status"

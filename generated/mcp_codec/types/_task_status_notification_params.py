@@ -16,7 +16,7 @@ from ._task_status import TaskStatus
 class TaskStatusNotificationParams(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "TaskStatusNotificationParams"
+    __class_name__ = "TaskStatusNotificationParams"
     __layout__ = LAYOUTS["TaskStatusNotificationParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

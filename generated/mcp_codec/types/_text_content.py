@@ -15,7 +15,7 @@ from ._annotations import Annotations
 class TextContent(Model):
     """Revisions: all."""
 
-    __kind__ = "TextContent"
+    __class_name__ = "TextContent"
     __layout__ = LAYOUTS["TextContent"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 on."""

@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class TextResourceContents(Model):
     """Revisions: all."""
 
-    __kind__ = "TextResourceContents"
+    __class_name__ = "TextResourceContents"
     __layout__ = LAYOUTS["TextResourceContents"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 on."""

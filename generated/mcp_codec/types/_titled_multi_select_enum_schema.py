@@ -16,7 +16,7 @@ from ._titled_multi_select_enum_schema_items import TitledMultiSelectEnumSchemaI
 class TitledMultiSelectEnumSchema(Model):
     """Revisions: 2025-11-25 on."""
 
-    __kind__ = "TitledMultiSelectEnumSchema"
+    __class_name__ = "TitledMultiSelectEnumSchema"
     __layout__ = LAYOUTS["TitledMultiSelectEnumSchema"]
     default: list[str] | None = None
     description: str | None = None

@@ -15,7 +15,7 @@ from ._titled_multi_select_enum_schema_items_any_of_item import TitledMultiSelec
 class TitledMultiSelectEnumSchemaItems(Model):
     """Revisions: 2025-11-25 on."""
 
-    __kind__ = "TitledMultiSelectEnumSchemaItems"
+    __class_name__ = "TitledMultiSelectEnumSchemaItems"
     __layout__ = LAYOUTS["TitledMultiSelectEnumSchemaItems"]
     any_of: Annotated[list[TitledMultiSelectEnumSchemaItemsAnyOfItem], Field(alias="anyOf")]
     """Wire name: `anyOf`."""

@@ -10,7 +10,7 @@ from .._runtime.models.model import Model
 class TitledMultiSelectEnumSchemaItemsAnyOfItem(Model):
     """Revisions: 2025-11-25 on."""
 
-    __kind__ = "TitledMultiSelectEnumSchemaItemsAnyOfItem"
+    __class_name__ = "TitledMultiSelectEnumSchemaItemsAnyOfItem"
     __layout__ = LAYOUTS["TitledMultiSelectEnumSchemaItemsAnyOfItem"]
     const: str
     title: str

@@ -15,7 +15,7 @@ from ._titled_single_select_enum_schema_one_of_item import TitledSingleSelectEnu
 class TitledSingleSelectEnumSchema(Model):
     """Revisions: 2025-11-25 on."""
 
-    __kind__ = "TitledSingleSelectEnumSchema"
+    __class_name__ = "TitledSingleSelectEnumSchema"
     __layout__ = LAYOUTS["TitledSingleSelectEnumSchema"]
     default: str | None = None
     description: str | None = None

@@ -10,7 +10,7 @@ from .._runtime.models.model import Model
 class TitledSingleSelectEnumSchemaOneOfItem(Model):
     """Revisions: 2025-11-25 on."""
 
-    __kind__ = "TitledSingleSelectEnumSchemaOneOfItem"
+    __class_name__ = "TitledSingleSelectEnumSchemaOneOfItem"
     __layout__ = LAYOUTS["TitledSingleSelectEnumSchemaOneOfItem"]
     const: str
     title: str

@@ -17,7 +17,7 @@ from ._tool_execution import ToolExecution
 class Tool(Model):
     """Revisions: all."""
 
-    __kind__ = "Tool"
+    __class_name__ = "Tool"
     __layout__ = LAYOUTS["Tool"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 on."""

@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class ToolAnnotations(Model):
     """Revisions: 2025-03-26 on."""
 
-    __kind__ = "ToolAnnotations"
+    __class_name__ = "ToolAnnotations"
     __layout__ = LAYOUTS["ToolAnnotations"]
     destructive_hint: Annotated[bool | None, Field(alias="destructiveHint")] = None
     """Wire name: `destructiveHint`."""

@@ -12,6 +12,6 @@ from .._runtime.models.model import Model
 class ToolChoice(Model):
     """Revisions: 2025-11-25 on."""
 
-    __kind__ = "ToolChoice"
+    __class_name__ = "ToolChoice"
     __layout__ = LAYOUTS["ToolChoice"]
     mode: Literal["auto", "none", "required"] | None = None

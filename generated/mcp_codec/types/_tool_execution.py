@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class ToolExecution(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "ToolExecution"
+    __class_name__ = "ToolExecution"
     __layout__ = LAYOUTS["ToolExecution"]
     task_support: Annotated[Literal["forbidden", "optional", "required"] | None, Field(alias="taskSupport")] = None
     """Wire name: `taskSupport`."""

@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class ToolInputSchema(Model):
     """Revisions: all."""
 
-    __kind__ = "ToolInputSchema"
+    __class_name__ = "ToolInputSchema"
     __layout__ = LAYOUTS["ToolInputSchema"]
     schema_: Annotated[str | None, Field(alias="$schema")] = None
     """Wire name: `$schema`. Revisions: 2025-11-25 on."""

@@ -15,7 +15,7 @@ from ._notification_params import NotificationParams
 class ToolListChangedNotification(JSONRPCNotification):
     """Revisions: all."""
 
-    __kind__ = "ToolListChangedNotification"
+    __class_name__ = "ToolListChangedNotification"
     __layout__ = LAYOUTS["ToolListChangedNotification"]
     jsonrpc: Literal["2.0"] = "2.0"
     method: Literal["notifications/tools/list_changed"] = "notifications/tools/list_changed"

@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class ToolOutputSchema(Model):
     """Revisions: 2025-06-18 on."""
 
-    __kind__ = "ToolOutputSchema"
+    __class_name__ = "ToolOutputSchema"
     __layout__ = LAYOUTS["ToolOutputSchema"]
     schema_: Annotated[str | None, Field(alias="$schema")] = None
     """Wire name: `$schema`. Revisions: 2025-11-25 on."""

@@ -15,7 +15,7 @@ from ._content_block import ContentBlock
 class ToolResultContent(Model):
     """Revisions: 2025-11-25 on."""
 
-    __kind__ = "ToolResultContent"
+    __class_name__ = "ToolResultContent"
     __layout__ = LAYOUTS["ToolResultContent"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

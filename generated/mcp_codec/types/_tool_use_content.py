@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class ToolUseContent(Model):
     """Revisions: 2025-11-25 on."""
 
-    __kind__ = "ToolUseContent"
+    __class_name__ = "ToolUseContent"
     __layout__ = LAYOUTS["ToolUseContent"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

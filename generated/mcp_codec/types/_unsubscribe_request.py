@@ -16,7 +16,7 @@ from ._unsubscribe_request_params import UnsubscribeRequestParams
 class UnsubscribeRequest(JSONRPCRequest):
     """Revisions: 2024-11-05 to 2025-11-25."""
 
-    __kind__ = "UnsubscribeRequest"
+    __class_name__ = "UnsubscribeRequest"
     __layout__ = LAYOUTS["UnsubscribeRequest"]
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"

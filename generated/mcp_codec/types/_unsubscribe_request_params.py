@@ -14,7 +14,7 @@ from .._runtime.models.model import Model
 class UnsubscribeRequestParams(Model):
     """Revisions: 2024-11-05 to 2025-11-25."""
 
-    __kind__ = "UnsubscribeRequestParams"
+    __class_name__ = "UnsubscribeRequestParams"
     __layout__ = LAYOUTS["UnsubscribeRequestParams"]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""

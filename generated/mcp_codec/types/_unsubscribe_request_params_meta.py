@@ -15,7 +15,7 @@ from ._progress_token import ProgressToken
 class UnsubscribeRequestParamsMeta(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "UnsubscribeRequestParamsMeta"
+    __class_name__ = "UnsubscribeRequestParamsMeta"
     __layout__ = LAYOUTS["UnsubscribeRequestParamsMeta"]
     progress_token: Annotated[ProgressToken | None, Field(alias="progressToken")] = None
     """Wire name: `progressToken`."""

@@ -14,7 +14,7 @@ from ._unsupported_protocol_version_error_error import UnsupportedProtocolVersio
 class UnsupportedProtocolVersionError(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "UnsupportedProtocolVersionError"
+    __class_name__ = "UnsupportedProtocolVersionError"
     __layout__ = LAYOUTS["UnsupportedProtocolVersionError"]
     error: UnsupportedProtocolVersionErrorError
     id: RequestId | None = None

@@ -14,7 +14,7 @@ from ._unsupported_protocol_version_error_error_data import UnsupportedProtocolV
 class UnsupportedProtocolVersionErrorError(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "UnsupportedProtocolVersionErrorError"
+    __class_name__ = "UnsupportedProtocolVersionErrorError"
     __layout__ = LAYOUTS["UnsupportedProtocolVersionErrorError"]
     code: Annotated[Literal[-32022], Among(-32022)] = -32022
     data: UnsupportedProtocolVersionErrorErrorData

@@ -10,7 +10,7 @@ from .._runtime.models.model import Model
 class UnsupportedProtocolVersionErrorErrorData(Model):
     """Revisions: 2026-07-28 on."""
 
-    __kind__ = "UnsupportedProtocolVersionErrorErrorData"
+    __class_name__ = "UnsupportedProtocolVersionErrorErrorData"
     __layout__ = LAYOUTS["UnsupportedProtocolVersionErrorErrorData"]
     requested: str
     supported: list[str]

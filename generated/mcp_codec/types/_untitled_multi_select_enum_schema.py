@@ -16,7 +16,7 @@ from ._untitled_multi_select_enum_schema_items import UntitledMultiSelectEnumSch
 class UntitledMultiSelectEnumSchema(Model):
     """Revisions: 2025-11-25 on."""
 
-    __kind__ = "UntitledMultiSelectEnumSchema"
+    __class_name__ = "UntitledMultiSelectEnumSchema"
     __layout__ = LAYOUTS["UntitledMultiSelectEnumSchema"]
     default: list[str] | None = None
     description: str | None = None

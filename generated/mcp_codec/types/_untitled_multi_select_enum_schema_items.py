@@ -12,7 +12,7 @@ from .._runtime.models.model import Model
 class UntitledMultiSelectEnumSchemaItems(Model):
     """Revisions: 2025-11-25 on."""
 
-    __kind__ = "UntitledMultiSelectEnumSchemaItems"
+    __class_name__ = "UntitledMultiSelectEnumSchemaItems"
     __layout__ = LAYOUTS["UntitledMultiSelectEnumSchemaItems"]
     enum: list[str]
     type: Literal["string"] = "string"

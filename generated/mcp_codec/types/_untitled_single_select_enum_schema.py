@@ -12,7 +12,7 @@ from .._runtime.models.model import Model
 class UntitledSingleSelectEnumSchema(Model):
     """Revisions: 2025-11-25 on."""
 
-    __kind__ = "UntitledSingleSelectEnumSchema"
+    __class_name__ = "UntitledSingleSelectEnumSchema"
     __layout__ = LAYOUTS["UntitledSingleSelectEnumSchema"]
     default: str | None = None
     description: str | None = None

@@ -14,7 +14,7 @@ from ._url_elicitation_required_error_error import URLElicitationRequiredErrorEr
 class URLElicitationRequiredError(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "URLElicitationRequiredError"
+    __class_name__ = "URLElicitationRequiredError"
     __layout__ = LAYOUTS["URLElicitationRequiredError"]
     error: URLElicitationRequiredErrorError
     id: RequestId | None = None

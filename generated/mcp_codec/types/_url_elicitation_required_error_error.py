@@ -14,7 +14,7 @@ from ._url_elicitation_required_error_error_data import URLElicitationRequiredEr
 class URLElicitationRequiredErrorError(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "URLElicitationRequiredErrorError"
+    __class_name__ = "URLElicitationRequiredErrorError"
     __layout__ = LAYOUTS["URLElicitationRequiredErrorError"]
     code: Annotated[Literal[-32042], Among(-32042)] = -32042
     data: URLElicitationRequiredErrorErrorData

@@ -11,6 +11,6 @@ from ._elicit_request_url_params import ElicitRequestURLParams
 class URLElicitationRequiredErrorErrorData(Model):
     """Revisions: 2025-11-25."""
 
-    __kind__ = "URLElicitationRequiredErrorErrorData"
+    __class_name__ = "URLElicitationRequiredErrorErrorData"
     __layout__ = LAYOUTS["URLElicitationRequiredErrorErrorData"]
     elicitations: list[ElicitRequestURLParams]

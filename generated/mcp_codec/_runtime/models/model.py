@@ -14,7 +14,7 @@ class Model(Record):
 
     model_config = ConfigDict(validate_by_name=True, validate_by_alias=True)
 
-    __kind__: ClassVar[str] = "Model"
+    __class_name__: ClassVar[str] = "Model"
     """The name of the generated class. A user's subclass inherits it."""
     __exact_class__: ClassVar[str | None] = None
     """The same, but None in a user's subclass."""
@@ -22,7 +22,7 @@ class Model(Record):
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         keys, is_generated = cls.__layout__.keys, "__layout__" in vars(cls)
-        cls.__exact_class__ = cls.__kind__ if is_generated else None
+        cls.__exact_class__ = cls.__class_name__ if is_generated else None
         if is_generated and any(key != name and key in keys for name, key in keys.items()):
             # One attribute is spelt like another's key, and pydantic would fill both from it.
             cls.model_config["validate_by_name"] = False
