@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict
 
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
 _Function = TypeVar("_Function", bound=Callable[..., None])
 _base: Any = BaseModel
 
@@ -96,3 +99,13 @@ def for_hand_building(init: _Function) -> _Function:
 def json_schema_metadata(keywords: Mapping[str, Any]) -> dict[str, Any]:
     """The `metadata` of a core schema that adds these keywords to its JSON Schema."""
     return {"pydantic_js_updates": keywords}
+
+
+def rebuild_with_names(adapter: "TypeAdapter[Any]", names: Mapping[str, Any]) -> None:
+    """Resolve an adapter's postponed annotations with these names."""
+    adapter.rebuild(_types_namespace=names)
+
+
+def is_pydantic_attribute(name: str) -> bool:
+    """Whether pydantic reads a class's attribute of this name, such as its settings or its hooks."""
+    return name in ("__pydantic_config__", "__pydantic_decorators__") or name.startswith("__get_pydantic_")

@@ -22,6 +22,7 @@ import typing_extensions
 from pydantic import PydanticUndefinedAnnotation, TypeAdapter
 from pydantic.dataclasses import is_pydantic_dataclass
 
+from .._runtime.models.internals import is_pydantic_attribute, rebuild_with_names
 from ._nodes import STANDS_FOR, Node
 
 _READ_BY_PYDANTIC = {
@@ -40,7 +41,7 @@ def core_schema_for(annotation: Any, namespace: Mapping[str, Any], caller: Frame
     names = nearest | stand_ins.alias_values
     while not adapter.pydantic_complete:
         try:
-            adapter.rebuild(_types_namespace=names)
+            rebuild_with_names(adapter, names)
         except PydanticUndefinedAnnotation as error:  # From a model that was defined before its fields' types.
             name = str(error.name)
             if name in names or name not in stand_ins.last_resort:
@@ -170,7 +171,7 @@ def _has_default(field: dataclasses.Field[Any]) -> bool:
 def _copy_members(stand_in: Any, base: Any, cls: Any) -> None:
     """Gives the stand-in for `cls` what pydantic would read from `base`: settings, serializers, computed fields."""
     for name, member in vars(base).items():
-        if name in _READ_BY_PYDANTIC or "pydantic" in name or not name.startswith(("__", "_abc_")):
+        if name in _READ_BY_PYDANTIC or is_pydantic_attribute(name) or not name.startswith(("__", "_abc_")):
             setattr(stand_in, name, member)
     stand_in.__qualname__, stand_in.__class_getitem__ = cls.__qualname__, classmethod(GenericAlias)
     setattr(stand_in, STANDS_FOR, cls)
