@@ -9,7 +9,7 @@ CODEGEN = Path(__file__).parents[1] / "codegen"
 FOLDERS = {path.parent.name for path in CODEGEN.glob("*/__init__.py")}
 # Besides `model`, a stage may import only these parts of another: the types that it is handed, and small helpers.
 ALLOWED = {
-    "lower": ("load.source", "load.dialects"),
+    "lower": ("load.source",),
     "diff": ("load.source", "load.dialects"),
     "report": ("diff", "emit.text"),
     "check": ("output.ownership",),

@@ -9,7 +9,7 @@ from ..config import Config
 from ..model.algebra import Algebra
 from ..model.defaults import constant, filling
 from ..model.merged import Attribute, Class, View
-from ..model.revision import Definition, Tagging
+from ..model.revision import Definition
 from ..model.types import ANYTHING, NOTHING, Enum, Field, JsonText, Null, Object, Ref, json_text
 from ..naming import attribute_name, attribute_names, is_reserved
 from .free_types import FreeTypes
@@ -23,8 +23,9 @@ def merge_classes(views: Sequence[View], free: FreeTypes, config: Config, select
     for view in views:
         # On the wire a frame stands in for the definition that it narrows.
         narrowed = {each.base for each in view.revision.definitions.values()}
+        json_rpc_frames = _envelope(view) if config.envelope and not config.envelope.tagged else []
         for name, class_name in view.classes.items():
-            if name not in narrowed or (name in _envelope(view) and not _tagging(view)):
+            if name not in narrowed or (name in json_rpc_frames):
                 members[class_name].append((view, view.revision.definitions[name]))
     renames = {
         place: name for at, name in config.names.fields.items() for place in selector.select(at, "names", "fields")
@@ -39,10 +40,6 @@ def merge_classes(views: Sequence[View], free: FreeTypes, config: Config, select
 
 def _envelope(view: View) -> list[str]:
     return list(view.revision.envelope.roles.values()) if view.revision.envelope else []
-
-
-def _tagging(view: View) -> Tagging | None:
-    return view.revision.envelope.tagging if view.revision.envelope else None
 
 
 def _bases(views: Sequence[View]) -> dict[str, str]:

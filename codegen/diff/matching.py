@@ -72,12 +72,17 @@ class Matching:
 
         before = {index: Arm.of(arm, self._resolve[OLD]) for index, arm in enumerate(old)}
         after = {index: Arm.of(arm, self._resolve[NEW]) for index, arm in enumerate(new)}
-        return [(old[i], new[j]) for i, j in match_arms(before, after, are_equivalent)]
+        found = dict(match_arms(before, after, are_equivalent))
+        # An arm whose tag became an enum, or the reverse, looks like a catch-all, but it keeps nearly all its keys.
+        before = {i: arm for i, arm in before.items() if i not in found}
+        after = {j: after[j] for j in sorted(after.keys() - found.values())}
+        found.update(match_arms(before, after, lambda i, j: overlap(before[i], after[j]) >= _NEARLY_ALL_KEYS))
+        return [(old[i], new[j]) for i, j in found.items()]
 
     def _are_related(self, old: Type, new: Type) -> bool:
         """Whether the last two arms of a JSON type should match, although they are not very similar."""
         before, after = Arm.of(old, self._resolve[OLD]), Arm.of(new, self._resolve[NEW])
         has_siblings = any(self._kinds(OLD, other) == self._kinds(OLD, old) for other, _ in self.matched)
-        if has_siblings and one_is_catch_all(before, after) and overlap(before, after) < _NEARLY_ALL_KEYS:
+        if has_siblings and one_is_catch_all(before, after):
             return False
         return not tags_conflict(before, after) and bool(before.keys & after.keys or not before.keys or not after.keys)

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import jsonschema
 from jsonschema.validators import extend
 
-from ..load.dialects import VALIDATORS as VALIDATORS
+from ..load.dialects import VALIDATORS
 from ..load.source import Source
 from ..model.revision import Definition, Revision
 from .export import NO_FRACTION, export
@@ -34,13 +34,11 @@ class Side:
     @cached_property
     def named(self) -> dict[str, Definition]:
         """The definitions by the schema's own names for them."""
-        found: dict[str, list[Definition]] = {}
-        for definition in self.revision.definitions.values():
-            if definition.origin == "schema":
-                found.setdefault(definition.source_name, []).append(definition)
         # Anything deeper is only the target of some `$ref`: its last step is no name to look it up by.
-        tops = {name: [each for each in group if _is_top(each.pointer)] for name, group in found.items()}
-        return {name: min(group, key=lambda each: each.pointer) for name, group in tops.items() if group}
+        tops = (
+            each for each in self.revision.definitions.values() if each.origin == "schema" and _is_top(each.pointer)
+        )
+        return {each.source_name: each for each in sorted(tops, key=lambda each: each.pointer, reverse=True)}
 
     def accepts(self, name: str, value: Any) -> bool:
         definition = self.named[name]

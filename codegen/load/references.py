@@ -1,10 +1,11 @@
-"""Following every `$ref` of a schema, so that lowering meets none that dangles."""
+"""Finding and checking every subschema, and resolving every reference, so that lowering only has to look them up."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urldefrag, urljoin
+from urllib.parse import urldefrag, urljoin, urlsplit
 
 from referencing import Registry
 from referencing.exceptions import Unresolvable
@@ -12,94 +13,81 @@ from referencing.exceptions import Unresolvable
 from ..errors import RevgenError
 from ..files import pointer_to, shorten, suggest
 from .dialects import check_schema, specification
-from .source import Document
+from .source import Document, Location
 
 MAX_DOCUMENTS = 1000
 
 
 @dataclass(frozen=True)
 class Reference:
+    location: Location
+    keyword: str
     text: str
-    base: str
-    """The URI that `text` is relative to."""
-    document: str
-    """The URI of the document that holds it."""
-    label: str
-    pointer: str
 
     @property
     def target(self) -> str:
-        return self.base if self.text.startswith("#") else urldefrag(urljoin(self.base, self.text)).url
+        """The URI of the resource that it leads into."""
+        base = self.location.base
+        return base if self.text.startswith("#") else urldefrag(urljoin(base, self.text)).url
 
     def error(self, cause: str, mend: str) -> RevgenError:
-        return RevgenError(self.label, self.pointer, f"the reference {shorten(repr(self.text))} {cause}", mend)
+        pointer = pointer_to((*self.location.path, self.keyword))
+        return RevgenError(
+            self.location.document.label, pointer, f"the reference {shorten(repr(self.text))} {cause}", mend
+        )
 
 
 class Closure:
     """A document, and all those that it refers to."""
 
-    def __init__(self, uri: str, document: Document, retrieve: Callable[[Reference, Document], Document]) -> None:
+    def __init__(self, document: Document, retrieve: Callable[[Reference], Document]) -> None:
         self.documents: dict[str, Document] = {}
         self.registry: Registry[Any] = Registry()
+        self.subschemas: dict[int, Location] = {}
+        self.targets: dict[tuple[int, str], Any] = {}
         self._retrieve = retrieve
-        self._places: dict[int, tuple[str, tuple[object, ...]]] = {}
-        self._scanned: set[int] = set()
+        self._objects: dict[int, Location] = {}
         self._pending: deque[Reference] = deque()
-        self._add(uri, document)
+        self._add(document)
         while self._pending:
             self._follow(self._pending.popleft())
 
-    def _add(self, uri: str, document: Document) -> None:
-        check_schema(document.root, "", document)
-        self.documents[uri] = document
-        self._locate(document.root, uri, ())
-        resource = specification(document.dialect).create_resource(document.root)
+    def _add(self, document: Document) -> None:
+        root = document.root
+        check_schema(root, "", document)
+        self.documents[document.uri] = document
         try:
-            self.registry = self.registry.with_resource(uri, resource).crawl()
-            base = urldefrag(urljoin(uri, resource.id() or "")).url
+            resource = specification(document.dialect).create_resource(root)
+            self.registry = self.registry.with_resource(document.uri, resource).crawl()
         except (ValueError, AttributeError, TypeError) as error:
             cause = f"has a malformed $id or embedded schema: {error}"
             raise RevgenError(document.label, "", cause, "correct the schema") from None
-        self._scan(document.root, uri)
-        # Both spellings hold definitions in practice, but a meta-schema checks only its own.
-        for key in ("$defs", "definitions"):
-            if isinstance(document.root, dict) and isinstance(document.root.get(key), dict):
-                for definition in document.root[key].values():
-                    self._check_and_scan(definition, base)
+        self._objects |= {id(each.schema): each for each in _locate(root, document, (), id(root), document.uri)}
+        self._scan(root)
+        # Both keywords hold definitions in practice, but a meta-schema checks only its own.
+        for path, definition in _definitions(root):
+            if id(definition) not in self.subschemas:
+                check_schema(definition, pointer_to(path), document)
+                self._scan(definition)
 
-    def _locate(self, value: Any, uri: str, path: tuple[object, ...]) -> None:
-        if isinstance(value, dict | list):
-            self._places[id(value)] = (uri, path)
-            for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-                self._locate(item, uri, (*path, key))
-
-    def _check_and_scan(self, schema: Any, base: str) -> None:
-        if isinstance(schema, dict) and id(schema) not in self._scanned:
-            uri, path = self._places[id(schema)]
-            check_schema(schema, pointer_to(path), self.documents[uri])
-            self._scan(schema, base)
-
-    def _scan(self, schema: Any, base: str) -> None:
-        if not isinstance(schema, dict) or id(schema) in self._scanned:
+    def _scan(self, schema: Any) -> None:
+        if not isinstance(schema, dict) or id(schema) in self.subschemas:
             return
-        self._scanned.add(id(schema))
-        uri, path = self._places[id(schema)]
-        document = self.documents[uri]
-        rules = specification(document.dialect)
+        location = self.subschemas[id(schema)] = self._objects[id(schema)]
+        label, dialect = location.document.label, location.document.dialect
         try:
-            if own := rules.id_of(schema):
-                base = urldefrag(urljoin(base, own)).url
+            urlsplit(specification(dialect).id_of(schema) or "")
         except ValueError as error:
-            raise RevgenError(document.label, pointer_to(path), f"has a malformed $id: {error}", "correct it") from None
-        for key in ("$ref", "$dynamicRef") if document.dialect == "2020-12" else ("$ref",):
-            if key in schema:
-                pointer = pointer_to((*path, key))
-                if not isinstance(schema[key], str):
-                    raise RevgenError(document.label, pointer, "a reference must be a string", "correct the schema")
-                self._pending.append(Reference(schema[key], base, uri, document.label, pointer))
+            raise RevgenError(label, pointer_to(location.path), f"has a malformed $id: {error}", "correct it") from None
+        for key in location.document.references_in(schema):
+            if not isinstance(schema[key], str):
+                pointer = pointer_to((*location.path, key))
+                raise RevgenError(label, pointer, "a reference must be a string", "correct the schema")
+            self._pending.append(Reference(location, key, schema[key]))
         # `referencing` goes through sets of keywords, whose order varies from run to run.
-        for child in sorted(rules.subresources_of(schema), key=lambda each: str(self._places[id(each)])):
-            self._scan(child, base)
+        children = specification(dialect).subresources_of(schema)
+        for child in sorted(children, key=lambda each: self._objects[id(each)].path):
+            self._scan(child)
 
     def _follow(self, reference: Reference) -> None:
         try:
@@ -109,21 +97,40 @@ class Closure:
         if target not in self.registry:
             if len(self.documents) >= MAX_DOCUMENTS:
                 raise reference.error(f"exceeds the limit of {MAX_DOCUMENTS} files", "bundle the schema")
-            self._add(target, self._retrieve(reference, self.documents[reference.document]))
+            self._add(self._retrieve(reference))
         try:
-            found = self.registry.resolver(reference.base).lookup(reference.text).contents
+            found = self.registry.resolver(reference.location.base).lookup(reference.text).contents
         except (Unresolvable, ValueError, TypeError, AttributeError):
             raise reference.error("leads nowhere", self._mend(reference)) from None
         if not isinstance(found, dict | bool):
             raise reference.error("leads to a value that is no schema", self._mend(reference))
-        self._check_and_scan(found, target)
+        self.targets[id(reference.location.schema), reference.keyword] = found
+        if isinstance(found, dict) and id(found) not in self.subschemas:
+            # The target is under an unknown keyword, where the meta-schema did not look.
+            location = self._objects[id(found)]
+            check_schema(found, pointer_to(location.path), location.document)
+            self._scan(found)
 
     def _mend(self, reference: Reference) -> str:
         root = self.registry.contents(reference.target)
-        names = [
-            f"{reference.text.partition('#')[0]}#{pointer_to((key, name))}"
-            for key in ("$defs", "definitions")
-            if isinstance(root, dict) and isinstance(root.get(key), dict)
-            for name in root[key]
-        ]
+        names = [f"{reference.text.partition('#')[0]}#{pointer_to(path)}" for path, _ in _definitions(root)]
         return suggest(reference.text, names) if names else "define its target, or correct it"
+
+
+def _definitions(root: Any) -> Iterator[tuple[tuple[str, str], Any]]:
+    for key in ("$defs", "definitions"):
+        if isinstance(root, dict) and isinstance(root.get(key), dict):
+            yield from (((key, name), definition) for name, definition in root[key].items())
+
+
+def _locate(node: Any, document: Document, path: tuple[str, ...], resource: int, base: str) -> Iterator[Location]:
+    """Yield every object of a document, since a reference may lead anywhere."""
+    if isinstance(node, dict):
+        if own_id := specification(document.dialect).id_of(node):
+            resource = id(node)
+            with suppress(ValueError):  # `_scan` reports a malformed `$id`, if this object turns out to be a schema.
+                base = urldefrag(urljoin(base, own_id)).url
+        yield Location(node, document, path, resource, base)
+    for step, child in node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ():
+        if isinstance(child, dict | list):
+            yield from _locate(child, document, (*path, str(step)), resource, base)

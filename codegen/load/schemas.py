@@ -27,7 +27,7 @@ def load(entry: RevisionEntry, config: Config, read: Callable[[Path], bytes] = r
     """A revision's schema with its errata applied. `read` gets each local file, or raises a `RevgenError`."""
     loader = _Loader(config, errata_of(entry.name, config), read)
     uri = entry.url or _file_uri(config.file.parent / str(entry.path))
-    source = loader.close(uri, loader.open(entry, uri, _DEFAULT_DIALECT, main=True))
+    source = loader.close(loader.open(entry, uri, _DEFAULT_DIALECT, main=True))
     for index, erratum in loader.unused.items():
         raise config.error(
             ("errata", index, "document"),
@@ -46,7 +46,7 @@ def load_bytes(
     if path:
         loader.paths[uri] = path
     root = parse_json(data, label)
-    return loader.close(uri, Document(label, root, detect(root, label, _DEFAULT_DIALECT)))
+    return loader.close(Document(uri, label, root, detect(root, label, _DEFAULT_DIALECT)))
 
 
 def _file_uri(path: Path) -> str:
@@ -62,9 +62,11 @@ class _Loader:
         self.names: list[str] = []
         self.files: dict[str, str] = {}
 
-    def close(self, uri: str, document: Document) -> Source:
-        closure = Closure(uri, document, self.retrieve)
-        return Source(uri, closure.documents, closure.registry, self.files)
+    def close(self, document: Document) -> Source:
+        closure = Closure(document, self.retrieve)
+        return Source(
+            document.uri, closure.documents, closure.registry, closure.subschemas, closure.targets, self.files
+        )
 
     def open(self, entry: RevisionEntry | DocumentEntry, uri: str, dialect: Dialect, *, main: bool = False) -> Document:
         if entry.path is None:
@@ -77,21 +79,21 @@ class _Loader:
             self.files[entry.path] = content_hash(root)
         self.names.append(entry.path or label)
         self.correct(root, label, {entry.path or label, entry.url or label, *([None] if main else [])})
-        return Document(label, root, detect(root, label, dialect))
+        return Document(uri, label, root, detect(root, label, dialect))
 
     def correct(self, root: Any, label: str, names: set[str | None]) -> None:
         for index in [index for index, erratum in self.unused.items() if erratum.document in names]:
             apply_erratum(root, self.unused.pop(index), label, f"{self.config.file}#/errata/{index}")
 
-    def retrieve(self, reference: Reference, holder: Document) -> Document:
-        uri = reference.target
+    def retrieve(self, reference: Reference) -> Document:
+        uri, holder = reference.target, reference.location.document
         for entry in self.config.documents:
             if urldefrag(entry.url).url == uri:
                 return self.open(entry, uri, holder.dialect)
         if uri in META_SCHEMAS:
             root = META_SCHEMAS.contents(uri)
-            return Document(uri, root, detect(root, uri, holder.dialect))
-        path = self.local_path(reference, holder)
+            return Document(uri, uri, root, detect(root, uri, holder.dialect))
+        path = self.local_path(reference.target, holder)
         unpinned = f'add a [[documents]] table with url = "{uri}" and its sha256, or the path of a copy'
         if path is None:
             raise reference.error("names a file that is not pinned, and nothing unpinned is fetched", unpinned)
@@ -103,13 +105,13 @@ class _Loader:
             raise reference.error(f"leads to {path}, which {error.cause}", mend) from None
         return self.open(DocumentEntry(url=uri, path=relative), uri, holder.dialect)
 
-    def local_path(self, reference: Reference, holder: Document) -> Path | None:
+    def local_path(self, uri: str, holder: Document) -> Path | None:
         """Files on disk lie as their `$id`s do. What was downloaded never leads to a local file."""
-        if reference.document not in self.paths:
+        if holder.uri not in self.paths:
             return None
-        own = urlsplit(urljoin(reference.document, specification(holder.dialect).id_of(holder.root) or ""))
-        target = urlsplit(reference.target)
+        own = urlsplit(urljoin(holder.uri, specification(holder.dialect).id_of(holder.root) or ""))
+        target = urlsplit(uri)
         if target[:2] != own[:2] or not target.path.startswith("/"):
             return None
         relative = posixpath.relpath(target.path, posixpath.dirname(own.path) or "/")
-        return Path(os.path.normpath(self.paths[reference.document].parent / url2pathname(relative)))
+        return Path(os.path.normpath(self.paths[holder.uri].parent / url2pathname(relative)))

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from ..load.source import Source
 from ..model.revision import ROOT, Definition
 from ..model.types import Object, Ref, Refined, Type, Union
-from ..model.walk import subjects
+from ..model.walk import parts, subjects
 from ..naming import type_name
 from .inline import mark_tagged_uses, name_records
 from .keywords import Reader
@@ -158,14 +158,9 @@ class Definitions:
 
 def _same_value(type_: Type) -> Iterator[str]:
     """The definitions that apply to a value of this type itself, rather than to its members."""
-    inner: list[Type] = []
-    match type_:
-        case Ref(name):
-            yield name
-        case Union(members):
-            inner += members
-        case Refined(base):
-            inner.append(base)
+    if isinstance(type_, Ref):
+        yield type_.name
+    inner = list(parts(type_)) if isinstance(type_, Union | Refined) else []
     if isinstance(type_, Object | Refined):
         inner += (each for rule in type_.rules for each in subjects(rule))
     for each in inner:

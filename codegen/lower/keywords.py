@@ -45,11 +45,8 @@ def _regex(place: Place, keyword: str, regex: str) -> str:
     try:
         re.compile(regex)
     except (re.error, OverflowError) as error:
-        raise place.error(
-            keyword,
-            f"the pattern {regex!r} is not supported by Python's re: {error}",
-            "rewrite it, in the schema or by an erratum",
-        ) from None
+        cause = f"the pattern {regex!r} is not supported by Python's re: {error}"
+        raise place.error(keyword, cause, "rewrite it, in the schema or by an erratum") from None
     return regex
 
 
@@ -170,7 +167,7 @@ class Reader:
             keys=self._at(place, "propertyNames") if place.since("draft-06") else ANYTHING,
             min_keys=_count(place, "minProperties") or 0,
             max_keys=_count(place, "maxProperties"),
-            rules=tuple(If(_having(key), needed) for key, needed in self._dependencies(place)),
+            rules=tuple(self._dependencies(place)),
         )
         declared, required = place.named("properties"), set(place.schema.get("required", ()))
         only_patterns = replace(shape, extra=ANYTHING)
@@ -200,9 +197,9 @@ class Reader:
         for keyword in ("dependentRequired", "dependentSchemas") if place.since("2019-09") else ("dependencies",):
             yield from sorted(place.named(keyword).items())
 
-    def _dependencies(self, place: Place) -> Iterator[tuple[str, Type]]:
+    def _dependencies(self, place: Place) -> Iterator[Rule]:
         for key, each in self._dependents(place):
-            yield key, _having(*each.schema) if isinstance(each.schema, list) else self.read(each)
+            yield If(_having(key), _having(*each.schema) if isinstance(each.schema, list) else self.read(each))
 
     def _rules(self, place: Place) -> Iterator[Rule]:
         if place.has("not"):

@@ -4,36 +4,20 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, get_args
-from urllib.parse import urldefrag, urljoin
-
-from referencing.exceptions import Unresolvable
+from typing import Any, TypeAlias, get_args
 
 from ..errors import RevgenError
 from ..files import pointer_to
-from ..load.dialects import check_schema, specification
-from ..load.source import Dialect, Document, Source
-
-if TYPE_CHECKING:
-    from referencing._core import Resolver
+from ..load.source import Dialect, Document, Location, Source
 
 _ORDER = get_args(Dialect)
-_RECURSIVE = ""
+_RECURSIVE = "#"
 """Stands for `$recursiveAnchor` among the names of dynamic anchors."""
 
 Anchors: TypeAlias = Mapping[int, dict[str, int]]
 """By resource and name, the schema that bears a dynamic anchor. Schemas go by their `id()`."""
 Key: TypeAlias = tuple[int, tuple[tuple[str, int], ...]]
-
-
-class _Home(NamedTuple):
-    schema: dict[str, Any]
-    document: Document
-    path: tuple[str, ...]
-    resource: int
-    base: str
 
 
 @dataclass(frozen=True)
@@ -43,7 +27,6 @@ class Place:
     schema: Any
     document: Document
     path: tuple[str, ...]
-    resolver: Resolver[Any]
     anchors: Anchors
     scope: tuple[tuple[str, int], ...] = ()
     """For each dynamic anchor that matters, the outermost schema that bears it on the way here."""
@@ -74,11 +57,7 @@ class Place:
         schema = self.schema
         for step in steps:
             schema = schema[step]
-        resolver = self.resolver
-        if isinstance(schema, dict) and isinstance(schema.get("$id", schema.get("id")), str):
-            resolver = resolver.in_subresource(specification(self.document.dialect).create_resource(schema))
-        path = (*self.path, *map(str, steps))
-        return Place(schema, self.document, path, resolver, self.anchors, self.scope).within(id(schema))
+        return replace(self, schema=schema, path=(*self.path, *map(str, steps))).within(id(schema))
 
     def each(self, keyword: str) -> list[Place]:
         """The subschemas in a keyword's list."""
@@ -101,89 +80,39 @@ class Places:
 
     def __init__(self, source: Source) -> None:
         document = source.documents[source.uri]
-        self._registry = source.registry.crawl()
-        homes = (home for uri, each in source.documents.items() for home in _homes(each.root, each, (), None, uri))
-        self._homes = {id(home.schema): home for home in homes}
-        anchors = _contested_anchors(self._homes.values())
-        self.root = Place(document.root, document, (), self._registry.resolver(source.uri), anchors).enter()
-        self._checked: set[int] = set()
+        self._source = source
+        self.root = Place(document.root, document, (), _contested_anchors(source.subschemas.values())).enter()
 
     def definitions(self) -> list[Place]:
         containers = [name for name in ("definitions", "$defs") if self.root.has(name)]
         for name in containers:
             if not isinstance(self.root.schema[name], dict):
                 raise self.root.error(name, "this is not an object", "map each definition's name to its schema")
-        found = [place for name in containers for _, place in sorted(self.root.named(name).items())]
-        return [self._valid(place) for place in found]
+        return [place for name in containers for _, place in sorted(self.root.named(name).items())]
 
     def targets(self, place: Place) -> Iterator[Place]:
-        """What each kind of reference at a place refers to."""
-        if place.has("$ref"):
-            yield self._follow(place, "$ref")
-        for keyword, dialect in (("$recursiveRef", "2019-09"), ("$dynamicRef", "2020-12")):
-            if place.has(keyword) and place.document.dialect == dialect:
-                yield self._follow_dynamic(place, keyword)
-
-    def _follow_dynamic(self, place: Place, keyword: str) -> Place:
-        """The way to a place is known while it is read, so a dynamic reference has one target there."""
-        target = self._follow(place, keyword)
-        name = _RECURSIVE if keyword == "$recursiveRef" else place.text(keyword).partition("#")[2]
-        home, outermost = self._homes.get(id(target.schema)), dict(place.scope).get(name)
-        if home and outermost and name == _anchor_of(home) and (name or keyword == "$recursiveRef"):
-            return self._arrive(place, self._homes[outermost])
-        return target
-
-    def _arrive(self, origin: Place, home: _Home) -> Place:
-        # A fresh resolver has no dynamic scope of its own, with which `referencing` would redirect a plain `$ref`.
-        place = Place(home.schema, home.document, home.path, self._registry.resolver(home.base), origin.anchors)
-        return self._valid(replace(place, scope=origin.scope).within(home.resource))
-
-    def _follow(self, place: Place, keyword: str) -> Place:
-        reference = place.schema[keyword]
-        try:
-            resolved = place.resolver.lookup(reference)
-        except (Unresolvable, AttributeError, TypeError, ValueError):
-            raise place.error(
-                keyword, f"{reference!r} refers to nothing", "correct the reference, or add what it names"
-            ) from None
-        if isinstance(resolved.contents, bool):
-            return replace(place, schema=resolved.contents)
-        if id(resolved.contents) not in self._homes:
-            raise place.error(keyword, f"{reference!r} does not refer to a schema", "correct the reference")
-        return self._arrive(place, self._homes[id(resolved.contents)])
-
-    def _valid(self, place: Place) -> Place:
-        """Loading checked the document against its meta-schema, which does not look under unknown keywords."""
-        containers = ("definitions", "$defs") if place.since("2019-09") else ("definitions",)
-        seen = not place.path or (len(place.path) == 2 and place.path[0] in containers)
-        if not seen and id(place.schema) not in self._checked:
-            self._checked.add(id(place.schema))
-            check_schema(place.schema, place.pointer, place.document)
-        return place
+        """Yield the subschema that each reference keyword of this one leads to."""
+        for keyword in place.document.references_in(place.schema):
+            target = self._source.targets[id(place.schema), keyword]
+            if isinstance(target, bool):
+                yield replace(place, schema=target)
+                continue
+            found = self._source.subschemas[id(target)]
+            # The dynamic scope is known while a subschema is read, so a dynamic reference has one target there.
+            anchor = _RECURSIVE if keyword == "$recursiveRef" else place.text(keyword).partition("#")[2]
+            if keyword != "$ref" and anchor == _anchor_of(found):
+                found = self._source.subschemas[dict(place.scope).get(anchor, id(target))]
+            yield replace(place, schema=found.schema, document=found.document, path=found.path).within(found.resource)
 
 
-def _homes(node: Any, document: Document, path: tuple[str, ...], resource: int | None, base: str) -> Iterator[_Home]:
-    """Every object of a document, since a reference may lead anywhere."""
-    if isinstance(node, dict):
-        named = isinstance(node.get("$id", node.get("id")), str) and specification(document.dialect).id_of(node)
-        if named:
-            with suppress(ValueError):  # Loading has refused this wherever it is a schema's.
-                base = urldefrag(urljoin(base, named)).url
-        resource = id(node) if named or resource is None else resource
-        yield _Home(node, document, path, resource, base)
-    for step, child in node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ():
-        if isinstance(child, dict | list):
-            yield from _homes(child, document, (*path, str(step)), resource, base)
-
-
-def _anchor_of(home: _Home) -> str | None:
+def _anchor_of(home: Location) -> str | None:
     if home.document.dialect == "2019-09":
         return _RECURSIVE if home.schema.get("$recursiveAnchor") is True and home.resource == id(home.schema) else None
     name = home.schema.get("$dynamicAnchor")
     return name if home.document.dialect == "2020-12" and isinstance(name, str) else None
 
 
-def _contested_anchors(homes: Iterable[_Home]) -> Anchors:
+def _contested_anchors(homes: Iterable[Location]) -> Anchors:
     """Only an anchor that several schemas bear can change what a reference means."""
     borne = [(name, home) for home in homes if (name := _anchor_of(home)) is not None]
     bearers = Counter(name for name, _ in borne)
