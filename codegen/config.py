@@ -17,7 +17,7 @@ class Section(BaseModel):
 
 
 class Span(Section):
-    """An entry that holds for a run of revisions, both ends included."""
+    """An entry that applies to a range of revisions, both ends included."""
 
     since: str | None = None
     until: str | None = None
@@ -44,7 +44,7 @@ class DocumentEntry(Section):
 
 
 class Erratum(Span):
-    """Without an old value it adds a key."""
+    """A correction to a schema. Without an old value, it adds a key."""
 
     pointer: str
     old: JsonValue = None
@@ -54,7 +54,7 @@ class Erratum(Span):
     new_json: str | None = None
     remove: bool = False
     document: str | None = None
-    """The path or URL of a file that the schema refers to, if the fault is there."""
+    """The path or URL of a file that the schema refers to, if the mistake is in that file."""
     reason: str
 
 
@@ -111,20 +111,20 @@ class AnnotationsSection(Section):
     """The keyword that gives the method of a definition of params or of a result."""
     side: str
     senders: dict[str, Senders]
-    """By the value of the keyword `side`."""
+    """For each value of the keyword `side`, the senders of such a method."""
 
 
 class MethodsSection(Section):
     requests: dict[str, str] = {}
-    """Sender to the union of its requests."""
+    """For each sender, the name of the union of its requests."""
     notifications: dict[str, str] = {}
     annotations: AnnotationsSection | None = None
     senders: dict[str, Senders] = {}
-    """Method to those who send it, where nothing else says so."""
+    """For each method listed, its senders. This overrides the rest of the config."""
     request_suffix: str = "Request"
     result_suffix: str = "Result"
     results: dict[str, list[str]] = {}
-    """Method to what can answer it, where the suffixes do not say. A revision takes those that it defines."""
+    """For each method listed, its possible results. A revision uses those that it defines."""
 
 
 class FieldEntry(Span):
@@ -166,13 +166,13 @@ class Config(Section):
     output: str = "generated"
     """The folder that holds the package."""
     version: str = "0.1.0"
-    """Of the package, in its `pyproject.toml`."""
+    """The version in the package's `pyproject.toml`."""
     descriptions: bool = True
     typed_dicts: bool = False
     modules: list[str] = []
     """Hand-written files, or folders of them, that are copied into the package."""
     dependencies: list[str] = []
-    """What those need, for the package's `pyproject.toml`."""
+    """The requirements of `modules`, for the package's `pyproject.toml`."""
     never_foreign: list[str] = []
     """Classes under which no field is foreign."""
     revisions: list[RevisionEntry]
@@ -192,9 +192,9 @@ class Config(Section):
         """Where this was read from. Its paths are relative to that file's folder."""
         return self._file
 
-    def error(self, path: tuple[object, ...], cause: str, mend: str) -> RevgenError:
+    def error(self, path: tuple[object, ...], cause: str, fix: str) -> RevgenError:
         """Return the error for the value at `path` in this config."""
-        return RevgenError(str(self.file), pointer_to(path), cause, mend)
+        return RevgenError(str(self.file), pointer_to(path), cause, fix)
 
     def name_clash(self, old: str, new: str) -> RevgenError:
         return self.error(("names", "types", old), f"name clash: another type is called {new}", "choose another name")
@@ -205,7 +205,7 @@ class Config(Section):
 
     @property
     def senders(self) -> list[str]:
-        """Each side that the config names, even one that only answers. If it names one, someone must answer it."""
+        """Every sender that the config names. If it names only one, the peer that answers it is added."""
         methods, tagged = self.methods, self.envelope.tagged if self.envelope else None
         named = {*methods.requests, *methods.notifications}
         named.update(*(methods.annotations.senders.values() if methods.annotations else ()))

@@ -2,15 +2,15 @@
 
 
 class RevgenError(Exception):
-    """Bad input: where it is, what is wrong and how to mend it."""
+    """Bad input: where it is, what is wrong and how to fix it."""
 
-    def __init__(self, file: str, pointer: str, cause: str, mend: str) -> None:
-        super().__init__(file, pointer, cause, mend)
+    def __init__(self, file: str, pointer: str, cause: str, fix: str) -> None:
+        super().__init__(file, pointer, cause, fix)
         self.file = file
         self.pointer = pointer
         self.cause = cause
-        self.mend = mend
+        self.fix = fix
 
     def __str__(self) -> str:
         place = f"{self.file}#{self.pointer}" if self.pointer else self.file
-        return f"{place}: {self.cause}\n  mend: {self.mend}"
+        return f"{place}: {self.cause}\n  mend: {self.fix}"

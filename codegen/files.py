@@ -13,13 +13,13 @@ from .errors import RevgenError
 MAX_BYTES = 32 * 2**20
 
 
-def read_bytes(path: Path, mend: str = "check the path") -> bytes:
-    """At most one byte more than `MAX_BYTES`, which `check_size` then refuses."""
+def read_bytes(path: Path, fix: str = "check the path") -> bytes:
+    """Read at most one byte more than `MAX_BYTES`, so that `check_size` can reject the file."""
     try:
         with path.open("rb") as stream:
             return stream.read(MAX_BYTES + 1)
     except (OSError, ValueError) as error:
-        raise RevgenError(str(path), "", f"cannot be read: {getattr(error, 'strerror', error)}", mend) from None
+        raise RevgenError(str(path), "", f"cannot be read: {getattr(error, 'strerror', error)}", fix) from None
 
 
 def check_size(data: bytes, label: str) -> bytes:
@@ -28,8 +28,8 @@ def check_size(data: bytes, label: str) -> bytes:
     return data
 
 
-def read_text(path: Path, mend: str = "check the path") -> str:
-    return decode_text(read_bytes(path, mend), str(path))
+def read_text(path: Path, fix: str = "check the path") -> str:
+    return decode_text(read_bytes(path, fix), str(path))
 
 
 def decode_text(data: bytes, label: str) -> str:
@@ -44,7 +44,7 @@ def digest(data: bytes) -> str:
 
 
 def content_hash(root: object) -> str:
-    """The same for a file that is saved with other line ends, indentation or encoding."""
+    """Hash a JSON value, so that a file's line ends, indentation and encoding make no difference."""
     return digest(json.dumps(root).encode())
 
 
@@ -57,7 +57,7 @@ def shorten(text: str, most: int = 200) -> str:
 
 
 def suggest(wrong: str, choices: Iterable[str]) -> str:
-    """The mend for a name that is none of `choices`."""
+    """Return the advice to give for a name that is not one of `choices`."""
     known = list(choices)
     if not known:
         return "remove it"
@@ -66,7 +66,7 @@ def suggest(wrong: str, choices: Iterable[str]) -> str:
 
 
 def cache_folder(config_file: Path, *, create: bool = False) -> Path:
-    """Beside the config. It keeps itself out of git, and can be deleted at any time."""
+    """Return `.revgen/`, beside the config. Git ignores it, and it can be deleted at any time."""
     folder = config_file.parent / ".revgen"
     if create:
         folder.mkdir(exist_ok=True)

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-# Spelt out, so that the generated text does not depend on the installed pydantic.
+# These are listed here, so that the generated text does not depend on the installed pydantic.
 _MODEL_ATTRIBUTES = frozenset(
     {"construct", "copy", "dict", "from_orm", "json", "parse_file", "parse_obj", "parse_raw", "schema"}
     | {"schema_json", "update_forward_refs", "validate", "self", "mro", "register"}
@@ -22,20 +22,20 @@ _BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
 def words(text: str) -> list[str]:
-    # Python reads identifiers in this normal form, so two spellings of one must meet here.
+    # Python normalises identifiers to NFKC, so two names that differ only in that would collide.
     normal = unicodedata.normalize("NFKC", text)
     kept = "".join(char if char != "_" and f"a{char}".isidentifier() else " " for char in normal)
     return _BOUNDARY.sub(" ", kept).split()
 
 
-def _spelt(text: str) -> list[str]:
+def _punctuation_words(text: str) -> list[str]:
     """Words for a text's punctuation: `$` is `dollar sign`."""
     return words(" ".join(unicodedata.name(char, "char").lower() for char in text if not char.isalnum()))
 
 
 def pascal(text: str) -> str:
     """`raw_cell` is `RawCell`. The result may be empty or start with a digit: see `type_name`."""
-    return "".join(word[0].upper() + word[1:] for word in words(text) or _spelt(text))
+    return "".join(word[0].upper() + word[1:] for word in words(text) or _punctuation_words(text))
 
 
 def type_name(text: str) -> str:
@@ -46,7 +46,7 @@ def type_name(text: str) -> str:
 
 
 def snake(text: str) -> str:
-    return unicodedata.normalize("NFKC", "_".join(words(text) or _spelt(text)).lower())
+    return unicodedata.normalize("NFKC", "_".join(words(text) or _punctuation_words(text)).lower())
 
 
 def attribute_name(key: str) -> str:
@@ -75,8 +75,8 @@ def attribute_names(keys: Iterable[str], taken: Iterable[str] = ()) -> dict[str,
 
 def revision_slug(revision: str) -> str:
     """`2025-06-18` is `v2025_06_18`, the name of its surface module. Other letters than ASCII go by their numbers."""
-    spelt = "".join(char if char.isascii() or not char.isalnum() else f" u{ord(char):04x} " for char in revision)
-    slug = re.sub(r"\W+", "_", spelt.lower(), flags=re.ASCII).strip("_")
+    ascii_only = "".join(char if char.isascii() or not char.isalnum() else f" u{ord(char):04x} " for char in revision)
+    slug = re.sub(r"\W+", "_", ascii_only.lower(), flags=re.ASCII).strip("_")
     return slug if re.match(r"v\d", slug) else f"v{slug}" if slug[:1].isdigit() else f"v_{slug}"
 
 
@@ -84,8 +84,8 @@ def ordinal(index: int) -> str:
     return _ORDINALS[index] if index < len(_ORDINALS) else ordinal(index // 10 - 1) + _ORDINALS[index % 10]
 
 
-def spare_names(name: str) -> Iterator[str]:
-    """A name, and then what to try while that is taken."""
+def fallback_names(name: str) -> Iterator[str]:
+    """Yield a name, and then the names to try if it is taken."""
     yield name
     yield f"{name}Object"
     yield from (f"{name}{ordinal(index)}" for index in count(1))

@@ -24,7 +24,7 @@ def parse_toml(text: str, label: str, model: type[_Model], newest_format: int) -
     if isinstance(version, int) and version > newest_format:
         raise RevgenError(label, "/format", f"is newer than format {newest_format}, which this reads", "upgrade revgen")
     if isinstance(version, str):
-        raise RevgenError(label, "/format", "names no format", f"write format = {newest_format}, without quotes")
+        raise RevgenError(label, "/format", "must be a number", f"write format = {newest_format}, without quotes")
     try:
         return model.model_validate(data)
     except ValidationError as error:
@@ -33,23 +33,23 @@ def parse_toml(text: str, label: str, model: type[_Model], newest_format: int) -
         raise RevgenError(label, *_explain(first, data, model)) from None
 
 
-def _place(error: ErrorDetails, data: Any) -> tuple[int | str, ...]:
+def _error_path(error: ErrorDetails, data: Any) -> tuple[int | str, ...]:
     """pydantic's location, less the names of union arms that it puts between the keys."""
-    place: tuple[int | str, ...] = ()
+    path: tuple[int | str, ...] = ()
     for part in error["loc"]:
         if isinstance(data, dict | list) and part in (data if isinstance(data, dict) else range(len(data))):
-            place, data = (*place, part), cast(Any, data)[part]
-    return (*place, error["loc"][-1]) if error["type"] == "missing" else place
+            path, data = (*path, part), cast(Any, data)[part]
+    return (*path, error["loc"][-1]) if error["type"] == "missing" else path
 
 
 def _explain(error: ErrorDetails, data: dict[str, Any], model: type[BaseModel]) -> tuple[str, str, str]:
-    place = _place(error, data)
-    pointer, key = shorten(pointer_to(place)), shorten(str(place[-1]))
+    path = _error_path(error, data)
+    pointer, key = shorten(pointer_to(path)), shorten(str(path[-1]))
     match error["type"]:
         case "extra_forbidden":
-            if key in model.model_fields and key not in _keys_at(place[:-1], model):
-                return pointer, f"{key!r} is no key of this table", "move it above the first [table] of the file"
-            return pointer, f"unknown key {key!r}", suggest(key, _keys_at(place[:-1], model))
+            if key in model.model_fields and key not in _keys_at(path[:-1], model):
+                return pointer, f"{key!r} is not a key of this table", "move it above the first [table] of the file"
+            return pointer, f"unknown key {key!r}", suggest(key, _keys_at(path[:-1], model))
         case "missing":
             return pointer, f"the key {key!r} is missing", "add it"
         case "string_type" | "invalid-json-value" if not isinstance(error["input"], list | dict):
@@ -59,8 +59,8 @@ def _explain(error: ErrorDetails, data: dict[str, Any], model: type[BaseModel]) 
     return pointer, error["msg"].replace("Input should", "must"), "correct the value"
 
 
-def _keys_at(place: tuple[int | str, ...], section: type[BaseModel]) -> list[str]:
-    for part in place:
+def _keys_at(path: tuple[int | str, ...], section: type[BaseModel]) -> list[str]:
+    for part in path:
         if isinstance(part, str) and part in section.model_fields:
             section = next(_sections(section.model_fields[part].annotation), section)
     return list(section.model_fields)

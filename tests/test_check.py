@@ -194,7 +194,7 @@ def test_an_overlong_line_is_skipped_without_being_kept(tmp_path):
 
 
 def test_memory_does_not_grow_with_requests_that_are_never_answered(monkeypatch):
-    monkeypatch.setattr(audit_module, "MOST_OPEN", 100)
+    monkeypatch.setattr(audit_module, "MAX_PENDING", 100)
     checker = Audit(import_package(read_config(CONFIG)), "2025-06-18", "t")
 
     def feed(numbers):

@@ -67,7 +67,7 @@ def load_with(folder, text, where='path = "a.json"'):
         ('{"$schema": "http://json-schema.org/draft-03/schema#"}', "/$schema", "unknown dialect"),
         ('{"$defs": {"Tool": {}}, "items": {"$ref": "#/$defs/Tol"}}', "/items/$ref", "did you mean '#/$defs/Tool'?"),
         ('{"$ref": "#nowhere"}', "/$ref", "leads nowhere"),
-        ('{"title": "x", "$ref": "#/title"}', "/$ref", "no schema"),
+        ('{"title": "x", "$ref": "#/title"}', "/$ref", "not a schema"),
         ('{"$ref": "#/x/y", "x": {"y": {"type": 5}}}', "/x/y/type", "not valid JSON Schema"),
         (f'{{"$schema": "{DIALECTS["draft-07"]}", "$defs": {{"A": {{"$ref": "#/B"}}}}}}', "/$defs/A/$ref", "nowhere"),
         (f'{{"$schema": "{DIALECTS["draft-04"]}", "$ref": 5}}', "/$ref", "string"),
@@ -280,4 +280,4 @@ def test_any_document_loads_or_is_refused_with_our_error(schema, dialect):
     try:
         assert root_of(load_bytes(json.dumps(schema).encode(), "s.json")) == schema
     except RevgenError as error:
-        assert error.file and error.mend
+        assert error.file and error.fix

@@ -12,16 +12,18 @@ from ..model.merged import Attribute, Class, View
 from ..model.revision import Definition
 from ..model.types import ANYTHING, NOTHING, Enum, Field, JsonText, Null, Object, Ref, json_text
 from ..naming import attribute_name, attribute_names, is_reserved
-from .free_types import FreeTypes
 from .policy import Selector
+from .version_free import VersionFreeTypes
 
 Members = Sequence[tuple[View, Definition]]
 
 
-def merge_classes(views: Sequence[View], free: FreeTypes, config: Config, selector: Selector) -> dict[str, Class]:
+def merge_classes(
+    views: Sequence[View], types: VersionFreeTypes, config: Config, selector: Selector
+) -> dict[str, Class]:
     members: dict[str, list[tuple[View, Definition]]] = defaultdict(list)
     for view in views:
-        # On the wire a frame stands in for the definition that it narrows.
+        # A definition that a frame narrows is never sent as it is, so only the frame adds to the class.
         narrowed = {each.base for each in view.revision.definitions.values()}
         json_rpc_frames = _envelope(view) if config.envelope and not config.envelope.tagged else []
         for name, class_name in view.classes.items():
@@ -34,7 +36,7 @@ def merge_classes(views: Sequence[View], free: FreeTypes, config: Config, select
     classes: dict[str, Class] = {}
     for name in sorted(members, key=lambda each: each in bases):
         base = classes[bases[name]] if name in bases else None
-        classes[name] = _merge(name, members[name], base, free, renames, config)
+        classes[name] = _merge(name, members[name], base, types, renames, config)
     return {name: _with_synonyms(classes[name], views[-1]) for name in sorted(classes)}
 
 
@@ -55,7 +57,7 @@ def _bases(views: Sequence[View]) -> dict[str, str]:
 
 
 def _with_synonyms(class_: Class, view: View) -> Class:
-    """A message has `id`, `method` and the like, whatever its envelope calls them."""
+    """Give a message class the properties `id`, `method` and so on, whatever keys its envelope uses."""
     envelope = view.revision.envelope
     for role, name in envelope.roles.items() if envelope else ():
         if envelope and view.classes[name] == (class_.base or class_.name):
@@ -70,7 +72,7 @@ def _merge(
     name: str,
     members: Members,
     base: Class | None,
-    free: FreeTypes,
+    types: VersionFreeTypes,
     renames: Mapping[tuple[str, str], str],
     config: Config,
 ) -> Class:
@@ -91,7 +93,7 @@ def _merge(
                 raise config.error(("names", "fields"), f"{name}.{key} cannot be {wanted!r}: {cause}", "choose another")
             names[key] = wanted
     names |= attribute_names([key for key in uses if key not in names], names.values())
-    own = {key: _attribute(name, names[key], found, len(members), free) for key, found in uses.items()}
+    own = {key: _attribute(name, names[key], found, len(members), types) for key, found in uses.items()}
     attributes = {key: replace(each, revisions=()) for key, each in inherited.items()} | own
     described = (view.revision.definitions[each.base or each.name].description for view, each in reversed(members))
     return Class(
@@ -103,19 +105,21 @@ def _merge(
     )
 
 
-def _attribute(owner: str, name: str, uses: Sequence[tuple[View, Field]], shapes: int, free: FreeTypes) -> Attribute:
+def _attribute(
+    owner: str, name: str, uses: Sequence[tuple[View, Field]], shapes: int, types: VersionFreeTypes
+) -> Attribute:
     key = uses[0][1].key
     policies = [view.policy(owner, key) for view, _ in uses]
     opaque = any(each.opaque for each in policies)
-    # What the envelope holds depends on the method.
+    # The payload of an envelope class can be anything, since it depends on the method.
     payload = opaque and any(owner == view.classes[each] for view, _ in uses for each in _envelope(view))
-    type_ = ANYTHING if payload else free.of(((view, field.type) for view, field in reversed(uses)), opaque=opaque)
+    type_ = ANYTHING if payload else types.of(((view, field.type) for view, field in reversed(uses)), opaque=opaque)
     always = len(uses) == shapes and all(field.required for _, field in uses)
     constants = {constant(field, view.revision) for view, field in uses}
     tag = always and len(constants) == 1 and None not in constants
     filled = any(filling(field, view.revision) for view, field in uses)
     required = always and not (tag or filled or any(each.tolerate for each in policies))
-    nullable = any(free.takes_null(view, field.type) for view, field in uses)
+    nullable = any(types.takes_null(view, field.type) for view, field in uses)
     return Attribute(
         key,
         name,
@@ -130,7 +134,7 @@ def _attribute(owner: str, name: str, uses: Sequence[tuple[View, Field]], shapes
 
 
 def _default(uses: Sequence[tuple[View, Field]]) -> JsonText | None:
-    """The scalar that the revisions agree on. One that the field cannot hold is a slip in the schema."""
+    """Return the scalar default that the revisions agree on. A default that the field cannot hold is ignored."""
     declared = {
         field.default
         for view, field in uses

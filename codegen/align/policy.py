@@ -1,4 +1,4 @@
-"""What the config says of each field."""
+"""Applying the config's `[[fields]]` entries."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -15,13 +15,13 @@ _FLAGS = tuple(each.name for each in fields(Policy))
 
 @dataclass(frozen=True)
 class Selector:
-    """Finds what the config's `Class.key` and `*.key` name."""
+    """Finds the classes and fields that the config names as `Class.key` or `*.key`."""
 
     config: Config
     keys: Mapping[str, frozenset[str]]
-    """Of each class, over all revisions."""
+    """The keys of each class, over all revisions."""
     spellings: Mapping[str, str]
-    """Each name that a class has had, to the class."""
+    """The class for each name that it has had."""
 
     def class_named(self, name: str, *path: object) -> str:
         if name not in self.spellings:
@@ -48,26 +48,26 @@ class Policies:
                 for place in selector.select(at, "fields", index, "at"):
                     self._entries[place].append(index)
 
-    def _said(self, place: tuple[str, str], revision: str) -> dict[str, tuple[int, object]]:
-        """Each setting for a field, with the entry that had the last word on it."""
-        said: dict[str, tuple[int, object]] = {}
+    def _settings(self, place: tuple[str, str], revision: str) -> dict[str, tuple[int, object]]:
+        """Return each setting for a field, with the index of the last entry that sets it."""
+        settings: dict[str, tuple[int, object]] = {}
         for index in self._entries.get(place, ()):
             entry = self._config.fields[index]
             if entry.covers(revision, self._config.order):
-                said |= {name: (index, getattr(entry, name)) for name in entry.model_fields_set}
-        return said
+                settings |= {name: (index, getattr(entry, name)) for name in entry.model_fields_set}
+        return settings
 
     def at(self, revision: str) -> dict[tuple[str, str], Policy]:
         policies = {}
         for place in self._entries:
-            said = {name: value for name, (_, value) in self._said(place, revision).items() if name in _FLAGS}
-            flags = {name: tuple(value) if isinstance(value, list) else value for name, value in said.items()}
+            settings = {name: value for name, (_, value) in self._settings(place, revision).items() if name in _FLAGS}
+            flags = {name: tuple(value) if isinstance(value, list) else value for name, value in settings.items()}
             policies[place] = Policy(**flags)  # type: ignore[arg-type]
         return policies
 
     def apply(self, class_name: str, field: Field, revision: str, algebra: Algebra) -> Field:
-        """The field with its configured values and default."""
-        for name, (index, value) in sorted(self._said((class_name, field.key), revision).items(), reverse=True):
+        """Return the field with the config's `only` and `default` applied."""
+        for name, (index, value) in sorted(self._settings((class_name, field.key), revision).items(), reverse=True):
             if name == "only" and isinstance(value, list):
                 field = replace(field, type=algebra.intersect(field.type, Enum(tuple(map(json_text, value)))))
                 left = field.type

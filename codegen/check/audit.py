@@ -1,4 +1,4 @@
-"""Judging the lines of a transcript, one after another."""
+"""Checking the lines of a transcript, one after another."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -15,8 +15,8 @@ from .senders import Senders
 
 Kind = Literal["invalid", "foreign", "broken"]
 
-MOST_OPEN = 20_000
-"""Unanswered requests of one side. Past this the older half is forgotten."""
+MAX_PENDING = 20_000
+"""The most unanswered requests to remember for a sender. Past this, the older half is forgotten."""
 UNKNOWN = "unknown"
 
 
@@ -24,7 +24,7 @@ class Finding(NamedTuple):
     line: int
     kind: Kind
     pointer: str
-    """Into the frame."""
+    """A JSON Pointer into the frame."""
     message: str
     revision: str | None = None
 
@@ -33,13 +33,13 @@ class Finding(NamedTuple):
 class Summary:
     frames: int = 0
     invalid: int = 0
-    """Frames, not findings."""
+    """The number of invalid frames, each of which may have several findings."""
     foreign: int = 0
-    """Fields."""
+    """The number of foreign fields."""
     broken: int = 0
     """Lines that hold no frame."""
     revisions: Counter[str] = field(default_factory=Counter)
-    """The frames of each."""
+    """The number of frames of each revision."""
 
 
 class _Broken(Exception):
@@ -75,16 +75,18 @@ class Audit:
             self.summary.broken += 1
             return [Finding(number, "broken", "", str(broken))]
         if self._senders and (record.get("revision") is None or "method" not in record):
-            revision, message, errors = self._follow(frame if record else text, frame, record)
+            revision, message, errors = self._feed_connection(frame if record else text, frame, record)
         elif revision := record.get("revision") or self._revision:
             message, errors = self._decode(frame, revision, record)
         else:
             raise self._needs_revision()
-        findings = [Finding(number, "invalid", place, _bare(place, error), revision) for place, error in errors]
+        findings = [
+            Finding(number, "invalid", pointer, _message(pointer, error), revision) for pointer, error in errors
+        ]
         foreign = [(drop.pointer, drop.reason) for drop in self._drops]
         foreign += self._retired[revision].find(message, text) if revision else ()
         self._drops.clear()
-        findings += [Finding(number, "foreign", place, reason, revision) for place, reason in foreign]
+        findings += [Finding(number, "foreign", pointer, reason, revision) for pointer, reason in foreign]
         self.summary.frames += 1
         self.summary.invalid += bool(errors)
         self.summary.foreign += len(foreign)
@@ -112,7 +114,7 @@ class Audit:
         return value["frame"], value
 
     def _decode(self, frame: Any, revision: str, record: dict[str, Any]) -> tuple[Any, list[tuple[str, Exception]]]:
-        """A frame on its own, with all that its record says of it."""
+        """Decode a frame on its own, using the sender and the method that its record gives."""
         members = frame if type(frame) is list and self._senders else [frame]
         ids = [each.get("id") for each in members if type(each) is dict]
         method = record.get("method")
@@ -125,7 +127,7 @@ class Audit:
             whole = [(error.pointer, error)]
             if members is not frame or not error.pointer:
                 return None, whole
-        # Each member of a bad batch gets its own verdict.
+        # Decode each member of an invalid batch separately, to report every invalid one.
         messages: list[Any] = []
         errors = []
         for index, member in enumerate(members):
@@ -138,10 +140,10 @@ class Audit:
             self._drops[mark:] = [each._replace(pointer=f"/{index}{each.pointer[2:]}") for each in self._drops[mark:]]
         return messages, errors or whole
 
-    def _follow(
+    def _feed_connection(
         self, data: Any, frame: Any, record: dict[str, Any]
     ) -> tuple[str | None, Any, list[tuple[str, Exception]]]:
-        """A frame in the light of those before it."""
+        """Decode a frame as the next one of the connection, which knows the revision and the open requests."""
         assert self._senders
         if len(self._tables.SENDERS) > 2:
             cause = "cannot be followed as one connection, as the protocol has more than two senders"
@@ -150,25 +152,25 @@ class Audit:
             self._start = record.get("revision") or self._revision
             try:
                 self._connection = self._package.Connection(
-                    revision=self._start, strict=True, on_drop=self._drops.append, max_pending=2 * MOST_OPEN
+                    revision=self._start, strict=True, on_drop=self._drops.append, max_pending=2 * MAX_PENDING
                 )
             except ValueError:
                 raise self._needs_revision() from None
         connection = self._connection
         sender = record.get("sender") or self._senders.of(frame, connection)
         received = connection.feed(data, sender)
-        if len(pending := connection.pending[sender]) > MOST_OPEN:
-            connection.pending[sender] = dict(islice(pending.items(), MOST_OPEN // 2, None))
+        if len(pending := connection.pending[sender]) > MAX_PENDING:
+            connection.pending[sender] = dict(islice(pending.items(), MAX_PENDING // 2, None))
         errors: list[tuple[str, Exception]] = []
         errors += [(each.pointer, each) for each in received if isinstance(each, self._package.Rejected)]
         return connection.revision, received if received.batch or not received else received[0], errors
 
     def _needs_revision(self) -> RevgenError:
-        mend = f"pass --revision with one of: {shorten(', '.join(self._tables.REVISIONS), 400)}"
-        return RevgenError(self._label, "", "its frames do not tell their revision", mend)
+        fix = f"pass --revision with one of: {shorten(', '.join(self._tables.REVISIONS), 400)}"
+        return RevgenError(self._label, "", "its frames do not say which revision they use", fix)
 
 
-def _bare(place: str, error: Any) -> str:
-    """A finding has its pointer apart from its message."""
+def _message(pointer: str, error: Any) -> str:
+    """Return an error's message without its pointer, which a finding has as a separate field."""
     text = str(error)
-    return text.removeprefix(f"{error.pointer}: ").removeprefix(f"{place}: ")
+    return text.removeprefix(f"{error.pointer}: ").removeprefix(f"{pointer}: ")

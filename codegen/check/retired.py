@@ -12,12 +12,12 @@ class Retired:
         self._tables = tables
         self._keys: dict[str, frozenset[str]] = tables.RETIRED_FIELDS[revision]
         keys = frozenset[str]().union(*self._keys.values())
-        # Few lines spell such a key, or have an escape that could, and only those are worth a walk.
-        self._hint = re.compile("|".join([*map(re.escape, sorted(keys)), r"\\"])) if keys else None
+        # Only a line that contains such a key, or an escape that could spell one, needs to be searched.
+        self._prefilter = re.compile("|".join([*map(re.escape, sorted(keys)), r"\\"])) if keys else None
 
     def find(self, message: Any, line: str) -> Iterator[tuple[str, str]]:
-        """The pointer and the reason of each, in a message or batch that was decoded from `line`."""
-        if self._hint and self._hint.search(line):
+        """Yield the pointer and the reason for each such field in a message or batch that was decoded from `line`."""
+        if self._prefilter and self._prefilter.search(line):
             yield from self._walk(message, ())
 
     def _walk(self, node: Any, path: tuple[str | int, ...]) -> Iterator[tuple[str, str]]:

@@ -19,53 +19,53 @@ class Senders:
         for member in members:
             if type(method := member.get("method")) is str and len(sides := self._by_method.get(method, ())) == 1:
                 sender = next(iter(sides))
-                self._make_room(members, sender, pending)
+                self._correct_guess(members, sender, pending)
                 return sender
         for member in members:
             request_id = member.get("id")
             if "method" in member:
-                return self._caller(member, connection)
-            if _is_key(request_id) and (askers := [side for side in pending if request_id in pending[side]]):
-                if len(askers) > 1:
-                    askers.sort(key=lambda side: self._fit(member, pending[side][request_id]))
-                return _other(askers[-1], pending)
-        return self._answerer(members, connection)
+                return self._sender_of_call(member, connection)
+            if _is_id(request_id) and (requesters := [side for side in pending if request_id in pending[side]]):
+                if len(requesters) > 1:
+                    requesters.sort(key=lambda side: self._score(member, pending[side][request_id]))
+                return _other(requesters[-1], pending)
+        return self._sender_of_unmatched_response(members, connection)
 
-    def _caller(self, call: dict[str, Any], connection: Any) -> str:
-        """For a method of both sides, or of a vendor."""
+    def _sender_of_call(self, call: dict[str, Any], connection: Any) -> str:
+        """Guess the sender of a method that both sides may send, or that no revision has."""
         pending: dict[str, dict[Any, Any]] = connection.pending
         method, revision = call["method"], connection.revision
         by_sender = self._package.tables.METHODS.get(revision, {})
         sides = [side for side in pending if type(method) is str and method in by_sender.get(side, ())] or [*pending]
         if "id" in call:
-            return next((side for side in sides if _is_key(call["id"]) and call["id"] not in pending[side]), sides[0])
-        # A notification that names an open request, as a cancellation does, is taken to come from its asker.
+            return next((side for side in sides if _is_id(call["id"]) and call["id"] not in pending[side]), sides[0])
+        # Assume that a notification which names an open request, as a cancellation does, comes from the requester.
         params = call.get("params")
-        named = [each for each in params.values() if _is_key(each)] if type(params) is dict else []
-        asked = [(pending[side][each].number, side) for side in sides for each in named if each in pending[side]]
-        return max(asked)[1] if asked else sides[0]
+        named = [each for each in params.values() if _is_id(each)] if type(params) is dict else []
+        matches = [(pending[side][each].number, side) for side in sides for each in named if each in pending[side]]
+        return max(matches)[1] if matches else sides[0]
 
-    def _answerer(self, members: list[dict[str, Any]], connection: Any) -> str:
-        """For a response to no open request: it may be late for one that was cancelled."""
+    def _sender_of_unmatched_response(self, members: list[dict[str, Any]], connection: Any) -> str:
+        """Guess the sender of a response to no open request. It may be a late answer to a cancelled one."""
         pending: dict[str, dict[Any, Any]] = connection.pending
         late = (side for side in pending for each in members if connection.find_request(side, each.get("id")))
         return _other(next(late, next(iter(pending))), pending)
 
-    def _fit(self, response: dict[str, Any], asked: Any) -> tuple[bool, int, int]:
-        """Both sides await this id. The result that is valid, then the one with fewest strangers, then the later."""
+    def _score(self, response: dict[str, Any], request: Any) -> tuple[bool, int, int]:
+        """Rank the requests with this id: a valid result first, then the fewest unknown keys, then the latest."""
         try:
-            message = self._codecs[asked.revision].decode(response, None, {response["id"]: asked.method})
+            message = self._codecs[request.revision].decode(response, None, {response["id"]: request.method})
         except self._package.ProtocolError:
-            return False, 0, asked.number
-        strangers = getattr(getattr(message, "result", None), "model_extra", None)
-        return True, -len(strangers or ()), asked.number
+            return False, 0, request.number
+        unknown_keys = getattr(getattr(message, "result", None), "model_extra", None)
+        return True, -len(unknown_keys or ()), request.number
 
-    def _make_room(self, members: list[dict[str, Any]], sender: str, pending: dict[str, dict[Any, Any]]) -> None:
-        """An open request that only a guess gave to `sender` is the other side's, if `sender` now uses its id."""
+    def _correct_guess(self, members: list[dict[str, Any]], sender: str, pending: dict[str, dict[Any, Any]]) -> None:
+        """If `sender` reuses the id of a request that we only guessed was its own, give that to the other side."""
         for member in members:
-            if _is_key(request_id := member.get("id")) and (asked := pending[sender].get(request_id)):
+            if _is_id(request_id := member.get("id")) and (request := pending[sender].get(request_id)):
                 other = pending[_other(sender, pending)]
-                if len(self._by_method.get(asked.method, ())) != 1 and request_id not in other:
+                if len(self._by_method.get(request.method, ())) != 1 and request_id not in other:
                     other[request_id] = pending[sender].pop(request_id)
 
 
@@ -74,5 +74,5 @@ def _other(side: str, sides: dict[str, Any]) -> str:
     return second if side == first else first
 
 
-def _is_key(value: object) -> bool:
+def _is_id(value: object) -> bool:
     return type(value) in (str, int, float)

@@ -39,7 +39,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except RevgenError as error:
-            parts = (error.file, error.pointer, error.cause, error.mend)
+            parts = (error.file, error.pointer, error.cause, error.fix)
             click.echo(f"error: {RevgenError(*map(printable, parts))}", err=True)
             sys.exit(2)
 
@@ -54,10 +54,10 @@ def main() -> None:
 
 
 def run() -> None:
-    """The program. Python would exit 1 on a bug of ours, which a script would take for a finding."""
-    # At its usual pace the garbage collector keeps walking the model and black's syntax trees.
+    """The entry point. A crash exits 2, because a script would take Python's usual 1 for a finding."""
+    # With the default thresholds, the garbage collector keeps walking the model and black's syntax trees.
     gc.set_threshold(200_000, 50, 50)
-    # A request to stop unwinds, as Ctrl-C does, so that files which are being written are put back.
+    # Turn SIGTERM into an exception, as Ctrl-C is, so that half-written output is rolled back.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     # A baseline or a summary that is sent to a file must be UTF-8, whatever the locale.
     if isinstance(sys.stdout, io.TextIOWrapper):

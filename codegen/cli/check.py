@@ -16,7 +16,7 @@ from ..check.audit import UNKNOWN
 from ..errors import RevgenError
 from ..files import shorten
 from ..load.configuration import read_config
-from .shared import config_option, counted, inert, printable
+from .shared import config_option, counted, escape_ci_commands, printable
 
 Lines = Iterable[tuple[int, str | None]]
 
@@ -98,7 +98,7 @@ def _json(findings: Iterable[Finding], summary: Summary, label: str) -> Iterator
     before = '{"format": 1, "findings": ['
     for finding in findings:
         yield before
-        before = f"  {inert(json.dumps(finding._asdict()))},"
+        before = f"  {escape_ci_commands(json.dumps(finding._asdict()))},"
     yield before.removesuffix(",")
     yield f'], "summary": {json.dumps(vars(summary))}}}'
 

@@ -13,7 +13,7 @@ from ..load import read_config
 from ..pipeline.against import compare_against
 from ..pipeline.sides import named_sides, newest_sides
 from .diff_formats import FORMATS, Outcome
-from .shared import config_option, inert
+from .shared import config_option, escape_ci_commands
 
 _CHOICES = (*CATEGORIES, "any", "none")
 
@@ -60,7 +60,7 @@ def command(
     failing = [change for change in comparison.changes if _fails(change, fail_on)]
     if print_baseline:
         listed = [each for each in comparison.changes if each.accepted or _fails(each, fail_on)]
-        click.echo(inert(write_baseline(listed)))
+        click.echo(escape_ci_commands(write_baseline(listed)))
         return
     outcome = Outcome(comparison, frozenset(map(id, failing)), stale, str(baseline or ""))
     click.echo("\n".join(FORMATS[format_](outcome)))

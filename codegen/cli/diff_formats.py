@@ -13,7 +13,7 @@ from ..diff import Change, Comparison, Witness
 from ..diff.baseline import Entry
 from ..diff.summary import TITLES, Group, Level, level, place, sections, tally, verdict
 from ..files import shorten
-from .shared import counted, inert, printable
+from .shared import counted, escape_ci_commands, printable
 
 _COLOURS: dict[Level, str] = {
     "breaking": "red",
@@ -23,7 +23,7 @@ _COLOURS: dict[Level, str] = {
     "accepted": "blue",
 }
 _WIDTH = 110
-_MOST_WITNESS = 300
+_MAX_WITNESS_LENGTH = 300
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,14 @@ class Outcome:
         return f"{summary}. Failed on {' and '.join(causes)}." if causes else f"{summary}."
 
 
-def _shown(witness: Witness | None, quote: Callable[[str], str] = printable) -> str:
+def _describe_witness(witness: Witness | None, quote: Callable[[str], str] = printable) -> str:
     if witness is None:
         return ""
-    instance = shorten(json.dumps(witness.instance, ensure_ascii=False), _MOST_WITNESS)
+    instance = shorten(json.dumps(witness.instance, ensure_ascii=False), _MAX_WITNESS_LENGTH)
     return f"only the {witness.valid_in} {quote(witness.definition)} accepts {quote(instance)}"
 
 
-def _stale(entry: Entry) -> str:
+def _entry_text(entry: Entry) -> str:
     return f"{entry.rule} {entry.type}{entry.path} {entry.subject or ''}".strip()
 
 
@@ -70,7 +70,7 @@ def text(outcome: Outcome) -> Iterator[str]:
             yield from (click.style(line, dim=True) for line in _details(group))
     if outcome.stale:
         yield "\n" + click.style(printable(f"Stale entries in {outcome.baseline}: remove them"), fg="red", bold=True)
-        yield from (f"  {printable(_stale(entry))}" for entry in outcome.stale)
+        yield from (f"  {printable(_entry_text(entry))}" for entry in outcome.stale)
     yield f"\n{outcome.conclusion}"
 
 
@@ -92,7 +92,7 @@ def _details(group: Group) -> Iterator[str]:
         yield from lines("in", [change.type for change in group.changes])
     yield from lines("reaches", group.methods)
     if first.witness:
-        yield f"      {_shown(first.witness)}"
+        yield f"      {_describe_witness(first.witness)}"
     if first.accepted:
         yield f"      reason: {printable(first.accepted)}"
 
@@ -111,7 +111,7 @@ def as_json(outcome: Outcome) -> Iterator[str]:
         "changes": [record(change) for change in comparison.changes],
         "stale": [entry.model_dump() for entry in outcome.stale],
     }
-    yield inert(json.dumps(document, indent=2))
+    yield escape_ci_commands(json.dumps(document, indent=2))
 
 
 def _entities(words: str) -> str:
@@ -133,7 +133,7 @@ def markdown(outcome: Outcome) -> Iterator[str]:
     yield from (f"\n{_prose(note)}" for note in comparison.notes)
     if outcome.stale:
         yield f"\n### Stale entries in {_code(outcome.baseline)}\n"
-        yield from (f"- {_code(_stale(entry))}" for entry in outcome.stale)
+        yield from (f"- {_code(_entry_text(entry))}" for entry in outcome.stale)
     for name, groups in sections(comparison.changes).items():
         title = f"{TITLES[name]} ({sum(len(group.changes) for group in groups)})"
         folded = not any(id(change) in outcome.failing for group in groups for change in group.changes)
@@ -148,7 +148,7 @@ def markdown(outcome: Outcome) -> Iterator[str]:
             if group.methods:
                 yield f"  - reaches {', '.join(map(_code, group.methods))}"
             if first.witness:
-                yield f"  - {_shown(first.witness, _code)}"
+                yield f"  - {_describe_witness(first.witness, _code)}"
             if first.accepted:
                 yield f"  - reason: {_prose(first.accepted)}"
         if folded:
@@ -167,7 +167,7 @@ def github(outcome: Outcome) -> Iterator[str]:
     """Errors first, as GitHub shows only the first few of each kind."""
     comparison = outcome.comparison
     for entry in outcome.stale:
-        yield _annotation("error", outcome.baseline, "stale baseline entry", f"{_stale(entry)} matches no change")
+        yield _annotation("error", outcome.baseline, "stale baseline entry", f"{_entry_text(entry)} matches no change")
     for change in sorted(comparison.changes, key=lambda each: id(each) not in outcome.failing):
         harmless = level(change) in ("compatible", "accepted")
         yield _annotation(
@@ -177,7 +177,7 @@ def github(outcome: Outcome) -> Iterator[str]:
             f"{place(change)}: {change.message}",
             verdict(change),
             f"reaches {', '.join(change.methods)}" if change.methods else "",
-            _shown(change.witness),
+            _describe_witness(change.witness),
         )
     yield from (_annotation("notice", comparison.file, "revgen diff", note) for note in comparison.notes)
     yield outcome.conclusion

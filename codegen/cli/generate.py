@@ -12,7 +12,7 @@ from ..output import stamp
 from ..output.changes import Change
 from .shared import config_option, counted, printable
 
-_MOST_LINES = 60
+_MAX_LINES = 60
 
 
 @click.command("generate")
@@ -22,7 +22,7 @@ _MOST_LINES = 60
 def command(config_file: Path, check: bool, refresh: bool) -> None:
     """Generate the package and the lock."""
     changes: list[Change] = []
-    # The stamp is asked here because importing the pipeline takes longer than all the rest of such a run.
+    # Check the stamp before importing the pipeline, as the import takes longer than the rest of an up-to-date run.
     if refresh or not stamp.is_current(config_file):
         from ..pipeline.generate import generate
 
@@ -49,7 +49,7 @@ def _counts(changes: list[Change]) -> str:
 def _show(change: Change) -> None:
     click.secho(f"{change.verb}: {printable(os.path.relpath(change.path))}", bold=True)
     lines = change.diff()
-    for line in islice(lines, _MOST_LINES):
+    for line in islice(lines, _MAX_LINES):
         click.secho(printable(line), fg={"+": "green", "-": "red"}.get(line[0]))
     if rest := sum(1 for _ in lines):
         click.echo(f"... and {rest} more lines")

@@ -20,10 +20,10 @@ config_option = click.option(
 
 def printable(text: str) -> str:
     """One line, with nothing in it that a terminal or a CI runner acts on."""
-    return inert("".join(char if char.isprintable() else repr(char)[1:-1] for char in text))
+    return escape_ci_commands("".join(char if char.isprintable() else repr(char)[1:-1] for char in text))
 
 
-def inert(text: str) -> str:
+def escape_ci_commands(text: str) -> str:
     """CI runners obey `##[...]` anywhere in a line. In a JSON or TOML string, the escape means the same text."""
     return _RUNNER_COMMAND.sub(r"#\\u0023", text)
 

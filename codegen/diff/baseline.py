@@ -42,8 +42,8 @@ def read_baseline(path: Path) -> list[Entry]:
             cause = f"there is no rule {shorten(entry.rule)!r}"
             raise RevgenError(str(path), f"/accept/{index}/rule", cause, suggest(entry.rule, map(str, Rule)))
         if not entry.reason.strip():
-            mend = "say why the change is acceptable"
-            raise RevgenError(str(path), f"/accept/{index}/reason", "the entry gives no reason", mend)
+            fix = "say why the change is acceptable"
+            raise RevgenError(str(path), f"/accept/{index}/reason", "the entry gives no reason", fix)
     return entries
 
 

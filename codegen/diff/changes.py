@@ -9,7 +9,7 @@ Direction: TypeAlias = Literal["old-senders", "old-receivers"]
 Category: TypeAlias = Direction | Literal["undecided", "source"]
 
 DIRECTIONS: tuple[Direction, Direction] = ("old-senders", "old-receivers")
-"""By the side, old or new, that sends the value which the other refuses."""
+"""Indexed by the side, `OLD` or `NEW`, that sends the value which the other rejects."""
 CATEGORIES: tuple[Category, ...] = (*DIRECTIONS, "undecided", "source")
 
 
@@ -74,7 +74,7 @@ class Change:
     """The method, value, arm or keyword, where one place can have several changes under one rule."""
     breaks: tuple[Direction, ...] = ()
     undecided: tuple[Direction, ...] = ()
-    """Those of `breaks` that were neither shown nor ruled out."""
+    """The directions in `breaks` that the solver could neither prove nor rule out."""
     source: bool = False
     """It breaks code that imports the generated package."""
     methods: tuple[str, ...] = ()
@@ -102,5 +102,5 @@ class Comparison:
     new: str
     changes: tuple[Change, ...]
     file: str = ""
-    """Where CI should point to."""
+    """The file that CI annotations are attached to."""
     notes: tuple[str, ...] = ()

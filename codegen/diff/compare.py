@@ -22,18 +22,18 @@ _Key: TypeAlias = tuple[Place, Rule, str, str]
 
 @dataclass
 class _Reach:
-    """How a pair travels."""
+    """Which methods and senders use a pair of types."""
 
     methods: set[str] = field(default_factory=set)
     senders: Both[set[str]] = field(default_factory=lambda: (set(), set()))
     exposed: set[int] = field(default_factory=set)
-    """The sides for which a value that is refused here may fail the whole message."""
-    surely: set[int] = field(default_factory=set)
-    """Those for which it is known to."""
+    """The sides for which a value that is rejected here may make the whole message invalid."""
+    proven: set[int] = field(default_factory=set)
+    """The sides for which the solver has proved that."""
 
 
 def compare(old: Side, new: Side, *, every_definition: bool = False) -> Comparison:
-    """Where both sides have methods, only what travels is compared, unless `every_definition` is set."""
+    """If both sides have methods, compare only the types that those use, unless `every_definition` is set."""
     pairs = Pairs(old.revision, new.revision)
     witnesses = Witnesses((old, new), pairs)
     methods = Methods(pairs, witnesses, new.parties)
@@ -62,16 +62,16 @@ def _walk(pairs: Pairs) -> None:
         compare_pair(pairs, pair)
 
 
-def _below(starts: Iterable[Pair], passes: Callable[[Link], object] = bool) -> Iterable[Pair]:
+def _descendants(starts: Iterable[Pair], passes: Callable[[Link], object] = bool) -> Iterable[Pair]:
     return reachable(starts, lambda pair: (link.inner for link in pair.links if passes(link)))
 
 
 def _expose(starts: list[Pair], side: int, senders: tuple[str, ...], reaches: dict[Pair, _Reach]) -> None:
-    for pair in _below(starts, lambda link: link.answers[side]):
+    for pair in _descendants(starts, lambda link: link.answers[side]):
         reaches[pair].senders[side].update(senders)
         reaches[pair].exposed.add(side)
-    for pair in _below(starts, lambda link: isinstance(link.answers[side], Found)):
-        reaches[pair].surely.add(side)
+    for pair in _descendants(starts, lambda link: isinstance(link.answers[side], Found)):
+        reaches[pair].proven.add(side)
 
 
 def _reaches(routes: list[Route]) -> dict[Pair, _Reach]:
@@ -81,9 +81,9 @@ def _reaches(routes: list[Route]) -> dict[Pair, _Reach]:
         by_method.setdefault(route.method, []).append(route.pair)
         if not route.new:
             by_senders.setdefault(route.senders, []).append(route.pair)
-    reaches = {pair: _Reach() for pair in _below(route.pair for route in routes)}
+    reaches = {pair: _Reach() for pair in _descendants(route.pair for route in routes)}
     for method, starts in by_method.items():
-        for pair in _below(starts) if method else ():
+        for pair in _descendants(starts) if method else ():
             reaches[pair].methods.add(method)
     for senders, starts in by_senders.items():
         for side in SIDES:
@@ -92,7 +92,7 @@ def _reaches(routes: list[Route]) -> dict[Pair, _Reach]:
 
 
 def _bases(routes: list[Route], new: Side) -> dict[str, str]:
-    """The type that each inherits from: its envelope, or what `allOf` merged it from, which a lock does not keep."""
+    """Return each type's base: its envelope, or the definition that `allOf` merged in (a lock does not keep that)."""
     definitions = new.revision.definitions
     merged = {
         display_name(name, new.revision): display_name(each.type.hint, new.revision)
@@ -103,7 +103,7 @@ def _bases(routes: list[Route], new: Side) -> dict[str, str]:
 
 
 def _merge(pairs: Pairs, bases: dict[str, str]) -> dict[_Key, list[tuple[Pair, Finding]]]:
-    """One entry a change, though several pairs have it: a definition's frames, and the types that inherit it."""
+    """Group the findings that are one change: those of a definition, of its frames, and of types that inherit it."""
     found: dict[_Key, list[tuple[Pair, Finding]]] = {}
     for pair in pairs.all.values():
         for each in pair.findings:
@@ -118,7 +118,7 @@ def _merge(pairs: Pairs, bases: dict[str, str]) -> dict[_Key, list[tuple[Pair, F
 
 
 def _is_generic(change: Change, routes: list[Route]) -> bool:
-    """A harmless change in the envelope's `params`, which no method has: each now says this for itself."""
+    """Whether this is a harmless change in the envelope's `params` that no method shows. It is not reported."""
     harmless = not change.breaks and not change.methods and change.path.startswith("/params/")
     return harmless and any(route.envelope and route.envelope.place.type == change.type for route in routes)
 
@@ -133,7 +133,7 @@ def _change(
     if not breaking and not first.notable:
         return None
     shown = [
-        (pair, side, each) for pair, side, each in cases if isinstance(each, Found) and side in reaches[pair].surely
+        (pair, side, each) for pair, side, each in cases if isinstance(each, Found) and side in reaches[pair].proven
     ]
     candidates: Iterator[Witness | None] = (witnesses.near(*each) for each in shown)
     senders: Both[set[str]] = set(), set()

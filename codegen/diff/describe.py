@@ -1,4 +1,4 @@
-"""Types in a few words."""
+"""Short descriptions of types, for messages."""
 
 import json
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from ..model import types as t
 from ..model.revision import Revision
 from ..model.walk import constants
 
-_MOST_ARMS = 8
+_MAX_ARMS = 8
 
 
 def show(value: object) -> str:
@@ -54,7 +54,7 @@ def describe(type_: t.Type, revision: Revision, names: Mapping[str, str] | None 
 
 
 def describe_arm(arm: t.Type, revision: Revision) -> str:
-    """With its tags, which are how a peer knows it."""
+    """Describe an arm together with its tags, since a peer recognises it by those."""
     shape = revision.resolve(arm)
     tags = constants(shape, revision.resolve) if isinstance(shape, t.Object) else {}
     shown = ", ".join(f"{key}: {show(value)}" for key, value in tags.items())
@@ -62,5 +62,5 @@ def describe_arm(arm: t.Type, revision: Revision) -> str:
 
 
 def _either(texts: list[str]) -> str:
-    more = [f"{len(texts) - _MOST_ARMS} more"] if len(texts) > _MOST_ARMS else []
-    return " | ".join(texts[:_MOST_ARMS] + more)
+    more = [f"{len(texts) - _MAX_ARMS} more"] if len(texts) > _MAX_ARMS else []
+    return " | ".join(texts[:_MAX_ARMS] + more)

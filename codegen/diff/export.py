@@ -54,7 +54,7 @@ def _schema(type_: t.Type) -> Any:
                 "maxItems": type_.max_items,
                 "uniqueItems": type_.unique,
                 "allOf": [
-                    _set({"contains": _schema(each.type), "minContains": each.least, "maxContains": each.most})
+                    _prune({"contains": _schema(each.type), "minContains": each.least, "maxContains": each.most})
                     for each in type_.contains
                 ],
             }
@@ -73,10 +73,10 @@ def _schema(type_: t.Type) -> Any:
                 "maxProperties": type_.max_keys,
                 "allOf": list(map(_rule, type_.rules)),
             }
-    return _set(keywords)
+    return _prune(keywords)
 
 
-def _set(keywords: dict[str, Any]) -> dict[str, Any]:
+def _prune(keywords: dict[str, Any]) -> dict[str, Any]:
     return {keyword: value for keyword, value in keywords.items() if value not in (None, [], {})}
 
 
@@ -91,11 +91,11 @@ def _rule(rule: t.Rule) -> Any:
         case t.If(condition, then, otherwise):
             return {"if": _schema(condition), "then": _schema(then), "else": _schema(otherwise)}
     rest = "unevaluatedProperties" if rule.of == "object" else "unevaluatedItems"
-    return _set({"allOf": [_cover(cover, rule.of == "object") for cover in rule.covers], rest: _schema(rule.type)})
+    return _prune({"allOf": [_cover(cover, rule.of == "object") for cover in rule.covers], rest: _schema(rule.type)})
 
 
 def _cover(cover: t.Cover, of_object: bool) -> Any:
-    """Evaluates the covered members and demands nothing. The double `not` hides what the conditions evaluate."""
+    """Return a schema that evaluates the covered members and always passes. `not not` hides what `when` evaluates."""
     marks: dict[str, Any] = {
         "properties": dict.fromkeys(cover.keys, True),
         "patternProperties": dict.fromkeys(cover.patterns, True),
@@ -103,4 +103,4 @@ def _cover(cover: t.Cover, of_object: bool) -> Any:
         "allOf": [{"contains": _schema(each), "minContains": 0} for each in cover.contains],
         "additionalProperties" if of_object else "items": cover.everything or None,
     }
-    return {"if": {"not": {"not": {"allOf": [True, *map(_schema, cover.when)]}}}, "then": _set(marks)}
+    return {"if": {"not": {"not": {"allOf": [True, *map(_schema, cover.when)]}}}, "then": _prune(marks)}

@@ -1,4 +1,4 @@
-"""Comparing what can be sent, and finding the pairs of types that travel."""
+"""Comparing methods, and finding the pairs of types that they send."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from .witnesses import Witnesses
 
 @dataclass(frozen=True)
 class Route:
-    """One way for a pair of types to travel."""
+    """One use of a pair of types on the wire: as an envelope, or in a method's message or result."""
 
     pair: Pair
     method: str = ""
@@ -51,17 +51,17 @@ class Methods:
                 yield Route(self._root(*results), after.name, self.receivers(senders), envelopes.get("response"))
 
     def moved(self) -> Iterator[Route]:
-        """The definitions that travel in both revisions but by no shared route, as when their method was replaced."""
+        """Yield the definitions that both revisions send, but in no shared method, as when a method was replaced."""
         old, new = self._pairs.revisions
         paired = {pair.place.type for pair in self._pairs.all.values() if not pair.place.path}
-        before, after = self._travelling(OLD), self._travelling(NEW)
+        before, after = self._senders_by_definition(OLD), self._senders_by_definition(NEW)
         messages = {method.message for each in (old, new) for method in each.methods}
         for name in self._pairs.edited():
             if name in before and name not in messages and new.definitions[name].source_name not in paired:
                 for method, senders in after.get(name, ()):
                     yield Route(self._pairs.root(name, name), method, senders, new=method not in self._methods[OLD])
 
-    def _travelling(self, side: int) -> dict[str, list[tuple[str, tuple[str, ...]]]]:
+    def _senders_by_definition(self, side: int) -> dict[str, list[tuple[str, tuple[str, ...]]]]:
         graph = references(self._pairs.revisions[side])
         found: dict[str, list[tuple[str, tuple[str, ...]]]] = {}
         for method in self._methods[side].values():
@@ -146,10 +146,10 @@ class Methods:
 
 
 def _match_results(before: Method, after: Method) -> list[Both[str]]:
-    """One by one, never as a union: a loose result would hide every change to the others."""
+    """Pair results one by one. If they were compared as a union, a loose result would hide changes to the others."""
     matches = [(name, name) for name in before.results if name in after.results]
-    gone = [name for name in before.results if name not in after.results]
-    come = [name for name in after.results if name not in before.results]
-    if gone and come and before.results[0] == gone[0] and after.results[0] == come[0]:
-        matches.append((gone[0], come[0]))
+    removed = [name for name in before.results if name not in after.results]
+    added = [name for name in after.results if name not in before.results]
+    if removed and added and before.results[0] == removed[0] and after.results[0] == added[0]:
+        matches.append((removed[0], added[0]))
     return matches

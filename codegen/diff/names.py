@@ -7,7 +7,7 @@ from ..model.merged import Model
 from ..model.revision import Definition, Revision
 from .changes import Change, Rule
 from .matching import match_by
-from .pairs import SIDES, Pair, Pairs, aliases, unframed
+from .pairs import NEW, OLD, Pair, Pairs
 from .references import references, referrers
 
 
@@ -20,18 +20,15 @@ def _only_in(revision: Revision, other: Revision) -> dict[str, Definition]:
 
 
 def renames(pairs: Pairs) -> dict[str, str]:
-    """Old names to new: those used at the same place, then those that alone have the same type."""
+    """Map old names to new: first those used at the same place, then those that are the only two of equal type."""
     old, new = pairs.revisions
-    gone, come = _only_in(old, new), _only_in(new, old)
+    removed, added = _only_in(old, new), _only_in(new, old)
     found: dict[str, str] = {}
     for pair in pairs.all.values():
-        before, after = (
-            [unframed(each, pairs.revisions[side]).name for each in aliases(pair.types[side], pairs.revisions[side])]
-            for side in SIDES
-        )
-        if before and after and before[0] in gone and after[0] in come and not _became_something_else(pair):
+        before, after = pairs.names(pair, OLD), pairs.names(pair, NEW)
+        if before and after and before[0] in removed and after[0] in added and not _became_something_else(pair):
             found.setdefault(before[0], after[0])
-    left = sorted(gone.keys() - found.keys()), sorted(come.keys() - found.values())
+    left = sorted(removed.keys() - found.keys()), sorted(added.keys() - found.values())
     return found | dict(match_by(lambda side, name: pairs.revisions[side].definitions[name].type, left))
 
 
@@ -52,7 +49,7 @@ def definition_changes(pairs: Pairs) -> Iterator[Change]:
 
 
 def additions(pairs: Pairs) -> list[str]:
-    """The new definitions that no other leads to. They change no value, so they are not among the changes."""
+    """Return the new definitions that nothing refers to. They affect no value, so they are a note, not a change."""
     old, new = pairs.revisions
     users, renamed = referrers(references(new)), set(renames(pairs).values())
     return [each.source_name for name, each in _only_in(new, old).items() if not users[name] and name not in renamed]
@@ -65,10 +62,10 @@ def package_changes(old: Model, new: Model) -> Iterator[Change]:
     for name in sorted(old.classes.keys() & new.classes.keys()):
         now = {attribute.key: attribute.name for attribute in new.classes[name].attributes}
         for attribute in old.classes[name].attributes:
-            path, spelt = pointer_to([attribute.key]), f"types.{name}.{attribute.name}"
+            path, name_shown = pointer_to([attribute.key]), f"types.{name}.{attribute.name}"
             if attribute.key not in now:
-                yield Change(Rule.ATTRIBUTE_REMOVED, name, path, f"{spelt} no longer exists", source=True)
+                yield Change(Rule.ATTRIBUTE_REMOVED, name, path, f"{name_shown} no longer exists", source=True)
             elif now[attribute.key] != attribute.name:
                 yield Change(
-                    Rule.ATTRIBUTE_RENAMED, name, path, f"{spelt} is now called {now[attribute.key]}", source=True
+                    Rule.ATTRIBUTE_RENAMED, name, path, f"{name_shown} is now called {now[attribute.key]}", source=True
                 )

@@ -13,7 +13,7 @@ from ..model.types import Object, Ref, Type
 from .changes import Rule
 from .describe import display_name
 from .references import unchanged
-from .solver import Answer, Demand, Goal, Mode, Solver, Term, Terms, Translator
+from .solver import Answer, Constraint, Goal, Mode, Solver, Term, Terms, Translator
 
 _T = TypeVar("_T")
 Both: TypeAlias = tuple[_T, _T]
@@ -21,8 +21,8 @@ Both: TypeAlias = tuple[_T, _T]
 
 OLD, NEW = SIDES = 0, 1
 
-Slot: TypeAlias = Callable[[Term], Term]
-"""Gives the values whose members at some position, if they have any, are all of a term."""
+Wrap: TypeAlias = Callable[[Term], Term]
+"""Turns a term for a field or item into a term for the object or array around it."""
 
 
 class Place(NamedTuple):
@@ -39,7 +39,7 @@ class Finding:
     place: Place
     message: str
     answers: Both[Answer]
-    """For each side, a value that it sends and the other refuses because of this."""
+    """For each side, a value that it allows and that the other side rejects because of this difference."""
     subject: str = ""
     notable: bool = False
     """Worth reporting even if it breaks nobody."""
@@ -51,7 +51,7 @@ class Link:
 
     outer: Pair
     inner: Pair
-    slot: Slot
+    wrap: Wrap
     goals: Both[Goal]
     answers: Both[Answer]
     """None where the outer types hide the inner difference, as when another arm takes the value."""
@@ -59,17 +59,19 @@ class Link:
 
 @dataclass(eq=False)
 class Pair:
+    """An old type, and the new type that is at the same place."""
+
     types: Both[Type]
     place: Place
-    anchor: Place | None = None
-    """Where the walk left named places, if this is not one."""
+    inline_root: Place | None = None
+    """For a pair with no definition of its own: the first place on the way here that had none."""
     findings: list[Finding] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     uses: list[Link] = field(default_factory=list)
 
 
 def aliases(type_: Type, revision: Revision) -> list[Definition]:
-    """The definitions that a type goes by, the one with its shape last."""
+    """Return the chain of definitions that a reference leads through. The last one has the type's shape."""
     found = []
     while isinstance(type_, Ref):
         found.append(revision.definitions[type_.name])
@@ -100,7 +102,12 @@ class Pairs:
 
     def equivalent(self, types: Both[Type]) -> bool:
         terms = self.terms_of(types)
-        return not any(self.solver.find((Demand(terms[side]), Demand(terms[1 - side], Mode.OUT))) for side in SIDES)
+        goals = ((Constraint(terms[side]), Constraint(terms[1 - side], Mode.OUT)) for side in SIDES)
+        return not any(map(self.solver.find, goals))
+
+    def names(self, pair: Pair, side: int) -> list[str]:
+        revision = self.revisions[side]
+        return [unframed(each, revision).name for each in aliases(pair.types[side], revision)]
 
     def edited(self) -> list[str]:
         """The names that both schemas define, though differently."""
@@ -114,8 +121,8 @@ class Pairs:
     def root(self, old: str, new: str) -> Pair:
         return self._pair((Ref(old), Ref(new)), Place(display_name(new, self.revisions[NEW])), None)
 
-    def link(self, outer: Pair, types: Both[Type], place: Place, slot: Slot, goals: Both[Goal]) -> None:
-        link = Link(outer, self._pair(types, place, outer.anchor), slot, goals, self.ask(goals))
+    def link(self, outer: Pair, types: Both[Type], place: Place, wrap: Wrap, goals: Both[Goal]) -> None:
+        link = Link(outer, self._pair(types, place, outer.inline_root), wrap, goals, self.ask(goals))
         outer.links.append(link)
         link.inner.uses.append(link)
 
@@ -123,23 +130,23 @@ class Pairs:
         while self._unvisited:
             yield self._unvisited.popleft()
 
-    def _pair(self, types: Both[Type], place: Place, anchor: Place | None) -> Pair:
+    def _pair(self, types: Both[Type], place: Place, inline_root: Place | None) -> Pair:
         names = [aliases(types[side], self.revisions[side]) for side in SIDES]
         ends = tuple(Ref(names[side][-1].name) if names[side] else types[side] for side in SIDES)
         key: Hashable
-        if home := self._home(types, names, place):
-            place, anchor, key = home, None, ends
+        if own_place := self._definition_place(types, names, place):
+            place, inline_root, key = own_place, None, ends
         else:
-            anchor = anchor or place
-            # Only references can lead back to a pair, and so only they may merge two paths.
-            key = ends, anchor if any(names) else place
+            inline_root = inline_root or place
+            # Only references can form a cycle, so only they let two paths share one pair.
+            key = ends, inline_root if any(names) else place
         if key not in self.all:
-            self.all[key] = Pair(types, place, anchor)
+            self.all[key] = Pair(types, place, inline_root)
             self._unvisited.append(self.all[key])
         return self.all[key]
 
-    def _home(self, types: Both[Type], names: list[list[Definition]], place: Place) -> Place | None:
-        """Where a definition's changes are reported, however many places use it. None if the use itself changed."""
+    def _definition_place(self, types: Both[Type], names: list[list[Definition]], place: Place) -> Place | None:
+        """Return the one place where a definition's changes are reported, or None if the reference itself changed."""
         old, new = self.revisions
         records = all(isinstance(self.revisions[side].resolve(types[side]), Object) for side in SIDES)
         if not names[NEW] or not (names[OLD] or records):

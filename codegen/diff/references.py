@@ -17,7 +17,7 @@ def referrers(graph: dict[str, list[str]]) -> dict[str, list[str]]:
 
 
 def unchanged(old: Revision, new: Revision) -> frozenset[str]:
-    """The definitions that are equal, as is all that they refer to."""
+    """Return the definitions that are equal in both revisions, and refer only to others that are."""
     edited = (
         name
         for name, definition in old.definitions.items()

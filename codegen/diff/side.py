@@ -21,10 +21,10 @@ class Side:
     source: Source | None = None
     """The schema itself, if it was read rather than taken from a lock."""
     file: str = ""
-    """The file in the working tree that a change to it belongs to."""
+    """The file in the working tree that CI annotations are attached to."""
     note: str = ""
     parties: Sequence[str] = ()
-    """The config's senders, of whom one may only answer."""
+    """The config's senders, including one that only answers requests."""
 
     @property
     def local(self) -> bool:
@@ -34,7 +34,7 @@ class Side:
     @cached_property
     def named(self) -> dict[str, Definition]:
         """The definitions by the schema's own names for them."""
-        # Anything deeper is only the target of some `$ref`: its last step is no name to look it up by.
+        # A deeper definition is only the target of a `$ref`, so it has no name by which a user could find it.
         tops = (
             each for each in self.revision.definitions.values() if each.origin == "schema" and _is_top(each.pointer)
         )

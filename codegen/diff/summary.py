@@ -59,7 +59,7 @@ class Group:
 
     @property
     def methods(self) -> list[str]:
-        """Those that it reaches. A change to a method names it already."""
+        """The methods that the change affects. Empty for a change to a method, whose message names it."""
         reached = {method for change in self.changes for method in change.methods}
         return [] if self.first.rule.startswith("method-") else sorted(reached)
 
@@ -77,7 +77,7 @@ def sections(changes: Iterable[Change]) -> dict[Level, list[Group]]:
 
 
 def _order(group: Group) -> tuple[bool, str, str]:
-    """What can be sent comes before what is in it."""
+    """Put changes to revisions, methods and batches before changes to types."""
     first = group.first
     of_messages = first.rule.startswith(("revision-", "method-", "batch-"))
     return not of_messages, first.rule if of_messages else "", first.message if of_messages else place(first)

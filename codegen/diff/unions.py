@@ -6,26 +6,26 @@ from ..model.algebra import union
 from ..model.types import Array, Enum, Null, Object, Ref, Type, json_text
 from ..model.walk import kind_of
 from .changes import Rule
+from .comparer import Comparer
 from .describe import describe, describe_arm, display_name, show
 from .matching import Matching
 from .pairs import NEW, OLD, SIDES, Both, Finding, Place
-from .site import Site
-from .solver import Answer, Demand, Goal
+from .solver import Answer, Constraint, Goal
 from .solver.terms import TOP
 
 
-def compare_unions(site: Site) -> None:
-    pairs, pair = site.pairs, site.pair
-    goals = site.goals(site.wholes)
-    if TOP in site.wholes:
-        _retype(site, pairs.ask(goals))
+def compare_unions(comparer: Comparer) -> None:
+    pairs, pair = comparer.pairs, comparer.pair
+    goals = comparer.goals(comparer.whole_terms)
+    if TOP in comparer.whole_terms:
+        _type_changed(comparer, pairs.ask(goals))
         return
     matching = Matching(pairs, pair.types)
 
     def goal(side: int, arm: Type) -> Goal:
-        return (Demand(pairs.translators[side](arm)), *goals[side])
+        return (Constraint(pairs.translators[side](arm)), *goals[side])
 
-    def lone(side: int, arm: Type) -> Both[Answer]:
+    def only_on(side: int, arm: Type) -> Both[Answer]:
         answer = pairs.solver.find(goal(side, arm))
         return (answer, None) if side == OLD else (None, answer)
 
@@ -38,7 +38,7 @@ def compare_unions(site: Site) -> None:
             pairs.link(pair, (old, new), place, lambda term: term, (goal(OLD, old), goal(NEW, new)))
 
     same_values = cache(lambda: pairs.equivalent(pair.types))
-    values = [_values(site, side, matching.left[side]) for side in SIDES]
+    values = [_values(comparer, side, matching.left[side]) for side in SIDES]
     listed = [{kind_of(value) for value in each.values()} for each in values]
     rest: Both[list[Type]] = [], []
     for side in SIDES:
@@ -47,7 +47,7 @@ def compare_unions(site: Site) -> None:
             shape = revision.resolve(arm)
             if matching.of_unions and isinstance(shape, Object | Array):
                 rule, message = (Rule.ARM_REMOVED, Rule.ARM_ADDED)[side], f"{verb} {describe_arm(arm, revision)}"
-                answers = lone(side, arm)
+                answers = only_on(side, arm)
                 notable = not any(answers) and not same_values()
                 pair.findings.append(Finding(rule, pair.place, message, answers, describe(arm, revision), notable))
             elif not isinstance(shape, Enum | Null):
@@ -57,20 +57,20 @@ def compare_unions(site: Site) -> None:
                 continue
             if value is None and (matching.of_unions or listed[1 - side]):
                 rule = (Rule.NULL_REMOVED, Rule.NULL_ADDED)[side]
-                pair.findings.append(Finding(rule, pair.place, f"{verb} null", lone(side, Null())))
+                pair.findings.append(Finding(rule, pair.place, f"{verb} null", only_on(side, Null())))
             elif value is not None and (listed[1 - side] - {"null"} or not matching.left[1 - side]):
                 rule = (Rule.ENUM_VALUE_REMOVED, Rule.ENUM_VALUE_ADDED)[side]
-                answers = lone(side, Enum((json_text(value),)))
+                answers = only_on(side, Enum((json_text(value),)))
                 pair.findings.append(Finding(rule, pair.place, f"{verb} {show(value)}", answers, text))
             else:
                 rest[side].append(Enum((json_text(value),)))
     if any(rest):
-        _retype(site, pairs.ask((goal(OLD, union(rest[OLD])), goal(NEW, union(rest[NEW])))))
+        _type_changed(comparer, pairs.ask((goal(OLD, union(rest[OLD])), goal(NEW, union(rest[NEW])))))
 
 
-def _values(site: Site, side: int, arms: list[Type]) -> dict[str, object]:
+def _values(comparer: Comparer, side: int, arms: list[Type]) -> dict[str, object]:
     found: dict[str, object] = {}
-    for shape in map(site.pairs.revisions[side].resolve, arms):
+    for shape in map(comparer.pairs.revisions[side].resolve, arms):
         if isinstance(shape, Enum):
             found.update(zip(shape.texts, shape.values, strict=True))
         elif isinstance(shape, Null):
@@ -78,11 +78,11 @@ def _values(site: Site, side: int, arms: list[Type]) -> dict[str, object]:
     return found
 
 
-def _retype(site: Site, answers: Both[Answer]) -> None:
-    revisions, pair = site.pairs.revisions, site.pair
+def _type_changed(comparer: Comparer, answers: Both[Answer]) -> None:
+    revisions, pair = comparer.pairs.revisions, comparer.pair
     shapes = [revisions[side].resolve(pair.types[side]) for side in SIDES]
     was, now = (
-        describe(pair.types[side] if pair.anchor and isinstance(shape, Object) else shape, revisions[side])
+        describe(pair.types[side] if pair.inline_root and isinstance(shape, Object) else shape, revisions[side])
         for side, shape in enumerate(shapes)
     )
     rule = Rule.TYPE_CHANGED if all(answers) else Rule.TYPE_NARROWED if answers[OLD] else Rule.TYPE_WIDENED

@@ -16,8 +16,8 @@ from .parsing import parse_json
 
 FORMAT = 1
 
-Fault: TypeAlias = tuple[str, str, str]
-"""Pointer, cause and mend."""
+Problem: TypeAlias = tuple[str, str, str]
+"""The pointer, the cause and the fix."""
 
 
 def read_config(path: Path | str) -> Config:
@@ -29,30 +29,30 @@ def parse_config(text: str, path: Path) -> Config:
     """The config in `text`, as if it were the file at `path`."""
     config = parse_toml(text, str(path), Config, FORMAT)
     config._file = path
-    for fault in _faults(config):
-        raise RevgenError(str(path), *fault)
+    for problem in _problems(config):
+        raise RevgenError(str(path), *problem)
     return config
 
 
-def _faults(config: Config) -> Iterator[Fault]:
-    yield from _package_faults(config.package)
+def _problems(config: Config) -> Iterator[Problem]:
+    yield from _package_problems(config.package)
     if not re.fullmatch(r"\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?", config.version, re.ASCII):
         yield "/version", "is not a Python package's version", 'use one such as "1.2.0" or "2.0rc1"'
     if not config.output.isprintable():
         yield "/output", "has a control character", "write the path with / between folders"
-    yield from _revision_faults(config.revisions)
-    yield from _method_faults(config)
+    yield from _revision_problems(config.revisions)
+    yield from _method_problems(config)
     for index, document in enumerate(config.documents):
-        yield from _pin_faults(document, f"/documents/{index}")
+        yield from _pin_problems(document, f"/documents/{index}")
     for key, entries in config:
         for index, entry in enumerate(entries if isinstance(entries, list) else ()):
             if isinstance(entry, Span):
-                yield from _span_faults(entry, f"/{key}/{index}", config.order)
+                yield from _span_problems(entry, f"/{key}/{index}", config.order)
     for index, erratum in enumerate(config.errata):
-        yield from _erratum_faults(erratum, f"/errata/{index}")
+        yield from _erratum_problems(erratum, f"/errata/{index}")
 
 
-def _package_faults(package: str) -> Iterator[Fault]:
+def _package_problems(package: str) -> Iterator[Problem]:
     parts = package.split(".")
     if not all(part.isascii() and part.isidentifier() and not keyword.iskeyword(part) for part in parts):
         yield "/package", f"{package!r} cannot be imported", "use a name such as my_protocol, or my_app.protocol"
@@ -60,25 +60,26 @@ def _package_faults(package: str) -> Iterator[Fault]:
         yield "/package", f"Python or pydantic has a module {parts[0]!r} already", "choose another name"
 
 
-def _revision_faults(revisions: list[RevisionEntry]) -> Iterator[Fault]:
+def _revision_problems(revisions: list[RevisionEntry]) -> Iterator[Problem]:
     if not revisions:
         yield "/revisions", "there is no revision", "add a [[revisions]] table with a name and a path"
     by_slug: dict[str, str] = {}
     for index, entry in enumerate(revisions):
-        here, slug = f"/revisions/{index}", revision_slug(entry.name)
+        pointer, slug = f"/revisions/{index}", revision_slug(entry.name)
         if not entry.name.strip() or not entry.name.isprintable() or len(entry.name) > 100:
-            yield f"{here}/name", "must be 1 to 100 printable characters", 'use a name such as "1.0"'
+            yield f"{pointer}/name", "must be 1 to 100 printable characters", 'use a name such as "1.0"'
         if by_slug.get(slug) == entry.name:
-            yield f"{here}/name", f"the revision {entry.name!r} is listed twice", "remove or rename one"
+            yield f"{pointer}/name", f"the revision {entry.name!r} is listed twice", "remove or rename one"
         if slug in by_slug:
-            yield f"{here}/name", f"{by_slug[slug]!r} and {entry.name!r} would both be the module {slug}", "rename one"
+            cause = f"{by_slug[slug]!r} and {entry.name!r} would both be the module {slug}"
+            yield f"{pointer}/name", cause, "rename one"
         by_slug[slug] = entry.name
         if (entry.path is None) == (entry.url is None):
-            yield here, "a revision has either a path or a url", "give exactly one of them"
-        yield from _pin_faults(entry, here)
+            yield pointer, "a revision has either a path or a url", "give exactly one of them"
+        yield from _pin_problems(entry, pointer)
 
 
-def _method_faults(config: Config) -> Iterator[Fault]:
+def _method_problems(config: Config) -> Iterator[Problem]:
     envelope, methods = config.envelope, config.methods
     listed = bool(methods.requests or methods.notifications)
     if envelope is None and methods.model_fields_set:
@@ -91,38 +92,38 @@ def _method_faults(config: Config) -> Iterator[Fault]:
         yield "/methods", "methods are declared in two ways", "keep the unions, the annotations or the tagged envelope"
 
 
-def _pin_faults(entry: RevisionEntry | DocumentEntry, here: str) -> Iterator[Fault]:
+def _pin_problems(entry: RevisionEntry | DocumentEntry, pointer: str) -> Iterator[Problem]:
     if entry.sha256 is not None and not re.fullmatch(r"[0-9a-fA-F]{64}", entry.sha256):
-        yield f"{here}/sha256", "is not 64 hexadecimal digits", "paste what `sha256sum FILE` prints"
+        yield f"{pointer}/sha256", "is not 64 hexadecimal digits", "paste what `sha256sum FILE` prints"
     if entry.path is None and entry.sha256 is None:
-        yield here, "a url must be pinned", "add sha256, as `sha256sum FILE` prints it"
+        yield pointer, "a url must be pinned", "add sha256, as `sha256sum FILE` prints it"
     if entry.path is None and not re.match(r"https?://", entry.url or ""):
-        yield f"{here}/url", "is not an http or https URL", "use path for a local file"
+        yield f"{pointer}/url", "is not an http or https URL", "use path for a local file"
     if entry.path is not None and not entry.path.isprintable():
-        yield f"{here}/path", "has a control character", "write the path with / between folders"
+        yield f"{pointer}/path", "has a control character", "write the path with / between folders"
 
 
-def _span_faults(span: Span, here: str, order: list[str]) -> Iterator[Fault]:
+def _span_problems(span: Span, pointer: str, order: list[str]) -> Iterator[Problem]:
     for key, name in (("since", span.since), ("until", span.until)):
         if name is not None and name not in order:
-            yield f"{here}/{key}", f"there is no revision {name!r}", suggest(name, order)
+            yield f"{pointer}/{key}", f"there is no revision {name!r}", suggest(name, order)
     if span.since and span.until and order.index(span.since) > order.index(span.until):
-        yield here, f"since ({span.since}) comes after until ({span.until})", "swap them; revisions go oldest first"
+        yield pointer, f"since ({span.since}) comes after until ({span.until})", "swap them; revisions go oldest first"
 
 
-def _erratum_faults(erratum: Erratum, here: str) -> Iterator[Fault]:
+def _erratum_problems(erratum: Erratum, pointer: str) -> Iterator[Problem]:
     given = erratum.model_fields_set
     if not re.fullmatch(r"(/([^/~]|~[01])*)+", erratum.pointer):
-        yield f"{here}/pointer", "is not a JSON Pointer", "write it as /$defs/Name/type, with ~1 for a / in a key"
+        yield f"{pointer}/pointer", "is not a JSON Pointer", "write it as /$defs/Name/type, with ~1 for a / in a key"
     if erratum.remove == bool(given & {"new", "new_json"}):
-        yield here, "an erratum has either a new value or remove = true", "give exactly one of them"
+        yield pointer, "an erratum has either a new value or remove = true", "give exactly one of them"
     if erratum.remove and not given & {"old", "old_json"}:
-        yield here, "the value to remove is not stated", "give it as old"
+        yield pointer, "the value to remove is not stated", "give it as old"
     for side, text in (("old", erratum.old_json), ("new", erratum.new_json)):
         if text is not None and side in given:
-            yield here, f"has both {side} and {side}_json", "keep one"
+            yield pointer, f"has both {side} and {side}_json", "keep one"
         if text is not None:
             try:
                 parse_json(text.encode(), "")
             except RevgenError as error:
-                yield f"{here}/{side}_json", error.cause, error.mend
+                yield f"{pointer}/{side}_json", error.cause, error.fix

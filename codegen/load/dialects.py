@@ -1,4 +1,4 @@
-"""The drafts of JSON Schema: which one a document uses, and whether it keeps to it."""
+"""The drafts of JSON Schema: which one a document uses, and whether it is valid in that draft."""
 
 import json
 import re
@@ -62,7 +62,7 @@ def _first_error(text: str, dialect: Dialect) -> Any:
 
 @cache
 def specification(dialect: Dialect) -> Specification[Any]:
-    """`referencing`'s own, but for `dependencies`: it takes the first value's kind for that of them all."""
+    """Return `referencing`'s rules for a draft, corrected for a `dependencies` that mixes schemas and lists."""
     stock = referencing.jsonschema.specification_with(VALIDATORS[dialect].META_SCHEMA["$schema"])
 
     def subschemas(schema: Any) -> Iterator[Any]:

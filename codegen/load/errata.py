@@ -16,13 +16,13 @@ _OTHER_SPELLING = {"$defs": "definitions", "definitions": "$defs"}
 
 
 def errata_of(revision: str, config: Config) -> dict[int, Erratum]:
-    """Those that hold for a revision, by their place in the config."""
+    """Return the errata that apply to a revision, by their index in the config."""
     return {index: each for index, each in enumerate(config.errata) if each.covers(revision, config.order)}
 
 
 def apply_erratum(root: Any, erratum: Erratum, label: str, entry: str) -> None:
     """Change `root` in place. `entry` is how errors name the erratum."""
-    old, new = _side(erratum, "old"), _side(erratum, "new")
+    old, new = _value(erratum, "old"), _value(erratum, "new")
     parts: list[str] = JsonPointer(erratum.pointer).parts
     if parts[0] in _OTHER_SPELLING and _child(root, parts[0]) is _ABSENT:
         parts[0] = _OTHER_SPELLING[parts[0]]
@@ -50,11 +50,11 @@ def apply_erratum(root: Any, erratum: Erratum, label: str, entry: str) -> None:
         parent[key] = new
 
 
-def _side(erratum: Erratum, side: Literal["old", "new"]) -> Any:
-    value, text = (erratum.old, erratum.old_json) if side == "old" else (erratum.new, erratum.new_json)
+def _value(erratum: Erratum, which: Literal["old", "new"]) -> Any:
+    value, text = (erratum.old, erratum.old_json) if which == "old" else (erratum.new, erratum.new_json)
     if text is not None:
         return json.loads(text.encode())
-    return copy.deepcopy(value) if side in erratum.model_fields_set else _ABSENT
+    return copy.deepcopy(value) if which in erratum.model_fields_set else _ABSENT
 
 
 def _child(value: Any, part: str) -> Any:

@@ -1,4 +1,4 @@
-"""Bytes to JSON that has one meaning."""
+"""Parsing JSON strictly: repeated keys, NaN and anything else that parsers disagree on is an error."""
 
 import json
 import math
@@ -17,7 +17,7 @@ _TOO_DEEP = (f"is nested deeper than the limit of {MAX_DEPTH} levels", "move inn
 
 @dataclass(frozen=True)
 class _Repeated:
-    """Stands in for a repeated key's value until the walk knows its pointer."""
+    """Marks the value of a repeated key, so that `_check` can report it with its pointer."""
 
 
 def parse_json(data: bytes, label: str) -> Any:
@@ -41,9 +41,9 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _check(value: Any, path: tuple[object, ...], label: str) -> None:
     match value:
         case str() if not value.isascii() and _SURROGATE.search(value):
-            fault = ("has half of a surrogate pair", "complete or remove the \\u escape")
+            problem = ("has half of a surrogate pair", "complete or remove the \\u escape")
         case dict() | list() if len(path) >= MAX_DEPTH:
-            fault = _TOO_DEEP
+            problem = _TOO_DEEP
         case dict():
             for key, item in value.items():
                 _check(key, path, label)
@@ -54,9 +54,9 @@ def _check(value: Any, path: tuple[object, ...], label: str) -> None:
                 _check(item, (*path, index), label)
             return
         case float() if not math.isfinite(value):
-            fault = ("is not a finite number", "JSON has no NaN or Infinity; remove the bound or give a finite one")
+            problem = ("is not a finite number", "JSON has no NaN or Infinity; remove the bound or give a finite one")
         case _Repeated():
-            fault = ("this key occurs twice in its object", "keep one")
+            problem = ("this key occurs twice in its object", "keep one")
         case _:
             return
-    raise RevgenError(label, shorten(pointer_to(path)), *fault)
+    raise RevgenError(label, shorten(pointer_to(path)), *problem)

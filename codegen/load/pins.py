@@ -52,5 +52,5 @@ def _download(url: str) -> bytes:
         with urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
             return bytes(response.read(MAX_BYTES + 1))
     except (OSError, ValueError, HTTPException) as error:
-        mend = "check the url, or set REVGEN_MIRROR to a folder that holds the file"
-        raise RevgenError(url, "", f"cannot be downloaded: {error}", mend) from None
+        fix = "check the url, or set REVGEN_MIRROR to a folder that holds the file"
+        raise RevgenError(url, "", f"cannot be downloaded: {error}", fix) from None

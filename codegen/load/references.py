@@ -30,10 +30,10 @@ class Reference:
         base = self.location.base
         return base if self.text.startswith("#") else urldefrag(urljoin(base, self.text)).url
 
-    def error(self, cause: str, mend: str) -> RevgenError:
+    def error(self, cause: str, fix: str) -> RevgenError:
         pointer = pointer_to((*self.location.path, self.keyword))
         return RevgenError(
-            self.location.document.label, pointer, f"the reference {shorten(repr(self.text))} {cause}", mend
+            self.location.document.label, pointer, f"the reference {shorten(repr(self.text))} {cause}", fix
         )
 
 
@@ -93,7 +93,7 @@ class Closure:
         try:
             target = reference.target
         except ValueError as error:
-            raise reference.error(f"is no URI: {error}", "correct it") from None
+            raise reference.error(f"is not a URI: {error}", "correct it") from None
         if target not in self.registry:
             if len(self.documents) >= MAX_DOCUMENTS:
                 raise reference.error(f"exceeds the limit of {MAX_DOCUMENTS} files", "bundle the schema")
@@ -101,9 +101,9 @@ class Closure:
         try:
             found = self.registry.resolver(reference.location.base).lookup(reference.text).contents
         except (Unresolvable, ValueError, TypeError, AttributeError):
-            raise reference.error("leads nowhere", self._mend(reference)) from None
+            raise reference.error("leads nowhere", self._suggest_target(reference)) from None
         if not isinstance(found, dict | bool):
-            raise reference.error("leads to a value that is no schema", self._mend(reference))
+            raise reference.error("leads to a value that is not a schema", self._suggest_target(reference))
         self.targets[id(reference.location.schema), reference.keyword] = found
         if isinstance(found, dict) and id(found) not in self.subschemas:
             # The target is under an unknown keyword, where the meta-schema did not look.
@@ -111,7 +111,7 @@ class Closure:
             check_schema(found, pointer_to(location.path), location.document)
             self._scan(found)
 
-    def _mend(self, reference: Reference) -> str:
+    def _suggest_target(self, reference: Reference) -> str:
         root = self.registry.contents(reference.target)
         names = [f"{reference.text.partition('#')[0]}#{pointer_to(path)}" for path, _ in _definitions(root)]
         return suggest(reference.text, names) if names else "define its target, or correct it"

@@ -1,4 +1,4 @@
-"""From a config entry, a file or bytes to a `Source`."""
+"""Reading a schema, and the files that it refers to, into a `Source`."""
 
 import os
 import posixpath
@@ -27,7 +27,7 @@ def load(entry: RevisionEntry, config: Config, read: Callable[[Path], bytes] = r
     """A revision's schema with its errata applied. `read` gets each local file, or raises a `RevgenError`."""
     loader = _Loader(config, errata_of(entry.name, config), read)
     uri = entry.url or _file_uri(config.file.parent / str(entry.path))
-    source = loader.close(loader.open(entry, uri, _DEFAULT_DIALECT, main=True))
+    source = loader.follow_references(loader.open(entry, uri, _DEFAULT_DIALECT, main=True))
     for index, erratum in loader.unused.items():
         raise config.error(
             ("errata", index, "document"),
@@ -40,13 +40,13 @@ def load(entry: RevisionEntry, config: Config, read: Callable[[Path], bytes] = r
 def load_bytes(
     data: bytes, label: str, *, path: Path | None = None, read: Callable[[Path], bytes] = read_bytes
 ) -> Source:
-    """With `path`, the place that the bytes came from, `read` gets the files that they refer to."""
+    """Load a schema that has no config. Relative references start from `path`, and `read` gets their files."""
     loader = _Loader(Config(package="schema", revisions=[]), {}, read)
     uri = _file_uri(path) if path else "https://revgen.invalid/schema.json"
     if path:
         loader.paths[uri] = path
     root = parse_json(data, label)
-    return loader.close(Document(uri, label, root, detect(root, label, _DEFAULT_DIALECT)))
+    return loader.follow_references(Document(uri, label, root, detect(root, label, _DEFAULT_DIALECT)))
 
 
 def _file_uri(path: Path) -> str:
@@ -62,7 +62,7 @@ class _Loader:
         self.names: list[str] = []
         self.files: dict[str, str] = {}
 
-    def close(self, document: Document) -> Source:
+    def follow_references(self, document: Document) -> Source:
         closure = Closure(document, self.retrieve)
         return Source(
             document.uri, closure.documents, closure.registry, closure.subschemas, closure.targets, self.files
@@ -78,22 +78,22 @@ class _Loader:
             root = parse_json(check_pin(self.read(path), entry.sha256, label), label)
             self.files[entry.path] = content_hash(root)
         self.names.append(entry.path or label)
-        self.correct(root, label, {entry.path or label, entry.url or label, *([None] if main else [])})
+        self.apply_errata(root, label, {entry.path or label, entry.url or label, *([None] if main else [])})
         return Document(uri, label, root, detect(root, label, dialect))
 
-    def correct(self, root: Any, label: str, names: set[str | None]) -> None:
+    def apply_errata(self, root: Any, label: str, names: set[str | None]) -> None:
         for index in [index for index, erratum in self.unused.items() if erratum.document in names]:
             apply_erratum(root, self.unused.pop(index), label, f"{self.config.file}#/errata/{index}")
 
     def retrieve(self, reference: Reference) -> Document:
-        uri, holder = reference.target, reference.location.document
+        uri, referrer = reference.target, reference.location.document
         for entry in self.config.documents:
             if urldefrag(entry.url).url == uri:
-                return self.open(entry, uri, holder.dialect)
+                return self.open(entry, uri, referrer.dialect)
         if uri in META_SCHEMAS:
             root = META_SCHEMAS.contents(uri)
-            return Document(uri, uri, root, detect(root, uri, holder.dialect))
-        path = self.local_path(reference.target, holder)
+            return Document(uri, uri, root, detect(root, uri, referrer.dialect))
+        path = self.local_path(reference.target, referrer)
         unpinned = f'add a [[documents]] table with url = "{uri}" and its sha256, or the path of a copy'
         if path is None:
             raise reference.error("names a file that is not pinned, and nothing unpinned is fetched", unpinned)
@@ -101,17 +101,17 @@ class _Loader:
         try:
             self.read(path)
         except RevgenError as error:
-            mend = "correct it" if uri.startswith("file:") else unpinned
-            raise reference.error(f"leads to {path}, which {error.cause}", mend) from None
-        return self.open(DocumentEntry(url=uri, path=relative), uri, holder.dialect)
+            fix = "correct it" if uri.startswith("file:") else unpinned
+            raise reference.error(f"leads to {path}, which {error.cause}", fix) from None
+        return self.open(DocumentEntry(url=uri, path=relative), uri, referrer.dialect)
 
-    def local_path(self, uri: str, holder: Document) -> Path | None:
-        """Files on disk lie as their `$id`s do. What was downloaded never leads to a local file."""
-        if holder.uri not in self.paths:
+    def local_path(self, uri: str, referrer: Document) -> Path | None:
+        """Map a URI to a file, assuming that files are laid out like their `$id`s. A download never leads to one."""
+        if referrer.uri not in self.paths:
             return None
-        own = urlsplit(urljoin(holder.uri, specification(holder.dialect).id_of(holder.root) or ""))
+        own = urlsplit(urljoin(referrer.uri, specification(referrer.dialect).id_of(referrer.root) or ""))
         target = urlsplit(uri)
         if target[:2] != own[:2] or not target.path.startswith("/"):
             return None
         relative = posixpath.relpath(target.path, posixpath.dirname(own.path) or "/")
-        return Path(os.path.normpath(self.paths[holder.uri].parent / url2pathname(relative)))
+        return Path(os.path.normpath(self.paths[referrer.uri].parent / url2pathname(relative)))

@@ -44,7 +44,7 @@ class Source:
     documents: Mapping[str, Document]
     """By URI. `documents[uri]` is the schema itself."""
     registry: Registry[Any]
-    """Holds the very objects of `documents`, and retrieves nothing."""
+    """Holds the same objects as `documents`, and never downloads anything."""
     subschemas: Mapping[int, Location]
     """Every subschema that is an object, by its `id()`. All are valid against their meta-schema."""
     targets: Mapping[tuple[int, str], Any]

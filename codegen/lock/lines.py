@@ -16,16 +16,16 @@ Entries: TypeAlias = dict[str, list[Line]]
 @dataclasses.dataclass(frozen=True)
 class Lines:
     head: Line
-    """What is the revision's own."""
+    """The line that describes the revision itself: its name and its envelope."""
     methods: Entries = dataclasses.field(default_factory=lambda: defaultdict(list))
     types: Entries = dataclasses.field(default_factory=lambda: defaultdict(list))
     """For each type, its own line and then one for each field."""
 
 
 def to_lines(revision: Revision) -> Lines:
-    homes = Counter(each.pointer.rpartition("/")[0] for each in revision.definitions.values())
-    home = max(sorted(homes), key=homes.__getitem__, default="")
-    lines = Lines({"name": revision.name, "definitions": home})
+    containers = Counter(each.pointer.rpartition("/")[0] for each in revision.definitions.values())
+    container = max(sorted(containers), key=containers.__getitem__, default="")
+    lines = Lines({"name": revision.name, "definitions": container})
     if revision.envelope:
         lines.head["envelope"] = to_record(revision.envelope)
     for method in revision.methods:
@@ -35,7 +35,7 @@ def to_lines(revision: Revision) -> Lines:
     if ordered != list(revision.methods):
         lines.head["method_order"] = [ordered.index(each) for each in revision.methods]
     for name, definition in revision.definitions.items():
-        lines.types[name] = _definition_lines(definition, home)
+        lines.types[name] = _definition_lines(definition, container)
     return lines
 
 
@@ -56,27 +56,27 @@ def _in_order(methods: Iterable[Method]) -> list[Method]:
     return sorted(methods, key=lambda each: (each.name, each.kind, each.senders, each.message, each.results))
 
 
-def _definition_lines(definition: Definition, home: str) -> list[Line]:
+def _definition_lines(definition: Definition, container: str) -> list[Line]:
     shape = definition.type
     fields: tuple[Field, ...] = ()
     if isinstance(shape, Object) and list(shape.by_key) == sorted(shape.by_key):
         fields, shape = shape.fields, dataclasses.replace(shape, fields=())
     own = to_record(dataclasses.replace(definition, type=shape))
     del own["name"]
-    # Relative to the place of the definitions, so that a move from `definitions` to `$defs` changes one line.
+    # Store the pointer relative to the container, so that a move from `definitions` to `$defs` changes one line.
     own["pointer"] = definition.pointer
-    if definition.pointer.startswith(f"{home}/"):
-        own["at"] = own.pop("pointer").removeprefix(f"{home}/")
+    if definition.pointer.startswith(f"{container}/"):
+        own["at"] = own.pop("pointer").removeprefix(f"{container}/")
     own["source_name"] = definition.source_name
     implied = _implied(definition.name, definition.origin)
     own = {key: value for key, value in own.items() if key not in implied or implied[key] != value}
     return [own, *map(to_record, fields)]
 
 
-def _definition(name: str, lines: list[Line], home: str) -> Definition:
+def _definition(name: str, lines: list[Line], container: str) -> Definition:
     [own] = (line for line in lines if "key" not in line)
     record = {"name": name, **_implied(name, own.get("origin", "schema")), **own}
-    record.setdefault("pointer", f"{home}/{record.pop('at')}")
+    record.setdefault("pointer", f"{container}/{record.pop('at')}")
     definition: Definition = from_record(Definition, record)
     fields = sorted((from_record(Field, line) for line in lines if "key" in line), key=lambda each: each.key)
     if fields and isinstance(definition.type, Object):

@@ -1,4 +1,4 @@
-"""The model's dataclasses as plain data, and back. What has its default value is left out."""
+"""Converting the model's dataclasses to plain data and back. Fields that have their default value are left out."""
 
 import dataclasses
 import json
@@ -18,7 +18,7 @@ _BY_WORD = {tag: _CLASSES[tag]() for tag in ("anything", "nothing", "null", "boo
 _BY_WORD["integer"] = Number(integer=True)
 
 
-class _Coder(NamedTuple):
+class _Converter(NamedTuple):
     write: Callable[[Any], Any]
     read: Callable[[Any], Any]
 
@@ -26,8 +26,8 @@ class _Coder(NamedTuple):
 def to_record(value: Any) -> dict[str, Any]:
     kind: type = type(value)
     return {
-        name: coder.write(getattr(value, name))
-        for name, (coder, default) in _members(kind).items()
+        name: converter.write(getattr(value, name))
+        for name, (converter, default) in _members(kind).items()
         if getattr(value, name) != default
     }
 
@@ -38,25 +38,25 @@ def from_record(kind: type, record: dict[str, Any]) -> Any:
 
 
 @cache
-def _members(kind: type) -> dict[str, tuple[_Coder, Any]]:
+def _members(kind: type) -> dict[str, tuple[_Converter, Any]]:
     hints = get_type_hints(kind)
-    return {each.name: (_coder(hints[each.name]), each.default) for each in dataclasses.fields(kind)}
+    return {each.name: (_converter(hints[each.name]), each.default) for each in dataclasses.fields(kind)}
 
 
-def _coder(hint: Any) -> _Coder:
+def _converter(hint: Any) -> _Converter:
     arms = [each for each in get_args(hint) if each is not NoneType]
     if get_origin(hint) is tuple:
-        item = _coder(arms[0])
-        return _Coder(lambda values: [*map(item.write, values)], lambda values: tuple(map(item.read, values)))
+        item = _converter(arms[0])
+        return _Converter(lambda values: [*map(item.write, values)], lambda values: tuple(map(item.read, values)))
     if hint is JsonText:
-        return _Coder(json.loads, json_text)
+        return _Converter(json.loads, json_text)
     if isinstance(hint, type) and dataclasses.is_dataclass(hint):
-        return _Coder(to_record, lambda record: from_record(hint, record))
+        return _Converter(to_record, lambda record: from_record(hint, record))
     if len(arms) == 1 and NoneType in get_args(hint):
-        return _coder(arms[0])
+        return _converter(arms[0])
     if arms and all(each in _TAGS for each in arms):
-        return _Coder(_write_type, _read_type)
-    return _Coder(lambda value: value, lambda value: value)
+        return _Converter(_write_type, _read_type)
+    return _Converter(lambda value: value, lambda value: value)
 
 
 def _write_type(value: Any) -> Any:

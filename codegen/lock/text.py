@@ -13,7 +13,7 @@ from ..errors import RevgenError
 from ..files import content_hash, read_bytes
 from ..model.revision import Revision
 from .lines import Entries, Line, Lines, from_lines, to_lines
-from .runs import Runs
+from .ranges import Ranges
 
 FORMAT = 1
 
@@ -22,9 +22,9 @@ FORMAT = 1
 class Locked:
     revision: Revision
     inputs: str = ""
-    """The hash of all that the revision was lowered from."""
+    """The hash of everything that the revision was lowered from."""
     files: tuple[str, ...] = ()
-    """The local files among that, by their paths from the config's folder."""
+    """The local files that it was lowered from, by their paths from the config's folder."""
     urls: tuple[str, ...] = ()
     """The URLs that its references name."""
 
@@ -59,7 +59,7 @@ def open_lock(config: Config, read: Callable[[Path], bytes] = read_bytes) -> Loc
 
 def write_lock(locked: Sequence[Locked], classes: Sequence[Mapping[str, str]] = ()) -> str:
     """`classes` has each revision's map from definition to class. It is written for review, and never read."""
-    runs = Runs([each.revision.name for each in locked])
+    ranges = Ranges([each.revision.name for each in locked])
     lines = [to_lines(each.revision) for each in locked]
     content = {
         "revisions": [
@@ -67,9 +67,9 @@ def write_lock(locked: Sequence[Locked], classes: Sequence[Mapping[str, str]] = 
             | {key: list(value) for key, value in (("files", each.files), ("urls", each.urls)) if value}
             for each, own in zip(locked, lines, strict=True)
         ],
-        "methods": _merge([each.methods for each in lines], runs),
-        "types": _merge([each.types for each in lines], runs),
-        "aligned": _merge([_aligned(each) for each in classes], runs),
+        "methods": _merge([each.methods for each in lines], ranges),
+        "types": _merge([each.types for each in lines], ranges),
+        "aligned": _merge([_aligned(each) for each in classes], ranges),
     }
     sections = [f'"format": {FORMAT}', f'"checksum": "{content_hash(content)}"']
     sections += [f'"{key}": {_layout(value, "  ")}' for key, value in content.items()]
@@ -84,10 +84,10 @@ def read_lock(text: str, label: str) -> list[Locked]:
             raise RevgenError(label, "/format", f"is newer than format {FORMAT}, which this reads", "upgrade revgen")
         if checksum != content_hash(content):
             raise ValueError
-        runs = Runs([head["name"] for head in content["revisions"]])
+        ranges = Ranges([head["name"] for head in content["revisions"]])
         lines = [Lines(head) for head in content["revisions"]]
-        _split(content["methods"], [each.methods for each in lines], runs)
-        _split(content["types"], [each.types for each in lines], runs)
+        _split(content["methods"], [each.methods for each in lines], ranges)
+        _split(content["types"], [each.types for each in lines], ranges)
         return [
             Locked(from_lines(each), head["inputs"], tuple(head.get("files", ())), tuple(head.get("urls", ())))
             for each, head in zip(lines, content["revisions"], strict=True)
@@ -110,27 +110,29 @@ def _aligned(classes: Mapping[str, str]) -> Entries:
     return entries
 
 
-def _merge(revisions: list[Entries], runs: Runs) -> Entries:
-    """A line says which revisions it is `in`, unless that is all of them. A field's line: all that have its type."""
+def _merge(revisions: list[Entries], ranges: Ranges) -> Entries:
+    """Merge equal lines. `in` lists a line's revisions, unless it is in all (for a field: all that have its type)."""
     merged: Entries = {}
     for name in sorted({name for entries in revisions for name in entries}):
         shared: dict[str, tuple[Line, set[int]]] = {}
         for index, entries in enumerate(revisions):
             for line in entries.get(name, ()):
                 shared.setdefault(json.dumps(line), (line, set()))[1].add(index)
-        holders = sum(name in entries for entries in revisions)
+        with_type = sum(name in entries for entries in revisions)
         merged[name] = [
-            line if len(where) == (holders if "key" in line else len(revisions)) else {**line, "in": runs.write(where)}
+            line
+            if len(where) == (with_type if "key" in line else len(revisions))
+            else {**line, "in": ranges.write(where)}
             for line, where in sorted(shared.values(), key=lambda each: ("key" in each[0], each[0].get("key", "")))
         ]
     return merged
 
 
-def _split(merged: Entries, revisions: list[Entries], runs: Runs) -> None:
+def _split(merged: Entries, revisions: list[Entries], ranges: Ranges) -> None:
     for name, lines in merged.items():
         for line in lines:
             implied = [index for index, entries in enumerate(revisions) if "key" not in line or name in entries]
-            for index in runs.read(line.pop("in")) if "in" in line else implied:
+            for index in ranges.read(line.pop("in")) if "in" in line else implied:
                 revisions[index][name].append(line)
 
 

@@ -13,12 +13,12 @@ from ..naming import type_name
 from .inline import mark_tagged_uses, name_records
 from .keywords import Reader
 from .names import Names, class_name
-from .places import Key, Place, Places
+from .subschemas import Key, Subschema, Subschemas
 
 MAX_READINGS = 64
 """A schema is read once for each binding of the dynamic anchors under which it is reached."""
 
-_DEEPEST_READ = 8
+_MAX_READ_DEPTH = 8
 _CONTAINERS = ("definitions", "$defs", "properties")
 
 
@@ -27,81 +27,82 @@ class _TooDeep(Exception):
 
 
 class Definitions:
-    """The definitions of one source. One is read when another must be merged with it, or else in its turn."""
+    """Lowers the definitions of one schema in order, or early when another must be merged with one."""
 
     def __init__(self, source: Source, names: Names, descriptions: bool) -> None:
-        self._places = Places(source)
+        self._subschemas = Subschemas(source)
         self._namer = names
-        self._reader = Reader(self._places, self._resolve, self._refer, descriptions)
+        self._reader = Reader(self._subschemas, self._resolve, self._refer, descriptions)
         self._names: dict[Key, str] = {}
         self._readings: Counter[int] = Counter()
         self._reading: list[str] = []
         self._source_names: dict[str, str] = {}
-        self._homes: dict[str, Place] = {}
+        self._nodes: dict[str, Subschema] = {}
         self._unread: OrderedDict[str, None] = OrderedDict()
         self._done: dict[str, Definition] = {}
 
     def lower(self) -> dict[str, Definition]:
         root = self._namer.take(ROOT, ROOT) or ROOT
-        self._declare(root, ROOT, self._places.root)
+        self._declare(root, ROOT, self._subschemas.root)
         if self._namer.take(ROOT):
             self._done[ROOT] = Definition(ROOT, Ref(root), "inline")
-        places = self._places.definitions()
-        keys = {place.path[-1] for place in places}
-        for place in places:
-            self._declare(self._top_level_name(place, keys), place.path[-1], place)
+        nodes = self._subschemas.definitions()
+        keys = {node.path[-1] for node in nodes}
+        for node in nodes:
+            self._declare(self._top_level_name(node, keys), node.path[-1], node)
         while self._unread:
-            self._read_in_turn(next(iter(self._unread)))
-        self._refuse_loops()
+            self._read_with_dependencies(next(iter(self._unread)))
+        self._reject_cycles()
         return mark_tagged_uses(dict(sorted(self._done.items())))
 
-    def annotated(self, keyword: str) -> dict[str, Place]:
-        """The definitions that bear a keyword of the schema's own invention."""
-        return {name: place for name, place in sorted(self._homes.items()) if place.has(keyword)}
+    def annotated(self, keyword: str) -> dict[str, Subschema]:
+        """Return the definitions that have a custom keyword."""
+        return {name: node for name, node in sorted(self._nodes.items()) if node.has(keyword)}
 
-    def _top_level_name(self, place: Place, keys: set[str]) -> str:
-        key = place.path[-1]
+    def _top_level_name(self, node: Subschema, keys: set[str]) -> str:
+        key = node.path[-1]
         name = f"{ROOT}Definition" if class_name(key) == ROOT else class_name(key)
-        spelt = [] if key == ROOT else [key]
-        if taken := self._namer.take(name, *spelt, *([] if name in keys else [name])):
+        spellings = [] if key == ROOT else [key]
+        if taken := self._namer.take(name, *spellings, *([] if name in keys else [name])):
             return taken
-        other = self._homes.get(name)
-        if other is None or other.path[-1:] == place.path[-1:]:
+        other = self._nodes.get(name)
+        if other is None or other.path[-1:] == node.path[-1:]:
             return self._namer.first_free(name)
-        raise place.error(
+        raise node.error(
             "",
             f"name clash: this and #{other.pointer} would both be called {name}",
             f'rename one under [names.types] in the config, as in "{key}" = "Other{name}"',
         )
 
-    def _declare(self, name: str, source_name: str, place: Place) -> None:
-        self._names[place.key] = name
-        self._readings[id(place.schema)] += 1
-        self._homes[name] = place
+    def _declare(self, name: str, source_name: str, node: Subschema) -> None:
+        self._names[node.key] = name
+        self._readings[id(node.schema)] += 1
+        self._nodes[name] = node
         self._source_names[name] = source_name
         self._unread[name] = None
 
-    def _refer(self, place: Place) -> Type:
-        if isinstance(place.schema, bool):
-            return self._reader.read(place)
-        if place.key not in self._names:
-            if self._readings[id(place.schema)] >= MAX_READINGS:
+    def _refer(self, node: Subschema) -> Type:
+        if isinstance(node.schema, bool):
+            return self._reader.read(node)
+        if node.key not in self._names:
+            if self._readings[id(node.schema)] >= MAX_READINGS:
                 cause = f"dynamic references give this more than {MAX_READINGS} meanings"
-                raise place.error("", cause, "replace some $dynamicRef with $ref, in the schema or by an erratum")
-            steps = [step for step in place.path[:-1] if step not in _CONTAINERS] + list(place.path[-1:])
-            steps = steps or ([ROOT] if place.document is self._places.root.document else [])
-            if place.document is not self._places.root.document:
-                steps.insert(0, PurePosixPath(place.document.label).name.partition(".")[0])
-            # Widen the name by one step of its path at a time; a bare index says nothing.
+                raise node.error("", cause, "replace some $dynamicRef with $ref, in the schema or by an erratum")
+            steps = [step for step in node.path[:-1] if step not in _CONTAINERS] + list(node.path[-1:])
+            steps = steps or ([ROOT] if node.document is self._subschemas.root.document else [])
+            if node.document is not self._subschemas.root.document:
+                steps.insert(0, PurePosixPath(node.document.label).name.partition(".")[0])
+            # Try the last step of the path as a name, then the last two, and so on. A name should not start with an
+            # index.
             wanted = [" ".join(steps[start:]) for start in reversed(range(len(steps)))]
-            if self._readings[id(place.schema)]:
+            if self._readings[id(node.schema)]:
                 wanted = [f"{steps[-1]} for {self._reading[-1]}"]
             wanted = [each for each in wanted if not each[:1].isdigit()] or wanted
-            self._declare(self._namer.first_free(*map(type_name, wanted)), steps[-1], place)
-        return Ref(self._names[place.key])
+            self._declare(self._namer.first_free(*map(type_name, wanted)), steps[-1], node)
+        return Ref(self._names[node.key])
 
-    def _read_in_turn(self, name: str) -> None:
-        """Read a definition, and all that it must look into. A long chain waits here, off Python's stack."""
+    def _read_with_dependencies(self, name: str) -> None:
+        """Read a definition and those that it is merged with. A long chain uses a list, not Python's stack."""
         waiting = [name]
         while waiting:
             self._reading = []
@@ -111,7 +112,7 @@ class Definitions:
             except _TooDeep:
                 waiting += self._reading
             except RecursionError:
-                raise self._homes[name].error(
+                raise self._nodes[name].error(
                     "", "this builds on a loop or too long a chain of definitions", "shorten its chain of $refs"
                 ) from None
 
@@ -128,11 +129,11 @@ class Definitions:
     def _read(self, name: str) -> None:
         self._unread.pop(name, None)
         self._reading.append(name)
-        if len(self._reading) > _DEEPEST_READ:
+        if len(self._reading) > _MAX_READ_DEPTH:
             raise _TooDeep
-        place, source_name = self._homes[name], self._source_names[name]
-        foreign = place.document is not self._places.root.document
-        pointer = f"{PurePosixPath(place.document.label).name}#{place.pointer}" if foreign else place.pointer
+        node, source_name = self._nodes[name], self._source_names[name]
+        in_other_file = node.document is not self._subschemas.root.document
+        pointer = f"{PurePosixPath(node.document.label).name}#{node.pointer}" if in_other_file else node.pointer
 
         def define(path: str, record: Object) -> Type:
             inline = self._namer.first_free(*([path, f"Tagged{path}"] if record.hint == path else [path]))
@@ -140,23 +141,23 @@ class Definitions:
             self._done[inline] = Definition(inline, inner, "inline", pointer, renamed=self._namer.given[inline])
             return Ref(inline)
 
-        type_ = name_records(self._reader.read(place), name, define)
+        type_ = name_records(self._reader.read(node), name, define)
         self._reading.pop()
-        description = self._reader.description(place)
+        description = self._reader.description(node)
         self._done[name] = Definition(
             name, type_, "schema", pointer, source_name, renamed=self._namer.given[name], description=description
         )
 
-    def _refuse_loops(self) -> None:
+    def _reject_cycles(self) -> None:
         try:
-            TopologicalSorter({name: _same_value(each.type) for name, each in self._done.items()}).prepare()
+            TopologicalSorter({name: _applied_in_place(each.type) for name, each in self._done.items()}).prepare()
         except CycleError as error:
-            raise self._homes[min(self._homes.keys() & error.args[1])].error(
+            raise self._nodes[min(self._nodes.keys() & error.args[1])].error(
                 "", "this refers to itself for the same value, so checking it never ends", "break the loop of $refs"
             ) from None
 
 
-def _same_value(type_: Type) -> Iterator[str]:
+def _applied_in_place(type_: Type) -> Iterator[str]:
     """The definitions that apply to a value of this type itself, rather than to its members."""
     if isinstance(type_, Ref):
         yield type_.name
@@ -164,4 +165,4 @@ def _same_value(type_: Type) -> Iterator[str]:
     if isinstance(type_, Object | Refined):
         inner += (each for rule in type_.rules for each in subjects(rule))
     for each in inner:
-        yield from _same_value(each)
+        yield from _applied_in_place(each)

@@ -1,4 +1,4 @@
-"""Proving that types share no value, which spares a `oneOf` the counting of its arms."""
+"""Proving that types share no value. A `oneOf` of such types is a plain union, with no need to count matches."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -21,7 +21,7 @@ class Disjointness:
         return all(self.disjoint(first, second) for group in groups for first, second in combinations(group, 2))
 
     def _split_by_tag(self, types: Sequence[Type]) -> Iterable[Sequence[Type]]:
-        """Groups that share no value, so that a long union of constants or of tagged records is not all pairs."""
+        """Split types into groups by their tags, so that only the types within a group need to be compared."""
         tags = [self._tags(each) for each in types]
         groups: dict[object, list[Type]] = defaultdict(list)
         common = [key for key in tags[0] if all(key in each for each in tags)]

@@ -50,36 +50,40 @@ def _tags(record: Object) -> dict[str, object]:
 
 
 def _labels(records: list[Object]) -> Iterator[str]:
-    """What sets each record of a union apart: its constants, then its title or the keys that it requires."""
+    """Yield a label for each record of a union: from its constants, then its title or its required keys."""
     tags = [_tags(each) for each in records]
     uses = Counter(item for each in tags for item in each.items())
     tag_keys = {key for key, _ in uses}
-    beside: dict[object, set[str]] = defaultdict(set)
+    sibling_keys: dict[object, set[str]] = defaultdict(set)
     for own in tags:
         for item in own.items():
-            beside[item].update(own)
-    rivals: dict[object, list[Object]] = defaultdict(list)
+            sibling_keys[item].update(own)
+    same_tags: dict[object, list[Object]] = defaultdict(list)
     for record, own in zip(records, tags, strict=True):
-        rivals[tuple(own.items())].append(record)
-    marks = {id(record): mark for group in rivals.values() for record, mark in zip(group, _marks(group), strict=True)}
+        same_tags[tuple(own.items())].append(record)
+    suffixes = {
+        id(record): suffix
+        for group in same_tags.values()
+        for record, suffix in zip(group, _suffixes(group), strict=True)
+    }
     for record, own in zip(records, tags, strict=True):
-        telling = [(key, value) for key, value in own.items() if not records[1:] or uses[key, value] < len(records)]
-        label = "".join(pascal(value if isinstance(value, str) else f"{key} {value}") for key, value in telling)
+        distinctive = [(key, value) for key, value in own.items() if not records[1:] or uses[key, value] < len(records)]
+        label = "".join(pascal(value if isinstance(value, str) else f"{key} {value}") for key, value in distinctive)
         left_open = (
-            (tag_keys & record.by_key.keys()).difference(own).intersection(*map(beside.__getitem__, own.items()))
+            (tag_keys & record.by_key.keys()).difference(own).intersection(*map(sibling_keys.__getitem__, own.items()))
         )
         label += "Other" if left_open else ""
-        alone = len(rivals[tuple(own.items())]) == 1
-        yield label if alone and (label or not records[1:]) else label + marks[id(record)]
+        alone = len(same_tags[tuple(own.items())]) == 1
+        yield label if alone and (label or not records[1:]) else label + suffixes[id(record)]
 
 
-def _marks(group: list[Object]) -> Iterator[str]:
-    """For records with the same constants. The words that all their titles start or end with say nothing."""
+def _suffixes(group: list[Object]) -> Iterator[str]:
+    """Yield labels for records with the same constants, without the words that all their titles share."""
     titles = [words(each.hint) for each in group]
     uses = Counter(each.hint for each in group)
     required = [{field.key for field in each.fields if field.required} for each in group]
     shared = set.intersection(*required) if group[1:] else set()
-    start, end = (_in_common(titles), _in_common([each[::-1] for each in titles])) if group[1:] else (0, 0)
+    start, end = (_shared_words(titles), _shared_words([each[::-1] for each in titles])) if group[1:] else (0, 0)
     for record, title, keys in zip(group, titles, required, strict=True):
         if title and uses[record.hint] == 1:
             yield pascal(" ".join(title[start : len(title) - end] or title))
@@ -87,13 +91,13 @@ def _marks(group: list[Object]) -> Iterator[str]:
             yield "".join(map(pascal, sorted(keys - shared)[:2]))
 
 
-def _in_common(titles: list[list[str]]) -> int:
+def _shared_words(titles: list[list[str]]) -> int:
     """How many words they all start with."""
     return len(list(takewhile(lambda column: len(set(column)) == 1, zip(*titles, strict=False))))
 
 
 def mark_tagged_uses(definitions: Mapping[str, Definition]) -> dict[str, Definition]:
-    """Note each inline record that only adds a tag to a definition which has no other use."""
+    """Mark each inline record that only adds a tag to a definition which has no other use."""
     uses = Counter(name for each in definitions.values() for name in mentions(each.type, merged=True))
     marked = dict(definitions)
     for name, definition in definitions.items():

@@ -22,64 +22,64 @@ from ..model.types import (
     json_text,
 )
 from ..model.walk import UNCONSTRAINED, arms, kinds, mentions, rebuild
-from .catalogue import Catalogue
+from .symbols import SymbolTable
 
-_HERE = ("envelope", "message")
-_TELLING_KEYS = {"error": "error", "response": "result", "request": "id", "notification": "method"}
+_CONFIG_PATH = ("envelope", "message")
+_IDENTIFYING_KEYS = {"error": "error", "response": "result", "request": "id", "notification": "method"}
 _NAMES = {
     "request": "JSONRPCRequest",
     "notification": "JSONRPCNotification",
     "response": "JSONRPCResponse",
     "error": "JSONRPCErrorResponse",
 }
-_MEND = "name the union of every kind of frame, or leave this key out to use JSON-RPC's own"
+_FIX = "name the union of every kind of frame, or leave this key out to use JSON-RPC's own"
 
 
-def jsonrpc_envelope(catalogue: Catalogue, message: str | None, *, generic: bool) -> Envelope:
+def jsonrpc_envelope(symbols: SymbolTable, message: str | None, *, generic: bool) -> Envelope:
     """`message` names the union of all frames. With `generic`, the payloads of its arms are those of known methods."""
     if message is None:
-        return Envelope(**_define(catalogue, _standard(catalogue), ""), min_batch=None, tagging=None)
-    name = catalogue.named(message, _HERE)
+        return Envelope(**_define(symbols, _standard_frames(symbols), ""), min_batch=None, tagging=None)
+    name = symbols.named(message, _CONFIG_PATH)
     found: dict[str, list[Ref]] = {role: [] for role in _NAMES}
     batches = []
-    for arm in _alternatives(Ref(name), catalogue):
-        shape = catalogue.resolve(arm)
+    for arm in _alternatives(Ref(name), symbols):
+        shape = symbols.resolve(arm)
         if isinstance(shape, Array):
             batches.append(shape.min_items)
         elif isinstance(shape, Object) and isinstance(arm, Ref) and (role := _role(shape)):
             found[role].append(arm)
     for role, options in found.items():
         if not options:
-            cause = f"at {catalogue.revision.name}, {message} has no arm for a JSON-RPC {role}"
-            raise catalogue.error(_HERE, cause, _MEND)
+            cause = f"at {symbols.revision.name}, {message} has no arm for a JSON-RPC {role}"
+            raise symbols.error(_CONFIG_PATH, cause, _FIX)
     least = min(batches, default=None)
     if not generic and not any(options[1:] for options in found.values()):
         return Envelope(**{role: options[0].name for role, options in found.items()}, min_batch=least, tagging=None)
-    shapes = {role: _common(role, options, catalogue) for role, options in found.items()}
-    roles = _define(catalogue, shapes, catalogue.definitions[name].pointer)
-    _restate(catalogue, name, union(map(Ref, roles.values())), least)
+    shapes = {role: _merge_frames(role, options, symbols) for role, options in found.items()}
+    roles = _define(symbols, shapes, symbols.definitions[name].pointer)
+    _redefine_as_envelope(symbols, name, union(map(Ref, roles.values())), least)
     return Envelope(**roles, min_batch=least, tagging=None)
 
 
 def _role(shape: Object) -> str | None:
-    return next((role for role, key in _TELLING_KEYS.items() if key in shape.by_key), None)
+    return next((role for role, key in _IDENTIFYING_KEYS.items() if key in shape.by_key), None)
 
 
-def _alternatives(type_: Type, catalogue: Catalogue) -> Iterator[Type]:
-    """Also through a `oneOf`: telling frames apart by their keys already makes each be of one kind."""
-    for arm in arms(type_, catalogue.resolve):
-        shape = catalogue.resolve(arm)
+def _alternatives(type_: Type, symbols: SymbolTable) -> Iterator[Type]:
+    """Yield the arms of a union or a `oneOf`. Frames are told apart by their keys, so only one arm can match."""
+    for arm in arms(type_, symbols.resolve):
+        shape = symbols.resolve(arm)
         if isinstance(shape, Refined) and all(isinstance(rule, ExactlyOne) for rule in shape.rules):
-            yield from _alternatives(shape.base, catalogue)
+            yield from _alternatives(shape.base, symbols)
         else:
             yield arm
 
 
-def _define(catalogue: Catalogue, shapes: dict[str, Object], pointer: str) -> dict[str, str]:
-    return {role: catalogue.define(_NAMES[role], shape, pointer) for role, shape in shapes.items()}
+def _define(symbols: SymbolTable, shapes: dict[str, Object], pointer: str) -> dict[str, str]:
+    return {role: symbols.define(_NAMES[role], shape, pointer) for role, shape in shapes.items()}
 
 
-def _standard(catalogue: Catalogue) -> dict[str, Object]:
+def _standard_frames(symbols: SymbolTable) -> dict[str, Object]:
     """The frames as the JSON-RPC 2.0 specification has them."""
 
     def record(*optional: Field, **required: Type) -> Object:
@@ -93,46 +93,44 @@ def _standard(catalogue: Catalogue) -> dict[str, Object]:
         "request": record(params, jsonrpc=version, id=id_, method=String()),
         "notification": record(params, jsonrpc=version, method=String()),
         "response": record(jsonrpc=version, id=id_, result=ANYTHING),
-        "error": record(
-            jsonrpc=version, id=union([id_, Null()]), error=Ref(catalogue.define("JSONRPCError", error, ""))
-        ),
+        "error": record(jsonrpc=version, id=union([id_, Null()]), error=Ref(symbols.define("JSONRPCError", error, ""))),
     }
 
 
-def _common(role: str, options: list[Ref], catalogue: Catalogue) -> Object:
-    """One record for a kind of frame, whatever its method and sender."""
-    shapes = [shape for each in options if (shape := catalogue.record(each.name))]
+def _merge_frames(role: str, options: list[Ref], symbols: SymbolTable) -> Object:
+    """Merge the arms for one kind of frame into a record that fits every method and sender."""
+    shapes = [shape for each in options if (shape := symbols.record(each.name))]
     if len({replace(shape, fields=()) for shape in shapes}) > 1:
-        cause = f"at {catalogue.revision.name}, its arms for a JSON-RPC {role} differ in more than their fields"
-        raise catalogue.error(_HERE, cause, _MEND)
+        cause = f"at {symbols.revision.name}, its arms for a JSON-RPC {role} differ in more than their fields"
+        raise symbols.error(_CONFIG_PATH, cause, _FIX)
     fields = []
     for key in sorted({key for shape in shapes for key in shape.by_key}):
-        uses = [catalogue.algebra.field(shape, key) for shape in shapes]
+        uses = [symbols.algebra.field(shape, key) for shape in shapes]
         type_ = union(each.type for each in uses)
         if key in ("params", "result"):
-            allowed = kinds(type_, catalogue.resolve)
+            allowed = kinds(type_, symbols.resolve)
             type_ = union(whole for kind, whole in UNCONSTRAINED.items() if kind in allowed)
         elif key == "method":
             type_ = String()
         elif key == "id" and role == "request":
-            type_ = union(arm for arm in arms(type_, catalogue.resolve) if catalogue.resolve(arm) != Null())
+            type_ = union(arm for arm in arms(type_, symbols.resolve) if symbols.resolve(arm) != Null())
         fields.append(Field(key, type_, all(each.required for each in uses)))
     return replace(shapes[0], fields=tuple(fields), hint="")
 
 
-def _restate(catalogue: Catalogue, name: str, frame: Type, least: int | None) -> None:
-    """Let the union of all frames decode to the envelope's classes. Its own arms become a condition, and unnamed."""
-    definitions, home = catalogue.definitions, catalogue.definitions[name]
-    unnamed = set()
+def _redefine_as_envelope(symbols: SymbolTable, name: str, frame: Type, least: int | None) -> None:
+    """Make the union of all frames decode to the envelope's classes. Its own arms remain as a rule to check."""
+    definitions, definition = symbols.definitions, symbols.definitions[name]
+    inlined = set()
 
-    def unname(type_: Type) -> Type:
+    def inline(type_: Type) -> Type:
         inner = definitions[type_.name] if isinstance(type_, Ref) else None
-        if inner and (inner.origin, inner.pointer) == ("inline", home.pointer):
-            unnamed.add(inner.name)
+        if inner and (inner.origin, inner.pointer) == ("inline", definition.pointer):
+            inlined.add(inner.name)
             return inner.type
-        return rebuild(type_, unname)
+        return rebuild(type_, inline)
 
     frames = frame if least is None else union([frame, Array(frame, min_items=least)])
-    catalogue.retype(name, refine(frames, [Also(unname(home.type))]))
-    for unused in unnamed.difference(*(mentions(each.type) for each in definitions.values())):
+    symbols.retype(name, refine(frames, [Also(inline(definition.type))]))
+    for unused in inlined.difference(*(mentions(each.type) for each in definitions.values())):
         del definitions[unused]

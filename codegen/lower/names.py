@@ -1,4 +1,4 @@
-"""Giving out the names of one revision's definitions, as the config renames them."""
+"""Choosing unique names for one revision's definitions, with the config's renames applied."""
 
 import keyword
 from collections.abc import Iterator
@@ -6,11 +6,11 @@ from itertools import chain
 
 from ..config import Config
 from ..model.revision import ROOT
-from ..naming import spare_names, type_name
+from ..naming import fallback_names, type_name
 
 
 def class_name(key: str) -> str:
-    """A schema's own spelling if it will do for a class, or else the nearest that will."""
+    """Return the schema's own name if it is a valid class name, or else a PascalCase form of it."""
     fit = key.isascii() and key.isidentifier() and key[0].isupper() and not keyword.iskeyword(key)
     return key if fit else type_name(key)
 
@@ -21,14 +21,14 @@ class Names:
         self._renames = config.names.types
         self.given: dict[str, str] = {}
         """Each name, with the key of `[names.types]` that chose it, if any."""
-        self._spares: dict[str, Iterator[str]] = {}
+        self._fallbacks: dict[str, Iterator[str]] = {}
         for old, new in self._renames.items():
             if class_name(new) != new or new == ROOT:
                 cause = f"{new!r} cannot name a type"
                 raise config.error(("names", "types", old), cause, f"use a name such as {type_name(new)}Type")
 
     def take(self, name: str, *spellings: str) -> str | None:
-        """`name`, or what the config has for one of its spellings. None if that is taken."""
+        """Reserve `name`, or the config's rename of one of its `spellings`. Return None if that is taken."""
         old = next((each for each in spellings if each in self._renames), None)
         wanted = name if old is None else self._renames[old]
         if wanted not in self.given:
@@ -39,5 +39,5 @@ class Names:
         return None
 
     def first_free(self, *wanted: str) -> str:
-        spares = self._spares.setdefault(wanted[-1], spare_names(wanted[-1]))
-        return next(filter(None, (self.take(name, name) for name in chain(wanted[:-1], spares))))
+        fallbacks = self._fallbacks.setdefault(wanted[-1], fallback_names(wanted[-1]))
+        return next(filter(None, (self.take(name, name) for name in chain(wanted[:-1], fallbacks))))

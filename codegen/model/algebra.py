@@ -63,11 +63,11 @@ def refine(base: Type, rules: Iterable[Rule]) -> Type:
         case _ if not added or base == NOTHING:
             return base
         case Object() | Refined():
-            return replace(base, rules=_joined(base.rules, added))
+            return replace(base, rules=_without_repeats(base.rules, added))
     return Refined(base, added)
 
 
-def _joined(first: tuple[_T, ...], second: tuple[_T, ...]) -> tuple[_T, ...]:
+def _without_repeats(first: tuple[_T, ...], second: tuple[_T, ...]) -> tuple[_T, ...]:
     return tuple(dict.fromkeys(first + second))
 
 
@@ -80,7 +80,7 @@ def highest(*bounds: _Bound | None) -> _Bound | None:
 
 
 def comparable(value: Any) -> str:
-    """Equal for the values that JSON Schema calls equal: `1` and `1.0`, but not `true`."""
+    """Return a key that is equal for the values that JSON Schema calls equal: `1` and `1.0`, but not `true`."""
     match value:
         case float() if value.is_integer():
             return json_text(int(value))
@@ -93,7 +93,7 @@ def comparable(value: Any) -> str:
 
 @dataclass
 class _Work:
-    """How far the outermost intersection has gone."""
+    """Counts the work done for the outermost intersection, to enforce `MAX_NESTED`."""
 
     calls: int = 0
     containers: int = 0
@@ -114,7 +114,7 @@ class Algebra:
     def _resolve(self, type_: Type) -> Type:
         if not isinstance(type_, Ref):
             return type_
-        # This may read a definition, whose intersections are its own.
+        # Resolving may lower another definition, whose intersections get a budget of their own.
         work, self._work = self._work, _Work()
         try:
             return self._look_up(type_)
@@ -125,7 +125,7 @@ class Algebra:
         return reduce(self.intersect, [ANYTHING, *types])
 
     def intersect(self, first: Type, second: Type) -> Type:
-        """The values of both. A reference survives wherever the other side adds nothing to it."""
+        """Return the type of the values that are in both. A reference is kept if the other type adds nothing to it."""
         if first == second or isinstance(second, Anything) or isinstance(first, Nothing):
             return first
         if isinstance(first, Anything) or isinstance(second, Nothing):
@@ -142,7 +142,7 @@ class Algebra:
     def _merge_named(self, first: Type, second: Type) -> Type:
         named, other = (first, second) if isinstance(first, Ref) else (second, first)
         shapes = self._resolve(first), self._resolve(second)
-        if any(isinstance(shape, Ref) for shape in shapes) or (first, second) in self._merging or self._spent():
+        if any(isinstance(shape, Ref) for shape in shapes) or (first, second) in self._merging or self._over_budget():
             return refine(named, [Also(other)])
         self._merging.add((first, second))
         try:
@@ -177,19 +177,19 @@ class Algebra:
                     maximum=lowest(first.maximum, second.maximum),
                     above=highest(first.above, second.above),
                     below=lowest(first.below, second.below),
-                    multiple_of=_joined(first.multiple_of, second.multiple_of),
+                    multiple_of=_without_repeats(first.multiple_of, second.multiple_of),
                 )
             case String(), String():
                 return String(
                     max(first.min_length, second.min_length),
                     lowest(first.max_length, second.max_length),
-                    _joined(first.patterns, second.patterns),
+                    _without_repeats(first.patterns, second.patterns),
                 )
             case (Array(), Array()) | (Object(), Object()):
-                return refine(first, [Also(second)]) if self._spent() else self._merge_containers(first, second)
+                return refine(first, [Also(second)]) if self._over_budget() else self._merge_containers(first, second)
         return NOTHING
 
-    def _spent(self) -> bool:
+    def _over_budget(self) -> bool:
         return self._work.containers > 0 and self._work.merged >= MAX_NESTED
 
     def _merge_containers(self, first: Any, second: Any) -> Type:
@@ -224,11 +224,11 @@ class Algebra:
             min_items=max(first.min_items, second.min_items),
             max_items=lowest(first.max_items, second.max_items),
             unique=first.unique or second.unique,
-            contains=_joined(first.contains, second.contains),
+            contains=_without_repeats(first.contains, second.contains),
         )
 
     def field(self, shape: Object, key: str) -> Field:
-        """What an object asks of a key, whether or not it declares it."""
+        """Return the constraints that an object puts on a key, whether or not it declares the key."""
         if key in shape.by_key:
             return shape.by_key[key]
         matching = [each.type for each in shape.patterns if re.search(each.regex, key)]
@@ -252,7 +252,7 @@ class Algebra:
             fields.append(field)
         return Object(
             fields=tuple(fields),
-            patterns=_joined(
+            patterns=_without_repeats(
                 tuple(Pattern(each.regex, self.intersect(each.type, second.extra)) for each in first.patterns),
                 tuple(Pattern(each.regex, self.intersect(each.type, first.extra)) for each in second.patterns),
             ),
@@ -260,6 +260,6 @@ class Algebra:
             keys=self.intersect(first.keys, second.keys),
             min_keys=max(first.min_keys, second.min_keys),
             max_keys=lowest(first.max_keys, second.max_keys),
-            rules=_joined(first.rules, second.rules),
+            rules=_without_repeats(first.rules, second.rules),
             hint=first.hint or second.hint,
         )

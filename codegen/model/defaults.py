@@ -7,8 +7,8 @@ from .revision import Revision
 from .types import Field, Object
 from .walk import only_scalar
 
-_DEEPEST = 8
-"""Records nested deeper than this are not made up, which also ends a loop of them."""
+_MAX_DEPTH = 8
+"""No default is built for records nested deeper than this, which also stops at recursive records."""
 
 
 def filling(field: Field, revision: Revision, depth: int = 0) -> tuple[Any] | None:
@@ -21,10 +21,10 @@ def filling(field: Field, revision: Revision, depth: int = 0) -> tuple[Any] | No
     if field.default is not None:
         return (json.loads(field.default),)
     shape = revision.resolve(field.type)
-    if not isinstance(shape, Object) or depth == _DEEPEST:
+    if not isinstance(shape, Object) or depth == _MAX_DEPTH:
         return None
     filled = {}
-    # Scalars first: one without a default settles it, however many records lie below.
+    # Look at scalars first: if one has no default, there is no need to descend into the records.
     required = [each for each in shape.fields if each.required]
     for each in sorted(required, key=lambda each: isinstance(revision.resolve(each.type), Object)):
         if (found := filling(each, revision, depth + 1)) is None:
@@ -34,5 +34,5 @@ def filling(field: Field, revision: Revision, depth: int = 0) -> tuple[Any] | No
 
 
 def constant(field: Field, revision: Revision) -> tuple[Any] | None:
-    """The one scalar that a required field can hold."""
+    """Return the only scalar that a required field can hold, in a tuple, or None if there is no such value."""
     return only_scalar(revision.resolve(field.type)) if field.required else None

@@ -1,4 +1,4 @@
-"""Narrowing each method's definitions by the envelope, so that one pass checks both."""
+"""Intersecting each method's definitions with the envelope, so that one pass checks both."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -38,22 +38,22 @@ def add_frames(revision: Revision) -> Revision:
         for method in revision.methods:
             for result in method.results:
                 answered[result].append(method.name)
-        success = _holding(tagging.success, [True])
+        success = _requiring_one_of(tagging.success, [True])
         for result, methods in answered.items():
-            fixed = _holding(tagging.response.method, methods) if result != envelope.response else ANYTHING
+            fixed = _requiring_one_of(tagging.response.method, methods) if result != envelope.response else ANYTHING
             narrow(result, algebra.intersect_all([Ref(envelope.response), success, fixed]))
         narrow(envelope.response, success)
-        narrow(envelope.error, _holding(tagging.success, [False]))
+        narrow(envelope.error, _requiring_one_of(tagging.success, [False]))
     else:
         response = revision.resolve(Ref(envelope.response))
         assert isinstance(response, Object)
         for result in (name for method in revision.methods for name in method.results):
             narrow(result, response.by_key["result"].type)
-        # Around a known method's result, which has just taken on the envelope's demands.
+        # Each result now includes the envelope's constraints on it, so the response's frame need not check it.
         fields = tuple(replace(field, type=ANYTHING) if field.key == "result" else field for field in response.fields)
         define(frame_name(envelope.response), envelope.response, replace(response, fields=fields))
     return replace(revision, definitions=dict(sorted({**revision.definitions, **frames}.items())))
 
 
-def _holding(key: str, values: Iterable[object]) -> Object:
+def _requiring_one_of(key: str, values: Iterable[object]) -> Object:
     return Object((Field(key, Enum(tuple(map(json_text, values))), required=True),))

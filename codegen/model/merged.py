@@ -37,7 +37,7 @@ class Attribute:
 class Class:
     name: str
     attributes: tuple[Attribute, ...]
-    """All of them, those that `base` has too included."""
+    """Every attribute, including those inherited from `base`."""
     revisions: tuple[str, ...]
     base: str | None = None
     """For a message, the class of its envelope."""

@@ -20,7 +20,7 @@ class Definition:
     """A Python identifier, unique in its revision."""
     type: Type
     origin: Literal["schema", "inline", "frame"] = "schema"
-    """Named by the schema; named from its path; or another definition as the envelope narrows it."""
+    """A definition of the schema, an inline object named from its path, or a definition narrowed by the envelope."""
     pointer: str = ""
     """Where the schema has it (origin "schema"), or the definition that holds it: `/$defs/raw_cell`."""
     source_name: str = ""
@@ -114,7 +114,7 @@ class Revision:
     envelope: Envelope | None = None
 
     def resolve(self, type_: Type) -> Type:
-        """Follow references until the type is none."""
+        """Follow references until the type is not a `Ref`."""
         while isinstance(type_, Ref):
             type_ = self.definitions[type_.name].type
         return type_
@@ -125,12 +125,12 @@ class Revision:
         return self.origin(definition.type) if isinstance(definition.type, Ref) else definition
 
     def framed(self, name: str) -> str:
-        """The definition that holds on the wire for a method's message or result: its frame, or else itself."""
+        """Return the definition to check on the wire for a message or result: its frame if it has one, or itself."""
         return frame_name(name) if frame_name(name) in self.definitions else name
 
 
 def frame_name(name: str) -> str:
-    """No identifier, so it cannot clash with a name from the schema."""
+    """The result is not an identifier, so it cannot clash with a name from the schema."""
     return f"{name} in a frame"
 
 

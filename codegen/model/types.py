@@ -1,4 +1,4 @@
-"""Sets of JSON values. Every stage after lowering speaks of these, never of JSON Schema."""
+"""Types, as sets of JSON values. Every stage after lowering works on these, never on JSON Schema."""
 
 from __future__ import annotations
 
@@ -117,9 +117,9 @@ class Object:
     fields: tuple[Field, ...] = ()
     """Sorted by key."""
     patterns: tuple[Pattern, ...] = ()
-    """A key that is no field must satisfy every pattern that it matches."""
+    """An undeclared key must satisfy every pattern that it matches."""
     extra: Type = ANYTHING
-    """The type under a key that is no field and matches no pattern. `NOTHING` closes the object."""
+    """The type under an undeclared key that matches no pattern. `NOTHING` closes the object."""
     keys: Type = ANYTHING
     min_keys: int = 0
     max_keys: int | None = None
@@ -187,7 +187,7 @@ class Cover:
 
 @dataclass(frozen=True)
 class Unevaluated:
-    """In a value of kind `of`, each member that no cover reaches is of `type`."""
+    """In a value of kind `of`, each key or item that no `Cover` evaluates must be of `type`."""
 
     of: Literal["object", "array"]
     type: Type
@@ -195,6 +195,6 @@ class Unevaluated:
 
 
 Rule: TypeAlias = Also | Not | ExactlyOne | If | Unevaluated
-"""A condition that shapes no class. Objects inside one stay inline and unnamed."""
+"""A condition that is checked but has no effect on the classes. Objects inside one stay inline and unnamed."""
 
 Type: TypeAlias = Anything | Nothing | Ref | Null | Boolean | Number | String | Enum | Array | Object | Union | Refined

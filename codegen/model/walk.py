@@ -161,7 +161,7 @@ def mentions(type_: Type, *, merged: bool = False) -> Iterator[str]:
 
 
 def reachable(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node]]) -> dict[_Node, None]:
-    """Nearest first."""
+    """Return the starts and every node that can be reached from them, in breadth-first order."""
     seen = dict.fromkeys(starts)
     todo = list(seen)
     for node in todo:

@@ -52,11 +52,11 @@ def apply(changes: list[Change]) -> None:
         cause = f"cannot be written: {error.strerror}; nothing was changed"
         raise RevgenError(str(change.path), "", cause, "check the folder's permissions and free space") from None
     for change in changes:
-        _tidy(change.path)
+        _clean_up(change.path)
 
 
-def sweep(folders: Iterable[Path]) -> None:
-    """Remove the working copies that a killed run left."""
+def remove_temporary_files(folders: Iterable[Path]) -> None:
+    """Remove the temporary files that a killed run left."""
     for folder in folders:
         for path in folder.glob(".*.revgen-*"):
             if path.suffix in (".revgen-old", ".revgen-new"):
@@ -64,18 +64,18 @@ def sweep(folders: Iterable[Path]) -> None:
                     path.unlink()
 
 
-def _beside(path: Path, role: str) -> Path:
+def _temporary(path: Path, role: str) -> Path:
     return path.with_name(f".{path.name}.{os.getpid()}.revgen-{role}")
 
 
 def _prepare(change: Change, undo: ExitStack) -> None:
     if change.old is not None:
-        undo.callback(_beside(change.path, "old").unlink, missing_ok=True)
-        shutil.copy2(change.path, _beside(change.path, "old"), follow_symlinks=False)
+        undo.callback(_temporary(change.path, "old").unlink, missing_ok=True)
+        shutil.copy2(change.path, _temporary(change.path, "old"), follow_symlinks=False)
     if change.new is not None:
         _make_folder(change.path.parent, undo)
-        undo.callback(_beside(change.path, "new").unlink, missing_ok=True)
-        _beside(change.path, "new").write_bytes(change.new.encode())
+        undo.callback(_temporary(change.path, "new").unlink, missing_ok=True)
+        _temporary(change.path, "new").write_bytes(change.new.encode())
 
 
 def _make_folder(folder: Path, undo: ExitStack) -> None:
@@ -86,20 +86,20 @@ def _make_folder(folder: Path, undo: ExitStack) -> None:
 
 
 def _swap(change: Change, undo: ExitStack) -> None:
-    # The way back is noted first, since a signal can come between any two steps.
+    # Register the undo step first, since a signal can arrive between any two steps.
     if change.old is None:
         undo.callback(change.path.unlink, missing_ok=True)
     else:
-        undo.callback(os.replace, _beside(change.path, "old"), change.path)
+        undo.callback(os.replace, _temporary(change.path, "old"), change.path)
     if change.new is None:
         change.path.unlink()
     else:
-        os.replace(_beside(change.path, "new"), change.path)
+        os.replace(_temporary(change.path, "new"), change.path)
 
 
-def _tidy(path: Path) -> None:
-    _beside(path, "old").unlink(missing_ok=True)
-    # Python would take the old bytecode for a source of the same size that is written in the same second.
+def _clean_up(path: Path) -> None:
+    _temporary(path, "old").unlink(missing_ok=True)
+    # Python would reuse the old bytecode for a source of the same size that is written in the same second.
     for bytecode in path.parent.glob(f"__pycache__/{path.stem}.*.pyc"):
         with suppress(OSError):
             bytecode.unlink()

@@ -12,7 +12,7 @@ from ..files import cache_folder, content_hash, digest, module_files, own_folder
 
 
 def digest_on_disk(path: Path) -> str | None:
-    """Of a file's bytes, or of the names of the modules in a folder."""
+    """Hash a file's bytes, or the names of the modules in a folder."""
     try:
         return content_hash(list(module_files(path))) if path.is_dir() else digest(path.read_bytes())
     except OSError:
@@ -59,7 +59,7 @@ class Recorder:
 
     def write(self, output: Path, package: str) -> None:
         stamp = {
-            "config": _place(self._config_file),
+            "config": _real_path(self._config_file),
             "output": str(output),
             "package": package,
             "generator": self._generator,
@@ -70,7 +70,7 @@ class Recorder:
             _path(self._config_file).write_text(json.dumps(stamp))
 
 
-def _place(config_file: Path) -> str:
+def _real_path(config_file: Path) -> str:
     return os.path.join(os.path.realpath(config_file.parent), config_file.name)
 
 
@@ -81,7 +81,7 @@ def _path(config_file: Path) -> Path:
 def _read(config_file: Path) -> dict[str, Any]:
     with suppress(OSError, ValueError):
         match json.loads(_path(config_file).read_bytes()):
-            # A stamp that was copied along with its folder speaks of other files.
+            # A stamp that was copied along with its folder describes other files.
             case {"config": place, "output": _, "package": _, "generator": _, "files": dict()} as stamp:
-                return dict(stamp) if place == _place(config_file) else {}
+                return dict(stamp) if place == _real_path(config_file) else {}
     return {}

@@ -60,4 +60,4 @@ def _past_config(commit: Commit, config: Config) -> Config | None:
     try:
         return parse_config(decode_text(data, label), config.file) if data else None
     except RevgenError as error:
-        raise RevgenError(label, error.pointer, error.cause, "compare with a commit whose config is sound") from None
+        raise RevgenError(label, error.pointer, error.cause, "compare with a commit whose config is valid") from None

@@ -10,7 +10,7 @@ from ..errors import RevgenError
 from ..load import read_config
 from ..lock import Lock, lock_path, may_be_lock, open_lock, write_lock
 from ..output import ownership, stamp
-from ..output.changes import Change, apply, sweep, text_on_disk
+from ..output.changes import Change, apply, remove_temporary_files, text_on_disk
 from .revisions import load_and_lower
 
 
@@ -37,7 +37,7 @@ def generate(
     changes = [Change(path, old, new) for path, new in wanted.items() if (old := text_on_disk(path)) != new]
     if not check:
         apply(changes)
-        sweep({path.parent for path in wanted})
+        remove_temporary_files({path.parent for path in wanted})
         if formatted:
             recorder.add([*wanted, output / "pyproject.toml"])
             recorder.write(output, config.package)
@@ -53,7 +53,7 @@ def _wanted_files(
     wanted |= ownership.package_files(ownership.package_folder(output, config.package), files, check=check)
     project = output / "pyproject.toml"
     if ownership.owns_project_file(project, {previous, config.package}):
-        wanted[project] = ownership.marked(text) if (text := project_file(config)) else None
+        wanted[project] = ownership.with_header(text) if (text := project_file(config)) else None
     if not may_be_lock(text_on_disk(lock_path(config)) or ""):
         raise ownership.in_the_way(lock_path(config), "move it away, or rename the config: the lock is named after it")
     return wanted | {lock_path(config).absolute(): lock_text}

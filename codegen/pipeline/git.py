@@ -1,4 +1,4 @@
-"""Files as a commit has them."""
+"""Reading files as they are in a git commit."""
 
 import os
 import subprocess
@@ -10,29 +10,29 @@ from ..files import check_size
 
 class Commit:
     def __init__(self, ref: str, folder: Path) -> None:
-        """`folder` is any in the repository."""
+        """`folder` is any folder in the repository."""
         self.ref = ref
         self._folder = folder
         top = self._git("rev-parse", "--show-toplevel")
         if top.returncode:
-            raise RevgenError(ref, "", f"{folder.absolute()} is in no git repository", "run this in a checkout")
+            raise RevgenError(ref, "", f"{folder.absolute()} is not in a git repository", "run this in a checkout")
         self.root = self._folder = Path(os.fsdecode(top.stdout.strip()))
         found = self._git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
         if found.returncode:
-            mend = "name a branch, tag or commit; in a shallow clone, fetch it first"
-            raise RevgenError(ref or '""', "", "git knows no such commit", mend)
+            fix = "name a branch, tag or commit; in a shallow clone, fetch it first"
+            raise RevgenError(ref or '""', "", "git knows no such commit", fix)
         self._id = found.stdout.decode().strip()
 
     def find(self, path: Path) -> bytes | None:
-        """What the commit has at a path of the working tree."""
+        """Return the commit's version of a file in the working tree, or None if it has no such file."""
         inside = Path(os.path.relpath(path.parent.resolve() / path.name, self.root)).as_posix()
         shown = self._git("cat-file", "blob", f"{self._id}:{inside}")
         return None if shown.returncode else check_size(shown.stdout, self.label(path))
 
     def read(self, path: Path) -> bytes:
         if (data := self.find(path)) is None:
-            mend = "give the path from the top of the repository, or start it with ./"
-            raise RevgenError(self.label(path), "", f"is no file in {self.ref}", mend)
+            fix = "give the path from the top of the repository, or start it with ./"
+            raise RevgenError(self.label(path), "", f"is not a file in {self.ref}", fix)
         return data
 
     def label(self, path: Path) -> str:

@@ -10,11 +10,11 @@ from ..toml import toml_string
 
 
 def write_config(path: Path, package: str, files: list[tuple[str, Path]], output: str | None = None) -> None:
-    """`files` and `output` are relative to the current folder. Nothing is written unless all of it is sound."""
+    """`files` and `output` are relative to the current folder. Nothing is written unless every schema loads."""
     if output is None:
         top = package.partition(".")[0]
-        homes = [home for home in ("src", ".") if "." in package and os.path.isdir(path.parent / home / top)]
-        output = os.path.join(path.parent, [*homes, "generated"][0])
+        folders = [folder for folder in ("src", ".") if "." in package and os.path.isdir(path.parent / folder / top)]
+        output = os.path.join(path.parent, [*folders, "generated"][0])
     text = render_template(
         "revgen.toml.jinja",
         package=toml_string(package),

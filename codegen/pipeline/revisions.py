@@ -37,7 +37,7 @@ def load_and_lower(
         revision = lower(source, entry.name, config)
     except RevgenError as error:
         note = f". The schemas are needed because {lock.damage}" if lock.damage else ""
-        raise RevgenError(error.file, error.pointer, error.cause, error.mend + note) from None
+        raise RevgenError(error.file, error.pointer, error.cause, error.fix + note) from None
     files = tuple(sorted(source.files))
     urls = tuple(sorted(uri for uri in source.documents if uri != source.uri and not uri.startswith("file:")))
     inputs = _input_hash(revision, urls, [source.files[name] for name in files], entry, config)

@@ -1,4 +1,4 @@
-"""From what a user names to the sides of a comparison."""
+"""Turning the arguments of `revgen diff` into the two sides of a comparison."""
 
 import json
 import os
@@ -33,8 +33,8 @@ def configured_sides(config: Config, names: Sequence[str]) -> list[Side]:
 
 def newest_sides(config: Config) -> list[Side]:
     if len(config.revisions) < 2:
-        mend = "name two things to compare, or use --against GITREF"
-        raise RevgenError(str(config.file), "/revisions", "there is only one revision", mend)
+        fix = "name two things to compare, or use --against GITREF"
+        raise RevgenError(str(config.file), "/revisions", "there is only one revision", fix)
     return configured_sides(config, config.order[-2:])
 
 
@@ -50,15 +50,15 @@ def named_sides(names: Sequence[str], config_file: Path, *, config_given: bool) 
             if config.order:
                 cause = f"is neither a file nor a revision in {config.file}"
                 raise RevgenError(name, "", cause, suggest(name, config.order))
-            mend = "check the path; if it is a revision, pass -c PATH/revgen.toml"
-            raise RevgenError(name, "", f"is no file, and there is no {config_file} with revisions", mend)
+            fix = "check the path; if it is a revision, pass -c PATH/revgen.toml"
+            raise RevgenError(name, "", f"is not a file, and there is no {config_file} with revisions", fix)
     revisions = [name for name in names if name in config.order]
     known = dict(zip(revisions, configured_sides(config, revisions), strict=True))
     return [known.get(name) or _file_side(name, config, revisions) for name in names]
 
 
 def _is_file(name: str) -> bool:
-    """A pipe counts."""
+    """A pipe, such as `/dev/stdin`, counts as a file."""
     return os.path.exists(name) and not os.path.isdir(name)
 
 
@@ -73,7 +73,7 @@ def _file_side(name: str, config: Config, revisions: list[str]) -> Side:
         path = Path(inside) if inside.startswith(("./", "../")) else commit.root / inside
         read, file = commit.read, os.path.relpath(path)
     data, note = read(path), ""
-    # Otherwise each erratum of the other side would look like a change.
+    # Apply the other side's errata to the file too, or each of them would look like a change.
     if errata := [each for revision in revisions for each in errata_of(revision, config).values() if not each.document]:
         root = parse_json(data, name)
         for erratum in errata:

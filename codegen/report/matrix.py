@@ -69,7 +69,7 @@ def type_rows(model: Model) -> list[Row]:
 
 
 def _records(revision: Revision, view: View) -> dict[str, tuple[str, Object]]:
-    """Each class as the revision spells and defines it. Of a definition and its frame, the frame says more."""
+    """Return each class's name and shape in a revision. A frame is preferred, as it has more fields."""
     found: dict[str, tuple[str, Object]] = {}
     for name, class_name in view.classes.items():
         shape = revision.resolve(Ref(name)) if name in revision.definitions else Object()
@@ -95,14 +95,14 @@ def _class_row(class_: Class, model: Model, records: list[tuple[str, Object] | N
         for each in class_.attributes
         if any(found := list(facts(each.key)))
     )
-    spelt: list[Fact] = [
+    names: list[Fact] = [
         record and ("present", f"as {record[0]}" if record[0] not in ("", class_.name) else "") for record in records
     ]
-    return Row(class_.name, _cells(spelt), description=class_.description, rows=tuple(fields))
+    return Row(class_.name, _cells(names), description=class_.description, rows=tuple(fields))
 
 
 def _alias_row(alias: Alias, model: Model) -> Row | None:
-    """None for another name of a class, which has its own row."""
+    """Return None for an alias of a class, since the class has its own row."""
     facts: list[Fact] = []
     members: list[list[str]] = []
     for revision, view in zip(model.revisions, model.views, strict=True):

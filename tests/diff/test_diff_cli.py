@@ -241,7 +241,7 @@ def test_bad_input_gets_exit_2_and_is_named(arguments, named):
 
 def test_a_git_side_outside_a_repository_is_an_error():
     result = revgen("diff", "HEAD:old.json", "old.json")
-    assert (result.exit_code, "no git repository" in result.stderr) == (2, True)
+    assert (result.exit_code, "not in a git repository" in result.stderr) == (2, True)
 
 
 ODD = "a\n::error::b\r\x1b[31m%0A`|<img src=x>[c](d) *e* @f,\u202e\\"

@@ -11,7 +11,7 @@ import pytest
 
 from revgen.diff import compare
 from revgen.diff.pairs import Pairs
-from revgen.diff.solver import Demand, Found, Mode, search
+from revgen.diff.solver import Constraint, Found, Mode, search
 from revgen.diff.solver.automata import automaton, matches
 from revgen.errors import RevgenError
 from revgen.model.types import Ref
@@ -43,7 +43,7 @@ def sought(sender, receiver):
     pairs = Pairs(side(sender).revision, side(receiver).revision)
     for root in ROOTS:
         own, other = pairs.terms_of((Ref(root), Ref(root)))
-        if isinstance(answer := pairs.solver.find((Demand(own), Demand(other, Mode.REFUSED))), Found):
+        if isinstance(answer := pairs.solver.find((Constraint(own), Constraint(other, Mode.REFUSED))), Found):
             yield root, answer.value
 
 
@@ -84,7 +84,7 @@ def test_the_solver_and_the_exported_schema_agree_with_jsonschema(seed, monkeypa
     values = [schemas.value() for _ in range(20)]
     for root in ROOTS:
         inside, outside = pairs.terms_of((Ref(root), Ref(root)))
-        answer = pairs.solver.find((Demand(inside), Demand(outside, Mode.OUT)))
+        answer = pairs.solver.find((Constraint(inside), Constraint(outside, Mode.OUT)))
         if isinstance(answer, Found):
             assert (own(root, answer.value), other(root, answer.value)) == (True, False)
         for value in values:

@@ -1,7 +1,7 @@
 """Questions for the solver, and its answers."""
 
 import enum
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Final, Literal, NamedTuple, TypeAlias
 
@@ -15,15 +15,15 @@ class Mode(enum.IntEnum):
     IN = 0
     OUT = 1
     REFUSED = 2
-    """Out, and not just because of a key that only this term declares: no sender would send that key."""
+    """Like `OUT`, but not merely because of a key that only this term declares: no sender would send that key."""
 
 
-class Demand(NamedTuple):
+class Constraint(NamedTuple):
     term: Term
     mode: Mode = Mode.IN
 
 
-Goal: TypeAlias = tuple[Demand, ...]
+Goal: TypeAlias = tuple[Constraint, ...]
 
 
 @dataclass(frozen=True)
@@ -39,43 +39,25 @@ class Found:
 TOO_LARGE = Found(None, MAX_SIZE + 1)
 
 
-class Doubt(enum.Enum):
+class Unknown(enum.Enum):
     UNKNOWN = "unknown"
 
 
-UNKNOWN: Final = Doubt.UNKNOWN
+UNKNOWN: Final = Unknown.UNKNOWN
 
-Answer: TypeAlias = Found | Literal[Doubt.UNKNOWN] | None
-"""None is a proof that no value meets the goal."""
-
-Ask: TypeAlias = Callable[[Goal], Answer]
+Answer: TypeAlias = Found | Literal[Unknown.UNKNOWN] | None
+"""None means that the solver proved that no value satisfies the goal."""
 
 
-class Exhausted(Exception):
-    pass
-
-
-class Budget:
-    """Bounds a search that can take exponential time."""
-
-    def __init__(self, steps: int) -> None:
-        self._left = steps
-
-    def spend(self) -> None:
-        self._left -= 1
-        if self._left < 0:
-            raise Exhausted
-
-
-def best(answers: Iterable[Answer]) -> Answer:
-    """The first value; failing that, any doubt."""
-    doubt: Answer = None
+def first_found(answers: Iterable[Answer]) -> Answer:
+    """Return the first value found; otherwise `UNKNOWN` if any answer is; otherwise None."""
+    unknown: Answer = None
     for answer in answers:
         if isinstance(answer, Found):
             return answer
-        doubt = doubt or answer
-    return doubt
+        unknown = unknown or answer
+    return unknown
 
 
-def meets(goal: Iterable[Demand], value: Any) -> bool:
+def satisfies(goal: Iterable[Constraint], value: Any) -> bool:
     return all(holds(term, value) == (mode is Mode.IN) for term, mode in goal)

@@ -9,11 +9,26 @@ from typing import Any
 from ...model import types as t
 from ...model.walk import KIND_OF_TYPE
 from .arrays import find_array
-from .goals import UNKNOWN, Answer, Budget, Demand, Exhausted, Found, Goal, Mode, best, meets
+from .backtracking import Budget, OutOfBudget
+from .goals import UNKNOWN, Answer, Constraint, Found, Goal, Mode, first_found, satisfies
 from .numbers import find_number
 from .objects import find_object
 from .strings import find_string
-from .terms import AtLeast, Every, Items, Members, Named, Negated, Scalar, Some, Term, Terms, TooComplex, Values
+from .terms import (
+    AllOf,
+    AnyOf,
+    ArrayShape,
+    AtLeast,
+    Atom,
+    Named,
+    Negated,
+    ObjectShape,
+    Scalar,
+    Term,
+    Terms,
+    TooComplex,
+    Values,
+)
 
 _MAX_DEPTH = 12
 """Goals below this many others wait in a queue, so that a long chain of definitions needs no deep stack."""
@@ -32,11 +47,11 @@ class _Entry:
 
 
 class Solver:
-    """Every goal starts as having no value. When one turns out to have some, those that read it are tried again."""
+    """Each goal starts out as "no value". When one gets a value, the goals that depended on it are solved again."""
 
     def __init__(self, terms: Terms) -> None:
         self._terms = terms
-        self._entries: dict[frozenset[Demand], _Entry] = {}
+        self._entries: dict[frozenset[Constraint], _Entry] = {}
         self._active: list[_Entry] = []
         self._queue: dict[_Entry, None] = {}
         self._most_goals = 0
@@ -70,39 +85,40 @@ class Solver:
         self._active.append(entry)
         try:
             answer = self._search(_Branch(), entry.goal, Budget(_MAX_STEPS))
-        except (Exhausted, TooComplex, RecursionError):
+        except (OutOfBudget, TooComplex, RecursionError):
             answer = UNKNOWN
         del self._active[depth:]
         if answer is not None and answer is not entry.answer:
             entry.answer = answer
             self._queue.update(entry.readers)
 
-    def _search(self, parent: _Branch, demands: Iterable[Demand], budget: Budget) -> Answer:
+    def _search(self, parent: _Branch, constraints: Iterable[Constraint], budget: Budget) -> Answer:
         budget.spend()
         branch = parent.copy()
-        if not branch.assume(demands):
+        if not branch.assume(constraints):
             return None
-        atoms = [Demand(term, mode) for term, mode in branch.known.items() if not isinstance(term, _CONNECTIVES)]
+        atoms = [Constraint(term, mode) for term, mode in branch.known.items() if isinstance(term, Atom)]
         listed = [term for term, mode in atoms if mode is Mode.IN and isinstance(term, Values)]
         if listed:
-            everything = [Demand(*each) for each in branch.known.items()]
+            everything = [Constraint(*each) for each in branch.known.items()]
             return _pick(min(listed, key=lambda each: len(each.values)).values, everything)
-        answer = self._of_atoms(atoms, budget)
+        answer = self._solve_atoms(atoms, budget)
         if answer is None or not branch.choices:
             return answer
-        # A union's arms settle more than the two-way choices of conditions do.
+        # Branch on the largest choice: picking a union's arm decides more than picking a side of a condition.
         choice = max(branch.choices, key=len)
         branch.choices.remove(choice)
-        return best(self._search(branch, [each], budget) for each in choice)
+        return first_found(self._search(branch, [each], budget) for each in choice)
 
-    def _of_atoms(self, atoms: list[Demand], budget: Budget) -> Answer:
+    def _solve_atoms(self, atoms: list[Constraint], budget: Budget) -> Answer:
         needed = {_kind(term) for term, mode in atoms if mode is Mode.IN}
         kinds = [kind for kind in _KINDS if needed <= {kind}]
-        return best(
-            self._of_kind(kind, [each for each in atoms if _kind(each.term) in (kind, None)], budget) for kind in kinds
+        return first_found(
+            self._solve_kind(kind, [each for each in atoms if _kind(each.term) in (kind, None)], budget)
+            for kind in kinds
         )
 
-    def _of_kind(self, kind: t.Kind, atoms: list[Demand], budget: Budget) -> Answer:
+    def _solve_kind(self, kind: t.Kind, atoms: list[Constraint], budget: Budget) -> Answer:
         match kind:
             case "null":
                 return _pick([None], atoms)
@@ -112,9 +128,9 @@ class Solver:
                 return find_number(atoms)
             case "string":
                 return find_string(atoms)
-        # To differ from a listed array or object is to be outside the type that has only it.
+        # To exclude an array or object of an enum, exclude the shape that has only that value.
         shapes = [each for each in atoms if not isinstance(each.term, Values)] + [
-            Demand(self._terms.only(value), Mode.OUT)
+            Constraint(self._terms.only(value), Mode.OUT)
             for term, _ in atoms
             if isinstance(term, Values)
             for value in term.values
@@ -123,25 +139,22 @@ class Solver:
         return (find_array if kind == "array" else find_object)(shapes, self._terms, self._ask, budget)
 
 
-_CONNECTIVES = (Every, Some, Negated, Named)
-
-
 def _kind(atom: Term) -> t.Kind | None:
     match atom:
         case Scalar(type_):
             return KIND_OF_TYPE[type(type_)]
-        case Items() | AtLeast():
+        case ArrayShape() | AtLeast():
             return "array"
-        case Members():
+        case ObjectShape():
             return "object"
     return None
 
 
-def _pick(values: Iterable[Any], goal: list[Demand]) -> Answer:
-    return next((Found(each) for value in values for each in _spellings(value) if meets(goal, each)), None)
+def _pick(values: Iterable[Any], goal: list[Constraint]) -> Answer:
+    return next((Found(each) for value in values for each in _equal_numbers(value) if satisfies(goal, each)), None)
 
 
-def _spellings(value: Any) -> Iterator[Any]:
+def _equal_numbers(value: Any) -> Iterator[Any]:
     yield value
     if type(value) is int and abs(value) < 2**53:
         yield float(value)
@@ -154,16 +167,16 @@ class _Branch:
     """What has been assumed on the way to one case."""
 
     known: dict[Term, Mode] = field(default_factory=dict)
-    choices: list[list[Demand]] = field(default_factory=list)
-    wide: list[tuple[Some, Mode]] = field(default_factory=list)
-    """Large unions to stay out of. They wait for a tag, which makes most of their arms irrelevant."""
+    choices: list[list[Constraint]] = field(default_factory=list)
+    wide: list[tuple[AnyOf, Mode]] = field(default_factory=list)
+    """Large unions that the value must not be in. They are expanded once a tag is known, which rules out most arms."""
 
     def copy(self) -> _Branch:
         return _Branch(dict(self.known), list(self.choices), list(self.wide))
 
-    def assume(self, demands: Iterable[Demand]) -> bool:
-        """Take on the demands and all that they force. False if they contradict each other."""
-        todo = list(demands)
+    def assume(self, constraints: Iterable[Constraint]) -> bool:
+        """Add the constraints and all that follow from them. Return False if they contradict each other."""
+        todo = list(constraints)
         while todo:
             for term, mode in todo:
                 before = self.known.get(term)
@@ -182,49 +195,49 @@ class _Branch:
             ]
             if not all(self.choices):
                 return False
-            todo = [choice[0] for choice in self.choices if len(choice) == 1] or self._open_wide(inside)
+            todo = [choice[0] for choice in self.choices if len(choice) == 1] or self._expand_wide(inside)
         return True
 
-    def _verdict(self, demand: Demand) -> bool | None:
-        """Whether a demand is met, if what is known settles that at a glance."""
-        term, mode = demand
+    def _verdict(self, constraint: Constraint) -> bool | None:
+        """Return whether a constraint is satisfied, or None if the known terms do not decide it directly."""
+        term, mode = constraint
         if term in self.known:
             return (self.known[term] is Mode.IN) == (mode is Mode.IN)
-        if not isinstance(term, Some):
+        if not isinstance(term, AnyOf):
             return None
         if self._inside(term):
             return mode is Mode.IN
         return mode is not Mode.IN if all(arm in self.known for arm in term.terms) else None
 
-    def _inside(self, union: Some) -> bool:
+    def _inside(self, union: AnyOf) -> bool:
         return any(self.known[arm] is Mode.IN for arm in union.members.intersection(self.known))
 
-    def _unfold(self, term: Term, mode: Mode) -> list[Demand]:
+    def _unfold(self, term: Term, mode: Mode) -> list[Constraint]:
         match term:
             case Named():
-                return [Demand(term.term, mode)]
+                return [Constraint(term.term, mode)]
             case Negated(inner):
-                return [Demand(inner, Mode.OUT if mode is Mode.IN else Mode.IN)]
-            case Some(terms) if mode is not Mode.IN and len(terms) > _WIDE:
+                return [Constraint(inner, Mode.OUT if mode is Mode.IN else Mode.IN)]
+            case AnyOf(terms) if mode is not Mode.IN and len(terms) > _WIDE:
                 self.wide.append((term, mode))
-            case Some() if mode is Mode.IN and self._inside(term):
+            case AnyOf() if mode is Mode.IN and self._inside(term):
                 pass
-            case Every(terms) | Some(terms):
-                parts = [Demand(each, mode) for each in terms]
-                if isinstance(term, Every) == (mode is Mode.IN):
+            case AllOf(terms) | AnyOf(terms):
+                parts = [Constraint(each, mode) for each in terms]
+                if isinstance(term, AllOf) == (mode is Mode.IN):
                     return parts
                 self.choices.append(parts)
         return []
 
-    def _open_wide(self, inside: list[Term]) -> list[Demand]:
-        tags = {key: value for term in inside if isinstance(term, Members) for key, value in term.tags.items()}
+    def _expand_wide(self, inside: list[Term]) -> list[Constraint]:
+        tags = {key: value for term in inside if isinstance(term, ObjectShape) for key, value in term.tags.items()}
         if not tags and any(len(choice) > _WIDE for choice in self.choices):
             return []
-        demands = []
+        constraints = []
         for union, mode in self.wide:
             arms: Iterable[Term] = union.terms
             for key in union.by_tag.keys() & tags.keys():
                 arms = union.by_tag[key].get(tags[key], []) + union.by_tag[key].get("", [])
-            demands += [Demand(arm, mode) for arm in arms]
+            constraints += [Constraint(arm, mode) for arm in arms]
         self.wide = []
-        return demands
+        return constraints

@@ -9,7 +9,7 @@ from itertools import count, product
 
 from ...model.types import String
 from .automata import Automaton, automaton
-from .goals import MAX_SIZE, TOO_LARGE, UNKNOWN, Answer, Demand, Found, Mode, meets
+from .goals import MAX_SIZE, TOO_LARGE, UNKNOWN, Answer, Constraint, Found, Mode, satisfies
 from .terms import Scalar, Values, between
 
 _MAX_STATES = 20_000
@@ -20,22 +20,22 @@ _ALPHABET = (
 _PROBES = ("", "a", "0", "A", "aa", "ab", "a0", "aA", "-", " ", "a a", "aA0-aA0-")
 
 
-def find_string(atoms: list[Demand]) -> Answer:
+def find_string(atoms: list[Constraint]) -> Answer:
     strings = [(term.type, mode) for term, mode in atoms if isinstance(term, Scalar) and isinstance(term.type, String)]
     listed = {v for term, _ in atoms if isinstance(term, Values) for v in term.values if isinstance(v, str)}
     own = {pattern for each, mode in strings if mode is Mode.IN for pattern in each.patterns}
-    # With its own patterns taken for granted, and other patterns never met, only the length is left.
+    # First solve for length alone, assuming that the required patterns match and that the others do not.
     plain = [(replace(each, patterns=()), mode) for each, mode in strings if own.issuperset(each.patterns)]
     answer = _by_length(plain, listed)
     if answer is None or not any(each.patterns for each, _ in strings):
         return answer
-    if answer.built and meets(atoms, answer.value):
+    if answer.built and satisfies(atoms, answer.value):
         return answer
     return _by_patterns(strings, listed, atoms)
 
 
 def _lengths(strings: list[tuple[String, Mode]]) -> set[int]:
-    """Those at which some verdict changes."""
+    """Return the lengths at which some bound starts or stops being satisfied."""
     return {
         0,
         *(each.min_length for each, _ in strings),
@@ -54,14 +54,14 @@ def _by_length(strings: list[tuple[String, Mode]], listed: set[str]) -> Found | 
     return None
 
 
-def _by_patterns(strings: list[tuple[String, Mode]], listed: set[str], atoms: list[Demand]) -> Answer:
+def _by_patterns(strings: list[tuple[String, Mode]], listed: set[str], atoms: list[Constraint]) -> Answer:
     machines = {pattern: automaton(pattern) for each, _ in strings for pattern in each.patterns}
     readable = {pattern: machine for pattern, machine in machines.items() if machine}
     alphabet = _alphabet(list(readable.values()), listed)
     prefixes = {text[:end] for text in listed for end in range(len(text) + 1)}
     longest = max(_lengths(strings))
     # Where classes such as \w meet ranges beyond ASCII, the alphabet may miss a kind of character.
-    doubt = any(each.categories for each in readable.values()) and any(
+    unknown = any(each.categories for each in readable.values()) and any(
         max(each.edges, default=0) > 128 for each in readable.values()
     )
     queue = deque([("", tuple(each.start for each in readable.values()))])
@@ -78,9 +78,9 @@ def _by_patterns(strings: list[tuple[String, Mode]], listed: set[str], atoms: li
             == (mode is Mode.IN)
             for each, mode in strings
         ):
-            if meets(atoms, text):
+            if satisfies(atoms, text):
                 return Found(text, len(text) + 1)
-            doubt = True
+            unknown = True
         for char in alphabet:
             longer = text + char
             after = tuple(machine.move(state, char) for machine, state in zip(readable.values(), states, strict=True))
@@ -89,11 +89,11 @@ def _by_patterns(strings: list[tuple[String, Mode]], listed: set[str], atoms: li
                 seen.add(key)
                 queue.append((longer, after))
         if len(seen) > _MAX_STATES:
-            doubt = True
+            unknown = True
             break
-    if not doubt:
+    if not unknown:
         return None
-    return next((Found(text, len(text) + 1) for text in _guesses(strings) if meets(atoms, text)), UNKNOWN)
+    return next((Found(text, len(text) + 1) for text in _guesses(strings) if satisfies(atoms, text)), UNKNOWN)
 
 
 def _alphabet(machines: list[Automaton], listed: set[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The types of two revisions as one Boolean algebra, in which equal things are one object."""
+"""The types of two revisions as terms of one Boolean algebra. Terms are interned, so `is` compares them."""
 
 from __future__ import annotations
 
@@ -19,12 +19,12 @@ MAX_CONDITIONAL_COVERS = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Every:
+class AllOf:
     terms: tuple[Term, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Some:
+class AnyOf:
     terms: tuple[Term, ...]
 
     @cached_property
@@ -79,7 +79,7 @@ class Scalar:
 
 
 @dataclass(frozen=True, eq=False)
-class Items:
+class ArrayShape:
     prefix: tuple[Term, ...]
     rest: Term
     least: int = 0
@@ -99,11 +99,11 @@ class AtLeast:
 
 
 @dataclass(frozen=True, eq=False)
-class Members:
+class ObjectShape:
     pairs: tuple[tuple[str, Term], ...]
     required: tuple[str, ...]
     patterns: tuple[tuple[Term, Term], ...]
-    """Keys, and the values under them."""
+    """For each `patternProperties` entry, the term for its keys and the term for their values."""
     rest: Term
     keys: Term
     least: int = 0
@@ -128,12 +128,12 @@ class Members:
         return [value for keys, value in self.patterns if holds(keys, key)] or [self.rest]
 
 
-Atom: TypeAlias = Values | Scalar | Items | AtLeast | Members
-Term: TypeAlias = Every | Some | Negated | Named | Atom
+Atom: TypeAlias = Values | Scalar | ArrayShape | AtLeast | ObjectShape
+Term: TypeAlias = AllOf | AnyOf | Negated | Named | Atom
 _Term = TypeVar("_Term", bound=Term)
 
-TOP = Every(())
-BOTTOM = Some(())
+TOP = AllOf(())
+BOTTOM = AnyOf(())
 
 
 def unnamed(term: Term) -> Term:
@@ -144,9 +144,9 @@ def unnamed(term: Term) -> Term:
 
 def tags_of(term: Term) -> dict[str, str]:
     match shape := unnamed(term):
-        case Members():
+        case ObjectShape():
             return shape.tags
-        case Every((first, *_)):
+        case AllOf((first, *_)):
             return tags_of(first)
     return {}
 
@@ -157,9 +157,9 @@ def between(least: int, count: int, most: int | None) -> bool:
 
 def holds(term: Term, value: Any) -> bool:
     match term:
-        case Every(terms):
+        case AllOf(terms):
             return all(holds(each, value) for each in terms)
-        case Some(terms):
+        case AnyOf(terms):
             return any(holds(each, value) for each in terms)
         case Negated(inner):
             return not holds(inner, value)
@@ -169,7 +169,7 @@ def holds(term: Term, value: Any) -> bool:
             return comparable(value) in term.texts
         case Scalar(type_):
             return scalar_holds(type_, value)
-        case Items() if isinstance(value, list):
+        case ArrayShape() if isinstance(value, list):
             return (
                 between(term.least, len(value), term.most)
                 and not (term.unique and len(set(map(comparable, value))) < len(value))
@@ -177,7 +177,7 @@ def holds(term: Term, value: Any) -> bool:
             )
         case AtLeast(inner, count) if isinstance(value, list):
             return sum(holds(inner, item) for item in value) >= count
-        case Members() if isinstance(value, dict):
+        case ObjectShape() if isinstance(value, dict):
             return (
                 between(term.least, len(value), term.most)
                 and all(key in value for key in term.required)
@@ -214,44 +214,46 @@ def _divides(step: int | float, value: int | float) -> bool:
 
 
 class Terms:
-    """Makes each term once."""
+    """Creates terms, and interns them."""
 
     def __init__(self) -> None:
         self._made: dict[Hashable, Term] = {}
 
-    def once(self, key: Hashable, make: Callable[[], _Term]) -> _Term:
+    def intern(self, key: Hashable, make: Callable[[], _Term]) -> _Term:
         if key not in self._made:
             self._made[key] = make()
         return cast(_Term, self._made[key])
 
     def make(self, kind: Callable[..., _Term], *parts: Hashable) -> _Term:
-        return self.once((kind, parts), lambda: kind(*parts))
+        return self.intern((kind, parts), lambda: kind(*parts))
 
-    def every(self, terms: Iterable[Term]) -> Term:
-        return self._join(Every, TOP, BOTTOM, terms)
+    def all_of(self, terms: Iterable[Term]) -> Term:
+        return self._join(AllOf, TOP, BOTTOM, terms)
 
-    def some(self, terms: Iterable[Term]) -> Term:
-        return self._join(Some, BOTTOM, TOP, terms)
+    def any_of(self, terms: Iterable[Term]) -> Term:
+        return self._join(AnyOf, BOTTOM, TOP, terms)
 
-    def _join(self, kind: type[Every | Some], neutral: Term, absorbing: Term, terms: Iterable[Term]) -> Term:
+    def _join(self, kind: type[AllOf | AnyOf], neutral: Term, absorbing: Term, terms: Iterable[Term]) -> Term:
         kept = tuple(dict.fromkeys(term for term in terms if term is not neutral))
         if absorbing in kept:
             return absorbing
-        return self.once((neutral, frozenset(kept)), lambda: kind(kept)) if len(kept) > 1 else next(iter(kept), neutral)
+        return (
+            self.intern((neutral, frozenset(kept)), lambda: kind(kept)) if len(kept) > 1 else next(iter(kept), neutral)
+        )
 
     def negated(self, term: Term) -> Term:
         return BOTTOM if term is TOP else TOP if term is BOTTOM else self.make(Negated, term)
 
     def values(self, values: Iterable[Any]) -> Term:
         made = Values(tuple(values))
-        return self.once(made.texts, lambda: made)
+        return self.intern(made.texts, lambda: made)
 
     def only(self, value: list[Any] | dict[str, Any]) -> Term:
-        """The shape that has no other value."""
+        """Return the shape whose only value is this one."""
         if isinstance(value, list):
-            return self.make(Items, tuple(self.values([item]) for item in value), BOTTOM, len(value))
+            return self.make(ArrayShape, tuple(self.values([item]) for item in value), BOTTOM, len(value))
         pairs = tuple((key, self.values([item])) for key, item in value.items())
-        return self.make(Members, pairs, tuple(value), (), BOTTOM, TOP)
+        return self.make(ObjectShape, pairs, tuple(value), (), BOTTOM, TOP)
 
 
 class TooComplex(Exception):
@@ -275,20 +277,22 @@ class Translator:
                 return BOTTOM
             case t.Ref(name):
                 owner = None if name in self._shared else self
-                return terms.once((owner, name), lambda: Named(lambda: self(self._revision.definitions[name].type)))
+                return terms.intern((owner, name), lambda: Named(lambda: self(self._revision.definitions[name].type)))
             case t.Enum():
                 return terms.values(type_.values)
             case t.Union(arms):
-                return terms.some(map(self, arms))
+                return terms.any_of(map(self, arms))
             case t.Refined(base, rules):
-                return terms.every([self(base), *map(self._rule, rules)])
+                return terms.all_of([self(base), *map(self._rule, rules)])
             case t.Array():
                 prefix = tuple(map(self, type_.prefix))
-                items = terms.make(Items, prefix, self(type_.items), type_.min_items, type_.max_items, type_.unique)
-                return terms.every([items, *(term for each in type_.contains for term in self._contains(each))])
+                items = terms.make(
+                    ArrayShape, prefix, self(type_.items), type_.min_items, type_.max_items, type_.unique
+                )
+                return terms.all_of([items, *(term for each in type_.contains for term in self._contains(each))])
             case t.Object():
                 members = terms.make(
-                    Members,
+                    ObjectShape,
                     tuple((field.key, self(field.type)) for field in type_.fields),
                     tuple(field.key for field in type_.fields if field.required),
                     tuple((self(t.String(patterns=(each.regex,))), self(each.type)) for each in type_.patterns),
@@ -297,7 +301,7 @@ class Translator:
                     type_.min_keys,
                     type_.max_keys,
                 )
-                return terms.every([members, *map(self._rule, type_.rules)])
+                return terms.all_of([members, *map(self._rule, type_.rules)])
         return terms.make(Scalar, type_)
 
     def _contains(self, contains: t.Contains) -> Iterator[Term]:
@@ -305,7 +309,7 @@ class Translator:
 
         def at_least(count: int) -> Term:
             if count == 1:
-                return terms.negated(terms.make(Items, (), terms.negated(wanted), 0, None, False))
+                return terms.negated(terms.make(ArrayShape, (), terms.negated(wanted), 0, None, False))
             return terms.make(AtLeast, wanted, count) if count else TOP
 
         yield at_least(contains.least)
@@ -321,23 +325,25 @@ class Translator:
                 return terms.negated(self(type_))
             case t.ExactlyOne(arms):
                 members = [self(arm) for arm in arms]
-                return terms.every([terms.some(members), terms.negated(self._overlap(members))])
+                return terms.all_of([terms.any_of(members), terms.negated(self._overlap(members))])
             case t.If(condition, then, otherwise):
                 test = self(condition)
-                return terms.every([terms.some([terms.negated(test), self(then)]), terms.some([test, self(otherwise)])])
-        # Lazy, as it may be too complex: that should spoil only the goals that need it.
-        return terms.once((self, rule), lambda: Named(lambda: self._unevaluated(rule)))
+                return terms.all_of(
+                    [terms.any_of([terms.negated(test), self(then)]), terms.any_of([test, self(otherwise)])]
+                )
+        # Translate lazily: if the rule is too complex, only the goals that need it should be undecided.
+        return terms.intern((self, rule), lambda: Named(lambda: self._unevaluated(rule)))
 
     def _overlap(self, members: list[Term]) -> Term:
         """The values of two or more members. Halving keeps the term small."""
         if len(members) < 2:
             return BOTTOM
         terms, left, right = self._terms, members[: len(members) // 2], members[len(members) // 2 :]
-        across = terms.every([terms.some(left), terms.some(right)])
-        return terms.some([across, self._overlap(left), self._overlap(right)])
+        across = terms.all_of([terms.any_of(left), terms.any_of(right)])
+        return terms.any_of([across, self._overlap(left), self._overlap(right)])
 
     def _unevaluated(self, rule: t.Unevaluated) -> Term:
-        """More covers only allow more, so it is enough that the rule holds for some set of those that apply."""
+        """More covers only allow more values, so the rule need only hold for some subset of those that apply."""
         certain = [cover for cover in rule.covers if not cover.when]
         possible = [cover for cover in rule.covers if cover.when]
         if len(possible) > MAX_CONDITIONAL_COVERS:
@@ -346,8 +352,8 @@ class Translator:
         for size in range(len(possible) + 1):
             for chosen in combinations(possible, size):
                 conditions = [each for cover in chosen for each in cover.when]
-                cases.append(self._terms.every(map(self, [_covered(rule, [*certain, *chosen]), *conditions])))
-        return self._terms.some(cases)
+                cases.append(self._terms.all_of(map(self, [_covered(rule, [*certain, *chosen]), *conditions])))
+        return self._terms.any_of(cases)
 
 
 def _covered(rule: t.Unevaluated, covers: list[t.Cover]) -> t.Type:

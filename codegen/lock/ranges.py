@@ -1,25 +1,25 @@
-"""Sets of revisions as short text: `..1.2 2.0..`. A run to an end is open, so a new revision moves no line."""
+"""Sets of revisions as text: `..1.2 2.0..`. A range is open at the newest end, so a new revision changes no line."""
 
 import re
 from collections.abc import Collection
 from itertools import groupby
 
 
-class Runs:
+class Ranges:
     def __init__(self, order: list[str]) -> None:
         self._words = [
             name if re.fullmatch(r"[\w+-]+(\.[\w+-]+)*", name) else f"#{index}" for index, name in enumerate(order)
         ]
 
     def write(self, indices: Collection[int]) -> str:
-        runs = []
+        ranges = []
         for inside, group in groupby(range(len(self._words)), key=indices.__contains__):
             run = list(group)
             first = self._words[run[0]] if run[0] else ""
             last = self._words[run[-1]] if run[-1] < len(self._words) - 1 else ""
             if inside:
-                runs.append(first if first and first == last else f"{first}..{last}")
-        return " ".join(runs)
+                ranges.append(first if first and first == last else f"{first}..{last}")
+        return " ".join(ranges)
 
     def read(self, text: str) -> list[int]:
         indices: list[int] = []

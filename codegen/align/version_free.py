@@ -12,20 +12,20 @@ from ..model.walk import arms, kinds, parts
 Use: TypeAlias = tuple[View, Type]
 
 
-def _flat(type_: Type) -> list[Type]:
+def _direct_arms(type_: Type) -> list[Type]:
     return arms(type_, lambda each: each)
 
 
 def _merge(types: Iterable[Type]) -> Type:
-    """A union with one list and one map at most."""
-    members = _flat(union(types))
+    """Return the union of the types, with its lists merged into one list and its maps into one map."""
+    members = _direct_arms(union(types))
     lists = [arm.items for arm in members if isinstance(arm, Array)]
     maps = [arm.extra for arm in members if isinstance(arm, Object)]
     others = [arm for arm in members if not isinstance(arm, Array | Object)]
     return union(others + ([Array(_merge(lists))] if lists else []) + ([Object(extra=_merge(maps))] if maps else []))
 
 
-class FreeTypes:
+class VersionFreeTypes:
     def __init__(self, views: Sequence[View], classes: Iterable[str]) -> None:
         self._nullable: dict[tuple[str, Type], bool] = {}
         taken = set(classes)
@@ -34,22 +34,22 @@ class FreeTypes:
             for name in view.revision.definitions:
                 if name.isidentifier() and name not in taken:
                     uses[name].append(view)
-        # A name keeps its newest meaning: a record's former name, or a type that is no record.
+        # The newest revision that has a name decides what it is: an alias of a class, or a type that is not a record.
         self._named = {name for name, found in uses.items() if not found[0].class_of(Ref(name))}
         merged = {}
         for name, found in uses.items():
             found[:] = [view for view in found if (name in self._named) != bool(view.class_of(Ref(name)))]
             merged[name] = _merge(
-                self._free(view, arm, False, ())
+                self._convert(view, arm, False, ())
                 for view in (found if name in self._named else found[:1])
                 for arm in arms(Ref(name), view.revision.resolve, refined=True)
                 for arm in [arm if view.class_of(arm) else view.revision.resolve(arm)]
             )
-        self._members = {name: set(_flat(type_)) for name, type_ in merged.items()}
+        self._members = {name: set(_direct_arms(type_)) for name, type_ in merged.items()}
         self.aliases: Mapping[str, Alias] = {
             name: Alias(
                 name,
-                self._tidy(merged[name]),
+                self._drop_covered_arms(merged[name]),
                 tuple(view.revision.name for view in reversed(uses[name])),
                 uses[name][0].revision.definitions[name].description,
             )
@@ -57,7 +57,7 @@ class FreeTypes:
         }
 
     def of(self, uses: Iterable[Use], *, opaque: bool) -> Type:
-        return self._tidy(_merge(self._free(view, type_, opaque, ()) for view, type_ in uses))
+        return self._drop_covered_arms(_merge(self._convert(view, type_, opaque, ()) for view, type_ in uses))
 
     def takes_null(self, view: View, type_: Type) -> bool:
         key = view.revision.name, type_
@@ -65,9 +65,9 @@ class FreeTypes:
             self._nullable[key] = "null" in kinds(type_, view.revision.resolve)
         return self._nullable[key]
 
-    def _free(self, view: View, type_: Type, opaque: bool, inside: tuple[str, ...]) -> Type:
-        def free(inner: Iterable[Type]) -> Type:
-            return _merge(self._free(view, each, opaque, inside) for each in inner)
+    def _convert(self, view: View, type_: Type, opaque: bool, inside: tuple[str, ...]) -> Type:
+        def convert_all(inner: Iterable[Type]) -> Type:
+            return _merge(self._convert(view, each, opaque, inside) for each in inner)
 
         match type_:
             case Ref(name):
@@ -77,25 +77,25 @@ class FreeTypes:
                     return ANYTHING
                 if name in self._named and not opaque:
                     return type_
-                return self._free(view, view.revision.definitions[name].type, opaque, (*inside, name))
+                return self._convert(view, view.revision.definitions[name].type, opaque, (*inside, name))
             case Number():
                 return Number(integer=type_.integer)
             case String():
                 return String()
             case Array():
-                return Array(_or_anything(free(parts(type_))))
+                return Array(_or_anything(convert_all(parts(type_))))
             case Object():
-                return Object(extra=ANYTHING if type_.fields else _or_anything(free(parts(type_))))
-        return free(parts(type_)) if parts(type_) else type_
+                return Object(extra=ANYTHING if type_.fields else _or_anything(convert_all(parts(type_))))
+        return convert_all(parts(type_)) if parts(type_) else type_
 
-    def _tidy(self, type_: Type) -> Type:
-        """Leave out the arms that an alias beside them already has."""
-        members = _flat(type_)
+    def _drop_covered_arms(self, type_: Type) -> Type:
+        """Remove the arms that are already part of an alias in the same union."""
+        members = _direct_arms(type_)
         covers = [self._members[arm.name] for arm in members if isinstance(arm, Ref) and arm.name in self._members]
         return union(
-            Array(self._tidy(arm.items))
+            Array(self._drop_covered_arms(arm.items))
             if isinstance(arm, Array)
-            else Object(extra=self._tidy(arm.extra))
+            else Object(extra=self._drop_covered_arms(arm.extra))
             if isinstance(arm, Object)
             else arm
             for arm in members

@@ -1,4 +1,4 @@
-"""A revision while it is aligned."""
+"""A working copy of a revision, which aligning changes."""
 
 from dataclasses import dataclass, field, replace
 
@@ -9,15 +9,15 @@ from ..model.walk import arms, parts, reachable
 
 
 @dataclass(eq=False)
-class Draft:
-    """`revision.definitions` is `definitions`, which changes."""
+class WorkingRevision:
+    """`revision.definitions` is the same dict as `definitions`, so it shows every change made here."""
 
     original: Revision
     revision: Revision
     definitions: dict[str, Definition]
     classes: dict[str, str] = field(default_factory=dict)
     _records: dict[Type, list[str]] = field(default_factory=dict)
-    _held: dict[Type, frozenset[str]] = field(default_factory=dict)
+    _classes_in: dict[Type, frozenset[str]] = field(default_factory=dict)
     _arms: dict[str, Arm] = field(default_factory=dict)
 
     def shape(self, name: str) -> Object:
@@ -38,21 +38,21 @@ class Draft:
         return self._arms[name]
 
     def records(self, type_: Type) -> list[str]:
-        """The records that a value of the type may itself be."""
+        """Return the names of the records among a type's arms."""
         if type_ not in self._records:
             named = (arm for arm in arms(type_, self.revision.resolve, refined=True) if isinstance(arm, Ref))
             found = (each.name for each in map(self.revision.origin, named) if each.is_class)
             self._records[type_] = list(dict.fromkeys(found))
         return self._records[type_]
 
-    def held(self, type_: Type) -> frozenset[str]:
-        """Once aligned, the classes that a value of the type may be, or hold in its lists and maps."""
-        if type_ not in self._held:
+    def classes_in(self, type_: Type) -> frozenset[str]:
+        """Return the classes that a value of the type may be, or hold in lists and maps. Call it after aligning."""
+        if type_ not in self._classes_in:
             found = reachable([type_], self._inside)
-            self._held[type_] = frozenset(
+            self._classes_in[type_] = frozenset(
                 self.classes[e.name] for e in found if isinstance(e, Ref) and e.name in self.classes
             )
-        return self._held[type_]
+        return self._classes_in[type_]
 
     def _inside(self, type_: Type) -> tuple[Type, ...]:
         if isinstance(type_, Ref):

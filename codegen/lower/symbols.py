@@ -10,7 +10,7 @@ from ..model.types import Object, Ref, Type
 from .names import Names
 
 
-class Catalogue:
+class SymbolTable:
     def __init__(self, revision: str, definitions: dict[str, Definition], names: Names, config: Config) -> None:
         self.config = config
         self.error = config.error
@@ -21,15 +21,15 @@ class Catalogue:
         self.spellings = spellings(definitions.values())
         self._names = names
 
-    def named(self, spelling: str, place: tuple[str, ...]) -> str:
-        """The definition that the config names at a place."""
+    def named(self, spelling: str, path: tuple[str, ...]) -> str:
+        """Return the definition that the config names at `path`."""
         if spelling not in self.spellings:
             cause = f"{self.revision.name} does not define {spelling}"
-            raise self.error(place, cause, suggest(spelling, self.spellings))
+            raise self.error(path, cause, suggest(spelling, self.spellings))
         return self.spellings[spelling]
 
     def define(self, wanted: str, type_: Type, pointer: str, description: str = "") -> str:
-        """Add what the schema implies but does not name."""
+        """Add a definition that the schema implies but does not name, and return the name that it got."""
         name = self._names.first_free(wanted)
         self.definitions[name] = Definition(
             name, type_, "inline", pointer, renamed=self._names.given[name], description=description
