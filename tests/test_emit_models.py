@@ -54,6 +54,7 @@ DEFINITIONS = {
         ["one"],
         one={"const": 1},
         yes={"const": True},
+        huge={"const": 2**70},
         mixed={"enum": [0, "a", 1.5, None, [False], {"a": 1}]},
         share={"type": "number", "minimum": 0, "exclusiveMaximum": 1},
         count={"type": "integer", "maximum": 2**70, "default": 3},
@@ -237,6 +238,21 @@ def test_a_surface_publishes_its_bounds_as_json_schema_keywords(package):
     assert properties["count"].items() >= {"type": "integer", "maximum": 2**70}.items()
     assert properties["short"].items() >= {"type": "string", "maxLength": 2}.items()
     assert not {"ge", "lt", "le"} & {*properties["share"], *properties["count"]}
+
+
+@pytest.mark.parametrize("bound", [0, 0.5, -1e-7, 2**53 + 1, 2**70 + 1, 1e300])
+def test_a_surface_keeps_a_bound_exactly(tmp_path, bound):
+    keywords = ("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum")
+    schema = record(**{kind + word: {"type": kind, word: bound} for kind in ("integer", "number") for word in keywords})
+    document, oracle = build_package(tmp_path, {"1": schema}).v1.Document, Draft202012Validator(schema)
+    for key in schema["properties"]:
+        for number in (bound, float(bound), int(bound) - 1, int(bound), int(bound) + 1):
+            try:
+                document.model_validate({key: number})
+            except ValidationError:
+                assert not oracle.is_valid({key: number}), (key, number)
+            else:
+                assert oracle.is_valid({key: number}), (key, number)
 
 
 def test_a_surface_with_a_long_cycle_can_be_imported(tmp_path):

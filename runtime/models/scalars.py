@@ -1,6 +1,5 @@
 """JSON's scalars, where pydantic's own types take too much or too little."""
 
-import operator
 from collections.abc import Callable
 from math import inf
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeAlias
@@ -8,18 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeAlias
 from pydantic_core import CoreSchema, PydanticCustomError, PydanticKnownError, core_schema
 
 from ..json.equality import is_among
-from .internals import json_schema_metadata
 
 if TYPE_CHECKING:
-    from pydantic import GetCoreSchemaHandler
-    from pydantic_core.core_schema import ErrorType
+    from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler
 
-_BOUNDS: "dict[str, tuple[str, ErrorType]]" = {
-    "ge": ("minimum", "greater_than_equal"),
-    "gt": ("exclusiveMinimum", "greater_than"),
-    "le": ("maximum", "less_than_equal"),
-    "lt": ("exclusiveMaximum", "less_than"),
-}
+_BOUND_KEYWORDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
 
 
 class _Checked:
@@ -30,8 +22,11 @@ class _Checked:
         self._json_schema = json_schema
 
     def __get_pydantic_core_schema__(self, source: object, handler: "GetCoreSchemaHandler") -> CoreSchema:
-        anything = core_schema.any_schema(metadata=json_schema_metadata(self._json_schema))
-        return core_schema.no_info_after_validator_function(self._check, anything)
+        return core_schema.no_info_after_validator_function(self._check, core_schema.any_schema())
+
+    def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: "GetJsonSchemaHandler") -> dict[str, Any]:
+        # For a type that it does not know, pydantic publishes `Field(ge=0)` as `ge`, which is no keyword.
+        return self._json_schema | {_BOUND_KEYWORDS.get(word, word): value for word, value in handler(schema).items()}
 
 
 def _is_int(value: object) -> bool:
@@ -73,25 +68,6 @@ class Among(_Checked):
             raise PydanticKnownError("literal_error", {"expected": " or ".join(map(repr, values))})
 
         super().__init__(check, {"enum": list(values)})
-
-
-class Within:
-    """Bounds on a number. On these types `Field(ge=0)` would put `ge`, which is no keyword, in a JSON Schema."""
-
-    def __init__(self, **bounds: float) -> None:
-        self._bounds = bounds
-
-    def __call__(self, value: float) -> float:
-        for word, bound in self._bounds.items():
-            if not getattr(operator, word)(value, bound):
-                raise PydanticKnownError(_BOUNDS[word][1], {word: bound})
-        return value
-
-    def __get_pydantic_core_schema__(self, source: Any, handler: "GetCoreSchemaHandler") -> CoreSchema:
-        keywords = {_BOUNDS[word][0]: bound for word, bound in self._bounds.items()}
-        return core_schema.no_info_after_validator_function(
-            self, handler(source), metadata=json_schema_metadata(keywords)
-        )
 
 
 Integer: TypeAlias = Annotated[int, _Checked(_integer, {"type": "integer"})]

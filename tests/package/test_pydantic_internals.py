@@ -5,16 +5,16 @@ import dataclasses
 import re
 from pathlib import Path
 from types import MemberDescriptorType
-from typing import Annotated, Any
+from typing import Any
 
 import pydantic
 import pytest
-from pydantic import BaseModel, ConfigDict, GetPydanticSchema, PydanticUndefinedAnnotation, TypeAdapter
-from pydantic_core import PydanticSerializationError, core_schema
+from pydantic import BaseModel, ConfigDict, PydanticUndefinedAnnotation, TypeAdapter
+from pydantic_core import PydanticSerializationError
 
 import mcp_codec
 from mcp_codec._runtime.models import internals
-from mcp_codec._runtime.models.internals import LazyModel, builder_class, for_hand_building, json_schema_metadata
+from mcp_codec._runtime.models.internals import LazyModel, builder_class, for_hand_building
 
 UNDOCUMENTED = re.compile(r"__pydantic_\w+__|pydantic_js_\w+|pydantic\._\w+|_parent_namespace_depth|_types_namespace")
 
@@ -115,11 +115,6 @@ def test_validation_skips_a_constructor_that_is_for_hand_building():
             super().__init__(size=2 * size)
 
     assert (Doubled(2).size, Doubled.model_validate({"size": 2}).size) == (4, 2)
-
-
-def test_metadata_adds_keywords_to_a_json_schema():
-    schema = core_schema.any_schema(metadata=json_schema_metadata({"minimum": 3}))
-    assert TypeAdapter(Annotated[Any, GetPydanticSchema(lambda *_: schema)]).json_schema() == {"minimum": 3}
 
 
 def test_an_adapter_is_rebuilt_with_the_names_that_it_is_given():

@@ -9,7 +9,7 @@ from ...model.walk import arms
 from ..text import literal
 from .declarations import Declaration, Member
 from .order import forward_references, hidden_names
-from .scalars import enum_annotation, number_annotation, validator
+from .scalars import among_arguments, enum_annotation, number_annotation
 
 _HELPERS = {
     "typing": ("TYPE_CHECKING", "Annotated", "Any", "Literal", "TypeAlias", "Union"),
@@ -88,8 +88,8 @@ class Scope:
             f"{self.helper('Literal')}{literal(list(arm.values))}" if isinstance(arm, Enum) else self._arm(arm, user)
             for arm in arms(enum_annotation(enum), lambda each: each)
         )
-        among = validator(enum, self.helper)
-        return f"{self.helper('Annotated')}[{annotation}, {among}]" if among else annotation
+        among = among_arguments(enum)
+        return f"{self.helper('Annotated')}[{annotation}, {self.helper('Among')}({among})]" if among else annotation
 
     def _union(self, annotations: Iterable[str]) -> str:
         ordered = sorted(dict.fromkeys(annotations), key=lambda arm: arm == "None")

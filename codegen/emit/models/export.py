@@ -12,7 +12,7 @@ from ...model.walk import rebuild
 from ...naming import pascal
 from .declarations import Declaration, Declarations
 from .order import groups, hidden_names
-from .scalars import enum_annotation, number_annotation, validator
+from .scalars import among_arguments, enum_annotation, number_annotation
 
 Schema: TypeAlias = dict[str, Any]
 
@@ -66,12 +66,11 @@ class Exporter:
             case Boolean():
                 return {"type": "boolean"}
             case Number() as number if self.for_pydantic:
-                return {"customTypePath": f"runtime.{number_annotation(number)}"}
+                return {"type": "number", "customTypePath": f"runtime.{number_annotation(number)}", **_limits(number)}
             case Number(integer):
                 return {"type": "integer" if integer else "number"}
-            case String(least, most) if self.for_pydantic:
-                lengths = {"minLength": least or None, "maxLength": most}
-                return {"type": "string"} | {word: limit for word, limit in lengths.items() if limit is not None}
+            case String() if self.for_pydantic:
+                return {"type": "string", **_limits(type_)}
             case String():
                 return {"type": "string"}
             case Enum() as enum:
@@ -85,12 +84,25 @@ class Exporter:
         return {"customTypePath": "runtime.Nothing" if self.for_pydantic else "typing.NoReturn"}
 
 
+def _limits(type_: Type) -> Schema:
+    limits: Schema = {}
+    if isinstance(type_, String):
+        limits = {"minLength": type_.min_length or None, "maxLength": type_.max_length}
+    elif isinstance(type_, Number):
+        limits = {"minimum": type_.minimum, "exclusiveMinimum": type_.above}
+        limits |= {"maximum": type_.maximum, "exclusiveMaximum": type_.below}
+    return {keyword: limit for keyword, limit in limits.items() if limit is not None}
+
+
 def name_constrained_scalars(declarations: Declarations) -> Declarations:
-    """Give each constrained scalar a private alias, named after its place: a template can add metadata to an alias."""
+    """Give each constrained scalar a private alias, named after its place.
+
+    The library would invent a name that may be an attribute's, and a template can add `Among` only to a whole alias.
+    """
     result: dict[str, Declaration] = {}
 
     def named(type_: Type, name: str) -> Type:
-        if not (validator(type_) or (isinstance(type_, String) and type_ != String())):
+        if not (_limits(type_) or among_arguments(type_)):
             return rebuild(type_, lambda part: named(part, name))
         while name in result or name in declarations:
             name += "_"

@@ -28,14 +28,14 @@ from .declarations import Declaration, Declarations, surface_declarations
 from .docstrings import docstring
 from .export import Exporter, name_constrained_scalars
 from .order import forward_references
-from .scalars import validator
+from .scalars import among_arguments
 
 _RUNTIME = {
-    **dict.fromkeys(("Among", "Integer", "Nothing", "Number", "PlainInteger", "Within"), "._runtime.models.scalars"),
-    "PROTOCOL": "._protocol",
+    **dict.fromkeys(("Among", "Integer", "Nothing", "Number", "PlainInteger"), "._runtime.models.scalars"),
     **dict.fromkeys(("IMPLIED", "Omittable", "Surface", "Verified"), "._runtime.models.surface"),
+    "PROTOCOL": "._protocol",
 }
-"""The library takes no relative path in a schema, so these are named `runtime.X` and their imports overridden."""
+"""What a surface imports from its package. A schema cannot hold a relative path, so these override `runtime.X`."""
 _TYPING = ("TYPE_CHECKING", "Any", "Literal", "Optional", "TypeAlias", "TypeAliasType", "Union")
 _SURFACE_IMPORTS = {*_TYPING, *_RUNTIME, "Annotated", "ConfigDict", "Field", "StrictBool"}
 _WIRE_IMPORTS = {*_TYPING, "NoReturn", "NotRequired", "TypedDict"}
@@ -72,7 +72,8 @@ def _surface(revision: str, public: Declarations) -> dict[str, str]:
 def _surface_data(revision: str, declaration: Declaration) -> dict[str, Any]:
     verified = None if declaration.exact else f"Verified(PROTOCOL, {literal(revision)}, {literal(declaration.name)})"
     if not isinstance(declaration.body, tuple):
-        return {"metadata": [each for each in (validator(declaration.body), verified) if each]}
+        among = among_arguments(declaration.body)
+        return {"metadata": [each for each in (among and f"Among({among})", verified) if each]}
     class_variables = {
         "__keys__": {each.name: each.key for each in declaration.body if each.name != each.key},
         "__tags__": {each.key: json.loads(each.default) for each in declaration.body if each.default},

@@ -1,7 +1,5 @@
 """How numbers and enums are annotated, with the types and validators of the runtime's `models/scalars.py`."""
 
-from collections.abc import Callable
-
 from ...model.algebra import union
 from ...model.types import Enum, Number, Type, json_text
 from ...model.walk import UNCONSTRAINED, kind_of
@@ -13,19 +11,17 @@ def number_annotation(number: Number) -> str:
 
 
 def enum_annotation(enum: Enum) -> Type:
-    """What a type checker can be told of an enum. A `Literal` holds no float, list or dict."""
+    """What a type checker can be told of an enum. A `Literal` holds no float, list or dict, nor in mypy a huge int."""
     return union(
-        Enum((json_text(value),)) if isinstance(value, str | int) else UNCONSTRAINED[kind_of(value)]
+        Enum((json_text(value),))
+        if isinstance(value, str) or (isinstance(value, int) and abs(value) < 2**63)
+        else UNCONSTRAINED[kind_of(value)]
         for value in enum.values
     )
 
 
-def validator(type_: Type, local_name: Callable[[str], str] = str) -> str | None:
-    """The `Annotated` metadata that makes a number or an enum exact, if it needs any."""
+def among_arguments(type_: Type) -> str:
+    """The arguments of `Among`, which an enum needs unless all its values are strings. Empty for any other type."""
     if isinstance(type_, Enum) and not all(isinstance(value, str) for value in type_.values):
-        return f"{local_name('Among')}({', '.join(map(literal, type_.values))})"
-    if isinstance(type_, Number):
-        bounds = {"ge": type_.minimum, "gt": type_.above, "le": type_.maximum, "lt": type_.below}
-        if given := [f"{word}={literal(bound)}" for word, bound in bounds.items() if bound is not None]:
-            return f"{local_name('Within')}({', '.join(given)})"
-    return None
+        return ", ".join(map(literal, type_.values))
+    return ""
