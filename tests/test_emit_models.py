@@ -232,6 +232,10 @@ def test_every_definition_is_public_under_its_own_name(package, module):
         assert TypeAdapter(getattr(part(package, module), name)).validate_python({"kind": name})
 
 
+def test_a_class_named_like_an_import_keeps_its_title(package):
+    assert package.v1.Field.model_json_schema()["title"] == "Field"
+
+
 def test_a_surface_publishes_its_bounds_as_json_schema_keywords(package):
     properties = package.v1.Scalars.model_json_schema()["properties"]
     assert properties["share"].items() >= {"type": "number", "minimum": 0, "exclusiveMaximum": 1}.items()
