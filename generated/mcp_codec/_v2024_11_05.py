@@ -11,10 +11,10 @@ from pydantic import ConfigDict, Field, StrictBool
 from typing_extensions import TypeAliasType
 
 from ._protocol import PROTOCOL
-from ._runtime.models.scalars import Among, Integer, Nothing, Number, PlainInteger, Within
+from ._runtime.models.scalars import Among, Integer, Nothing, Number, PlainInteger
 from ._runtime.models.surface import IMPLIED, Omittable, Surface, Verified
 
-_AnnotatedAnnotationsPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+_AnnotatedAnnotationsPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
 class BlobResourceContents(Surface):
@@ -70,7 +70,7 @@ Cursor: TypeAlias = str
 Document: TypeAlias = Any
 
 
-_EmbeddedResourceAnnotationsPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+_EmbeddedResourceAnnotationsPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
 class GetPromptRequestParams(Surface):
@@ -84,7 +84,7 @@ class GetPromptRequest(Surface):
     params: GetPromptRequestParams
 
 
-_ImageContentAnnotationsPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+_ImageContentAnnotationsPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
 class Implementation(Surface):
@@ -195,13 +195,13 @@ class ModelHint(Surface):
     name: Omittable[str] = None
 
 
-_ModelPreferencesCostPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+_ModelPreferencesCostPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
-_ModelPreferencesIntelligencePriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+_ModelPreferencesIntelligencePriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
-_ModelPreferencesSpeedPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+_ModelPreferencesSpeedPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
 class ModelPreferences(Surface):
@@ -392,7 +392,7 @@ class Request(Surface):
     params: Omittable[RequestParams] = None
 
 
-_ResourceAnnotationsPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+_ResourceAnnotationsPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
 class ResourceContents(Surface):
@@ -429,7 +429,7 @@ class CompleteRequest(Surface):
     params: CompleteRequestParams
 
 
-_ResourceTemplateAnnotationsPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+_ResourceTemplateAnnotationsPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
 class ResourceUpdatedNotificationParams(Surface):
@@ -530,7 +530,7 @@ class AnnotatedAnnotations(Surface):
     priority: Omittable[_AnnotatedAnnotationsPriority] = None
 
 
-class Annotated_(Surface):
+class Annotated_(Surface, title="Annotated"):
     annotations: Omittable[AnnotatedAnnotations] = None
 
 
@@ -614,7 +614,7 @@ class SubscribeRequest(Surface):
     params: SubscribeRequestParams
 
 
-_TextContentAnnotationsPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+_TextContentAnnotationsPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
 class TextContentAnnotations(Surface):

@@ -204,10 +204,10 @@ from pydantic import ConfigDict, Field, StrictBool
 from typing_extensions import TypeAliasType
 
 from ._protocol import PROTOCOL
-from ._runtime.models.scalars import Among, Integer, Nothing, Number, PlainInteger, Within
+from ._runtime.models.scalars import Among, Integer, Nothing, Number, PlainInteger
 from ._runtime.models.surface import IMPLIED, Omittable, Surface, Verified
 
-_AnnotationsPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+_AnnotationsPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
 class BaseMetadata(Surface):
@@ -412,13 +412,13 @@ class ModelHint(Surface):
     name: Omittable[str] = None
 
 
-_ModelPreferencesCostPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+_ModelPreferencesCostPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
-_ModelPreferencesIntelligencePriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+_ModelPreferencesIntelligencePriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
-_ModelPreferencesSpeedPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+_ModelPreferencesSpeedPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
 class ModelPreferences(Surface):

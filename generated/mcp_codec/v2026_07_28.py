@@ -191,10 +191,10 @@ from pydantic import ConfigDict, Field, StrictBool
 from typing_extensions import TypeAliasType
 
 from ._protocol import PROTOCOL
-from ._runtime.models.scalars import Among, Integer, Nothing, Number, PlainInteger, Within
+from ._runtime.models.scalars import Among, Integer, Nothing, Number, PlainInteger
 from ._runtime.models.surface import IMPLIED, Omittable, Surface, Verified
 
-_AnnotationsPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+_AnnotationsPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
 class BaseMetadata(Surface):
@@ -210,7 +210,7 @@ class BooleanSchema(Surface):
     type: Literal["boolean"] = IMPLIED
 
 
-_CacheableResultTtlMs: TypeAlias = Annotated[Integer, Within(ge=0)]
+_CacheableResultTtlMs: TypeAlias = Annotated[Integer, Field(ge=0)]
 
 
 class CompleteRequestParamsArgument(Surface):
@@ -233,7 +233,7 @@ class CompleteResultCompletion(Surface):
 Cursor: TypeAlias = str
 
 
-_DiscoverResultTtlMs: TypeAlias = Annotated[Integer, Within(ge=0)]
+_DiscoverResultTtlMs: TypeAlias = Annotated[Integer, Field(ge=0)]
 
 
 Document: TypeAlias = Any
@@ -342,16 +342,16 @@ class LegacyTitledEnumSchema(Surface):
     type: Literal["string"] = IMPLIED
 
 
-_ListPromptsResultTtlMs: TypeAlias = Annotated[Integer, Within(ge=0)]
+_ListPromptsResultTtlMs: TypeAlias = Annotated[Integer, Field(ge=0)]
 
 
-_ListResourceTemplatesResultTtlMs: TypeAlias = Annotated[Integer, Within(ge=0)]
+_ListResourceTemplatesResultTtlMs: TypeAlias = Annotated[Integer, Field(ge=0)]
 
 
-_ListResourcesResultTtlMs: TypeAlias = Annotated[Integer, Within(ge=0)]
+_ListResourcesResultTtlMs: TypeAlias = Annotated[Integer, Field(ge=0)]
 
 
-_ListToolsResultTtlMs: TypeAlias = Annotated[Integer, Within(ge=0)]
+_ListToolsResultTtlMs: TypeAlias = Annotated[Integer, Field(ge=0)]
 
 
 LoggingLevel: TypeAlias = Literal["alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"]
@@ -398,13 +398,13 @@ class ModelHint(Surface):
     name: Omittable[str] = None
 
 
-_ModelPreferencesCostPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+_ModelPreferencesCostPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
-_ModelPreferencesIntelligencePriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+_ModelPreferencesIntelligencePriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
-_ModelPreferencesSpeedPriority: TypeAlias = Annotated[Number, Within(ge=0, le=1)]
+_ModelPreferencesSpeedPriority: TypeAlias = Annotated[Number, Field(ge=0, le=1)]
 
 
 class ModelPreferences(Surface):
@@ -473,7 +473,7 @@ class PromptReference(Surface):
     type: Literal["ref/prompt"] = IMPLIED
 
 
-_ReadResourceResultTtlMs: TypeAlias = Annotated[Integer, Within(ge=0)]
+_ReadResourceResultTtlMs: TypeAlias = Annotated[Integer, Field(ge=0)]
 
 
 class Request(Surface):

@@ -97,11 +97,6 @@ def for_hand_building(init: _Function) -> _Function:
     return init
 
 
-def json_schema_metadata(keywords: Mapping[str, Any]) -> dict[str, Any]:
-    """The `metadata` of a core schema that adds these keywords to its JSON Schema."""
-    return {"pydantic_js_updates": keywords}
-
-
 def rebuild_with_names(adapter: "TypeAdapter[Any]", names: Mapping[str, Any]) -> None:
     """Resolve an adapter's postponed annotations with these names."""
     adapter.rebuild(_types_namespace=names)
