@@ -17,6 +17,17 @@ def data():
     return Path(folder).resolve()
 
 
+@pytest.fixture(scope="session")
+def families(data, tmp_path_factory):
+    """The real schema families by name. See `support/families.py`."""
+    # Imported here because the tests of the generated package also run where the generator is not installed.
+    from support.families import read_families
+
+    folder = tmp_path_factory.getbasetemp()
+    # Each xdist worker has a folder of its own inside that of the run.
+    return read_families(data, (folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder) / "families")
+
+
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
 
