@@ -90,10 +90,9 @@ def test_a_rename_takes_the_schemas_spelling_or_the_generated_name():
 
 
 @pytest.mark.parametrize("renamed", ["raw_cell", "RawCell"])
-def test_a_name_clash_stops_the_build_until_either_is_renamed(renamed):
+def test_either_of_two_names_that_meet_can_be_renamed(renamed):
     definitions = {"raw_cell": record("a"), "RawCell": record("b")}
-    with pytest.raises(RevgenError, match=r"/\$defs/raw_cell: name clash: this and #/\$defs/RawCell"):
-        lowered(**definitions)
+    assert lowered(**definitions).definitions["RawCell"].source_name == "RawCell"
     revision = lowered(f'[names.types]\n{renamed} = "Other"', **definitions)
     assert revision.definitions["Other"].source_name == renamed
 

@@ -42,21 +42,25 @@ class Side:
 
     def accepts(self, name: str, value: Any) -> bool:
         definition = self.named[name]
-        target = (
-            f"{self.source.uri}#{quote(definition.pointer)}" if self.source else f"#/$defs/{quote(definition.name)}"
-        )
+        schema = self._json_schema
+        target = f"{schema.uri}#{quote(definition.pointer)}" if schema else f"#/$defs/{quote(definition.name)}"
         return bool(self._validator.evolve(schema={"$ref": target}).is_valid(value))
+
+    @property
+    def _json_schema(self) -> Source | None:
+        """The source, if `jsonschema` can read it. It knows neither `nullable` nor `discriminator`."""
+        return None if self.revision.openapi else self.source
 
     @cached_property
     def _validator(self) -> Any:
-        if self.source:
-            return VALIDATORS[self.source.documents[self.source.uri].dialect]({}, registry=self.source.registry)
+        if schema := self._json_schema:
+            return VALIDATORS[schema.documents[schema.uri].dialect]({}, registry=schema.registry)
         validator = extend(jsonschema.Draft202012Validator, {NO_FRACTION: _no_fraction})  # type: ignore[no-untyped-call]
         return validator(export(self.revision))
 
 
 def _is_top(pointer: str) -> bool:
-    return not pointer or (pointer.startswith(("/$defs/", "/definitions/")) and pointer.count("/") == 2)
+    return not pointer or pointer.rpartition("/")[0] in ("/$defs", "/definitions", "/components/schemas")
 
 
 def _no_fraction(_validator: Any, _wanted: bool, value: Any, _schema: Any) -> Iterator[jsonschema.ValidationError]:

@@ -69,6 +69,8 @@ def specification(dialect: Dialect) -> Specification[Any]:
         if isinstance(schema, dict):
             found = [*stock.subresources_of({key: value for key, value in schema.items() if key != "dependencies"})]
             found += schema.get("dependencies", {}).values()
+            if "openapi" in schema and isinstance(schema.get("components"), dict):
+                found += schema["components"].get("schemas", {}).values()
             yield from (each for each in found if isinstance(each, dict))
 
     def has_id(schema: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Parsing JSON strictly: repeated keys, NaN and anything else that parsers disagree on is an error."""
+"""Parsing JSON and YAML strictly: repeated keys, NaN and anything else that parsers disagree on is an error."""
 
 import json
 import math
@@ -18,6 +18,21 @@ _TOO_DEEP = (f"is nested deeper than the limit of {MAX_DEPTH} levels", "move inn
 @dataclass(frozen=True)
 class _Repeated:
     """Marks the value of a repeated key, so that `_check` can report it with its pointer."""
+
+
+def parse_file(data: bytes, label: str) -> Any:
+    """Parse JSON or YAML, as the name says. A file with another name, such as a pipe, is JSON if `{` opens it."""
+    name = label.partition("?")[0].lower()
+    if name.endswith(".json") or (data.lstrip().startswith(b"{") and not name.endswith((".yaml", ".yml"))):
+        return parse_json(data, label)
+    from .yaml import parse_yaml  # Most runs read no YAML, and the library is slow to import.
+
+    try:
+        root = parse_yaml(check_size(data, label), label)
+    except RecursionError:
+        raise RevgenError(label, "", *_TOO_DEEP) from None
+    _check(root, (), label)
+    return root
 
 
 def parse_json(data: bytes, label: str) -> Any:

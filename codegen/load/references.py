@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urldefrag, urljoin, urlsplit
 
@@ -13,6 +13,7 @@ from referencing.exceptions import Unresolvable
 from ..errors import RevgenError
 from ..files import pointer_to, shorten, suggest
 from .dialects import check_schema, specification
+from .openapi import restate
 from .source import Document, Location
 
 MAX_DOCUMENTS = 1000
@@ -54,7 +55,11 @@ class Closure:
 
     def _add(self, document: Document) -> None:
         root = document.root
-        check_schema(root, "", document)
+        # Both `$defs` and `definitions` hold definitions in practice, but a meta-schema checks only its own.
+        # The root of an OpenAPI document is no schema, and that of a file it refers to need not be one.
+        schemas = [*([] if document.openapi else [((), root)]), *document.definitions()]
+        for path, schema in schemas:
+            self._check(schema, path, document)
         self.documents[document.uri] = document
         try:
             resource = specification(document.dialect).create_resource(root)
@@ -63,12 +68,13 @@ class Closure:
             cause = f"has a malformed $id or embedded schema: {error}"
             raise RevgenError(document.label, "", cause, "correct the schema") from None
         self._objects |= {id(each.schema): each for each in _locate(root, document, (), id(root), document.uri)}
-        self._scan(root)
-        # Both keywords hold definitions in practice, but a meta-schema checks only its own.
-        for path, definition in _definitions(root):
-            if id(definition) not in self.subschemas:
-                check_schema(definition, pointer_to(path), document)
-                self._scan(definition)
+        for _, schema in schemas:
+            self._scan(schema)
+
+    def _check(self, schema: Any, path: tuple[str, ...], document: Document) -> None:
+        if document.openapi:
+            restate(schema, path, document.openapi, specification(document.dialect).subresources_of)
+        check_schema(schema, pointer_to(path), document)
 
     def _scan(self, schema: Any) -> None:
         if not isinstance(schema, dict) or id(schema) in self.subschemas:
@@ -108,19 +114,13 @@ class Closure:
         if isinstance(found, dict) and id(found) not in self.subschemas:
             # The target is under an unknown keyword, where the meta-schema did not look.
             location = self._objects[id(found)]
-            check_schema(found, pointer_to(location.path), location.document)
+            self._check(found, location.path, location.document)
             self._scan(found)
 
     def _suggest_target(self, reference: Reference) -> str:
-        root = self.registry.contents(reference.target)
-        names = [f"{reference.text.partition('#')[0]}#{pointer_to(path)}" for path, _ in _definitions(root)]
+        document = replace(reference.location.document, root=self.registry.contents(reference.target))
+        names = [f"{reference.text.partition('#')[0]}#{pointer_to(path)}" for path, _ in document.definitions()]
         return suggest(reference.text, names) if names else "define its target, or correct it"
-
-
-def _definitions(root: Any) -> Iterator[tuple[tuple[str, str], Any]]:
-    for key in ("$defs", "definitions"):
-        if isinstance(root, dict) and isinstance(root.get(key), dict):
-            yield from (((key, name), definition) for name, definition in root[key].items())
 
 
 def _locate(node: Any, document: Document, path: tuple[str, ...], resource: int, base: str) -> Iterator[Location]:

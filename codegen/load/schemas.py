@@ -2,7 +2,8 @@
 
 import os
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urldefrag, urljoin, urlsplit
@@ -15,7 +16,8 @@ from ..errors import RevgenError
 from ..files import content_hash, read_bytes, suggest
 from .dialects import detect, specification
 from .errata import apply_erratum, errata_of
-from .parsing import parse_json
+from .openapi import openapi_version
+from .parsing import parse_file
 from .pins import check_pin, fetch
 from .references import Closure, Reference
 from .source import Dialect, Document, Source
@@ -27,7 +29,7 @@ def load(entry: RevisionEntry, config: Config, read: Callable[[Path], bytes] = r
     """A revision's schema with its errata applied. `read` gets each local file, or raises a `RevgenError`."""
     loader = _Loader(config, errata_of(entry.name, config), read)
     uri = entry.url or _file_uri(config.file.parent / str(entry.path))
-    source = loader.follow_references(loader.open(entry, uri, _DEFAULT_DIALECT, main=True))
+    source = loader.follow_references(loader.open(entry, uri))
     for index, erratum in loader.unused.items():
         raise config.error(
             ("errata", index, "document"),
@@ -38,15 +40,35 @@ def load(entry: RevisionEntry, config: Config, read: Callable[[Path], bytes] = r
 
 
 def load_bytes(
-    data: bytes, label: str, *, path: Path | None = None, read: Callable[[Path], bytes] = read_bytes
+    data: bytes,
+    label: str,
+    *,
+    path: Path | None = None,
+    read: Callable[[Path], bytes] = read_bytes,
+    errata: Iterable[Erratum] = (),
 ) -> Source:
-    """Load a schema that has no config. Relative references start from `path`, and `read` gets their files."""
+    """Load a schema that has no config. Relative references start from `path`, and `read` gets their files.
+
+    Each of the `errata` is applied if it fits.
+    """
     loader = _Loader(Config(package="schema", revisions=[]), {}, read)
     uri = _file_uri(path) if path else "https://revgen.invalid/schema.json"
     if path:
         loader.paths[uri] = path
-    root = parse_json(data, label)
-    return loader.follow_references(Document(uri, label, root, detect(root, label, _DEFAULT_DIALECT)))
+    root = parse_file(data, label)
+    for erratum in errata:
+        with suppress(RevgenError):
+            apply_erratum(root, erratum, label, "")
+    return loader.follow_references(_document(uri, label, root))
+
+
+def _document(uri: str, label: str, root: Any, referrer: Document | None = None) -> Document:
+    """A file that does not say what it is written in is read like the file that refers to it."""
+    if version := openapi_version(root, label):
+        return Document(uri, label, root, "2020-12", version)
+    dialect = detect(root, label, referrer.dialect if referrer else _DEFAULT_DIALECT)
+    inherits = referrer and isinstance(root, dict) and "$schema" not in root
+    return Document(uri, label, root, dialect, referrer.openapi if referrer and inherits else "")
 
 
 def _file_uri(path: Path) -> str:
@@ -68,18 +90,18 @@ class _Loader:
             document.uri, closure.documents, closure.registry, closure.subschemas, closure.targets, self.files
         )
 
-    def open(self, entry: RevisionEntry | DocumentEntry, uri: str, dialect: Dialect, *, main: bool = False) -> Document:
+    def open(self, entry: RevisionEntry | DocumentEntry, uri: str, referrer: Document | None = None) -> Document:
         if entry.path is None:
             label = str(entry.url)
-            root = parse_json(fetch(label, str(entry.sha256), self.config.file), label)
+            root = parse_file(fetch(label, str(entry.sha256), self.config.file), label)
         else:
             path = self.paths[uri] = Path(os.path.normpath(self.config.file.parent / entry.path))
             label = str(path)
-            root = parse_json(check_pin(self.read(path), entry.sha256, label), label)
+            root = parse_file(check_pin(self.read(path), entry.sha256, label), label)
             self.files[entry.path] = content_hash(root)
         self.names.append(entry.path or label)
-        self.apply_errata(root, label, {entry.path or label, entry.url or label, *([None] if main else [])})
-        return Document(uri, label, root, detect(root, label, dialect))
+        self.apply_errata(root, label, {entry.path or label, entry.url or label, *([] if referrer else [None])})
+        return _document(uri, label, root, referrer)
 
     def apply_errata(self, root: Any, label: str, names: set[str | None]) -> None:
         for index in [index for index, erratum in self.unused.items() if erratum.document in names]:
@@ -89,7 +111,7 @@ class _Loader:
         uri, referrer = reference.target, reference.location.document
         for entry in self.config.documents:
             if urldefrag(entry.url).url == uri:
-                return self.open(entry, uri, referrer.dialect)
+                return self.open(entry, uri, referrer)
         if uri in META_SCHEMAS:
             root = META_SCHEMAS.contents(uri)
             return Document(uri, uri, root, detect(root, uri, referrer.dialect))
@@ -103,7 +125,7 @@ class _Loader:
         except RevgenError as error:
             fix = "correct it" if uri.startswith("file:") else unpinned
             raise reference.error(f"leads to {path}, which {error.cause}", fix) from None
-        return self.open(DocumentEntry(url=uri, path=relative), uri, referrer.dialect)
+        return self.open(DocumentEntry(url=uri, path=relative), uri, referrer)
 
     def local_path(self, uri: str, referrer: Document) -> Path | None:
         """Map a URI to a file, assuming that files are laid out like their `$id`s. A download never leads to one."""

@@ -1,6 +1,6 @@
 """What loading hands to lowering."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -18,6 +18,17 @@ class Document:
     root: Any
     """Valid against its meta-schema, with errata applied."""
     dialect: Dialect
+    openapi: str = ""
+    """The version of OpenAPI, if this is such a document or a file that one refers to."""
+
+    def definitions(self) -> Iterator[tuple[tuple[str, ...], Any]]:
+        """Yield the path and the schema of each definition at the top of the document."""
+        for path in (("definitions",), ("$defs",), *([("components", "schemas")] if self.openapi else [])):
+            container = self.root
+            for step in path:
+                container = container.get(step) if isinstance(container, dict) else None
+            if isinstance(container, dict):
+                yield from (((*path, name), container[name]) for name in sorted(container))
 
     def references_in(self, schema: dict[str, Any]) -> list[str]:
         """Return the keywords of a subschema that are references in this dialect."""

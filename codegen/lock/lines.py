@@ -28,6 +28,8 @@ def to_lines(revision: Revision) -> Lines:
     lines = Lines({"name": revision.name, "definitions": container})
     if revision.envelope:
         lines.head["envelope"] = to_record(revision.envelope)
+    if revision.openapi:
+        lines.head["openapi"] = revision.openapi
     for method in revision.methods:
         record = to_record(method)
         lines.methods[record.pop("name")].append(record)
@@ -49,6 +51,7 @@ def from_lines(lines: Lines) -> Revision:
         {name: _definition(name, lines.types[name], head["definitions"]) for name in sorted(lines.types)},
         tuple(methods[index] for index in head.get("method_order", range(len(methods)))),
         from_record(Envelope, head["envelope"]) if "envelope" in head else None,
+        openapi=head.get("openapi", ""),
     )
 
 

@@ -19,7 +19,8 @@ def lower(source: Source, name: str, config: Config) -> Revision:
     symbols = SymbolTable(name, definitions.lower(), names, config)
     envelope, methods = _messages(symbols, definitions)
     ordered = dict(sorted(symbols.definitions.items()))
-    return add_frames(Revision(name, ordered, with_configured_senders(methods, config), envelope))
+    openapi = source.documents[source.uri].openapi
+    return add_frames(Revision(name, ordered, with_configured_senders(methods, config), envelope, openapi=openapi))
 
 
 def _messages(symbols: SymbolTable, definitions: Definitions) -> tuple[Envelope | None, list[Method]]:

@@ -63,16 +63,7 @@ class Definitions:
         key = node.path[-1]
         name = f"{ROOT}Definition" if class_name(key) == ROOT else class_name(key)
         spellings = [] if key == ROOT else [key]
-        if taken := self._namer.take(name, *spellings, *([] if name in keys else [name])):
-            return taken
-        other = self._nodes.get(name)
-        if other is None or other.path[-1:] == node.path[-1:]:
-            return self._namer.first_free(name)
-        raise node.error(
-            "",
-            f"name clash: this and #{other.pointer} would both be called {name}",
-            f'rename one under [names.types] in the config, as in "{key}" = "Other{name}"',
-        )
+        return self._namer.take(name, *spellings, *([] if name in keys else [name])) or self._namer.first_free(name)
 
     def _declare(self, name: str, source_name: str, node: Subschema) -> None:
         self._names[node.key] = name

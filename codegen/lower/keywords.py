@@ -30,6 +30,7 @@ from ..model.types import (
 )
 from ..model.walk import UNCONSTRAINED, Resolve
 from .disjointness import Disjointness
+from .openapi import is_nullable
 from .subschemas import Key, Subschema, Subschemas
 
 
@@ -82,7 +83,7 @@ class Reader:
             found = self._algebra.intersect_all(self._parts(node))
             if isinstance(found, Object) and not found.hint:
                 found = replace(found, hint=node.text("title"))
-            self._read[node.key] = found
+            self._read[node.key] = union([found, Null()]) if is_nullable(node) else found
         return self._read[node.key]
 
     def _at(self, node: Subschema, keyword: str) -> Type:

@@ -88,7 +88,7 @@ class Subschemas:
         for name in containers:
             if not isinstance(self.root.schema[name], dict):
                 raise self.root.error(name, "this is not an object", "map each definition's name to its schema")
-        return [node for name in containers for _, node in sorted(self.root.named(name).items())]
+        return [self.root.enter(*path) for path, _ in self.root.document.definitions()]
 
     def targets(self, node: Subschema) -> Iterator[Subschema]:
         """Yield the subschema that each reference keyword of this one leads to."""

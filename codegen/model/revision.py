@@ -112,6 +112,8 @@ class Revision:
     """Sorted by name. `Document` is the schema's root."""
     methods: tuple[Method, ...] = ()
     envelope: Envelope | None = None
+    openapi: str = ""
+    """The version of OpenAPI, such as "3.1", if the input was such a document. Its `paths` were not read."""
 
     def resolve(self, type_: Type) -> Type:
         """Follow references until the type is not a `Ref`."""

@@ -10,7 +10,7 @@ from ..errors import RevgenError
 from ..files import content_hash, read_bytes
 from ..load import Source, load
 from ..load.errata import errata_of
-from ..load.parsing import parse_json
+from ..load.parsing import parse_file
 from ..load.pins import check_pin
 from ..lock import Lock, Locked
 from ..lower import lower
@@ -48,7 +48,7 @@ def _is_current(old: Locked, entry: RevisionEntry, config: Config, read: Callabl
     pins = {each.path: each.sha256 for each in config.documents} | {entry.path: entry.sha256}
     try:
         hashes = [
-            content_hash(parse_json(check_pin(read(config.file.parent / name), pins.get(name), name), name))
+            content_hash(parse_file(check_pin(read(config.file.parent / name), pins.get(name), name), name))
             for name in old.files
         ]
     except RevgenError:

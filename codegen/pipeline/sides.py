@@ -1,9 +1,7 @@
 """Turning the arguments of `revgen diff` into the two sides of a comparison."""
 
-import json
 import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from ..config import Config
@@ -11,8 +9,7 @@ from ..diff import Side
 from ..errors import RevgenError
 from ..files import read_bytes, suggest
 from ..load import load_bytes, read_config
-from ..load.errata import apply_erratum, errata_of
-from ..load.parsing import parse_json
+from ..load.errata import errata_of
 from ..lock import Lock, open_lock
 from ..lower import lower
 from .git import Commit
@@ -75,11 +72,6 @@ def _file_side(name: str, config: Config, revisions: list[str]) -> Side:
     data, note = read(path), ""
     # Apply the other side's errata to the file too, or each of them would look like a change.
     if errata := [each for revision in revisions for each in errata_of(revision, config).values() if not each.document]:
-        root = parse_json(data, name)
-        for erratum in errata:
-            with suppress(RevgenError):
-                apply_erratum(root, erratum, name, str(config.file))
-        data = json.dumps(root).encode()
         note = f"The errata of {revisions[0]} were applied to {name} wherever they fit."
-    source = load_bytes(data, name, path=path, read=read)
+    source = load_bytes(data, name, path=path, read=read, errata=errata)
     return Side(lower(source, name, config), source, file, note, config.senders)
