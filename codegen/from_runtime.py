@@ -8,8 +8,12 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from runtime.errors import JSON_RPC_CODES
     from runtime.faults import either
+    from runtime.patterns import compile_pattern, matches, tokens
+    from runtime.steps.constraints import is_multiple
 else:
     from .runtime.errors import JSON_RPC_CODES
     from .runtime.faults import either
+    from .runtime.patterns import compile_pattern, matches, tokens
+    from .runtime.steps.constraints import is_multiple
 
-__all__ = ["JSON_RPC_CODES", "either"]
+__all__ = ["JSON_RPC_CODES", "compile_pattern", "either", "is_multiple", "matches", "tokens"]

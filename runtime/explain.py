@@ -11,6 +11,7 @@ from .faults import Fault, Path, describe, pointer
 from .models.layout import class_name
 from .notes import Note, Notes
 from .paths import members, note_paths
+from .patterns import TooMuchBacktracking
 from .protocol import Revision, Revisions
 
 PAYLOAD_CODES = {"params": INVALID_PARAMS, "result": INTERNAL_ERROR}
@@ -21,7 +22,7 @@ _LONGEST_POINTER = 160
 
 def protocol_error(error: Fault | RecursionError, revision: Revision, prefix: Path = ()) -> ProtocolError:
     """`prefix` is the path of the message in its frame."""
-    fault = error if isinstance(error, Fault) else Fault("the nesting is too deep")
+    fault = error if isinstance(error, Fault) else Fault(_limit_reached(error))
     text, path = _with_other_revisions(fault, revision) or (fault.text, fault.path)
     part = next((key for key in path[:2] if isinstance(key, str)), "")
     place = pointer((*prefix, *path))
@@ -30,6 +31,10 @@ def protocol_error(error: Fault | RecursionError, revision: Revision, prefix: Pa
     subject = "this connection" if revision.protocol.tables.SENDERS else "the revision"
     message = f"{shown}{': ' if shown else ''}{text}; {subject} is {revision.name}"
     return ProtocolError(message, fault.code or PAYLOAD_CODES.get(part, INVALID_REQUEST), place)
+
+
+def _limit_reached(error: RecursionError) -> str:
+    return str(error) if isinstance(error, TooMuchBacktracking) else "the nesting is too deep"
 
 
 def _with_other_revisions(fault: Fault, revision: Revision) -> tuple[str, Path] | None:

@@ -22,7 +22,7 @@ def suite_packages(data, folder):
     files = sorted((data / "json-schema-suite/draft2020-12").glob("*.json"))
     groups = [group for file in files for group in json.loads(file.read_text(encoding="utf-8"))]
     # Those that mean the same wherever they stand share one package, which is much quicker.
-    marks = ("$ref", "$id", "$dynamic", "\\p{", REMOTE)
+    marks = ("$ref", "$id", "$dynamic", REMOTE)
     movable = {f"Case{i}": g for i, g in enumerate(groups) if not any(m in json.dumps(g["schema"]) for m in marks)}
     shared = build_package(folder / "shared", {"1": {"$defs": {name: g["schema"] for name, g in movable.items()}}})
     for index, group in enumerate(groups):
@@ -37,14 +37,11 @@ def suite_packages(data, folder):
 
 
 def test_the_suite_gets_no_wrong_verdict_and_round_trips(data, tmp_path):
-    right, remote, refused, wrong = 0, 0, 0, []
+    right, remote, wrong = 0, 0, []
     for group, package, name in suite_packages(data, tmp_path):
         if isinstance(package, RevgenError):
-            if REMOTE in str(package):
-                remote += len(group["tests"])
-            else:
-                assert "not supported by Python's re" in package.cause
-                refused += len(group["tests"])
+            assert REMOTE in str(package)
+            remote += len(group["tests"])
             continue
         judge, oracle = Judge(package, "1"), Draft202012Validator(group["schema"])
         for case in group["tests"]:
@@ -57,7 +54,7 @@ def test_the_suite_gets_no_wrong_verdict_and_round_trips(data, tmp_path):
             else:
                 right += 1
     assert wrong == []
-    assert (right, refused, remote) == (1245, 5, 18), "docs/json-schema.md states these"
+    assert (right, remote) == (1250, 18), "docs/json-schema.md states these"
 
 
 def random_faults(folder, draft, seed, revisions=("1",)):

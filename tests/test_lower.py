@@ -117,8 +117,8 @@ def test_a_rename_that_cannot_hold_is_an_error(rename, message):
 @pytest.mark.parametrize(
     ("schema", "pointer", "cause"),
     [
-        ({"pattern": r"\p{L}"}, "/$defs/A/pattern", "not supported by Python's re"),
-        ({"patternProperties": {"(?<n>a)": True}}, "/$defs/A/patternProperties", "not supported by Python's re"),
+        ({"pattern": r"\p{Nope}"}, "/$defs/A/pattern", "not an ECMA-262"),
+        ({"patternProperties": {"(a": True}}, "/$defs/A/patternProperties", "not an ECMA-262"),
         ({"anyOf": [TEXT, ref("A")]}, "/$defs/A", "never ends"),
         ({"not": ref("A")}, "/$defs/A", "never ends"),
     ],

@@ -1,18 +1,18 @@
 """One side of a comparison, and what `jsonschema` says of a value there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
 import jsonschema
-from jsonschema.validators import extend
 
 from ..load.dialects import VALIDATORS
 from ..load.source import Source
 from ..model.revision import Definition, Revision
-from .export import NO_FRACTION, export
+from .export import export
+from .validators import corrected
 
 
 @dataclass(frozen=True)
@@ -54,15 +54,9 @@ class Side:
     @cached_property
     def _validator(self) -> Any:
         if schema := self._json_schema:
-            return VALIDATORS[schema.documents[schema.uri].dialect]({}, registry=schema.registry)
-        validator = extend(jsonschema.Draft202012Validator, {NO_FRACTION: _no_fraction})  # type: ignore[no-untyped-call]
-        return validator(export(self.revision))
+            return corrected(VALIDATORS[schema.documents[schema.uri].dialect])({}, registry=schema.registry)
+        return corrected(jsonschema.Draft202012Validator)(export(self.revision))
 
 
 def _is_top(pointer: str) -> bool:
     return not pointer or pointer.rpartition("/")[0] in ("/$defs", "/definitions", "/components/schemas")
-
-
-def _no_fraction(_validator: Any, _wanted: bool, value: Any, _schema: Any) -> Iterator[jsonschema.ValidationError]:
-    if isinstance(value, float):
-        yield jsonschema.ValidationError(f"{value} is written with a fraction")

@@ -1,5 +1,6 @@
 """Turning a value that the solver found into an instance of a definition that both schemas have."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
@@ -93,6 +94,7 @@ class Witnesses:
                     and not other.accepts(source_name, value)
                 ):
                     return Witness(source_name, value, "old" if sender == OLD else "new")
-            except RecursionError:  # Too deep for `jsonschema`, so it cannot be shown.
+            except (RecursionError, re.error):
+                # It is too deep for `jsonschema`, or `unevaluatedProperties` gave a pattern to Python's `re`.
                 return None
         return None

@@ -11,9 +11,9 @@ from ..model.merged import Model
 from . import codecs, entry, hooks, tables
 from .formatting import format_long_lines, format_source
 from .models import per_revision, version_free
+from .requirements import requirements
 from .text import render_template
 
-_RUNTIME_DEPENDENCIES = ("pydantic>=2.12,<3", "jiter>=0.12", "msgspec>=0.20")
 _EMITTERS = (
     (version_free, format_long_lines),
     (codecs, format_long_lines),
@@ -39,12 +39,12 @@ def emit(model: Model, config: Config, read: Callable[[Path], bytes], *, formatt
     return dict(sorted(files.items())) | {"py.typed": ""}
 
 
-def project_file(config: Config) -> str | None:
+def project_file(model: Model, config: Config) -> str | None:
     """`pyproject.toml`, unless the package is a part of the user's own."""
     if "." in config.package:
         return None
     name = config.package.replace("_", "-").strip("-")
-    dependencies = json.dumps([*_RUNTIME_DEPENDENCIES, *config.dependencies], ensure_ascii=False)
+    dependencies = json.dumps(requirements(model, config), ensure_ascii=False)
     return render_template(
         "pyproject.toml.jinja", name=name, package=config.package, version=config.version, dependencies=dependencies
     )

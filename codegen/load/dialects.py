@@ -1,12 +1,13 @@
 """The drafts of JSON Schema: which one a document uses, and whether it is valid in that draft."""
 
-import json
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import jsonschema
+import jsonschema_rs
 import referencing.jsonschema
 from jsonschema.exceptions import best_match
 from referencing import Specification
@@ -38,13 +39,7 @@ def detect(root: Any, label: str, default: Dialect) -> Dialect:
 
 def check_schema(schema: Any, pointer: str, document: Document) -> None:
     """Check the part of a document that is at `pointer` against the meta-schema."""
-    # One definition at a time, since most recur in the next revision and the check is the slow part of loading.
-    key = "definitions" if document.dialect.startswith("draft") else "$defs"
-    if isinstance(schema, dict) and isinstance(schema.get(key), dict):
-        for name, definition in schema[key].items():
-            check_schema(definition, pointer + pointer_to((key, name)), document)
-        schema = {**schema, key: {}}
-    if error := _first_error(json.dumps(schema), document.dialect):
+    if error := _first_error(schema, document.dialect):
         declared = not isinstance(document.root, dict) or "$schema" in document.root
         raise RevgenError(
             document.label,
@@ -54,10 +49,18 @@ def check_schema(schema: Any, pointer: str, document: Document) -> None:
         )
 
 
-@lru_cache(maxsize=20_000)
-def _first_error(text: str, dialect: Dialect) -> Any:
+def _first_error(schema: Any, dialect: Dialect) -> Any:
+    """`jsonschema-rs` is far quicker, and `jsonschema` is better at choosing the error to show."""
     validator = VALIDATORS[dialect]
-    return best_match(validator(validator.META_SCHEMA).iter_errors(json.loads(text)))
+    with suppress(ValueError):  # It cannot read a lone surrogate.
+        if _quick_validator(dialect).is_valid(schema):
+            return None
+    return best_match(validator(validator.META_SCHEMA).iter_errors(schema))
+
+
+@cache
+def _quick_validator(dialect: Dialect) -> Any:
+    return jsonschema_rs.validator_for(VALIDATORS[dialect].META_SCHEMA, validate_formats=False)
 
 
 @cache

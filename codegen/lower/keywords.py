@@ -1,9 +1,9 @@
 """What each JSON Schema keyword means, as a type."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from ..from_runtime import compile_pattern
 from ..model.algebra import Algebra, refine, union
 from ..model.types import (
     ANYTHING,
@@ -44,9 +44,9 @@ def _count(node: Subschema, keyword: str) -> int | None:
 
 def _regex(node: Subschema, keyword: str, regex: str) -> str:
     try:
-        re.compile(regex)
-    except (re.error, OverflowError) as error:
-        cause = f"the pattern {regex!r} is not supported by Python's re: {error}"
+        compile_pattern(regex)
+    except ValueError:
+        cause = f"the pattern {regex!r} is not an ECMA-262 regular expression, or is too large to compile"
         raise node.error(keyword, cause, "rewrite it, in the schema or by an erratum") from None
     return regex
 

@@ -1,11 +1,11 @@
 """Union and intersection of types."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, TypeVar
 
+from ..from_runtime import matches
 from .types import (
     ANYTHING,
     NOTHING,
@@ -231,7 +231,7 @@ class Algebra:
         """Return the constraints that an object puts on a key, whether or not it declares the key."""
         if key in shape.by_key:
             return shape.by_key[key]
-        matching = [each.type for each in shape.patterns if re.search(each.regex, key)]
+        matching = [each.type for each in shape.patterns if matches(each.regex, key)]
         return Field(key, self.intersect_all(matching) if matching else shape.extra)
 
     def _merge_objects(self, first: Object, second: Object) -> Type:

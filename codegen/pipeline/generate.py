@@ -33,7 +33,7 @@ def generate(
         raise RevgenError(str(config_file), "/revisions", cause, "shorten the longest chain of $ref") from None
 
     output = Path(os.path.realpath(config.file.parent / config.output))
-    wanted = _wanted_files(config, output, files, lock_text, check=check)
+    wanted = _wanted_files(config, output, files, project_file(model, config), lock_text, check=check)
     changes = [Change(path, old, new) for path, new in wanted.items() if (old := text_on_disk(path)) != new]
     if not check:
         apply(changes)
@@ -45,7 +45,7 @@ def generate(
 
 
 def _wanted_files(
-    config: Config, output: Path, files: dict[str, str], lock_text: str, *, check: bool
+    config: Config, output: Path, files: dict[str, str], project_text: str | None, lock_text: str, *, check: bool
 ) -> dict[Path, str | None]:
     """Return the text that each of revgen's files should have, or None for a file that should be removed."""
     previous = stamp.last_package(config.file, output) or config.package
@@ -53,7 +53,7 @@ def _wanted_files(
     wanted |= ownership.package_files(ownership.package_folder(output, config.package), files, check=check)
     project = output / "pyproject.toml"
     if ownership.owns_project_file(project, {previous, config.package}):
-        wanted[project] = ownership.with_header(text) if (text := project_file(config)) else None
+        wanted[project] = project_text and ownership.with_header(project_text)
     if not may_be_lock(text_on_disk(lock_path(config)) or ""):
         raise ownership.in_the_way(lock_path(config), "move it away, or rename the config: the lock is named after it")
     return wanted | {lock_path(config).absolute(): lock_text}

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from ..faults import Fault
@@ -13,22 +13,14 @@ from .containers import as_is, each_item, each_value
 from .trials import is_valid
 
 
-def matches(regex: str, text: str) -> bool:
-    return re.search(regex, text) is not None
-
-
 def is_multiple(value: float, factor: float) -> bool:
-    if isinstance(factor, int):
-        return value % factor == 0
-    try:
-        return (value / factor) % 1 == 0 if abs(value / factor) < 1e308 else _divides(factor, value)
-    except OverflowError:
-        return _divides(factor, value)
-
-
-def _divides(factor: float, value: float) -> bool:
-    (a, b), (c, d) = value.as_integer_ratio(), factor.as_integer_ratio()
+    """Numbers are read as the decimals that JSON writes, so 19.99 is a multiple of 0.01."""
+    (a, b), (c, d) = _decimal_ratio(value), _decimal_ratio(factor)
     return a * d % (b * c) == 0
+
+
+def _decimal_ratio(number: float) -> tuple[int, int]:
+    return (Decimal(float.__repr__(number)) if isinstance(number, float) else number).as_integer_ratio()
 
 
 def check_count(size: int, least: int, most: int | None, what: str) -> None:

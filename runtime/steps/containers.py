@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 from ..faults import Fault
 from ..notes import Notes, Step
+from ..patterns import matches
 
 
 def as_is(value: Any, notes: Notes) -> Any:
@@ -46,4 +46,4 @@ def each_value(
 
 
 def _by_pattern(key: str, patterns: tuple[tuple[str, Step], ...], otherwise: Step) -> Step:
-    return next((step for regex, step in patterns if re.search(regex, key)), otherwise)
+    return next((step for regex, step in patterns if matches(regex, key)), otherwise)

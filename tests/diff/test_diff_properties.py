@@ -4,15 +4,16 @@ import contextlib
 import json
 import os
 import random
-import re
+from functools import reduce
 from itertools import product
 
 import pytest
+import regress
 
 from revgen.diff import compare
 from revgen.diff.pairs import Pairs
 from revgen.diff.solver import Constraint, Found, Mode, search
-from revgen.diff.solver.automata import automaton, matches
+from revgen.diff.solver.automata import automaton
 from revgen.errors import RevgenError
 from revgen.model.types import Ref
 from support.diffs import changes, proves, side
@@ -108,11 +109,13 @@ def test_the_exported_schema_gets_the_verdicts_of_the_official_suite(data):
     assert checked > 1000
 
 
-def test_an_automaton_matches_what_re_matches():
-    parts = ["a", "b", ".", r"\d", "[^a]", "[a-c]", "(a|b1)", "a*", "b+", "a?", "(ab){1,2}", "^", "$", r"\Z", "|", "\n"]
+def test_an_automaton_matches_what_an_ecma_262_engine_matches():
+    parts = ["a", "b", ".", r"\d", "[^a]", "[a-c]", "(a|b1)", "a*", "b+", "a?", "(ab){1,2}", "^", "$", "|", "\n"]
+    parts += [r"\p{L}", r"[^\W1]", "(?:a|.)", "[^]", r"\u{661}"]
     choose = random.Random(0).choices
-    texts = ["".join(each) for size in range(4) for each in product("ab1\n", repeat=size)]
+    texts = ["".join(each) for size in range(4) for each in product("ab1\n\u0661", repeat=size)]
     for pattern in ("".join(choose(parts, k=size)) for size in (1, 2, 3, 4) for _ in range(150)):
-        assert automaton(pattern)
+        machine, oracle = automaton(pattern), regress.Regex(pattern, "u")
         for text in texts:
-            assert matches(pattern, text) == bool(re.search(pattern, text)), (pattern, text)
+            accepted = machine.accepts(reduce(machine.move, text, machine.start))
+            assert accepted == bool(oracle.find(text)), (pattern, text)

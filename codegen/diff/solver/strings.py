@@ -1,22 +1,17 @@
 """Finding a shortest string, by walking the automata of all its patterns at once."""
 
-import string
-import sys
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count, product
 
 from ...model.types import String
-from .automata import Automaton, automaton
+from .automata import automaton
+from .characters import alphabet
 from .goals import MAX_SIZE, TOO_LARGE, UNKNOWN, Answer, Constraint, Found, Mode, satisfies
 from .terms import Scalar, Values, between
 
 _MAX_STATES = 20_000
-# The most readable first. The last stand for the digits, letters, spaces and symbols beyond ASCII.
-_ALPHABET = (
-    string.ascii_lowercase + string.digits + string.ascii_uppercase + string.punctuation + " \n\t\0\u0660é\u2003€"
-)
 _PROBES = ("", "a", "0", "A", "aa", "ab", "a0", "aA", "-", " ", "a a", "aA0-aA0-")
 
 
@@ -57,13 +52,10 @@ def _by_length(strings: list[tuple[String, Mode]], listed: set[str]) -> Found | 
 def _by_patterns(strings: list[tuple[String, Mode]], listed: set[str], atoms: list[Constraint]) -> Answer:
     machines = {pattern: automaton(pattern) for each, _ in strings for pattern in each.patterns}
     readable = {pattern: machine for pattern, machine in machines.items() if machine}
-    alphabet = _alphabet(list(readable.values()), listed)
+    chars = alphabet((each for machine in readable.values() for each in machine.classes), "".join(listed))
     prefixes = {text[:end] for text in listed for end in range(len(text) + 1)}
     longest = max(_lengths(strings))
-    # Where classes such as \w meet ranges beyond ASCII, the alphabet may miss a kind of character.
-    unknown = any(each.categories for each in readable.values()) and any(
-        max(each.edges, default=0) > 128 for each in readable.values()
-    )
+    unknown = False
     queue = deque([("", tuple(each.start for each in readable.values()))])
     seen = set()
     while queue:
@@ -81,7 +73,7 @@ def _by_patterns(strings: list[tuple[String, Mode]], listed: set[str], atoms: li
             if satisfies(atoms, text):
                 return Found(text, len(text) + 1)
             unknown = True
-        for char in alphabet:
+        for char in chars:
             longer = text + char
             after = tuple(machine.move(state, char) for machine, state in zip(readable.values(), states, strict=True))
             key = after, min(len(longer), longest), longer if longer in prefixes else None
@@ -94,17 +86,6 @@ def _by_patterns(strings: list[tuple[String, Mode]], listed: set[str], atoms: li
     if not unknown:
         return None
     return next((Found(text, len(text) + 1) for text in _guesses(strings) if satisfies(atoms, text)), UNKNOWN)
-
-
-def _alphabet(machines: list[Automaton], listed: set[str]) -> list[str]:
-    """A character of each kind that the patterns or the listed strings tell apart."""
-    edges = {edge for each in machines for edge in each.edges} | {ord(c) + n for c in "".join(listed) for n in (0, 1)}
-    beyond = [chr(0xE000 if 0xD800 <= code < 0xE000 else code) for code in sorted(edges) if code <= sys.maxunicode]
-    kinds: dict[object, str] = {}
-    for char in [*_ALPHABET, *map(chr, range(128)), *beyond]:
-        run = sum(edge <= ord(char) for edge in edges)
-        kinds.setdefault((run, char.isdecimal(), char.isalnum() or char == "_", char.isspace(), char == "\n"), char)
-    return list(kinds.values())
 
 
 def _guesses(strings: list[tuple[String, Mode]]) -> Iterator[str]:

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 from itertools import combinations
 from typing import Any, TypeAlias, TypeVar, cast
 
+from ...from_runtime import is_multiple, matches
 from ...model import types as t
 from ...model.algebra import comparable
 from ...model.revision import Revision
 from ...model.walk import kind_of
-from .automata import matches
 
 MAX_CONDITIONAL_COVERS = 8
 
@@ -200,17 +199,9 @@ def scalar_holds(type_: t.Type, value: Any) -> bool:
                 and (number.maximum is None or value <= number.maximum)
                 and (number.above is None or value > number.above)
                 and (number.below is None or value < number.below)
-                and all(_divides(step, value) for step in number.multiple_of)
+                and all(is_multiple(value, step) for step in number.multiple_of)
             )
     return False
-
-
-def _divides(step: int | float, value: int | float) -> bool:
-    """With the rounding that validators have."""
-    try:
-        return value % step == 0 if isinstance(step, int) else value / step == int(value / step)
-    except OverflowError:
-        return Fraction(value) % Fraction(step) == 0
 
 
 class Terms:

@@ -18,6 +18,7 @@ _IMPORTED_FROM = {
     "._runtime.json.values": ["check_finite", "check_json_value"],
     "._runtime.models.subclasses": ["as_generated"],
     "._runtime.notes": ["Notes", "Step", "foreign_note"],
+    "._runtime.patterns": ["matches"],
     "._runtime.protocol": ["Steps"],
     "._runtime.steps.constraints": [
         "Cover",
@@ -29,7 +30,6 @@ _IMPORTED_FROM = {
         "check_unevaluated",
         "check_unique",
         "is_multiple",
-        "matches",
         "refuse_all",
     ],
     "._runtime.steps.containers": ["as_is", "each_item", "each_position", "each_value"],
