@@ -104,3 +104,12 @@ def rebuild_with_names(adapter: "TypeAdapter[Any]", names: Mapping[str, Any]) ->
 def is_pydantic_attribute(name: str) -> bool:
     """Whether pydantic reads a class's attribute of this name, such as its settings or its hooks."""
     return name in ("__pydantic_config__", "__pydantic_decorators__") or name.startswith("__get_pydantic_")
+
+
+def init_with_validator(cls: type[BaseModel], validator: object, data: Mapping[str, Any]) -> BaseModel:
+    """Build a model through its own `__init__`, with `validator` in place of the class's."""
+    instance: Any = cls.__new__(cls)
+    vars(instance)["__pydantic_validator__"] = validator
+    instance.__init__(**data)
+    vars(instance).pop("__pydantic_validator__", None)
+    return cast(BaseModel, instance)

@@ -123,6 +123,25 @@ def test_an_adapter_is_rebuilt_with_the_names_that_it_is_given():
     assert adapter.validate_python(["1"]) == [1]
 
 
+def test_a_models_own_constructor_can_be_given_another_validator():
+    class Sized(pydantic.BaseModel):
+        size: int
+
+        def __init__(self, size):
+            super().__init__(size=size + 1)
+
+    class Halved(pydantic.BaseModel):
+        size: int
+
+        @pydantic.field_validator("size")
+        @classmethod
+        def _halve(cls, size):
+            return size // 2
+
+    built = internals.init_with_validator(Sized, Halved.__pydantic_validator__, {"size": 3})
+    assert (type(built), vars(built), Sized(size=3).size) == (Sized, {"size": 2}, 4)
+
+
 def test_pydantic_keeps_what_it_learns_of_a_dataclass_under_the_names_that_we_know():
     @pydantic.with_config(ConfigDict(strict=True))
     @dataclasses.dataclass

@@ -8,11 +8,13 @@ import pickle
 import re
 import uuid
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 import pydantic
 import pytest
 from pydantic import AliasChoices, AliasPath, AwareDatetime, BaseModel, Field, TypeAdapter, field_serializer
+from typing_extensions import TypeAliasType
 
 from mcp_codec import Codec, Limits, ProtocolError, Response, tables, types
 from mcp_codec.structured import ToolOutput
@@ -93,6 +95,29 @@ class Validated:
     at: dt.datetime
 
 
+class Built(BaseModel):
+    at: dt.datetime
+    inner: "Built | None" = None
+    _made: str = ""
+
+    def __init__(self, when=None, **fields):
+        super().__init__(**fields, **({"at": when} if when else {}))
+        self._made = "by init"
+
+    @pydantic.computed_field
+    def made(self) -> str:
+        return self._made
+
+
+class Days(pydantic.RootModel[list[dt.date]]):
+    def __init__(self, root):
+        super().__init__(root)
+
+
+class Calendar(BaseModel):
+    days: Days
+
+
 class Branch(BaseModel):
     next: "Branch | Twig | None" = None
     size: int = Field(0, ge=0)
@@ -113,6 +138,8 @@ def test_an_unknown_key_is_refused_where_the_model_forbids_it():
     [
         (Aliased, {"user": "ann", "address": {"city": "Oslo"}}),
         (Aliased, {"login": "ann", "user_id": "5"}),
+        (Built, {"when": "2026-01-02T03:04:05", "inner": {"at": "2026-01-03T00:00:00"}}),
+        (Calendar, {"days": ["2026-01-02"]}),
         (Shifted, {"title": "abc", "heading": "d"}),
         (Log, {"tagged": [{"kind": "note", "text": "a"}], "either": {"at": "2026-01-02T03:04:05Z"}}),
     ],
@@ -143,6 +170,10 @@ def test_a_validator_that_fails_is_the_cause_and_is_not_quoted():
         (Event, lambda text: {"at": text}, "/at"),
         (Slotted, lambda text: {"at": text}, "/at"),
         (Slotted, Slotted, "/at"),
+        (Calendar, lambda text: {"days": [text]}, "/days/0"),
+        (Built, lambda text: {"at": text}, "/at"),
+        (Built, lambda text: {"when": text}, "/at"),
+        (Built, lambda text: {"at": "2026-01-02T03:04:05", "inner": {"at": text}}, "/inner/at"),
         (Validated, lambda text: {"at": text}, "/at"),
         (Log, lambda text: {"tagged": [{"kind": "event", "at": text}]}, "/tagged/0/at"),
         (Log, lambda text: {"either": {"at": text}}, "/either/at"),
@@ -205,21 +236,38 @@ def test_a_value_that_would_break_a_published_format_is_refused():
         (r"^\d{3}\-\d{4}$", "555-0100", None),
         (r"^a\-b$", "a-b", None),
         (r"^\p{L}$", "ë", None),
+        ("^(?<y>a)$", "a", None),
         ("^[a-z&&[^b]]$", "a", None),
         (r"^[a-z\-.]+\.(?:org|com)$", "a-b.org", r"^[a-z\-.]+\.(?:org|com)$"),
         ("^a.$", "a\r", r"^a[^\n]$"),
         (re.compile("^(?!b)[a-z]$"), "a", "^(?!b)[a-z]$"),
+        (re.compile(r"^(?!b)\w+$"), "Zoë", None),
+        (re.compile(r"^(?!b)[\w-]+\W\d\D.$"), "Zoë-x \N{ARABIC-INDIC DIGIT ONE}a\r", None),
+        (re.compile(r"^(?!b)[^\W\d]+$"), "Zoë", None),
+        (re.compile(r"^(?!b)\S\s$"), "\ufeff\x85", None),
+        (re.compile(r"^(\w)\1$"), "ëë", None),
+        (re.compile("^(?P<y>a)(?P=y)$"), "aa", None),
+        (re.compile("^a$", re.IGNORECASE), "A", None),
+        (re.compile("^(?!b)a.$", re.IGNORECASE | re.DOTALL), "A\n", None),
+        (re.compile(r"^\W$", re.ASCII), "ë", None),
+        (re.compile("^ a [ ] $ # a comment", re.VERBOSE), "a ", None),
     ],
 )
 def test_a_pattern_is_enforced_and_is_published_only_if_clients_read_it_alike(pattern, good, published):
     assert ToolOutput(matching(pattern)).schema["properties"]["result"].get("pattern") == published
     assert sent(matching(pattern), good) == {"result": good}
-    assert "must match" in str(refusal(matching(pattern), "!!"))
+    assert "fails `string_pattern_mismatch`" in str(refusal(matching(pattern), "!!"))
 
 
-@pytest.mark.parametrize("pattern", [r"^(\w+\s?)+$", re.compile(r"^(\w+\s?)+$"), "^([a-z]+ ?)+$"])
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *(r"^(\w+\s?)+$", re.compile(r"^(\w+\s?)+$"), "^([a-z]+ ?)+$", re.compile("^([a-z]+ ?)+$", re.IGNORECASE)),
+        *(re.compile(r"^(?=a)(\w+\s?)+$"), re.compile(r"^(\w+\s?)+(?<!b)$")),
+    ],
+)
 def test_a_pattern_that_backtracks_refuses_a_long_string(pattern):
-    assert "must match" in str(refusal(matching(pattern), "a" * 100_000 + "!"))
+    assert "fails `string_pattern_mismatch`" in str(refusal(matching(pattern), "a" * 100_000 + "!"))
 
 
 def test_a_broken_bound_deep_in_a_recursive_union_is_found():
@@ -229,15 +277,67 @@ def test_a_broken_bound_deep_in_a_recursive_union_is_found():
     assert refusal(Branch, value).pointer == "/structuredContent" + "/next" * 40 + "/size"
 
 
+UNCHANGED = pydantic.AfterValidator(lambda value: value)
+
+
+@pytest.mark.parametrize(
+    ("return_type", "good", "bad", "keyword", "limit"),
+    [
+        (Annotated[int, UNCHANGED, Field(ge=0)], 0, -1, "minimum", 0),
+        (
+            Annotated[int, pydantic.BeforeValidator(int), Field(lt=2**60 + 1)],
+            2**60,
+            2**61,
+            "exclusiveMaximum",
+            2**60 + 1,
+        ),
+        (Annotated[int, pydantic.PlainValidator(int), Field(multiple_of=2)], 2, 3, "multipleOf", 2),
+        (Annotated[float | None, UNCHANGED, Field(gt=Decimal("0.5"))], None, 0.5, "exclusiveMinimum", 0.5),
+        (Annotated[int | float, Field(le=1)], 1, 1.5, "maximum", 1),
+        (Annotated[set[int], UNCHANGED, Field(min_length=1)], [1], [], "minItems", 1),
+        (Annotated[dict[str, int] | None, UNCHANGED, Field(max_length=0)], {}, {"a": 1}, "maxProperties", 0),
+    ],
+)
+def test_a_limit_after_a_validator_or_on_a_union_is_published_and_enforced(return_type, good, bad, keyword, limit):
+    assert ToolOutput(return_type).schema["properties"]["result"][keyword] == limit
+    assert sent(return_type, good) == {"result": good}
+    assert f"fails `{keyword}` {limit}" in str(refusal(return_type, bad))
+
+
+def test_a_bound_after_a_validator_is_enforced_in_an_alias():
+    count = TypeAliasType("Count", Annotated[int, UNCHANGED, Field(ge=0)])
+    assert refusal(tuple[count, count], (0, -1)).pointer == "/structuredContent/result/1"
+
+
+def test_a_bound_after_a_validator_is_left_out_where_it_says_nothing_of_the_payload():
+    negated = Annotated[int, UNCHANGED, Field(ge=0), pydantic.PlainSerializer(lambda it: -it, return_type=int)]
+    day = Annotated[dt.date, UNCHANGED, Field(ge=dt.date.min)]
+    tenths = Annotated[float, UNCHANGED, Field(multiple_of=0.1)]
+    schemas = ToolOutput(tuple[negated, day, tenths]).schema["properties"]["result"]["prefixItems"]
+    assert schemas == [{"type": "integer"}, {"type": "string", "format": "date"}, {"type": "number"}]
+
+
 def test_a_pattern_after_a_validator_is_enforced():
     stripped = Annotated[str, pydantic.AfterValidator(str.strip), Field(pattern=r"^\w+$")]
     assert sent(stripped, "Zoë") == {"result": "Zoë"}
-    assert "must match" in str(refusal(stripped, "!"))
+    assert "fails `string_pattern_mismatch`" in str(refusal(stripped, "!"))
 
 
 def test_an_iterator_in_a_dict_is_sent_whole_after_another_model_has_tried_it():
     first, second = (pydantic.create_model(name, items=list[int], **{name: int}) for name in "ab")
     assert sent(first | second, {"items": iter([1]), "b": 2}) == {"result": {"items": [1], "b": 2}}
+
+
+def test_a_subclass_is_sent_whole_where_the_model_asks_for_it():
+    class Base(BaseModel):
+        model_config = {"polymorphic_serialization": True}
+        x: int = 1
+
+    class Child(Base):
+        y: int = 2
+
+    whole = "polymorphic_serialization" in pydantic.ConfigDict.__annotations__  # An older pydantic ignores it.
+    assert sent(list[Base], [Base(), Child()]) == {"result": [{"x": 1}, {"x": 1, "y": 2} if whole else {"x": 1}]}
 
 
 def test_a_dataclass_keeps_its_serializers_after_pydantic_has_seen_it():

@@ -16,7 +16,7 @@ from pydantic_core import from_json, to_json
 
 from .. import types
 from .._runtime.errors import INTERNAL_ERROR, ProtocolError
-from .._runtime.faults import pointer
+from .._runtime.faults import Fault, pointer
 from ._annotations import core_schema_for
 from ._check import Checker, json_text
 from ._convert import Converters
@@ -48,6 +48,7 @@ class ToolOutput:
         except Exception as error:
             # Pydantic goes on to advise `arbitrary_types_allowed`, which gives no schema either.
             cause = str(error).partition(". " if isinstance(error, PydanticSchemaGenerationError) else "\n")[0]
+            cause = f"{pointer(error.path)}: {error.text}" if isinstance(error, Fault) else cause
             raise TypeError(f"{self._name} has no output schema: {cause}") from error
 
     def __repr__(self) -> str:

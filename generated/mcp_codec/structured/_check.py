@@ -9,26 +9,15 @@ from typing import Any
 import jsonschema_rs
 from pydantic_core import PydanticSerializationError, from_json, to_json
 
+from .._runtime.faults import MISSING_KEY, Fault
 from ._errors import Refusal, at
 
 DEFS = "#/$defs/"
 _ONE_SCHEMA = ("items", "contains", "additionalProperties", "propertyNames", "not", "if", "then", "else")
 _SCHEMA_LISTS = ("prefixItems", "allOf", "anyOf", "oneOf")
 _SCHEMA_MAPS = ("$defs", "properties", "patternProperties", "dependentSchemas")
-_TEXTS = {
-    "minimum": "must be at least {}",
-    "maximum": "must be at most {}",
-    "exclusiveMinimum": "must be more than {}",
-    "exclusiveMaximum": "must be less than {}",
-    "multipleOf": "must be a multiple of {}",
-    "minLength": "must have at least {} characters",
-    "maxLength": "must have at most {} characters",
-    "minItems": "must have at least {} items",
-    "maxItems": "must have at most {} items",
-    "pattern": "must match {}",
-    "enum": "expected one of {}",
-    "falseSchema": "is not allowed here",
-}
+_LIMITS = ("type", "min", "max", "exclusive", "multipleOf", "pattern", "enum")
+"""How the keywords start whose detail in an error comes from the schema, and not from the value."""
 
 
 class Checker:
@@ -69,22 +58,19 @@ def _report_one_arm(schema: dict[str, Any], definitions: dict[str, Any]) -> None
     schema["allOf"] = [*schema.get("allOf", ()), {"if": {"anyOf": arms}, "else": report}]
 
 
-def _refusal(error: jsonschema_rs.ValidationError) -> Refusal:
+def _refusal(error: jsonschema_rs.ValidationError) -> Fault:
     keyword, detail, path = error.kind.name, error.kind.value, error.instance_path
-    if keyword == "type":
-        return Refusal(f"expected {' or '.join(detail)}", *path)
     if keyword == "required":
-        return Refusal("this key is required", *path, detail)
+        return Refusal(MISSING_KEY).under(*path, detail)
     if keyword == "additionalProperties":
-        return Refusal("is not allowed here", *path, detail[0])
+        path = [*path, detail[0]]
     if keyword == "uniqueItems" and isinstance(error.instance, list):
-        first_places: dict[bytes, int] = {}
-        for index, item in enumerate(error.instance):
-            if (first := first_places.setdefault(to_json(item), index)) != index:
-                return Refusal(f"repeats item {first}", *path, index)
-    if keyword == "not" and error.schema_path[-2:] == ["else", "not"]:
+        firsts: dict[bytes, int] = {}
+        repeats = [i for i, item in enumerate(error.instance) if firsts.setdefault(to_json(item), i) != i]
+        path = [*path, *repeats[:1]]
+    if error.schema_path[-2:] == ["else", "not"]:
         keyword = "anyOf"
-    return Refusal(_TEXTS[keyword].format(detail) if keyword in _TEXTS else f"does not satisfy `{keyword}`", *path)
+    return Refusal(f"fails `{keyword}` {detail}" if keyword.startswith(_LIMITS) else f"fails `{keyword}`").under(*path)
 
 
 def json_text(value: Any) -> str:

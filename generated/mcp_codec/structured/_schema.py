@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from decimal import Decimal
 from enum import Flag
 from typing import Any
@@ -12,8 +13,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaV
 from pydantic_core import core_schema, from_json, to_json
 
 from ._check import DEFS, resolved, subschemas, validator_for
-from ._errors import Refusal
-from ._nodes import CLASSES, TEMPORAL, Node, descendants, has_custom_serializer, is_secret
+from ._nodes import CLASSES, TEMPORAL, VALIDATORS, Node, descendants, has_custom_serializer, is_secret
 from ._patterns import is_portable, published_pattern
 
 WRAPPER_KEY = "result"
@@ -60,9 +60,9 @@ def output_schema(core: Any) -> tuple[dict[str, Any], bool]:
 def _check_keywords(schema: dict[str, Any], definitions: dict[str, Any]) -> None:
     """Only keywords that the user added can fail here."""
     for keyword in schema.keys() & _UNSUPPORTED:
-        raise Refusal("is not allowed here", keyword)
+        raise TypeError(f"clients disagree on `{keyword}`")
     if schema.get("$schema", _DIALECT) != _DIALECT:
-        raise Refusal(f"must be {_DIALECT}", "$schema")
+        raise TypeError(f"`$schema` must be {_DIALECT}")
     if "$ref" in schema and schema["$ref"] not in {DEFS + name for name in definitions}:
         raise TypeError(f"{schema['$ref']!r} is not one of the schema's own definitions")
     for pattern in (schema.get("pattern", ""), *schema.get("patternProperties", ())):
@@ -91,6 +91,22 @@ def _has_untyped_serializer(schema: Any) -> bool:
     # One that wraps a whole class usually adds keys to it. The class keeps its schema, and payloads are held to it.
     wraps_class = serializer.get("type") == "function-wrap" and schema["type"] in (*CLASSES, "typed-dict")
     return has_custom_serializer(schema) and "return_schema" not in serializer and not wraps_class
+
+
+def _mend_limits(schema: dict[str, Any], has_serializer: bool) -> None:
+    """Pydantic publishes a limit that follows a validator or a union under a keyword that nothing would enforce."""
+    for name, keyword in GenerateJsonSchema.ValidationsMapping.numeric.items():
+        bound = schema.pop(name, None)
+        if bound is None or has_serializer or schema.get("type") == "string":
+            continue  # It is no bound on a number that is sent.
+        with suppress(ValueError):  # Pydantic has made text of a `Decimal`, and of a date too.
+            number = float(bound) if isinstance(bound, str) else bound
+            if keyword != "multipleOf" or not number % 1:
+                schema[keyword] = number
+    for end in ("min", "max"):
+        for kind, counted in (("array", "Items"), ("object", "Properties")):
+            if f"{end}Length" in schema and schema.get("type", kind) == kind and not has_serializer:
+                schema[end + counted] = schema[f"{end}Length"]
 
 
 def _is_nullable(schema: Node) -> bool:
@@ -124,6 +140,8 @@ class _Generator(GenerateJsonSchema):
         if schema["type"] in TEMPORAL and "serialization" not in schema and self._config.ser_json_temporal != "iso8601":
             schema = {"type": "float", **{key: schema[key] for key in ("ref", "metadata") if key in schema}}
         result = super().generate_inner(schema)
+        if schema["type"] in VALIDATORS:
+            _mend_limits(self.resolve_ref_schema(result) if "ref" in schema else result, has_custom_serializer(schema))
         skips_none = schema.get("serialization", {}).get("when_used", "").endswith("unless-none")
         if skips_none and "ref" not in schema and _is_nullable(schema) and _NULL not in result.get("anyOf", ()):
             return {"anyOf": [result, dict(_NULL)]}

@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from enum import Enum
@@ -15,12 +14,12 @@ from pydantic import Secret
 from pydantic_core import (
     PydanticOmit,
     PydanticSerializationError,
-    SchemaError,
     SchemaSerializer,
     SchemaValidator,
     to_json,
 )
 
+from .._runtime.faults import either
 from ._errors import HIDDEN, IGNORED, Refusal, WrongTag, WrongType, as_refusal, at
 from ._nodes import ANY, Node, is_secret, schemas
 from ._read import refuse_digits, type_checker
@@ -98,23 +97,10 @@ JSON_DEFINITION = by_type(
 """Copies a value that is plain JSON already."""
 
 
-def string(node: Node) -> Any:
-    """The pattern is checked here, in linear time, since the published schema may have to leave it out."""
-    pattern = node.get("pattern")
-    if isinstance(pattern, re.Pattern):
-        pattern = pattern.pattern if pattern.flags == re.UNICODE else None
-    schema = schemas.str_schema(strict=True, pattern=pattern)
-    try:
-        SchemaValidator(schema)
-    except SchemaError:  # It needs backtracking.
-        return STR
-    return schema
-
-
 def choice(node: Node, convert_any: Convert) -> Any:
     """For a `Literal` or an enum. A member's value will do for it."""
     cls, options = node.get("cls"), node.get("members") or node["expected"]
-    expected = cls.__name__ if cls else " or ".join(to_json(each).decode() for each in options)
+    expected = cls.__name__ if cls else either(to_json(each).decode() for each in options)
 
     def convert(value: Any, state: Conversion) -> Any:
         if type(value) is cls:
@@ -193,7 +179,7 @@ def with_text_keys(convert_key: Convert, value: Any, state: Conversion) -> dict[
     for key, each in as_dict(value, state).items():
         text = _key_text(at(key, convert_key, key, state))
         if text in converted:
-            raise Refusal("two keys have this one JSON form", text)
+            raise Refusal("two keys have this one JSON form").under(text)
         converted[text] = each
     return converted
 

@@ -2,6 +2,7 @@
 
 `dump_python` would not say where it failed, and would take an object of any class for a model, guess among the arms of
 a union, merge keys, and write null for some NaNs. `validate_python` would run the user's validators a second time.
+A serializer with a guard against those at each node is no shorter than this, and is slower than the `mcp` server.
 """
 
 from __future__ import annotations
@@ -21,6 +22,7 @@ from . import _nodes as nodes
 from . import _values as values
 from ._errors import Refusal, WrongType, first_refusal
 from ._nodes import ANY, CLASSES, UNIONS, Node, schemas
+from ._patterns import matching
 from ._read import reader, type_checker
 from ._records import owner_for, record
 from ._unions import GUESSED, Conversion, Convert, union
@@ -89,7 +91,7 @@ class Converters:
         if kind in SCALARS:
             return SCALARS[kind]
         if kind == "str":
-            return values.string(node)
+            return matching(node["pattern"]) if "pattern" in node else STR
         if kind in ("literal", "enum"):
             return values.choice(node, self._any)
         if kind in ("any", "function-plain", "json") and "schema" not in node:

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic_core import ValidationError
 
-from .._runtime.faults import pointer
+from .._runtime.faults import MISSING_KEY, Fault
 
 HIDDEN = "\0hidden"
 """The name of a field or union arm of our own, which is no step in the payload."""
@@ -15,37 +15,12 @@ IGNORED = "\0ignored"
 """The name of a union arm whose errors say nothing that the other arm's do not."""
 AFTER_TAG = "\0tag"
 """Follows the tag of a discriminated union, which is no step either."""
-_SHOWN_STEPS = 6
-_TEXTS = {
-    "missing": "this key is required",
-    "extra_forbidden": "is not allowed here",
-    "string_unicode": "a string has a lone surrogate",
-    "string_pattern_mismatch": "must match {pattern}",
-    "greater_than_equal": "must be at least {ge}",
-    "less_than_equal": "must be at most {le}",
-    "greater_than": "must be more than {gt}",
-    "less_than": "must be less than {lt}",
-    "string_too_short": "must have at least {min_length} characters",
-    "string_too_long": "must have at most {max_length} characters",
-}
-"""By pydantic's type of error. Its own messages may quote the value."""
+_LIMITS = ("ge", "gt", "le", "lt", "multiple_of", "min_length", "max_length", "pattern")
+"""What an error's context takes from the type, and not from the value."""
 
 
-class Refusal(ValueError):
-    """Pydantic passes a `ValueError` on with its location. It never leaves the package."""
-
-    def __init__(self, text: str, *path: Any, cause: BaseException | None = None) -> None:
-        self.text, self.path, self.__cause__ = text, path, cause
-
-    def __str__(self) -> str:
-        return f"{pointer(self.path)}: {self.text}" if self.path else self.text
-
-    def under(self, *steps: Any) -> Refusal:
-        """A copy, for the container in which `steps` lead to the value."""
-        moved = type(self).__new__(type(self))
-        vars(moved).update(vars(self), path=steps + self.path)
-        moved.__cause__ = self.__cause__
-        return moved
+class Refusal(Fault, ValueError):
+    """Pydantic passes a `ValueError` on with its location."""
 
 
 class WrongType(Refusal):
@@ -59,15 +34,20 @@ class WrongTag(WrongType):
 
 
 class TooDeep(Refusal):
-    def under(self, *steps: Any) -> Refusal:
-        return TooDeep(self.text, *(steps + self.path)[:_SHOWN_STEPS])
+    def under(self, *keys: str | int) -> Fault:
+        self.path = (keys + self.path)[:6]  # The whole path would be hundreds of steps.
+        return self
 
 
 def as_refusal(error: Exception) -> Refusal:
     """Any other error comes from the user's code, and its text may hold the data."""
+    if isinstance(error, Refusal):
+        return error
     if isinstance(error, RecursionError):
         return TooDeep("contains itself, or is nested too deeply")
-    return error if isinstance(error, Refusal) else Refusal(f"cannot be sent ({type(error).__name__})", cause=error)
+    refusal = Refusal(f"cannot be sent ({type(error).__name__})")
+    refusal.__cause__ = error
+    return refusal
 
 
 def at(step: Any, function: Callable[..., Any], *arguments: Any) -> Any:
@@ -79,13 +59,14 @@ def at(step: Any, function: Callable[..., Any], *arguments: Any) -> Any:
     raise refusal
 
 
-def first_refusal(error: ValidationError) -> Refusal:
+def first_refusal(error: ValidationError) -> Fault:
     """The first of pydantic's errors, or a wrong tag, which explains the others."""
     refusals = [_refusal(each) for each in error.errors(include_url=False) if IGNORED not in each["loc"]]
     return min(refusals, key=lambda each: len(each.path) if isinstance(each, WrongTag) else float("inf"))
 
 
-def _refusal(error: Any) -> Refusal:
+def _refusal(error: Any) -> Fault:
+    """Pydantic's own message may quote the value, so this one has the type of the error."""
     kind, context = error["type"], error.get("ctx", {})
     if isinstance(context.get("error"), Exception):
         refusal = as_refusal(context["error"])
@@ -95,7 +76,8 @@ def _refusal(error: Any) -> Refusal:
         expected = context.get("class_name") or kind.partition("_")[0]
         refusal = WrongType({"string": "str", "none": "None"}.get(expected, expected), error["input"])
     else:
-        refusal = Refusal(_TEXTS[kind].format_map(context) if kind in _TEXTS else f"is not valid ({kind})")
+        limit = "".join(f" {context[name]}" for name in _LIMITS if name in context)
+        refusal = Refusal(MISSING_KEY if kind == "missing" else f"fails `{kind}`{limit}")
     steps = zip(error["loc"], (*error["loc"][1:], None), strict=False)
     return refusal.under(
         *(step for step, after in steps if after != AFTER_TAG and step not in (HIDDEN, AFTER_TAG, "[key]"))

@@ -1,16 +1,56 @@
-"""Decides which regular expressions can be published. A JavaScript client loses every tool if it cannot compile one."""
+"""Checks patterns, and decides which to publish. A JavaScript client loses every tool if it cannot compile one."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 import jsonschema_rs
+from pydantic_core import SchemaError, SchemaValidator, core_schema
+
+from ._errors import Refusal
 
 _TOKEN = re.compile(r"\\.|\[\^?(?:\\.|[^\]\\])*\]|\(\?.|.", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _LEGAL_ESCAPES = set(r"^$\.*+?()[]{}|/" + "fnrtvux0123456789dDwWsSbB")
 _GROUPS = ("(?:", "(?=", "(?!", "(?<")
 _SET_OPERATORS = re.compile(r"\[|&&|--|~~|\|\|")
+_AS_SETS = {r"\w": r"[\w]", r"\W": r"[^\w]", ".": r"[^\n]"}
+_UNICODE = {"w": r"\p{L}\p{N}_", "d": r"\p{Nd}", "D": r"\P{Nd}", "s": r"\p{White_Space}", "S": r"\P{White_Space}"}
+_DOT_ALL = re.compile(r"\(\?[a-z]*s[a-z]*[:)]")
+
+
+def matching(pattern: str | re.Pattern[str]) -> Any:
+    """The core schema of a string with this pattern, which the published schema may have to leave out."""
+    source, flags = (pattern, 0) if isinstance(pattern, str) else (pattern.pattern, pattern.flags)
+    inline = "".join(f"(?{letter})" for letter in "aims" if flags & re.RegexFlag[letter.upper()]) + source
+    search: Callable[[str], Any] | None = None
+    if not flags & re.VERBOSE:  # The other engines would skip the spaces in a set too.
+        with suppress(SchemaError):  # Pydantic's engine takes linear time, and refuses what needs backtracking.
+            SchemaValidator(schema := core_schema.str_schema(strict=True, pattern=inline))
+            return schema
+        search = _with_limited_backtracking(inline)
+    found = search or re.compile(pattern).search
+
+    def check(text: str) -> str:
+        if not found(text):
+            raise Refusal(f"fails `string_pattern_mismatch` {source}")
+        return text
+
+    return core_schema.no_info_after_validator_function(check, core_schema.str_schema(strict=True))
+
+
+def _with_limited_backtracking(pattern: str) -> Callable[[str], bool] | None:
+    """`jsonschema-rs` limits its steps. Its classes are those of ECMA-262, so Python's are spelt out for it."""
+    as_sets = _AS_SETS | {".": "."} if _DOT_ALL.search(pattern) else _AS_SETS
+    pattern = "".join(as_sets.get(token, token) for token in _TOKEN.findall(pattern))
+    pattern = _ESCAPE.sub(lambda escape: _UNICODE.get(escape[1], escape[0]), pattern)
+    with suppress(jsonschema_rs.ValidationError):
+        if "W" not in _ESCAPE.findall(pattern):
+            return jsonschema_rs.Draft202012Validator({"pattern": pattern}).is_valid
+    return None
 
 
 def is_portable(pattern: str) -> bool:

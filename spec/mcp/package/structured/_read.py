@@ -4,25 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from pydantic_core import SchemaValidator
 
+from .._runtime.models.internals import init_with_validator
+from . import _nodes as nodes
 from ._errors import AFTER_TAG, HIDDEN, Refusal, WrongType
-from ._nodes import (
-    ANY,
-    CLASSES,
-    TEMPORAL,
-    VALIDATORS,
-    Node,
-    arms,
-    class_of,
-    class_within,
-    fields_of,
-    map_children,
-    schemas,
-)
+from ._nodes import ANY, CLASSES, TEMPORAL, VALIDATORS, Node, schemas
 
 _NUMBER = re.compile(r"[-+]?[0-9.]+([eE][-+]?[0-9]+)?")
 _CONSTRAINTS = {
@@ -33,7 +23,7 @@ _CONSTRAINTS = {
 
 def reader(node: Node, definitions: Mapping[str, Node], config: Any) -> SchemaValidator:
     """Validates as `model_validate` does, but leaves instances as they are, and takes no digits for a time."""
-    return SchemaValidator(_rewritten(_for_reading, node, definitions), config)
+    return SchemaValidator(_rewritten(partial(_for_reading, definitions), node, definitions), config)
 
 
 def type_checker(node: Node, definitions: Mapping[str, Node]) -> SchemaValidator:
@@ -49,43 +39,52 @@ def _for_type_check(node: Node) -> Any:
     if node["type"] in VALIDATORS:
         return _for_type_check(node["schema"])
     if node["type"] in CLASSES:
-        return schemas.is_instance_schema(class_of(node))
+        return schemas.is_instance_schema(nodes.class_of(node))
     if node["type"] in ("float", "decimal"):
         return {"type": node["type"], "allow_inf_nan": True}
     unconstrained = {key: node[key] for key in node.keys() - _CONSTRAINTS}
-    return ANY if node["type"] == "function-plain" else map_children(unconstrained, _for_type_check)
+    return ANY if node["type"] == "function-plain" else nodes.map_children(unconstrained, _for_type_check)
 
 
-def _for_reading(node: Node) -> Any:
-    kind, changed = node["type"], map_children(node, _for_reading)
+def _for_reading(definitions: Mapping[str, Node], node: Node) -> Any:
+    kind, changed = node["type"], nodes.map_children(node, partial(_for_reading, definitions))
     if kind in TEMPORAL:
         return schemas.no_info_before_validator_function(partial(refuse_digits, kind), changed)
     # The names of arms would be steps in the location of an error.
     if kind == "union":
-        changed["choices"] = [(arm, HIDDEN) for arm in arms(changed)]
+        changed["choices"] = [(arm, HIDDEN) for arm in nodes.arms(changed)]
     if kind == "tagged-union":
         for tag, arm in changed["choices"].items():
             changed["choices"][tag] = schemas.union_schema([(arm, AFTER_TAG)], auto_collapse=False)
-    if kind in CLASSES and not node.get("custom_init"):
+    if node.get("custom_init"):
+        make_reader = cache(partial(reader, {**node, "custom_init": False}, definitions, None))
+        changed = schemas.no_info_plain_validator_function(partial(_call_init, node["cls"], make_reader))
+    elif kind in CLASSES:
         changed = _class_for_reading(node, changed)
-    if inner := class_within(node):
-        cls = class_of(inner)
+    if inner := nodes.class_within(node):
+        cls = nodes.class_of(inner)
         return schemas.no_info_wrap_validator_function(
             lambda it, read: it if isinstance(it, cls) else read(it), changed
         )
     return changed
 
 
+def _call_init(cls: Any, make_reader: Callable[[], SchemaValidator], value: Any) -> Any:
+    """A model's own `__init__` would call the class's validator, and miss our changes."""
+    validator = make_reader()
+    return init_with_validator(cls, validator, value) if isinstance(value, dict) else validator.validate_python(value)
+
+
 def _class_for_reading(node: Node, changed: dict[str, Any]) -> Any:
     # Given the class itself, pydantic would reuse the class's own validator and miss our changes.
-    cls = node["cls"] if node["type"] == "model" else class_of(node)
+    cls = node["cls"] if node["type"] == "model" else nodes.class_of(node)
     changed["cls"] = type(cls.__name__, (), {"__new__": lambda _: object.__new__(cls)})
     changed["config"] = {**node.get("config", {}), "validate_by_name": True, "loc_by_alias": False}
     if node["type"] == "dataclass":
         changed["slots"] = True  # Fields are then set one by one, which suits any dataclass.
     if node.get("root_model"):
         return changed
-    return schemas.no_info_before_validator_function(partial(_rename_keys, fields_of(node)), changed)
+    return schemas.no_info_before_validator_function(partial(_rename_keys, nodes.fields_of(node)), changed)
 
 
 def refuse_digits(kind: str, value: Any) -> Any:
@@ -108,10 +107,10 @@ def _rename_keys(fields: Mapping[str, Node], value: Any) -> Any:
         return value
     value = dict(value)
     for name, field in fields.items():
-        key = field.get("serialization_alias")
+        key: Any = field.get("serialization_alias")
         if key in value and not any(key in input_keys(other, fields[other]) for other in fields.keys() - {name}):
             if key != name and name in value:
-                raise Refusal("is given twice, under two names", key)
+                raise Refusal("is given twice, under two names").under(key)
             if key not in input_keys(name, field):
                 value[name] = value.pop(key)
     return value

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic_core import MISSING, PydanticOmit, SchemaValidator, ValidationError
 
+from .._runtime.faults import MISSING_KEY
 from ._errors import HIDDEN, Refusal, WrongType, first_refusal
 from ._nodes import ANY, Node, body_of, class_of, descendants, fields_of, schemas
 from ._read import input_keys
@@ -55,7 +56,7 @@ def record(node: Node, schema_for: Callable[[Node, str], Any], as_owner: Convert
     def merge_extras(converted: dict[str, Any]) -> dict[str, Any]:
         others: dict[str, Any] = converted.pop(HIDDEN)
         for key in others.keys() & fields.keys():
-            raise Refusal("an extra value has the key of a field", key)
+            raise Refusal("an extra value has the key of a field").under(key)
         return converted | others
 
     schema = schemas.typed_dict_schema(fields, config={"loc_by_alias": False})
@@ -81,7 +82,7 @@ def _field(name: str, field: Node, schema_for: Callable[[Node, str], Any]) -> An
             return getattr(owner, name)
         values = owner if field["type"] == "typed-dict-field" else getattr(owner, "__dict__", {})
         if name not in values and field["type"] != "dataclass-field":
-            raise Refusal("this key is required") if required else PydanticOmit
+            raise Refusal(MISSING_KEY) if required else PydanticOmit
         return values[name] if name in values else getattr(owner, name)
 
     if exclude_if or any(each["type"] == "missing-sentinel" or each.get("default") is MISSING for each in nodes):

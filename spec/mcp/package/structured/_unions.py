@@ -7,8 +7,10 @@ key by taking a narrower arm, and takes exponential time on a recursive union.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from typing import Any
 
+from .._runtime.faults import Fault, either
 from ._errors import Refusal, TooDeep, WrongTag, WrongType
 
 MENDED, GUESSED, LOST = 1, 10**6, 10**12
@@ -43,7 +45,7 @@ def union(arms: list[Convert], by_class: Mapping[type, Convert]) -> Convert:
         cost, converted, _ = state.memo[key]
         state.cost = cost_before + cost
         if isinstance(converted, Refusal):
-            raise converted
+            raise copy(converted) from converted.__cause__  # The path of a refusal grows as it is passed on.
         return converted
 
     return convert
@@ -81,7 +83,7 @@ def _reach(value: Any, path: tuple[Any, ...]) -> int:
     return 1 + _reach(value[path[0]], path[1:]) if path and path[0] in steps else 0
 
 
-def _likeliest(refusals: list[Refusal]) -> Refusal:
+def _likeliest(refusals: list[Refusal]) -> Fault:
     """The refusal to report when every arm has one."""
 
     def was_meant(refusal: Refusal) -> bool:
@@ -91,4 +93,4 @@ def _likeliest(refusals: list[Refusal]) -> Refusal:
     if was_meant(best) or not isinstance(best, WrongType):
         return best
     expected = [each.expected for each in refusals if isinstance(each, WrongType) and each.path == best.path]
-    return WrongType(" or ".join(dict.fromkeys(expected)), best.value).under(*best.path)
+    return WrongType(either(expected), best.value).under(*best.path)
