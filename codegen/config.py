@@ -168,6 +168,9 @@ class Config(Section):
     version: str = "0.1.0"
     """The version in the package's `pyproject.toml`."""
     descriptions: bool = True
+    roots: Annotated[list[str], Field(min_length=1)] | None = None
+    """The types to generate, with all that they use. Without it, every definition is generated."""
+    surfaces: bool = True
     typed_dicts: bool = False
     modules: list[str] = []
     """Hand-written files, or folders of them, that are copied into the package."""

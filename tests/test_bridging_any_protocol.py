@@ -64,7 +64,7 @@ def findings(done):
 
 
 def test_a_document_is_translated_and_checked(tmp_path):
-    package = build_package(tmp_path, DOCUMENTS)
+    package = build_package(tmp_path, DOCUMENTS, formatted=True)
     done = package.translate({"name": "Ada", "metres": 4, "x": 1}, source="2", target="1")
     assert (done.frame, [drop.pointer for drop in done.dropped]) == ({"name": "Ada", "x": 1}, ["/metres"])
     with pytest.raises(package.ProtocolError, match='"steam" exists from 2'):
@@ -118,7 +118,7 @@ def test_a_hook_that_does_not_exist_stops_the_build(tmp_path, config, module, wo
 
 
 def test_a_json_rpc_protocol_with_no_hooks_has_a_connection_and_is_checked(tmp_path):
-    package = build_package(tmp_path, RPC, RPC_CONFIG)
+    package = build_package(tmp_path, RPC, RPC_CONFIG, formatted=True)
     with pytest.raises(ValueError, match="do not tell their revision"):
         package.Connection("server")
     server = package.Connection("server", "1")
@@ -138,6 +138,7 @@ def test_a_json_rpc_protocol_with_no_hooks_has_a_connection_and_is_checked(tmp_p
 
 def test_a_protocol_with_a_tagged_envelope_is_translated_and_checked(data, tmp_path):
     package, _ = build_example("dap", data, tmp_path)
+    revgen("generate", "-c", tmp_path / "revgen.toml")  # `check` wants the output as the command lays it out.
     oldest, *_, newest = package.tables.REVISIONS
     event = {"seq": 2, "type": "event", "event": "output", "body": {"output": "a", "locationReference": 4}}
     answer = {"seq": 1, "type": "response", "request_seq": 1, "success": True, "command": "threads", "body": {}}

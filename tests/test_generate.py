@@ -173,7 +173,8 @@ def test_a_terminated_run_leaves_the_old_output_whole(project):
     write_project(project, {"1": SCHEMAS["1"], "3": record(c="null")}, package="demo")
     before = snapshot(project)
     done = stop_while_swapping(signal.SIGTERM)
-    assert (done.returncode, done.stderr) == (128 + signal.SIGTERM, "")
+    assert done.returncode == 128 + signal.SIGTERM
+    assert [line for line in done.stderr.splitlines() if "s] " not in line] == []  # Nothing but progress.
     assert snapshot(project) == before
 
 

@@ -24,7 +24,7 @@ def check(folder, *records):
 
 
 def test_a_lone_sender_is_answered_by_the_server(tmp_path):
-    package = build_package(tmp_path, {"1": schema("integer")}, config("client"))
+    package = build_package(tmp_path, {"1": schema("integer")}, config("client"), formatted=True)
     assert package.Codec("1").decode(ANSWER, sender="server", pending={1: "count"}).result.total == 2
     assert check(tmp_path, {"sender": "client", "frame": CALL}, {"sender": "server", "frame": ANSWER}).exit_code == 0
     assert check(tmp_path, {"sender": "server", "frame": CALL}).exit_code == 1
@@ -37,7 +37,7 @@ def test_a_diff_names_the_side_that_only_answers(tmp_path):
 
 
 def test_traffic_of_three_senders_is_checked_by_record_only(tmp_path):
-    build_package(tmp_path, {"1": schema("integer")}, config("a", "b", "c"))
+    build_package(tmp_path, {"1": schema("integer")}, config("a", "b", "c"), formatted=True)
     assert check(tmp_path, {"revision": "1", "sender": "c", "method": "count", "frame": CALL}).exit_code == 0
     refused = check(tmp_path, {"sender": "c", "frame": CALL})
     assert (refused.exit_code, "more than two senders" in refused.stderr) == (2, True)

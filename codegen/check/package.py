@@ -12,14 +12,10 @@ from ..output.ownership import package_folder
 def import_package(config: Config) -> Any:
     """Import from the config's output under a private name, so that no installed copy or parent package is run."""
     start = package_folder(config.file.parent / config.output, config.package).resolve() / "__init__.py"
-    fix = f"run `revgen generate -c {config.file}`"
     name = f"_revgen_checking_{digest(bytes(start))[:16]}"
     if name not in sys.modules:
         spec = spec_from_file_location(name, start)
-        if not start.is_file() or spec is None or spec.loader is None:
-            raise config.error(("output",), f"{config.package} has not been generated", fix)
+        assert spec and spec.loader
         sys.modules[name] = module_from_spec(spec)
         spec.loader.exec_module(sys.modules[name])
-    if list(sys.modules[name].tables.REVISIONS) != config.order:
-        raise config.error(("revisions",), f"{config.package} was generated from other revisions", fix)
     return sys.modules[name]

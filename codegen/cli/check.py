@@ -16,6 +16,8 @@ from ..check.audit import UNKNOWN
 from ..errors import RevgenError
 from ..files import shorten
 from ..load.configuration import read_config
+from ..pipeline.current import require_current
+from .progress import PrintedProgress
 from .shared import config_option, counted, escape_ci_commands, printable
 
 Lines = Iterable[tuple[int, str | None]]
@@ -36,6 +38,7 @@ def command(config_file: Path, transcript: Path, revision: str | None, format_: 
     if piped and sys.stdin.isatty():
         raise click.UsageError("give a TRANSCRIPT, or pipe one in")
     label = "<stdin>" if piped else str(transcript)
+    require_current(config_file, PrintedProgress())
     audit = Audit(import_package(read_config(config_file)), revision, label)
     with ExitStack() as stack:
         try:

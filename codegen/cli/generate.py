@@ -8,8 +8,9 @@ from pathlib import Path
 
 import click
 
-from ..output import stamp
 from ..output.changes import Change
+from ..pipeline.current import generate_unless_current
+from .progress import PrintedProgress
 from .shared import config_option, counted, printable
 
 _MAX_LINES = 60
@@ -17,16 +18,11 @@ _MAX_LINES = 60
 
 @click.command("generate")
 @config_option
-@click.option("--check", is_flag=True, help="Write nothing; show what would change, and exit 1 if anything would.")
+@click.option("--check", is_flag=True, help="Change no output; show what would change, and exit 1 if anything would.")
 @click.option("--refresh", is_flag=True, help="Read every schema again, even where the lock is current.")
 def command(config_file: Path, check: bool, refresh: bool) -> None:
     """Generate the package and the lock."""
-    changes: list[Change] = []
-    # Check the stamp before importing the pipeline, as the import takes longer than the rest of an up-to-date run.
-    if refresh or not stamp.is_current(config_file):
-        from ..pipeline.generate import generate
-
-        changes = generate(config_file, check=check, refresh=refresh)
+    changes = generate_unless_current(config_file, PrintedProgress(), check=check, refresh=refresh)
     if not changes:
         click.echo("Up to date.")
     elif check:

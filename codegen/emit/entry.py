@@ -42,7 +42,7 @@ def render(model: Model, config: Config) -> dict[str, str]:
         files["methods.py"] = _constants("The name of each method, of any revision.", _method_constants(names))
     if style == "jsonrpc":
         files["error_codes.py"] = _constants("The error codes, of any revision.", _error_codes(model, config).items())
-    modules = ["tables", "types", *(revision_slug(each.name) for each in model.revisions)]
+    modules = ["tables", "types", *(revision_slug(each.name) for each in model.revisions if config.surfaces)]
     modules += [name.removesuffix(".py") for name in files if not name.startswith("_")]
     files["__init__.py"] = render_template(
         "init.py.jinja",

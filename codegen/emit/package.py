@@ -8,6 +8,7 @@ from ..config import Config
 from ..errors import RevgenError
 from ..files import decode_text, module_files, own_folder
 from ..model.merged import Model
+from ..progress import Progress
 from . import codecs, entry, hooks, tables
 from .formatting import format_long_lines, format_source
 from .models import per_revision, version_free
@@ -15,18 +16,21 @@ from .requirements import requirements
 from .text import render_template
 
 _EMITTERS = (
-    (version_free, format_long_lines),
-    (codecs, format_long_lines),
-    (tables, format_long_lines),
-    (entry, format_source),
-    (hooks, format_source),
+    ("the version-free types", version_free, format_long_lines),
+    ("the codecs", codecs, format_long_lines),
+    ("the tables", tables, format_long_lines),
+    ("the entry points", entry, format_source),
+    ("the hooks", hooks, format_source),
 )
 
 
-def emit(model: Model, config: Config, read: Callable[[Path], bytes], *, formatted: bool = True) -> dict[str, str]:
+def emit(
+    model: Model, config: Config, read: Callable[[Path], bytes], progress: Progress, *, formatted: bool = True
+) -> dict[str, str]:
     """Each file's text, by its path in the package."""
-    rendered = per_revision.render(model, config)
-    for emitter, lay_out in _EMITTERS:
+    rendered = per_revision.render(model, config, progress)
+    for subject, emitter, lay_out in _EMITTERS:
+        progress.step(f"Generating {subject}")
         rendered |= {name: lay_out(text) if formatted else text for name, text in emitter.render(model, config).items()}
     runtime = own_folder("runtime")
     files = {

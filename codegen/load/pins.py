@@ -8,6 +8,7 @@ from ..errors import RevgenError
 from ..files import MAX_BYTES, cache_folder, check_size, digest, read_bytes
 
 _TIMEOUT_SECONDS = 30
+_TRY_AGAIN = "try again, or set REVGEN_MIRROR to a folder that holds the file"
 
 
 def fetch(url: str, sha256: str, config_file: Path) -> bytes:
@@ -16,7 +17,7 @@ def fetch(url: str, sha256: str, config_file: Path) -> bytes:
         return data
     if mirror := os.environ.get("REVGEN_MIRROR"):
         return _from_mirror(Path(mirror), url, sha256)
-    data = check_pin(_download(url), sha256, url)
+    data = _download(url, sha256)
     with suppress(OSError):  # A read-only checkout only goes without the cache.
         cache_folder(config_file, create=True)
         cached.write_bytes(data)
@@ -43,14 +44,24 @@ def _from_mirror(mirror: Path, url: str, sha256: str) -> bytes:
     )
 
 
-def _download(url: str) -> bytes:
+def _download(url: str, sha256: str) -> bytes:
     # Most runs download nothing, and these are slow to import.
-    from http.client import HTTPException
+    from http.client import HTTPException, IncompleteRead
     from urllib.request import urlopen
 
     try:
         with urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
-            return bytes(response.read(MAX_BYTES + 1))
+            data = check_size(response.read(MAX_BYTES + 1), url)
+            # `length` is what is still due of the Content-Length. Reading with a limit does not check it.
+            if response.length:
+                raise IncompleteRead(data)
+            known_whole = response.length == 0 or response.chunked
+    except IncompleteRead:
+        raise RevgenError(url, "", "the download was cut short", _TRY_AGAIN) from None
     except (OSError, ValueError, HTTPException) as error:
         fix = "check the url, or set REVGEN_MIRROR to a folder that holds the file"
         raise RevgenError(url, "", f"cannot be downloaded: {error}", fix) from None
+    if not known_whole and digest(data) != sha256.lower():
+        cause = f"the download may have been cut short: its {len(data):,} bytes do not have the pinned sha256"
+        raise RevgenError(url, "", cause, f"{_TRY_AGAIN}; if the file has changed, review a whole copy and pin that")
+    return check_pin(data, sha256, url)

@@ -29,7 +29,8 @@ def generator_digest() -> str:
 def is_current(config_file: Path) -> bool:
     stamp = _read(config_file)
     return (
-        bool(stamp)
+        "folders" in stamp
+        and all(os.path.realpath(path) == known for path, known in stamp["folders"].items())
         and all(digest_on_disk(Path(path)) == known for path, known in stamp["files"].items())
         and stamp["generator"] == generator_digest()
     )
@@ -57,9 +58,12 @@ class Recorder:
     def add(self, paths: Iterable[Path]) -> None:
         self._files |= {path: digest_on_disk(path) for path in paths}
 
-    def write(self, output: Path, package: str) -> None:
+    def write(self, output_as_given: Path, output: Path, package: str) -> None:
+        """`output` is where `output_as_given` led, through any symbolic links, when the run looked."""
+        folder = self._config_file.parent
         stamp = {
             "config": _real_path(self._config_file),
+            "folders": {str(folder.absolute()): os.path.realpath(folder), str(output_as_given.absolute()): str(output)},
             "output": str(output),
             "package": package,
             "generator": self._generator,

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from ..align import align
+from ..align.roots import keep_roots
 from ..config import Config
 from ..emit.package import emit, project_file
 from ..errors import RevgenError
@@ -11,23 +12,41 @@ from ..load import read_config
 from ..lock import Lock, lock_path, may_be_lock, open_lock, write_lock
 from ..output import ownership, stamp
 from ..output.changes import Change, apply, remove_temporary_files, text_on_disk
+from ..output.turns import turn
+from ..progress import SILENT, Progress
 from .revisions import load_and_lower
 
 
 def generate(
-    config_file: Path | str, *, check: bool = False, refresh: bool = False, formatted: bool = True
+    config_file: Path | str,
+    *,
+    check: bool = False,
+    refresh: bool = False,
+    formatted: bool = True,
+    progress: Progress = SILENT,
 ) -> list[Change]:
     """Bring the package and the lock up to date. With `check`, only return the changes that this would make."""
-    recorder = stamp.Recorder(Path(config_file))
+    read_config(config_file)  # A mistyped path should not leave a cache folder behind.
+    with turn(Path(config_file), progress.waiting):
+        return _run_stages(Path(config_file), progress, check=check, refresh=refresh, formatted=formatted)
+
+
+def _run_stages(config_file: Path, progress: Progress, *, check: bool, refresh: bool, formatted: bool) -> list[Change]:
+    recorder = stamp.Recorder(config_file)
     config = read_config(config_file)
     recorder.add(path for each in config.modules if (path := config.file.parent / each).is_dir())
     old_lock = open_lock(config)
     try:
         lock = Lock(damage=old_lock.damage) if refresh else old_lock
-        lowered = [load_and_lower(entry, config, lock, recorder.read).locked for entry in config.revisions]
+        lowered = []
+        for entry in config.revisions:
+            progress.step(f"Reading revision {entry.name}")
+            lowered.append(load_and_lower(entry, config, lock, recorder.read).locked)
+        progress.step("Aligning the revisions")
         model = align([each.revision for each in lowered], config)
-        files = emit(model, config, recorder.read, formatted=formatted)
         lock_text = write_lock(lowered, [view.classes for view in model.views])
+        model = keep_roots(model, config)
+        files = emit(model, config, recorder.read, progress, formatted=formatted)
     except RecursionError:
         cause = "its schemas nest or chain their references too deeply"
         raise RevgenError(str(config_file), "/revisions", cause, "shorten the longest chain of $ref") from None
@@ -38,9 +57,9 @@ def generate(
     if not check:
         apply(changes)
         remove_temporary_files({path.parent for path in wanted})
-        if formatted:
-            recorder.add([*wanted, output / "pyproject.toml"])
-            recorder.write(output, config.package)
+    if formatted and not (check and changes):
+        recorder.add([*wanted, output / "pyproject.toml"])
+        recorder.write(config.file.parent / config.output, output, config.package)
     return changes
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..notes import Notes
+from ..notes import Notes, Step
 from ..options import Options
 from ..protocol import Revision
 
@@ -22,11 +22,17 @@ class Envelope:
         self._options = options
 
     def decode(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
-        return self._revision.decoders.named["Document"](frame, notes)
+        return _root_step(self._revision.decoders.named)(frame, notes)
 
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
-        return self._revision.encoders.named["Document"](message, notes)
+        return _root_step(self._revision.encoders.named)(message, notes)
 
     def is_frame(self, value: Any) -> bool:
         """Whether a value that was given to `dump` is a whole message, with its envelope."""
         return False
+
+
+def _root_step(steps: Mapping[str, Step]) -> Step:
+    if "Document" not in steps:
+        raise TypeError("`Document` is not among this package's roots: use `load` and `dump` with one that is")
+    return steps["Document"]

@@ -29,7 +29,7 @@ def render(model: Model, config: Config) -> dict[str, str]:
         by_revision: dict[str, Converters] = {}
         by_revision.update({each.view.revision.name: kind(each, model, foreign, by_revision) for each in checks})
         tables[kind.module] = {revision: _steps(each) for revision, each in by_revision.items()}
-    tables["_checks"] = {each.name: _surface_checks(each, functions) for each in model.revisions}
+    tables["_checks"] = {each.name: _surface_checks(each, functions) for each in model.revisions if config.surfaces}
     plans, names = functions.finish([each.name for each in model.revisions])
     files = {}
     for module, table in tables.items():

@@ -22,6 +22,7 @@ from ...config import Config
 from ...files import own_folder
 from ...model.merged import Model
 from ...naming import revision_slug
+from ...progress import Progress
 from ..formatting import LINE_LENGTH
 from ..text import literal, render_template
 from .declarations import Declaration, Declarations, surface_declarations
@@ -42,13 +43,16 @@ _WIRE_IMPORTS = {*_TYPING, "NoReturn", "NotRequired", "TypedDict"}
 _ALIAS_IMPORTS = ["typing.TYPE_CHECKING", "typing_extensions.TypeAliasType"]
 
 
-def render(model: Model, config: Config) -> dict[str, str]:
+def render(model: Model, config: Config, progress: Progress) -> dict[str, str]:
     """Each file's path in the package, and its formatted source."""
     files = {"wire/__init__.py": render_template("wire_init.py.jinja")} if config.typed_dicts else {}
     for revision, view in zip(model.revisions, model.views, strict=True):
         declarations = surface_declarations(revision, view, model, config)
-        files |= _surface(revision.name, declarations)
+        if config.surfaces:
+            progress.step(f"Generating the surface of {revision.name}")
+            files |= _surface(revision.name, declarations)
         if config.typed_dicts:
+            progress.step(f"Generating the TypedDicts of {revision.name}")
             files |= _wire(revision.name, declarations)
     return files
 
