@@ -11,6 +11,9 @@ class RevgenError(Exception):
         self.cause = cause
         self.fix = fix
 
+    def with_fix(self, fix: str) -> "RevgenError":
+        return RevgenError(self.file, self.pointer, self.cause, fix)
+
     def __str__(self) -> str:
         place = f"{self.file}#{self.pointer}" if self.pointer else self.file
         return f"{place}: {self.cause}\n  mend: {self.fix}"

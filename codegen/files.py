@@ -1,16 +1,24 @@
 """Reading the user's files, and naming places in them."""
 
 import difflib
+import glob
 import hashlib
 import io
 import json
-from collections.abc import Iterable
+import os
+import re
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
+from typing import TypeAlias
 
 from .errors import RevgenError
 
 MAX_BYTES = 32 * 2**20
+SCHEMA_SUFFIXES = (".json", ".yaml", ".yml")
+
+FindSchemas: TypeAlias = Callable[[Path], list[Path] | None]
+"""Lists the schema files of a folder or a glob. It returns None for the path of a single file."""
 
 
 def read_bytes(path: Path, fix: str = "check the path") -> bytes:
@@ -79,6 +87,31 @@ def module_files(path: Path) -> dict[str, Path]:
     if not path.is_dir():
         return {path.name: path}
     return {each.relative_to(path).as_posix(): each for each in sorted(path.rglob("[!.]*.py"))}
+
+
+def find_schemas(path: Path) -> list[Path] | None:
+    """The `FindSchemas` of the working tree."""
+    if path.is_dir():
+        found = [each for each in path.iterdir() if not each.name.startswith(".")]
+    elif (folder := folder_of_glob(path)) != path:
+        found = [folder / name for name in glob.glob(str(path.relative_to(folder)), root_dir=folder, recursive=True)]
+    else:
+        return None
+    return sorted(each for each in found if each.suffix.lower() in SCHEMA_SUFFIXES and each.is_file())
+
+
+def folder_of_glob(path: Path) -> Path:
+    """Return the part of a path before its first wildcard. A `[` in the name of something that exists is none."""
+    return next(each for each in (path, *path.parents) if not _has_wildcard(each))
+
+
+def _has_wildcard(path: Path) -> bool:
+    return any(glob.escape(each.name) != each.name and not os.path.exists(each) for each in (path, *path.parents))
+
+
+def schema_stem(file: str) -> str:
+    """`schemas/order.schema.json` is `order`."""
+    return re.sub(r"(?i)(?<=.)([.\-_]schema)?(\.json|\.ya?ml)$", "", file.rpartition("/")[2])
 
 
 def own_folder(name: str) -> Path:

@@ -16,7 +16,6 @@ from support.packages import import_generated, revgen
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("a.json").write_text(json.dumps({"type": "object", "properties": {"someKey": {"type": "string"}}}))
-    Path("broken.json").write_text("{")
 
 
 def test_revisions_keep_any_name_and_the_order_given():
@@ -56,8 +55,6 @@ def test_a_config_is_never_overwritten():
     ("arguments", "words"),
     [
         (["p", "a.json"], "1.0=schema.json"),
-        (["p", "1=gone.json"], "cannot be read"),
-        (["p", "1=broken.json"], "not valid JSON"),
         (["p", "1=a.json", "1=a.json"], "twice"),
         (["my-codec", "1=a.json"], "cannot be imported"),
     ],
@@ -86,3 +83,42 @@ def test_a_bug_of_ours_exits_2_so_that_it_is_no_finding(monkeypatch):
     monkeypatch.setattr("revgen.pipeline.generate.generate", lambda *_, **__: 1 / 0)
     with pytest.raises(SystemExit, match="2"):
         run()
+
+
+def paste(result):
+    with Path("revgen.toml").open("a") as stream:
+        stream.write(result.stdout)
+
+
+def test_the_config_is_written_whatever_is_wrong_with_the_schemas():
+    Path("broken.json").write_text("{")
+    result = revgen("init", "--package", "p", "1=gone.json", "2=broken.json", "3=a.json")
+    assert result.exit_code == 2 and "cannot be read" in result.stderr and "not valid JSON" in result.stderr
+    assert read_config("revgen.toml").order == ["1", "2", "3"]
+
+
+def test_one_run_lists_every_mistake_with_entries_that_mend_them():
+    properties = {
+        "count": {"type": "int", "required": True},
+        "kind": {"type": ["string", 5, 6]},
+        "tool": {"$ref": "#/$defs/Tol"},
+        "lost": {"$ref": "#/$defs/Elsewhere"},
+        "code": {"type": "string", "pattern": "("},
+        "part": {"$ref": "part.json"},
+        "far": {"$ref": "https://example.com/far.json"},
+    }
+    Path("b.json").write_text(json.dumps({"type": "object", "properties": properties, "$defs": {"Tool": {"const": 1}}}))
+    Path("part.json").write_text('{"type": "String"}')
+    Path("c.json").write_text('{"type": "object", "maximum": 5, "exclusiveMaximum": true}')
+    result = revgen("init", "--package", "mended", "1=a.json", "2=b.json", "3=c.json")
+    assert result.exit_code == 2 and "10 things to mend" in result.stderr
+    paste(result)
+    Path("vendor").mkdir()
+    Path("vendor/far.json").write_text('{"type": "null"}')
+    assert revgen("generate").exit_code == 0
+    package = import_generated(Path("revgen.toml").absolute())
+    good = {"count": 1, "kind": "a", "tool": 1, "part": "a", "far": None}
+    assert package.Codec("2").load("Document", good).count == 1
+    for key in good:
+        with pytest.raises(package.ProtocolError, match=key):
+            package.Codec("2").load("Document", good | {key: 1.5})

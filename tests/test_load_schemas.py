@@ -61,7 +61,7 @@ def load_with(folder, text, where='path = "a.json"'):
         ('{"const": ' + "9" * 5000 + "}", "", "not valid JSON"),
         ('{"not":' * 65 + "{}" + "}" * 65, None, "limit of 64"),
         ("[" * 100_000, "", "limit of 64"),
-        ("[]", "", "not valid JSON Schema"),
+        ("[]", "", "a data file with one array"),
         ('{"properties": {"a/b": {"type": "text"}}}', "/properties/a~1b/type", "not valid JSON Schema"),
         ('{"minimum": 0, "exclusiveMinimum": true}', "/exclusiveMinimum", "name its draft"),
         ('{"$schema": "http://json-schema.org/draft-03/schema#"}', "/$schema", "unknown dialect"),

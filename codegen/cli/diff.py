@@ -52,8 +52,8 @@ def command(
 ) -> None:
     """Show what changed, whom it breaks, and a message that proves it.
 
-    OLD and NEW are each a configured revision, a schema file or GITREF:path. Without them, the two newest revisions
-    are compared.
+    OLD and NEW are each a configured revision, a schema file, a folder, a glob or GITREF:path. Without them, the two
+    newest revisions are compared.
     """
     entries = read_baseline(baseline) if baseline else []
     comparison, stale = apply_baseline(_compare(config_file, sides, against), entries)

@@ -1,7 +1,8 @@
 """Finding and checking every subschema, and resolving every reference, so that lowering only has to look them up."""
 
+import difflib
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,9 +12,10 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 
 from ..errors import RevgenError
-from ..files import pointer_to, shorten, suggest
-from .dialects import check_schema, specification
+from ..files import pointer_to, shorten
+from .dialects import check_schemas, specification
 from .openapi import restate
+from .problems import Correctable, Several
 from .source import Document, Location
 
 MAX_DOCUMENTS = 1000
@@ -26,10 +28,16 @@ class Reference:
     text: str
 
     @property
+    def base(self) -> str:
+        """A pointer into the same file goes by the file's own URI, because copied files often share an `$id`."""
+        document = self.location.document
+        in_same_file = self.text.partition("/")[0] == "#" and self.location.resource == id(document.root)
+        return document.uri if in_same_file else self.location.base
+
+    @property
     def target(self) -> str:
         """The URI of the resource that it leads into."""
-        base = self.location.base
-        return base if self.text.startswith("#") else urldefrag(urljoin(base, self.text)).url
+        return self.base if self.text.startswith("#") else urldefrag(urljoin(self.base, self.text)).url
 
     def error(self, cause: str, fix: str) -> RevgenError:
         pointer = pointer_to((*self.location.path, self.keyword))
@@ -39,9 +47,9 @@ class Reference:
 
 
 class Closure:
-    """A document, and all those that it refers to."""
+    """Some documents, and all those that they refer to."""
 
-    def __init__(self, document: Document, retrieve: Callable[[Reference], Document]) -> None:
+    def __init__(self, documents: Iterable[Document], retrieve: Callable[[Reference], Document]) -> None:
         self.documents: dict[str, Document] = {}
         self.registry: Registry[Any] = Registry()
         self.subschemas: dict[int, Location] = {}
@@ -49,17 +57,29 @@ class Closure:
         self._retrieve = retrieve
         self._objects: dict[int, Location] = {}
         self._pending: deque[Reference] = deque()
-        self._add(document)
+        self._invalid: set[str] = set()
+        errors = []
+        for document in documents:
+            try:
+                self._add(document)
+            except RevgenError as error:
+                errors.append(error)
+        if errors:
+            raise Several(errors)
         while self._pending:
-            self._follow(self._pending.popleft())
+            try:
+                self._follow(self._pending.popleft())
+            except RevgenError as error:
+                errors.append(error)
+        if errors:
+            raise Several(errors)
 
     def _add(self, document: Document) -> None:
         root = document.root
         # Both `$defs` and `definitions` hold definitions in practice, but a meta-schema checks only its own.
         # The root of an OpenAPI document is no schema, and that of a file it refers to need not be one.
         schemas = [*([] if document.openapi else [((), root)]), *document.definitions()]
-        for path, schema in schemas:
-            self._check(schema, path, document)
+        self._check(schemas, document)
         self.documents[document.uri] = document
         try:
             resource = specification(document.dialect).create_resource(root)
@@ -71,10 +91,10 @@ class Closure:
         for _, schema in schemas:
             self._scan(schema)
 
-    def _check(self, schema: Any, path: tuple[str, ...], document: Document) -> None:
-        if document.openapi:
+    def _check(self, schemas: list[tuple[tuple[str, ...], Any]], document: Document) -> None:
+        for path, schema in schemas if document.openapi else ():
             restate(schema, path, document.openapi, specification(document.dialect).subresources_of)
-        check_schema(schema, pointer_to(path), document)
+        check_schemas(schemas, document)
 
     def _scan(self, schema: Any) -> None:
         if not isinstance(schema, dict) or id(schema) in self.subschemas:
@@ -101,26 +121,37 @@ class Closure:
         except ValueError as error:
             raise reference.error(f"is not a URI: {error}", "correct it") from None
         if target not in self.registry:
+            if target in self._invalid:
+                return
             if len(self.documents) >= MAX_DOCUMENTS:
                 raise reference.error(f"exceeds the limit of {MAX_DOCUMENTS} files", "bundle the schema")
-            self._add(self._retrieve(reference))
+            document = self._retrieve(reference)
+            try:
+                self._add(document)
+            except RevgenError:
+                self._invalid.add(target)  # Its errors are reported once, however many references lead there.
+                raise
         try:
-            found = self.registry.resolver(reference.location.base).lookup(reference.text).contents
+            found = self.registry.resolver(reference.base).lookup(reference.text).contents
         except (Unresolvable, ValueError, TypeError, AttributeError):
-            raise reference.error("leads nowhere", self._suggest_target(reference)) from None
+            raise self._misleading(reference, "leads nowhere") from None
         if not isinstance(found, dict | bool):
-            raise reference.error("leads to a value that is not a schema", self._suggest_target(reference))
+            raise self._misleading(reference, "leads to a value that is not a schema")
         self.targets[id(reference.location.schema), reference.keyword] = found
         if isinstance(found, dict) and id(found) not in self.subschemas:
             # The target is under an unknown keyword, where the meta-schema did not look.
             location = self._objects[id(found)]
-            self._check(found, location.path, location.document)
+            self._check([(location.path, found)], location.document)
             self._scan(found)
 
-    def _suggest_target(self, reference: Reference) -> str:
+    def _misleading(self, reference: Reference, cause: str) -> RevgenError:
         document = replace(reference.location.document, root=self.registry.contents(reference.target))
         names = [f"{reference.text.partition('#')[0]}#{pointer_to(path)}" for path, _ in document.definitions()]
-        return suggest(reference.text, names) if names else "define its target, or correct it"
+        # Only the ends are compared, since the start that they all share would make any two look alike.
+        ends = {name.rpartition("/")[2]: name for name in names}
+        for end in difflib.get_close_matches(reference.text.rpartition("/")[2], ends, n=1, cutoff=0.8):
+            return Correctable(reference.error(cause, f"did you mean {ends[end]!r}?"), ends[end])
+        return reference.error(cause, "define its target, or correct it")
 
 
 def _locate(node: Any, document: Document, path: tuple[str, ...], resource: int, base: str) -> Iterator[Location]:

@@ -13,27 +13,39 @@ from jsonschema_specifications import REGISTRY as META_SCHEMAS  # type: ignore[i
 
 from ..config import Config, DocumentEntry, Erratum, RevisionEntry
 from ..errors import RevgenError
-from ..files import content_hash, read_bytes, suggest
+from ..files import FindSchemas, content_hash, find_schemas, read_bytes, suggest
 from .dialects import detect, specification
 from .errata import apply_erratum, errata_of
+from .folders import folder_root
 from .openapi import openapi_version
 from .parsing import parse_file
 from .pins import check_pin, fetch
-from .references import Closure, Reference
+from .problems import Several, Unpinned
+from .recognition import refuse_other_formats
+from .references import MAX_DOCUMENTS, Closure, Reference
 from .source import Dialect, Document, Source
 
 _DEFAULT_DIALECT: Dialect = "2020-12"
 
 
-def load(entry: RevisionEntry, config: Config, read: Callable[[Path], bytes] = read_bytes) -> Source:
+def load(
+    entry: RevisionEntry, config: Config, read: Callable[[Path], bytes] = read_bytes, find: FindSchemas = find_schemas
+) -> Source:
     """A revision's schema with its errata applied. `read` gets each local file, or raises a `RevgenError`."""
     loader = _Loader(config, errata_of(entry.name, config), read)
-    uri = entry.url or _file_uri(config.file.parent / str(entry.path))
-    source = loader.follow_references(loader.open(entry, uri))
+    path = Path(os.path.normpath(config.file.parent / str(entry.path)))
+    if entry.path is not None and (files := find(path)) is not None:
+        if entry.sha256:
+            raise RevgenError(str(path), "", "is a folder or a glob, which has no sha256", "remove it from the config")
+        source = loader.open_folder(path, files)
+    else:
+        source = loader.follow_references(loader.open(entry, entry.url or _file_uri(path)))
     for index, erratum in loader.unused.items():
         raise config.error(
             ("errata", index, "document"),
-            f"revision {entry.name} does not refer to {erratum.document!r}",
+            f"revision {entry.name} does not refer to {erratum.document!r}"
+            if erratum.document
+            else f"revision {entry.name} has several files, and the erratum names none",
             suggest(str(erratum.document), loader.names),
         )
     return source
@@ -66,6 +78,8 @@ def _document(uri: str, label: str, root: Any, referrer: Document | None = None)
     """A file that does not say what it is written in is read like the file that refers to it."""
     if version := openapi_version(root, label):
         return Document(uri, label, root, "2020-12", version)
+    if referrer is None:
+        refuse_other_formats(root, label)
     dialect = detect(root, label, referrer.dialect if referrer else _DEFAULT_DIALECT)
     inherits = referrer and isinstance(root, dict) and "$schema" not in root
     return Document(uri, label, root, dialect, referrer.openapi if referrer and inherits else "")
@@ -84,8 +98,29 @@ class _Loader:
         self.names: list[str] = []
         self.files: dict[str, str] = {}
 
-    def follow_references(self, document: Document) -> Source:
-        closure = Closure(document, self.retrieve)
+    def open_folder(self, path: Path, files: list[Path]) -> Source:
+        if not files:
+            fix = "check the path; for the files in a folder's subfolders, write FOLDER/**/*.json"
+            raise RevgenError(str(path), "", "has no .json, .yaml or .yml file", fix)
+        if len(files) > MAX_DOCUMENTS:
+            raise RevgenError(str(path), "", f"exceeds the limit of {MAX_DOCUMENTS} files", "narrow it with a glob")
+        members, errors, folder = {}, [], os.path.commonpath([each.parent for each in files])
+        for file in files:
+            entry = DocumentEntry(url=_file_uri(file), path=self.relative(file))
+            try:
+                members[Path(os.path.relpath(file, folder or ".")).as_posix()] = self.open(entry, entry.url)
+            except RevgenError as error:
+                errors.append(error.with_fix(f"{error.fix}, or leave the file out with a glob"))
+        if errors:
+            raise Several(errors)
+        root = Document(_file_uri(path), str(path), folder_root(members), _DEFAULT_DIALECT)
+        return self.follow_references(root, *members.values())
+
+    def relative(self, path: Path) -> str:
+        return Path(os.path.relpath(path, self.config.file.parent)).as_posix()
+
+    def follow_references(self, document: Document, *members: Document) -> Source:
+        closure = Closure([document, *members], self.retrieve)
         return Source(
             document.uri, closure.documents, closure.registry, closure.subschemas, closure.targets, self.files
         )
@@ -100,7 +135,11 @@ class _Loader:
             root = parse_file(check_pin(self.read(path), entry.sha256, label), label)
             self.files[entry.path] = content_hash(root)
         self.names.append(entry.path or label)
-        self.apply_errata(root, label, {entry.path or label, entry.url or label, *([] if referrer else [None])})
+        self.apply_errata(
+            root,
+            label,
+            {entry.path or label, entry.url or label, *([None] if isinstance(entry, RevisionEntry) else [])},
+        )
         return _document(uri, label, root, referrer)
 
     def apply_errata(self, root: Any, label: str, names: set[str | None]) -> None:
@@ -118,14 +157,16 @@ class _Loader:
         path = self.local_path(reference.target, referrer)
         unpinned = f'add a [[documents]] table with url = "{uri}" and its sha256, or the path of a copy'
         if path is None:
-            raise reference.error("names a file that is not pinned, and nothing unpinned is fetched", unpinned)
-        relative = Path(os.path.relpath(path, self.config.file.parent)).as_posix()
+            cause = "names a file that is not pinned, and nothing unpinned is fetched"
+            raise Unpinned(reference.error(cause, unpinned), uri)
         try:
             self.read(path)
         except RevgenError as error:
-            fix = "correct it" if uri.startswith("file:") else unpinned
-            raise reference.error(f"leads to {path}, which {error.cause}", fix) from None
-        return self.open(DocumentEntry(url=uri, path=relative), uri, referrer)
+            cause = f"leads to {path}, which {error.cause}"
+            if uri.startswith("file:"):
+                raise reference.error(cause, "put the file there, or correct the reference") from None
+            raise Unpinned(reference.error(cause, unpinned), uri) from None
+        return self.open(DocumentEntry(url=uri, path=self.relative(path)), uri, referrer)
 
     def local_path(self, uri: str, referrer: Document) -> Path | None:
         """Map a URI to a file, assuming that files are laid out like their `$id`s. A download never leads to one."""

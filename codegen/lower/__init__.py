@@ -19,7 +19,7 @@ def lower(source: Source, name: str, config: Config) -> Revision:
     symbols = SymbolTable(name, definitions.lower(), names, config)
     envelope, methods = _messages(symbols, definitions)
     ordered = dict(sorted(symbols.definitions.items()))
-    openapi = source.documents[source.uri].openapi
+    openapi = max(each.openapi for each in source.documents.values())
     return add_frames(Revision(name, ordered, with_configured_senders(methods, config), envelope, openapi=openapi))
 
 

@@ -38,6 +38,7 @@ class Definitions:
         self._reading: list[str] = []
         self._source_names: dict[str, str] = {}
         self._nodes: dict[str, Subschema] = {}
+        self._adopted: dict[str, Subschema] = {}
         self._unread: OrderedDict[str, None] = OrderedDict()
         self._done: dict[str, Definition] = {}
 
@@ -49,7 +50,9 @@ class Definitions:
         nodes = self._subschemas.definitions()
         keys = {node.path[-1] for node in nodes}
         for node in nodes:
-            self._declare(self._top_level_name(node, keys), node.path[-1], node)
+            name = self._top_level_name(node, keys)
+            self._declare(name, node.path[-1], node)
+            self._adopt_target(name, node)
         while self._unread:
             self._read_with_dependencies(next(iter(self._unread)))
         self._reject_cycles()
@@ -71,6 +74,14 @@ class Definitions:
         self._nodes[name] = node
         self._source_names[name] = source_name
         self._unread[name] = None
+
+    def _adopt_target(self, name: str, node: Subschema) -> None:
+        """Treat `"Pet": {"$ref": "pet.json"}` as if the file were written in its place, so that `Pet` is its class."""
+        if node.has("$ref") and node.schema.keys() <= {"$ref", "title", "description"}:
+            (target,) = self._subschemas.targets(node)
+            is_namesake = not target.path or class_name(target.path[-1]) == class_name(node.path[-1].rpartition("#")[2])
+            if target.document is not node.document and is_namesake and target.key not in self._names:
+                self._names[target.key], self._adopted[name] = name, target
 
     def _refer(self, node: Subschema) -> Type:
         if isinstance(node.schema, bool):
@@ -123,6 +134,7 @@ class Definitions:
         if len(self._reading) > _MAX_READ_DEPTH:
             raise _TooDeep
         node, source_name = self._nodes[name], self._source_names[name]
+        content = self._adopted.get(name, node)
         in_other_file = node.document is not self._subschemas.root.document
         pointer = f"{PurePosixPath(node.document.label).name}#{node.pointer}" if in_other_file else node.pointer
 
@@ -132,9 +144,9 @@ class Definitions:
             self._done[inline] = Definition(inline, inner, "inline", pointer, renamed=self._namer.given[inline])
             return Ref(inline)
 
-        type_ = name_records(self._reader.read(node), name, define)
+        type_ = name_records(self._reader.read(content), name, define)
         self._reading.pop()
-        description = self._reader.description(node)
+        description = self._reader.description(node) or self._reader.description(content)
         self._done[name] = Definition(
             name, type_, "schema", pointer, source_name, renamed=self._namer.given[name], description=description
         )

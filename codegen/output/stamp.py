@@ -8,13 +8,15 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from ..files import cache_folder, content_hash, digest, module_files, own_folder, read_bytes
+from ..files import cache_folder, content_hash, digest, find_schemas, module_files, own_folder, read_bytes
 
 
 def digest_on_disk(path: Path) -> str | None:
-    """Hash a file's bytes, or the names of the modules in a folder."""
+    """Hash a file's bytes, or the names of the schemas and modules that a folder or a glob has."""
     try:
-        return content_hash(list(module_files(path))) if path.is_dir() else digest(path.read_bytes())
+        if (schemas := find_schemas(path.absolute())) is not None:
+            return content_hash([*map(str, schemas), *module_files(path)])
+        return digest(path.read_bytes())
     except OSError:
         return None
 
@@ -54,6 +56,11 @@ class Recorder:
         data = read_bytes(path)
         self._files[path] = digest(data)
         return data
+
+    def find(self, path: Path) -> list[Path] | None:
+        if (found := find_schemas(path)) is not None:
+            self.add([path])
+        return found
 
     def add(self, paths: Iterable[Path]) -> None:
         self._files |= {path: digest_on_disk(path) for path in paths}

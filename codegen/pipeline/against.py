@@ -10,7 +10,7 @@ from ..diff import Side, compare
 from ..diff.changes import DIRECTIONS, Change, Comparison, Rule
 from ..diff.names import package_changes
 from ..errors import RevgenError
-from ..files import decode_text, read_bytes
+from ..files import FindSchemas, decode_text, find_schemas, read_bytes
 from ..load import parse_config
 from ..lock import lock_path, open_lock, read_lock
 from ..model.revision import Revision
@@ -26,8 +26,8 @@ def compare_against(config: Config, ref: str) -> Comparison:
     if (locked := commit.find(lock)) is not None:
         before = [each.revision for each in read_lock(locked.decode(errors="replace"), commit.label(lock))]
     elif past and all(entry.path for entry in past.revisions):
-        before = _revisions(past, commit.read)
-    after = _revisions(config, read_bytes)
+        before = _revisions(past, commit.read, commit.find_schemas)
+    after = _revisions(config, read_bytes, find_schemas)
     old, new = ({each.name: each for each in revisions} for revisions in (before, after))
     changes = []
     for name in old | new:
@@ -50,9 +50,9 @@ def compare_against(config: Config, ref: str) -> Comparison:
     return Comparison(ref, "the working tree", tuple(changes), os.path.relpath(lock), () if before else (note,))
 
 
-def _revisions(config: Config, read: Callable[[Path], bytes]) -> list[Revision]:
+def _revisions(config: Config, read: Callable[[Path], bytes], find: FindSchemas) -> list[Revision]:
     lock = open_lock(config, read)
-    return [load_and_lower(entry, config, lock, read).locked.revision for entry in config.revisions]
+    return [load_and_lower(entry, config, lock, read, find).locked.revision for entry in config.revisions]
 
 
 def _past_config(commit: Commit, config: Config) -> Config | None:

@@ -41,7 +41,7 @@ def _run_stages(config_file: Path, progress: Progress, *, check: bool, refresh: 
         lowered = []
         for entry in config.revisions:
             progress.step(f"Reading revision {entry.name}")
-            lowered.append(load_and_lower(entry, config, lock, recorder.read).locked)
+            lowered.append(load_and_lower(entry, config, lock, recorder.read, recorder.find).locked)
         progress.step("Aligning the revisions")
         model = align([each.revision for each in lowered], config)
         lock_text = write_lock(lowered, [view.classes for view in model.views])

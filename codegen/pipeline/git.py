@@ -1,11 +1,12 @@
 """Reading files as they are in a git commit."""
 
+import glob
 import os
 import subprocess
 from pathlib import Path
 
 from ..errors import RevgenError
-from ..files import check_size
+from ..files import SCHEMA_SUFFIXES, check_size
 
 
 class Commit:
@@ -34,6 +35,18 @@ class Commit:
             fix = "give the path from the top of the repository, or start it with ./"
             raise RevgenError(self.label(path), "", f"is not a file in {self.ref}", fix)
         return data
+
+    def find_schemas(self, path: Path) -> list[Path] | None:
+        """The `FindSchemas` of this commit."""
+        inside = Path(os.path.relpath(path.resolve(), self.root)).as_posix()
+        kind = self._git("cat-file", "-t", f"{self._id}:{'' if inside == '.' else inside}").stdout.strip()
+        if kind == b"blob":
+            return None
+        pattern = Path(glob.escape(inside), "*").as_posix() if kind == b"tree" else inside
+        listed = self._git("grep", "-lz", "-e", "", self._id, "--", f":(glob){pattern}").stdout
+        names = [os.fsdecode(each).partition(":")[2] for each in listed.split(b"\0")]
+        found = [self.root / name for name in names if name.lower().endswith(SCHEMA_SUFFIXES)]
+        return sorted(each for each in found if not each.name.startswith(".")) or None
 
     def label(self, path: Path) -> str:
         return f"{self.ref}:{Path(os.path.relpath(path, self.root)).as_posix()}"

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from ..emit.text import render_template
 from ..errors import RevgenError
-from ..load import load, parse_config
+from ..load import parse_config
 from ..toml import toml_string
+from .mends import Mend, survey
 
 
-def write_config(path: Path, package: str, files: list[tuple[str, Path]], output: str | None = None) -> None:
-    """`files` and `output` are relative to the current folder. Nothing is written unless every schema loads."""
+def write_config(path: Path, package: str, files: list[tuple[str, Path]], output: str | None = None) -> list[Mend]:
+    """Write the config, and return what its schemas need. `files` and `output` are relative to the current folder."""
     if output is None:
         top = package.partition(".")[0]
         folders = [folder for folder in ("src", ".") if "." in package and os.path.isdir(path.parent / folder / top)]
@@ -22,8 +23,7 @@ def write_config(path: Path, package: str, files: list[tuple[str, Path]], output
         revisions=[(toml_string(name), _relative(file, path)) for name, file in files],
     )
     config = parse_config(text, path)
-    for entry in config.revisions:
-        load(entry, config)
+    found = survey(config)
     try:
         os.makedirs(os.path.abspath(path.parent), exist_ok=True)
         with path.open("x", encoding="utf-8") as stream:
@@ -32,6 +32,7 @@ def write_config(path: Path, package: str, files: list[tuple[str, Path]], output
         raise RevgenError(str(path), "", "exists already", "edit it, or name another file with -c") from None
     except OSError as error:
         raise RevgenError(str(path), "", f"cannot be written: {error.strerror}", "check the folder") from None
+    return found.mends
 
 
 def _relative(target: Path | str, config_file: Path) -> str:

@@ -4,16 +4,15 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ..config import Config
+from ..config import Config, RevisionEntry
 from ..diff import Side
 from ..errors import RevgenError
-from ..files import read_bytes, suggest
-from ..load import load_bytes, read_config
+from ..files import FindSchemas, find_schemas, read_bytes, suggest
+from ..load import load, load_bytes, read_config
 from ..load.errata import errata_of
 from ..lock import Lock, open_lock
-from ..lower import lower
 from .git import Commit
-from .revisions import load_and_lower
+from .revisions import load_and_lower, lower_or_refuse
 
 
 def configured_sides(config: Config, names: Sequence[str]) -> list[Side]:
@@ -36,14 +35,17 @@ def newest_sides(config: Config) -> list[Side]:
 
 
 def named_sides(names: Sequence[str], config_file: Path, *, config_given: bool) -> list[Side]:
-    """Each name is a configured revision, a schema file or `GITREF:path`. Two files use a config only if given one."""
+    """Each name is a configured revision, a schema file, a folder, a glob or `GITREF:path`.
+
+    Two files use a config only if given one.
+    """
     others = [name for name in names if ":" not in name and not _is_file(name)]
     if config_given or (others and config_file.exists()):
         config = read_config(config_file)
     else:
         config = Config(package="schema", revisions=[])
     for name in others:
-        if name not in config.order:
+        if name not in config.order and find_schemas(Path(name)) is None:
             if config.order:
                 cause = f"is neither a file nor a revision in {config.file}"
                 raise RevgenError(name, "", cause, suggest(name, config.order))
@@ -61,17 +63,21 @@ def _is_file(name: str) -> bool:
 
 def _file_side(name: str, config: Config, revisions: list[str]) -> Side:
     read: Callable[[Path], bytes] = read_bytes
+    find: FindSchemas = find_schemas
     path, file = Path(name), name
-    if not _is_file(name) and ":" in name:
+    if not os.path.exists(name) and ":" in name:
         ref, _, inside = name.partition(":")
         if inside.startswith("//"):
             raise RevgenError(name, "", "is a URL, and nothing unpinned is fetched", "download it, and name the file")
         commit = Commit(ref, Path())
         path = Path(inside) if inside.startswith(("./", "../")) else commit.root / inside
-        read, file = commit.read, os.path.relpath(path)
+        read, find, file = commit.read, commit.find_schemas, os.path.relpath(path)
+    if find(path) is not None:
+        source = load(RevisionEntry(name=name, path=str(path)), Config(package="schema", revisions=[]), read, find)
+        return Side(lower_or_refuse(source, name, config), source, file, parties=config.senders)
     data, note = read(path), ""
     # Apply the other side's errata to the file too, or each of them would look like a change.
     if errata := [each for revision in revisions for each in errata_of(revision, config).values() if not each.document]:
         note = f"The errata of {revisions[0]} were applied to {name} wherever they fit."
     source = load_bytes(data, name, path=path, read=read, errata=errata)
-    return Side(lower(source, name, config), source, file, note, config.senders)
+    return Side(lower_or_refuse(source, name, config), source, file, note, config.senders)
