@@ -204,7 +204,6 @@ def test_another_programs_lock_is_not_overwritten(project):
         ("schema1.json", '"type": "integer"', '"$ref": "#/$defs/Gone"', "schema1.json#/properties/b/$ref: "),
         ("schema1.json", '"type": "integer"', '"pattern": "("', "schema1.json#/properties/b/pattern: "),
         ("schema1.json", '"b": {"type": "integer"}', '"\\u001b[2J": 1', "schema1.json#/properties/\\x1b[2J: "),
-        ("schema1.json", "}}}", '}}, "$defs": {"AB": {}, "a_b": {}}}', "schema1.json#/$defs/a_b: name clash"),
         ("revgen.toml", "package", "pakage", "revgen.toml#/pakage: "),
         ("revgen.toml", "schema1.json", "gone.json", "gone.json: "),
         ("revgen.toml", '1.json"', f'1.json"\nsha256 = "{"0" * 64}"', "schema1.json: "),

@@ -43,7 +43,7 @@ def diff(*sides):
     [
         (
             "[on, off, yes, no, y, 2024-01-02, 12:30, 1_000, 0b1, =]",
-            "on off yes no y 2024-01-02 12:30 1_000 0b1 =".split(),
+            ["on", "off", "yes", "no", "y", "2024-01-02", "12:30", "1_000", "0b1", "="],
         ),
         ("[true, null, ~, 010, 0o10, 0x10, 1e3, '1', !!str 2]", [True, None, None, 10, 8, 16, 1000.0, "1", "2"]),
         ("{200: a, on: b, null: c, 1.10: d}", {"200": "a", "on": "b", "null": "c", "1.10": "d"}),
@@ -87,7 +87,7 @@ def test_yaml_that_stands_for_no_json_is_refused(text, words):
 
 def test_a_yaml_schema_and_its_json_twin_take_the_same_values():
     write({"a.yaml": "properties:\n  on: &flag\n    $ref: flag.yml\n  off: *flag", "flag.yml": "enum: [yes, no]"})
-    write({"b.json": {"properties": dict.fromkeys(["on", "off"], {"enum": ["yes", "no"]})}})
+    write({"b.json": {"properties": {key: {"enum": ["yes", "no"]} for key in ["on", "off"]}}})
     assert changes("a.yaml", "b.json") == [("type-removed", False)]  # `flag` has no name in the second.
 
 
