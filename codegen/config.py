@@ -134,12 +134,15 @@ class FieldEntry(Span):
     opaque: bool = False
     never_foreign: bool = False
     essential: bool = False
+    flag: bool = False
     default: JsonValue = None
     """`"{revision}"` stands for the revision's name."""
     only: list[str] = []
     tolerate: list[Tolerance] = []
     convert: str | None = None
     """A function of the package's `conversions` module, called on encode if the field is set."""
+    repair: str | None = None
+    """A function of the package's `repairs` module, called on decode if the field's value is invalid."""
 
 
 class HooksSection(Section):

@@ -30,6 +30,7 @@ class Tables(typing.Protocol):
     SENDERS: tuple[str, ...]
     REQUESTS: dict[str, dict[str, frozenset[str]]]
     NOTIFICATIONS: dict[str, dict[str, frozenset[str]]]
+    CALLS: dict[tuple[str, str], tuple[str, ...]]
     RESULTS: dict[tuple[str, str], tuple[str, ...]]
     RESULT_TAG: str | None
     RESULT_TAG_REVISIONS: Revisions
@@ -57,7 +58,7 @@ class Steps:
     results: Mapping[str, Step] = field(default_factory=dict)
     """By method."""
     by_class: Mapping[str, Step] = field(default_factory=dict)
-    """For each class that can be a method's message or result, with what the envelope asks of it too."""
+    """For each class that can be a method's message or result, including the envelope's constraints."""
 
 
 @dataclass(frozen=True, eq=False)

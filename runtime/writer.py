@@ -9,11 +9,12 @@ from .envelopes.base import Pending
 from .explain import protocol_error
 from .faults import Fault
 from .json.text import serialize
-from .json.values import check_json_value
 from .models.layout import class_name
+from .models.subclasses import with_own_fields
 from .notes import Context, Notes, Step
 from .options import Options
 from .protocol import Revision
+from .steps.budget import check_json_value
 from .steps.containers import each_item, each_value
 
 
@@ -25,7 +26,6 @@ class Writer:
 
     def __init__(self, revision: Revision, options: Options, just_decoded: bool = False) -> None:
         self.revision = revision
-        self.options = options
         self._envelope = revision.protocol.envelope(revision, options)
         self._context = Context(revision.name, options.limits, {"substitute": options.substitute}, just_decoded)
 
@@ -54,7 +54,9 @@ class Writer:
             raise self.revision.protocol.unknown_sender(sender)
         notes.context, notes.root = self._context, message
         try:
-            return self._envelope.encode(message, sender, pending, notes)
+            if isinstance(message, (list, tuple)):
+                return self._envelope.encode(each_item(with_own_fields, message, notes), sender, pending, notes)
+            return self._envelope.encode(with_own_fields(message, notes), sender, pending, notes)
         except (Fault, RecursionError) as error:
             raise protocol_error(error, self.revision) from None
 
@@ -63,12 +65,13 @@ class Writer:
         notes.context, notes.root = self._context, value
         try:
             step = self.encode_any if name is None else self.revision.named_step(self.revision.encoders, name)
-            return step(value, notes)
+            return step(with_own_fields(value, notes), notes)
         except (Fault, RecursionError) as error:
             raise protocol_error(error, self.revision) from None
 
     def encode_any(self, value: Any, notes: Notes) -> Any:
         """The step that finds each model's encoder by its class."""
+        value = each_item(with_own_fields, value, notes) if type(value) is list else with_own_fields(value, notes)
         if self._envelope.is_frame(value):
             return self._envelope.encode(value, None, None, notes)
         if name := class_name(value):
@@ -82,6 +85,6 @@ class Writer:
     def serialize(self, frame: Any, notes: Notes) -> bytes:
         """The bytes of what `encode` or `dump` gave."""
         try:
-            return serialize(frame, self._context.limits, notes.has_deep_value)
+            return serialize(frame, self._context.limits, notes.needs_exact_check)
         except (Fault, RecursionError) as error:
             raise protocol_error(error, self.revision) from None

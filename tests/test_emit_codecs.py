@@ -1,3 +1,4 @@
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -121,3 +122,38 @@ def test_functions_are_named_after_their_place(tmp_path):
     names = vars(import_module(f"{package.__name__}._decoders"))
 
     assert {"decode_document_parts_item", "decode_document_parts_item_v2"} <= names.keys()
+
+
+def tree_schema():
+    node = {"$ref": "#/$defs/Node"}
+    arms = {name: record(["kind"], kind={"const": name}, left=node, right=node) for name in ("A", "B", "C")}
+    return record(root=node) | {"$defs": arms | {"Node": {"oneOf": [{"$ref": f"#/$defs/{each}"} for each in arms]}}}
+
+
+def test_validating_a_recursive_tagged_union_does_not_try_every_arm_at_every_level(tmp_path):
+    package, value = build_package(tmp_path, {"1": tree_schema()}), {"kind": "C"}
+    for _ in range(40):
+        value = {"kind": "C", "left": value}
+    assert package.types.Document.model_validate({"root": value}) == package.Codec("1").load(
+        "Document", {"root": value}
+    )
+
+
+@pytest.mark.parametrize(
+    ("depth", "sides", "limit"), [(220, ["left"], "max_depth"), (60, ["left", "right"], "max_cont")]
+)
+def test_recursive_models_are_held_to_the_limits(tmp_path, depth, sides, limit):
+    package = build_package(tmp_path, {"1": tree_schema()})
+    node = package.types.A()
+    for _ in range(depth):
+        node = package.types.A(**dict.fromkeys(sides, node))
+    with pytest.raises(package.ProtocolError, match=limit):
+        package.Codec("1", limits=package.Limits(max_containers=1000)).encode(package.types.Document(root=node))
+
+
+def test_unique_items_is_not_slowed_by_integers_whose_hashes_collide(tmp_path):
+    codec = build_package(tmp_path, {"1": {"type": "array", "uniqueItems": True}}).Codec("1")
+    colliding = [number * sys.hash_info.modulus for number in range(200_000)]
+    assert codec.load("Document", colliding) == colliding
+    with pytest.raises(ValueError, match="repeats item 0"):
+        codec.load("Document", [*colliding, 0.0])

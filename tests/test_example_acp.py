@@ -45,7 +45,11 @@ def test_every_definition_agrees_with_jsonschema(built, revision):
 @pytest.mark.parametrize("revision", REVISIONS)
 def test_every_method_is_held_to_its_own_definition(built, revision):
     package, schemas = built
-    judge, oracle, mutants = Judge(package, revision), Instances(schemas[revision]), Mutants(schemas.values())
+    judge, oracle, mutants = (
+        Judge(package, revision, ["/result"]),
+        Instances(schemas[revision]),
+        Mutants(schemas.values()),
+    )
     annotated = {name: each for name, each in oracle.definitions.items() if "x-method" in each}
     assert {each["x-method"] for each in annotated.values()} == set().union(*package.tables.METHODS[revision].values())
     for name, definition in annotated.items():
@@ -175,3 +179,17 @@ match Codec("1.21.0").decode(b""):
         texts: list[str] = [each.text for each in params.prompt if isinstance(each, types.TextContent)]
 """
     assert type_errors(package, program) == ""
+
+
+@pytest.mark.parametrize("revision", REVISIONS)
+def test_null_for_an_empty_result_is_tolerated(package, revision):
+    frame, dropped, method = {"jsonrpc": "2.0", "id": 1, "result": None}, [], {1: "session/set_mode"}
+    if "session/set_mode" not in package.tables.METHODS[revision]["client"]:
+        method = {1: "session/close"}
+    codec = package.Codec(revision, on_drop=dropped.append)
+    assert codec.dump(codec.decode(frame, pending=method))["result"] == {}
+    assert [each.pointer for each in dropped] == ["/result"]
+    with pytest.raises(package.ProtocolError, match=r"^/result: null is not allowed"):
+        package.Codec(revision, strict=True).decode(frame, pending=method)
+    with pytest.raises(package.ProtocolError, match=r"^/result: expected an object"):
+        codec.decode(frame, pending={1: "session/new"})

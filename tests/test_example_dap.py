@@ -7,6 +7,7 @@ import threading
 from functools import partial
 
 import pytest
+from pydantic import TypeAdapter
 
 from support.examples import build_example, made_up_names, run_guide, type_errors
 from support.instances import Instances
@@ -38,7 +39,7 @@ def response(command, **more):
 @pytest.mark.parametrize("revision", REVISIONS)
 def test_every_definition_agrees_with_jsonschema(built, revision):
     package, schemas = built
-    judge, oracle, mutants = Judge(package, revision), Instances(schemas[revision]), Mutants(schemas.values())
+    judge, oracle, mutants = Judge(package, revision, ["/seq"]), Instances(schemas[revision]), Mutants(schemas.values())
     for name in oracle.definitions:
         for value in oracle.valid(name, 2) if name != "RestartArguments" else [{}, {"arguments": {}}]:
             for each in (value, *mutants.of(value, 3)):
@@ -49,7 +50,7 @@ def test_every_definition_agrees_with_jsonschema(built, revision):
 @pytest.mark.parametrize("revision", REVISIONS)
 def test_every_frame_is_held_to_the_definition_of_its_command_or_event(built, revision):
     package, schemas = built
-    judge, oracle, mutants = Judge(package, revision), Instances(schemas[revision]), Mutants(schemas.values())
+    judge, oracle, mutants = Judge(package, revision, ["/seq"]), Instances(schemas[revision]), Mutants(schemas.values())
     kinds = ("Request", "Response", "Event")
     for name in [each for each in oracle.definitions if each.endswith(kinds) and each not in (*kinds, "ErrorResponse")]:
         fixed = {}
@@ -222,3 +223,39 @@ match Codec("1.71.0").decode(b""):
         names: dict[int, str] = {asked: each.name for each in result.threads}
 """
     assert type_errors(package, program) == ""
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        {"seq": 0, "type": "event", "event": "initialized"},
+        {"seq": 0, "type": "response", "request_seq": 3, "command": "next", "success": True},
+        {"seq": 0, "type": "response", "request_seq": 3, "command": "vendor", "success": True},
+    ],
+)
+def test_an_adapter_that_numbers_everything_0_is_tolerated(package, frame):
+    done = package.translate(frame, "1.71.0", "1.71.0")
+    assert (done.frame, [each.pointer for each in done.dropped]) == (frame | {"seq": 1}, ["/seq"])
+    with pytest.raises(package.ProtocolError, match=r"^/seq: "):
+        package.Codec("1.71.0", strict=True).decode(frame)
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        {"seq": 0, "type": "request", "command": "threads"},
+        {"seq": 1, "type": "response", "request_seq": 0, "command": "next", "success": True},
+        {"seq": 1, "type": "request", "command": "restart", "arguments": {"arguments": {"program": "a.py"}}},
+    ],
+)
+def test_what_the_errata_allow_passes_unchanged(package, frame):
+    assert package.translate(frame, "1.71.0", "1.71.0").frame == frame
+
+
+def test_a_stored_message_is_reloaded_as_its_own_class(package):
+    adapter, head = TypeAdapter(package.Message), {"seq": 2, "type": "response", "request_seq": 1, "command": "threads"}
+    for frame in (head | {"success": True, "body": {"threads": []}}, head | {"success": False, "body": {}}):
+        message = package.Codec("1.71.0").decode(frame)
+        assert adapter.validate_json(adapter.dump_json(message)) == message
+    with pytest.raises(ValueError, match="threads"):
+        adapter.validate_python(head | {"success": True, "body": {}})

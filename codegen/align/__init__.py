@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ..config import Config
 from ..model.merged import Model
 from ..model.revision import Revision, spellings
+from .bases import add_bases
 from .classes import merge_classes
 from .config_names import check_names
 from .places import Aligner
@@ -32,4 +33,5 @@ def align(revisions: Sequence[Revision], config: Config) -> Model:
     views = tuple(view_of(working, policies, held) for working in aligned)
     types = VersionFreeTypes(views, shapes)
     never_foreign = frozenset(selector.class_named(name, "never_foreign") for name in config.never_foreign)
-    return Model(tuple(revisions), views, merge_classes(views, types, config, selector), types.aliases, never_foreign)
+    classes = add_bases(merge_classes(views, types, config, selector), types.aliases, views)
+    return Model(tuple(revisions), views, classes, types.aliases, never_foreign)

@@ -11,6 +11,7 @@ from ..model.defaults import constant, filling
 from ..model.merged import Attribute, Class, View
 from ..model.revision import Definition
 from ..model.types import ANYTHING, NOTHING, Enum, Field, JsonText, Null, Object, Ref, json_text
+from ..model.walk import takes_every_kind
 from ..naming import attribute_name, attribute_names, is_reserved
 from .policy import Selector
 from .version_free import VersionFreeTypes
@@ -101,7 +102,7 @@ def _merge(
         tuple(attributes[key] for key in sorted(attributes)),
         tuple(dict.fromkeys(view.revision.name for view, _ in members)),
         base.name if base else None,
-        next(filter(None, described), ""),
+        description=next(filter(None, described), ""),
     )
 
 
@@ -118,8 +119,12 @@ def _attribute(
     constants = {constant(field, view.revision) for view, field in uses}
     tag = always and len(constants) == 1 and None not in constants
     filled = any(filling(field, view.revision) for view, field in uses)
-    required = always and not (tag or filled or any(each.tolerate for each in policies))
+    required = always and not (tag or filled or any(each.may_be_absent for each in policies))
     nullable = any(types.takes_null(view, field.type) for view, field in uses)
+    names_null = any(
+        types.takes_null(view, field.type) and not takes_every_kind(field.type, view.revision.resolve)
+        for view, field in uses
+    )
     return Attribute(
         key,
         name,
@@ -128,6 +133,8 @@ def _attribute(
         required=required,
         default=None if required else _default(uses),
         nullable=nullable,
+        none_is_absent=nullable and not names_null and not all(field.required for _, field in uses),
+        is_flag=any(each.flag for each in policies),
         tag=tag,
         description=next((field.description for _, field in reversed(uses) if field.description), ""),
     )

@@ -15,7 +15,7 @@ _FLAGS = tuple(each.name for each in fields(Policy))
 
 @dataclass(frozen=True)
 class Selector:
-    """Finds the classes and fields that the config names as `Class.key` or `*.key`."""
+    """Finds the classes and fields that the config names as `Class.key`, `*.key` or `*Suffix.key`."""
 
     config: Config
     keys: Mapping[str, frozenset[str]]
@@ -32,7 +32,11 @@ class Selector:
 
     def select(self, at: str, *path: object) -> list[tuple[str, str]]:
         owner, _, key = at.partition(".")
-        owners = list(self.keys) if owner == "*" else [self.class_named(owner, *path)]
+        owners = (
+            [each for each in self.keys if each.endswith(owner[1:])]
+            if owner.startswith("*")
+            else [self.class_named(owner, *path)]
+        )
         if found := [(each, key) for each in owners if key in self.keys[each]]:
             return found
         known = [f"{owner}.{other}" for each in owners for other in self.keys[each]]

@@ -31,7 +31,9 @@ def record_classes(shapes: Shapes) -> dict[tuple[str, str], str]:
 
 def view_of(working: WorkingRevision, policies: Policies, held: Mapping[tuple[str, str], str]) -> View:
     revision = working.revision
-    flags = policies.at(revision.name) | _envelope_policies(working)
+    flags = policies.at(revision.name)
+    for place, own in _envelope_policies(working).items():
+        flags[place] = replace(own, tolerate=own.tolerate + flags.get(place, own).tolerate)
     definitions, classes = dict(working.definitions), dict(working.classes)
     for name, definition in working.definitions.items():
         if _is_any_json(Ref(name), revision, frozenset()):

@@ -28,6 +28,7 @@ def render(model: Model, config: Config) -> dict[str, str]:
         "Codec": ("_protocol", "Codec"),
         "Drop": ("_runtime.errors", "Drop"),
         "Limits": ("_runtime.limits", "Limits"),
+        "NULL": ("_runtime.models.special", "NULL"),
         "ProtocolError": ("_runtime.errors", "ProtocolError"),
         "Translation": ("_runtime.translation", "Translation"),
         "translate": ("_hooks", "translate"),

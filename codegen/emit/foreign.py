@@ -48,6 +48,11 @@ class Foreign:
                 retired.append(key)
         return Undeclared(tuple(later), tuple(retired), tuple(never_foreign))
 
+    def later_declarations(self, view: View, class_name: str, key: str) -> list[tuple[View, Field]]:
+        here = self._position[view.revision.name]
+        records = self._declared[class_name, key]
+        return [(each, field) for each, _, field in records if self._position[each.revision.name] > here]
+
     def nearest_declaration(self, view: View, class_name: str, key: str) -> tuple[View, Field]:
         """The nearest revision that declares a never-foreign field: from this one on, or else before."""
         here = self._position[view.revision.name]

@@ -30,13 +30,15 @@ def check(config: Config, modules: Mapping[str, str]) -> None:
     for index, entry in enumerate(config.fields):
         if entry.convert is not None:
             wanted.append((f"/fields/{index}/convert", f"conversions.{entry.convert}"))
+        if entry.repair is not None:
+            wanted.append((f"/fields/{index}/repair", f"repairs.{entry.repair}"))
     defined: dict[str, list[str]] = {}
     for pointer, hook in wanted:
         module, _, name = hook.partition(".")
         place, file = (str(config.file), pointer), f"{module}.py"
         if not name.isidentifier():
             raise RevgenError(
-                *place, f"{hook!r} names nothing in a module", 'write "module.name"; convert takes "name"'
+                *place, f"{hook!r} names nothing in a module", 'write "module.name"; convert and repair take "name"'
             )
         if file not in modules:
             raise RevgenError(*place, f"{file} is not among the modules", f'write it, and add "{file}" to `modules`')

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 from .revision import Revision
 from .types import JsonText, Ref, Type
 
-Tolerance: TypeAlias = Literal["absent", "null", "below-minimum", "invalid"]
+Tolerance: TypeAlias = Literal["absent", "null", "below-minimum", "invalid", "null-for-empty", "later-arm"]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,10 @@ class Attribute:
     default: JsonText | None = None
     """A scalar."""
     nullable: bool = False
-    """Some revision allows `null`, so a None that was set is a value rather than an absence."""
+    """Some revision allows `null`."""
+    none_is_absent: bool = False
+    """It is optional, and allows `null` only because it allows every JSON type. So a None given by hand is no null."""
+    is_flag: bool = False
     tag: bool = False
     """A required constant: it is dumped even if it was not set."""
     description: str = ""
@@ -41,6 +44,10 @@ class Class:
     revisions: tuple[str, ...]
     base: str | None = None
     """For a message, the class of its envelope."""
+    ancestors: tuple[str, ...] = ()
+    """Every class that it inherits from, in Python's order."""
+    is_plain: bool = False
+    """It describes a value that messages hold as plain JSON."""
     description: str = ""
     synonyms: tuple[tuple[str, str], ...] = ()
     """For a message that is not JSON-RPC: `id`, `params` and the like, each with the attribute that it reads."""
@@ -63,8 +70,15 @@ class Policy:
     opaque: bool = False
     never_foreign: bool = False
     essential: bool = False
+    flag: bool = False
     tolerate: tuple[Tolerance, ...] = ()
     convert: str | None = None
+    repair: str | None = None
+
+    @property
+    def may_be_absent(self) -> bool:
+        """Whether a tolerance can leave a required field without a value."""
+        return any(each not in ("null-for-empty", "later-arm") for each in self.tolerate)
 
 
 _NO_POLICY = Policy()

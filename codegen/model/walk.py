@@ -70,6 +70,11 @@ def kinds(type_: Type, resolve: Resolve) -> frozenset[Kind]:
     return frozenset({KIND_OF_TYPE[type(shape)]})
 
 
+def takes_every_kind(type_: Type, resolve: Resolve) -> bool:
+    """Whether the schema says nothing of a value's JSON type, and so allows `null` without naming it."""
+    return kinds(type_, resolve) == UNCONSTRAINED.keys()
+
+
 def arms(type_: Type, resolve: Resolve, *, refined: bool = False) -> list[Type]:
     """The alternatives of a type, through nested and named unions; with `refined`, through their rules too."""
     match resolve(type_):

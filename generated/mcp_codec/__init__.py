@@ -17,6 +17,7 @@ __all__ = [
     "ErrorResponse",
     "Limits",
     "Message",
+    "NULL",
     "Notification",
     "ProtocolError",
     "Received",
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from ._runtime.errors import Drop
     from ._runtime.errors import ProtocolError
     from ._runtime.limits import Limits
+    from ._runtime.models.special import NULL
     from ._runtime.session.received import Rejected
     from ._runtime.translation import Translation
     from .types import JSONRPCErrorResponse as ErrorResponse
@@ -60,6 +62,7 @@ else:
         "ErrorResponse": ("types", "JSONRPCErrorResponse"),
         "Limits": ("_runtime.limits", "Limits"),
         "Message": ("_messages", "Message"),
+        "NULL": ("_runtime.models.special", "NULL"),
         "Notification": ("types", "JSONRPCNotification"),
         "ProtocolError": ("_runtime.errors", "ProtocolError"),
         "Received": ("_hooks", "Received"),

@@ -10,11 +10,11 @@ Revisions share a function for as long as it is the same; a later form bears the
 
 from __future__ import annotations
 
-from math import isfinite
 from typing import Any
 
 from ._runtime.faults import Fault, in_field, refuse, refuse_tag
 from ._runtime.json.equality import is_among
+from ._runtime.json.numbers import is_finite_float
 from ._runtime.notes import Notes, Step
 from ._runtime.steps.constraints import check_count
 from ._runtime.steps.containers import as_is, each_item, each_value
@@ -73,7 +73,9 @@ def check_cacheable_result_result_type(value: Any, notes: Notes) -> Any:
 
 
 def check_cacheable_result_ttl_ms(value: Any, notes: Notes) -> Any:
-    if (type(value) is int or (type(value) is float and value.is_integer())) and value >= 0:
+    if (
+        type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
+    ) and value >= 0:
         return value
     return refuse(value, "an integer (at least 0)")
 
@@ -177,7 +179,8 @@ def check_complete_result_completion(data: Any, notes: Notes) -> Any:
             value = data[key := "total"]
             _ = (
                 value
-                if type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "an integer")
             )
         value = data[key := "values"]
@@ -218,7 +221,9 @@ def check_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
             value = data[key := "progressToken"]
             _ = (
                 value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is str
+                or type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "a string or an integer")
             )
     except (Fault, KeyError) as error:
@@ -241,7 +246,9 @@ def check_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
             value = data[key := "progressToken"]
             _ = (
                 value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is str
+                or type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "a string or an integer")
             )
     except (Fault, KeyError) as error:
@@ -307,7 +314,9 @@ def check_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
             value = data[key := "progressToken"]
             _ = (
                 value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is str
+                or type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "a string or an integer")
             )
     except (Fault, KeyError) as error:
@@ -332,7 +341,10 @@ def check_elicit_result_content(value: Any, notes: Notes) -> Any:
         refuse(value, "an object")
     for item in value.values():
         if not (
-            type(item) is str or type(item) is int or (type(item) is float and isfinite(item)) or type(item) is bool
+            type(item) is str
+            or type(item) is int
+            or (isinstance(item, float) and is_finite_float(item, notes))
+            or type(item) is bool
         ):
             each_value(check_elicit_result_content_value, value, notes)
     return value
@@ -346,7 +358,12 @@ def check_elicit_result_content_v2025_11_25(value: Any, notes: Notes) -> Any:
 
 
 def check_elicit_result_content_value(value: Any, notes: Notes) -> Any:
-    if type(value) is str or type(value) is int or (type(value) is float and isfinite(value)) or type(value) is bool:
+    if (
+        type(value) is str
+        or type(value) is int
+        or (isinstance(value, float) and is_finite_float(value, notes))
+        or type(value) is bool
+    ):
         return value
     return refuse(value, "a string, a number or a boolean")
 
@@ -356,7 +373,7 @@ def check_elicit_result_content_value_v2025_11_25(value: Any, notes: Notes) -> A
         return check_list_of_string(value, notes)
     if type(value) is str:
         return value
-    if type(value) is int or (type(value) is float and isfinite(value)):
+    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes)):
         return value
     if type(value) is bool:
         return value
@@ -473,7 +490,9 @@ def check_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
             value = data[key := "progressToken"]
             _ = (
                 value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is str
+                or type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "a string or an integer")
             )
     except (Fault, KeyError) as error:
@@ -494,7 +513,7 @@ def check_input_required_result_result_type(value: Any, notes: Notes) -> Any:
 
 
 def check_integer(value: Any, notes: Notes) -> Any:
-    if type(value) is int or (type(value) is float and value.is_integer()):
+    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer()):
         return value
     return refuse(value, "an integer")
 
@@ -559,7 +578,9 @@ def check_jsonrpc_request_params_meta(data: Any, notes: Notes) -> Any:
             value = data[key := "progressToken"]
             _ = (
                 value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is str
+                or type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "a string or an integer")
             )
     except (Fault, KeyError) as error:
@@ -759,7 +780,9 @@ def check_meta_object(data: Any, notes: Notes) -> Any:
             value = data[key := "progressToken"]
             _ = (
                 value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is str
+                or type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "a string or an integer")
             )
     except (Fault, KeyError) as error:
@@ -780,7 +803,11 @@ def check_missing_required_client_capability_error_error_code(value: Any, notes:
 
 
 def check_model_preferences_cost_priority(value: Any, notes: Notes) -> Any:
-    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1:
+    if (
+        (type(value) is int or (isinstance(value, float) and is_finite_float(value, notes)))
+        and value >= 0
+        and value <= 1
+    ):
         return value
     return refuse(value, "a number (at least 0, at most 1)")
 
@@ -794,7 +821,9 @@ def check_notification_meta_object(data: Any, notes: Notes) -> Any:
             value = data[key := "io.modelcontextprotocol/subscriptionId"]
             _ = (
                 value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is str
+                or type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "a string or an integer")
             )
     except (Fault, KeyError) as error:
@@ -803,7 +832,7 @@ def check_notification_meta_object(data: Any, notes: Notes) -> Any:
 
 
 def check_number(value: Any, notes: Notes) -> Any:
-    if type(value) is int or (type(value) is float and isfinite(value)):
+    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes)):
         return value
     return refuse(value, "a number")
 
@@ -818,10 +847,18 @@ def check_number_schema(data: Any, notes: Notes) -> Any:
             _ = value if type(value) is str else refuse(value, "a string")
         if "maximum" in data:
             value = data[key := "maximum"]
-            _ = value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            _ = (
+                value
+                if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
+                else refuse(value, "a number")
+            )
         if "minimum" in data:
             value = data[key := "minimum"]
-            _ = value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            _ = (
+                value
+                if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
+                else refuse(value, "a number")
+            )
         if "title" in data:
             value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
@@ -845,16 +882,28 @@ def check_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     try:
         if "default" in data:
             value = data[key := "default"]
-            _ = value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            _ = (
+                value
+                if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
+                else refuse(value, "a number")
+            )
         if "description" in data:
             value = data[key := "description"]
             _ = value if type(value) is str else refuse(value, "a string")
         if "maximum" in data:
             value = data[key := "maximum"]
-            _ = value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            _ = (
+                value
+                if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
+                else refuse(value, "a number")
+            )
         if "minimum" in data:
             value = data[key := "minimum"]
-            _ = value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            _ = (
+                value
+                if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
+                else refuse(value, "a number")
+            )
         if "title" in data:
             value = data[key := "title"]
             _ = value if type(value) is str else refuse(value, "a string")
@@ -972,7 +1021,11 @@ def check_progress_notification_method(value: Any, notes: Notes) -> Any:
 
 
 def check_progress_token(value: Any, notes: Notes) -> Any:
-    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer()):
+    if (
+        type(value) is str
+        or type(value) is int
+        or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
+    ):
         return value
     return refuse(value, "a string or an integer")
 
@@ -1004,7 +1057,9 @@ def check_request_meta_object(data: Any, notes: Notes) -> Any:
             value = data[key := "progressToken"]
             _ = (
                 value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is str
+                or type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "a string or an integer")
             )
     except (Fault, KeyError) as error:
@@ -1036,7 +1091,9 @@ def check_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
             value = data[key := "progressToken"]
             _ = (
                 value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is str
+                or type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "a string or an integer")
             )
     except (Fault, KeyError) as error:
@@ -1164,7 +1221,9 @@ def check_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
             value = data[key := "progressToken"]
             _ = (
                 value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is str
+                or type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "a string or an integer")
             )
     except (Fault, KeyError) as error:
@@ -1197,14 +1256,16 @@ def check_string_schema(data: Any, notes: Notes) -> Any:
             value = data[key := "maxLength"]
             _ = (
                 value
-                if type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "an integer")
             )
         if "minLength" in data:
             value = data[key := "minLength"]
             _ = (
                 value
-                if type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "an integer")
             )
         if "title" in data:
@@ -1245,14 +1306,16 @@ def check_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
             value = data[key := "maxLength"]
             _ = (
                 value
-                if type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "an integer")
             )
         if "minLength" in data:
             value = data[key := "minLength"]
             _ = (
                 value
-                if type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "an integer")
             )
         if "title" in data:
@@ -1280,7 +1343,9 @@ def check_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
             value = data[key := "progressToken"]
             _ = (
                 value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is str
+                or type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "a string or an integer")
             )
     except (Fault, KeyError) as error:
@@ -1311,7 +1376,9 @@ def check_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> An
         value = data[key := "io.modelcontextprotocol/subscriptionId"]
         _ = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
     except (Fault, KeyError) as error:
@@ -1327,7 +1394,9 @@ def check_subscriptions_listen_result_meta_object_other_fields(data: Any, notes:
         value = data[key := "io.modelcontextprotocol/subscriptionId"]
         _ = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
     except (Fault, KeyError) as error:
@@ -1344,7 +1413,9 @@ def check_task_augmented_request_params_meta(data: Any, notes: Notes) -> Any:
             value = data[key := "progressToken"]
             _ = (
                 value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is str
+                or type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "a string or an integer")
             )
     except (Fault, KeyError) as error:
@@ -1365,7 +1436,11 @@ def check_task_status_notification_method(value: Any, notes: Notes) -> Any:
 
 
 def check_task_ttl(value: Any, notes: Notes) -> Any:
-    if type(value) is int or (type(value) is float and value.is_integer()) or value is None:
+    if (
+        type(value) is int
+        or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
+        or value is None
+    ):
         return value
     return refuse(value, "an integer or null")
 
@@ -1393,14 +1468,16 @@ def check_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
             value = data[key := "maxItems"]
             _ = (
                 value
-                if type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "an integer")
             )
         if "minItems" in data:
             value = data[key := "minItems"]
             _ = (
                 value
-                if type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "an integer")
             )
         if "title" in data:
@@ -1654,7 +1731,9 @@ def check_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
             value = data[key := "progressToken"]
             _ = (
                 value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is str
+                or type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "a string or an integer")
             )
     except (Fault, KeyError) as error:
@@ -1685,14 +1764,16 @@ def check_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
             value = data[key := "maxItems"]
             _ = (
                 value
-                if type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "an integer")
             )
         if "minItems" in data:
             value = data[key := "minItems"]
             _ = (
                 value
-                if type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "an integer")
             )
         if "title" in data:

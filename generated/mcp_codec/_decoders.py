@@ -10,9 +10,9 @@ Revisions share a function for as long as it is the same; a later form bears the
 
 from __future__ import annotations
 
-from math import isfinite
 from typing import Any
 
+from . import repairs
 from ._checks import (
     check_boolean,
     check_cacheable_result_ttl_ms,
@@ -67,11 +67,13 @@ from ._checks import (
 from ._protocol import builders, classes
 from ._runtime.faults import Fault, in_field, raise_missing_key, refuse, refuse_tag
 from ._runtime.json.equality import is_among
+from ._runtime.json.numbers import is_finite_float
 from ._runtime.json.values import check_finite
 from ._runtime.notes import Notes, Step, foreign_note
 from ._runtime.protocol import Steps
 from ._runtime.steps.containers import as_is, each_value
-from ._runtime.steps.decoding import apply_tolerances, keep_if_valid, read_other_keys, tolerate
+from ._runtime.steps.decoding import as_flag, read_other_keys
+from ._runtime.steps.tolerances import apply_tolerances, keep_if_valid, read_later_arm, read_with_repair, tolerate
 from ._runtime.steps.trials import best_arm
 
 
@@ -86,44 +88,13 @@ def decode_annotated(data: Any, notes: Notes) -> Any:
         model.annotations = None
         if keys_left:
             if (value := data.get(key := "annotations")) is not None:
-                model.annotations = decode_annotated_annotations(value, notes)
+                model.annotations = decode_annotations(value, notes)
                 given.add("annotations")
                 keys_left -= 1
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotated", key) from None
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.Annotated
-    if keys_left:
-        read_other_keys(model, data, notes)
-    return model
-
-
-def decode_annotated_annotations(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.AnnotatedAnnotations()
-    given: set[str] = set()
-    keys_left = len(data)
-    value: Any
-    try:
-        model.audience = model.priority = None
-        if keys_left:
-            if (value := data.get(key := "audience")) is not None:
-                model.audience = check_list_of_role(value, notes)
-                given.add("audience")
-                keys_left -= 1
-            if keys_left and (value := data.get(key := "priority")) is not None:
-                model.priority = (
-                    value
-                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
-                    else refuse(value, "a number (at least 0, at most 1)")
-                )
-                given.add("priority")
-                keys_left -= 1
-    except (Fault, KeyError) as error:
-        raise in_field(error, "AnnotatedAnnotations", key) from None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.AnnotatedAnnotations
     if keys_left:
         read_other_keys(model, data, notes)
     return model
@@ -146,7 +117,9 @@ def decode_annotations(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "priority")) is not None:
                 model.priority = (
                     value
-                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                    if (type(value) is int or (isinstance(value, float) and is_finite_float(value, notes)))
+                    and value >= 0
+                    and value <= 1
                     else refuse(value, "a number (at least 0, at most 1)")
                 )
                 given.add("priority")
@@ -185,7 +158,9 @@ def decode_annotations_v2025_06_18(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "priority")) is not None:
                 model.priority = (
                     value
-                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                    if (type(value) is int or (isinstance(value, float) and is_finite_float(value, notes)))
+                    and value >= 0
+                    and value <= 1
                     else refuse(value, "a number (at least 0, at most 1)")
                 )
                 given.add("priority")
@@ -197,6 +172,115 @@ def decode_annotations_v2025_06_18(data: Any, notes: Notes) -> Any:
     if keys_left:
         read_other_keys(model, data, notes)
     return model
+
+
+def decode_any_revision_call_tool_result_content(value: Any, notes: Notes) -> Any:
+    if type(value) is not list:
+        refuse(value, "an array")
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_any_revision_prompt_message_content(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
+
+
+def decode_any_revision_call_tool_result_content_v2025_03_26(value: Any, notes: Notes) -> Any:
+    if type(value) is not list:
+        refuse(value, "an array")
+    done: list[Any] = []
+    try:
+        for item in value:
+            done.append(decode_any_revision_prompt_message_content_v2025_03_26(item, notes))
+    except Fault as fault:
+        raise fault.under(len(done)) from None
+    return done
+
+
+def decode_any_revision_create_message_result_content(value: Any, notes: Notes) -> Any:
+    tag = value.get("type") if type(value) is dict else None
+    if tag == "text":
+        return decode_text_content(value, notes)
+    if tag == "image":
+        return decode_image_content(value, notes)
+    if tag == "audio":
+        return read_later_arm(decode_audio_content, value, notes, '"audio" content exists from 2025-03-26')
+    if tag == "tool_use":
+        return read_later_arm(decode_tool_use_content, value, notes, '"tool_use" content exists from 2025-11-25')
+    if tag == "tool_result":
+        return read_later_arm(decode_tool_result_content, value, notes, '"tool_result" content exists from 2025-11-25')
+    if type(value) is dict:
+        return refuse_tag(value, "type", '"text" or "image"')
+    return refuse(value, "an object")
+
+
+def decode_any_revision_create_message_result_content_v2025_03_26(value: Any, notes: Notes) -> Any:
+    tag = value.get("type") if type(value) is dict else None
+    if tag == "text":
+        return decode_text_content(value, notes)
+    if tag == "image":
+        return decode_image_content(value, notes)
+    if tag == "audio":
+        return decode_audio_content(value, notes)
+    if tag == "tool_use":
+        return read_later_arm(decode_tool_use_content, value, notes, '"tool_use" content exists from 2025-11-25')
+    if tag == "tool_result":
+        return read_later_arm(decode_tool_result_content, value, notes, '"tool_result" content exists from 2025-11-25')
+    if type(value) is dict:
+        return refuse_tag(value, "type", '"text", "image" or "audio"')
+    return refuse(value, "an object")
+
+
+def decode_any_revision_create_message_result_content_v2025_06_18(value: Any, notes: Notes) -> Any:
+    tag = value.get("type") if type(value) is dict else None
+    if tag == "text":
+        return decode_text_content_v2025_06_18(value, notes)
+    if tag == "image":
+        return decode_image_content_v2025_06_18(value, notes)
+    if tag == "audio":
+        return decode_audio_content_v2025_06_18(value, notes)
+    if tag == "tool_use":
+        return read_later_arm(decode_tool_use_content, value, notes, '"tool_use" content exists from 2025-11-25')
+    if tag == "tool_result":
+        return read_later_arm(decode_tool_result_content, value, notes, '"tool_result" content exists from 2025-11-25')
+    if type(value) is dict:
+        return refuse_tag(value, "type", '"text", "image" or "audio"')
+    return refuse(value, "an object")
+
+
+def decode_any_revision_prompt_message_content(value: Any, notes: Notes) -> Any:
+    tag = value.get("type") if type(value) is dict else None
+    if tag == "text":
+        return decode_text_content(value, notes)
+    if tag == "image":
+        return decode_image_content(value, notes)
+    if tag == "resource":
+        return decode_embedded_resource(value, notes)
+    if tag == "audio":
+        return read_later_arm(decode_audio_content, value, notes, '"audio" content exists from 2025-03-26')
+    if tag == "resource_link":
+        return read_later_arm(decode_resource_link, value, notes, '"resource_link" content exists from 2025-06-18')
+    if type(value) is dict:
+        return refuse_tag(value, "type", '"text", "image" or "resource"')
+    return refuse(value, "an object")
+
+
+def decode_any_revision_prompt_message_content_v2025_03_26(value: Any, notes: Notes) -> Any:
+    tag = value.get("type") if type(value) is dict else None
+    if tag == "text":
+        return decode_text_content(value, notes)
+    if tag == "image":
+        return decode_image_content(value, notes)
+    if tag == "audio":
+        return decode_audio_content(value, notes)
+    if tag == "resource":
+        return decode_embedded_resource(value, notes)
+    if tag == "resource_link":
+        return read_later_arm(decode_resource_link, value, notes, '"resource_link" content exists from 2025-06-18')
+    if type(value) is dict:
+        return refuse_tag(value, "type", '"text", "image", "audio" or "resource"')
+    return refuse(value, "an object")
 
 
 def decode_audio_content(data: Any, notes: Notes) -> Any:
@@ -247,7 +331,7 @@ def decode_audio_content_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.mime_type = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
@@ -332,7 +416,7 @@ def decode_blob_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "mimeType")) is not None:
@@ -386,8 +470,8 @@ def decode_cacheable_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.CacheableResult()
-    given = {"cache_scope"}
-    keys_left = len(data) - 1
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     try:
         model.result_type = "complete"
@@ -399,24 +483,36 @@ def decode_cacheable_result(data: Any, notes: Notes) -> Any:
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
         model.meta = None
-        value = data[key := "cacheScope"]
-        model.cache_scope = (
-            value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
-        )
+        model.cache_scope = "private"
+        if "cacheScope" in data:
+            value = data[key := "cacheScope"]
+            model.cache_scope = (
+                value
+                if type(value) is str and value in {"private", "public"}
+                else refuse(value, '"private" or "public"')
+            )
+            given.add("cache_scope")
+            keys_left -= 1
+        elif (key := "cacheScope") not in data:
+            tolerate(data, key, notes)
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or keep_if_valid(
-                check_cacheable_result_ttl_ms, data, key, notes, check_integer
-            ):
+            if (
+                (
+                    type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
+                )
+                and value >= 0
+            ) or keep_if_valid(check_cacheable_result_ttl_ms, data, key, notes, check_integer):
                 model.ttl_ms = value
                 given.add("ttl_ms")
                 keys_left -= 1
         elif (key := "ttlMs") not in data:
-            raise_missing_key()
+            tolerate(data, key, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -473,7 +569,9 @@ def decode_call_tool_request_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -501,7 +599,7 @@ def decode_call_tool_request_params(data: Any, notes: Notes) -> Any:
         model.request_state = model.task = None
         if keys_left:
             if (value := data.get(key := "arguments")) is not None:
-                model.arguments = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.arguments = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("arguments")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -543,11 +641,11 @@ def decode_call_tool_request_params_frame(data: Any, notes: Notes) -> Any:
         model.request_state = model.task = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "arguments")) is not None:
-                model.arguments = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.arguments = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("arguments")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -583,11 +681,11 @@ def decode_call_tool_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.request_state = model.task = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_request_meta_object(value, notes))
+                model.meta = check_finite(check_request_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "arguments")) is not None:
-                model.arguments = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.arguments = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("arguments")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "task")) is not None:
@@ -619,14 +717,14 @@ def decode_call_tool_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         value = data[key := "_meta"]
-        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
         model.arguments = model.input_responses = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.request_state = model.task = None
         if keys_left:
             if (value := data.get(key := "arguments")) is not None:
-                model.arguments = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.arguments = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("arguments")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "inputResponses")) is not None:
@@ -663,7 +761,9 @@ def decode_call_tool_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -694,7 +794,9 @@ def decode_call_tool_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -718,13 +820,13 @@ def decode_call_tool_result(data: Any, notes: Notes) -> Any:
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_call_tool_result_content(value, notes)
+        model.content = decode_any_revision_call_tool_result_content(value, notes)
         model.is_error = None
         model.result_type = "complete"
         model.structured_content = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "isError")) is not None:
@@ -747,30 +849,6 @@ def decode_call_tool_result(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_call_tool_result_content(value: Any, notes: Notes) -> Any:
-    if type(value) is not list:
-        refuse(value, "an array")
-    done: list[Any] = []
-    try:
-        for item in value:
-            done.append(decode_prompt_message_content(item, notes))
-    except Fault as fault:
-        raise fault.under(len(done)) from None
-    return done
-
-
-def decode_call_tool_result_content_v2025_03_26(value: Any, notes: Notes) -> Any:
-    if type(value) is not list:
-        refuse(value, "an array")
-    done: list[Any] = []
-    try:
-        for item in value:
-            done.append(decode_prompt_message_content_v2025_03_26(item, notes))
-    except Fault as fault:
-        raise fault.under(len(done)) from None
-    return done
-
-
 def decode_call_tool_result_response(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
@@ -785,7 +863,9 @@ def decode_call_tool_result_response(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "result"]
@@ -822,13 +902,13 @@ def decode_call_tool_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_call_tool_result_content_v2025_03_26(value, notes)
+        model.content = decode_any_revision_call_tool_result_content_v2025_03_26(value, notes)
         model.is_error = None
         model.result_type = "complete"
         model.structured_content = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "isError")) is not None:
@@ -867,7 +947,7 @@ def decode_call_tool_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.structured_content = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "isError")) is not None:
@@ -875,7 +955,9 @@ def decode_call_tool_result_v2025_06_18(data: Any, notes: Notes) -> Any:
                 given.add("is_error")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "structuredContent")) is not None:
-                model.structured_content = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.structured_content = check_finite(
+                    value if type(value) is dict else refuse(value, "an object"), notes
+                )
                 given.add("structured_content")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -907,7 +989,7 @@ def decode_call_tool_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.structured_content = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "isError")) is not None:
@@ -915,7 +997,9 @@ def decode_call_tool_result_v2025_11_25(data: Any, notes: Notes) -> Any:
                 given.add("is_error")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "structuredContent")) is not None:
-                model.structured_content = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.structured_content = check_finite(
+                    value if type(value) is dict else refuse(value, "an object"), notes
+                )
                 given.add("structured_content")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -953,7 +1037,7 @@ def decode_call_tool_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.is_error = model.structured_content = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "isError")) is not None:
@@ -962,7 +1046,7 @@ def decode_call_tool_result_v2026_07_28(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
             if keys_left and "structuredContent" in data:
                 value = data[key := "structuredContent"]
-                model.structured_content = check_finite(value)
+                model.structured_content = check_finite(value, notes)
                 given.add("structured_content")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -991,7 +1075,9 @@ def decode_cancel_task_request(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -1050,18 +1136,21 @@ def decode_cancel_task_result(data: Any, notes: Notes) -> Any:
         value = data[key := "ttl"]
         model.ttl = (
             value
-            if type(value) is int or (type(value) is float and value.is_integer()) or value is None
+            if type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
+            or value is None
             else refuse(value, "an integer or null")
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "pollInterval")) is not None:
                 model.poll_interval = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("poll_interval")
@@ -1139,7 +1228,9 @@ def decode_cancelled_notification_params(data: Any, notes: Notes) -> Any:
         value = data[key := "requestId"]
         model.request_id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         if keys_left:
@@ -1168,12 +1259,14 @@ def decode_cancelled_notification_params_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "requestId"]
         model.request_id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "reason")) is not None:
@@ -1200,7 +1293,7 @@ def decode_cancelled_notification_params_v2025_11_25(data: Any, notes: Notes) ->
         model.meta = model.reason = model.request_id = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "reason")) is not None:
@@ -1210,7 +1303,9 @@ def decode_cancelled_notification_params_v2025_11_25(data: Any, notes: Notes) ->
             if keys_left and (value := data.get(key := "requestId")) is not None:
                 model.request_id = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("request_id")
@@ -1236,12 +1331,14 @@ def decode_cancelled_notification_params_v2026_07_28(data: Any, notes: Notes) ->
         value = data[key := "requestId"]
         model.request_id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_notification_meta_object(value, notes))
+                model.meta = check_finite(check_notification_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "reason")) is not None:
@@ -1318,7 +1415,7 @@ def decode_client_capabilities(data: Any, notes: Notes) -> Any:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
         if keys_left:
             if (value := data.get(key := "experimental")) is not None:
-                model.experimental = check_finite(check_map_of_object(value, notes))
+                model.experimental = check_finite(check_map_of_object(value, notes), notes)
                 given.add("experimental")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "roots")) is not None:
@@ -1379,11 +1476,11 @@ def decode_client_capabilities_elicitation_v2025_11_25(data: Any, notes: Notes) 
         model.form = model.url = None
         if keys_left:
             if (value := data.get(key := "form")) is not None:
-                model.form = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.form = decode_flag_object(value, notes)
                 given.add("form")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "url")) is not None:
-                model.url = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.url = decode_flag_object(value, notes)
                 given.add("url")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -1405,7 +1502,7 @@ def decode_client_capabilities_elicitation_with_foreign_fields(data: Any, notes:
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilitiesElicitation
     if keys_left:
-        read_other_keys(model, data, notes, never_foreign={"form": decode_plain_object, "url": decode_plain_object})
+        read_other_keys(model, data, notes, never_foreign={"form": decode_flag_object, "url": decode_flag_object})
     return model
 
 
@@ -1492,11 +1589,11 @@ def decode_client_capabilities_sampling_v2025_11_25(data: Any, notes: Notes) -> 
         model.context = model.tools = None
         if keys_left:
             if (value := data.get(key := "context")) is not None:
-                model.context = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.context = decode_flag_object(value, notes)
                 given.add("context")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "tools")) is not None:
-                model.tools = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.tools = decode_flag_object(value, notes)
                 given.add("tools")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -1518,9 +1615,7 @@ def decode_client_capabilities_sampling_with_foreign_fields(data: Any, notes: No
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilitiesSampling
     if keys_left:
-        read_other_keys(
-            model, data, notes, never_foreign={"context": decode_plain_object, "tools": decode_plain_object}
-        )
+        read_other_keys(model, data, notes, never_foreign={"context": decode_flag_object, "tools": decode_flag_object})
     return model
 
 
@@ -1535,11 +1630,11 @@ def decode_client_capabilities_tasks(data: Any, notes: Notes) -> Any:
         model.cancel = model.list_ = model.requests = None
         if keys_left:
             if (value := data.get(key := "cancel")) is not None:
-                model.cancel = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.cancel = decode_flag_object(value, notes)
                 given.add("cancel")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "list")) is not None:
-                model.list_ = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.list_ = decode_flag_object(value, notes)
                 given.add("list_")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "requests")) is not None:
@@ -1593,7 +1688,7 @@ def decode_client_capabilities_tasks_requests_elicitation(data: Any, notes: Note
         model.create = None
         if keys_left:
             if (value := data.get(key := "create")) is not None:
-                model.create = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.create = decode_flag_object(value, notes)
                 given.add("create")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -1616,7 +1711,7 @@ def decode_client_capabilities_tasks_requests_sampling(data: Any, notes: Notes) 
         model.create_message = None
         if keys_left:
             if (value := data.get(key := "createMessage")) is not None:
-                model.create_message = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.create_message = decode_flag_object(value, notes)
                 given.add("create_message")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -1643,7 +1738,7 @@ def decode_client_capabilities_v2025_06_18(data: Any, notes: Notes) -> Any:
                 given.add("elicitation")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "experimental")) is not None:
-                model.experimental = check_finite(check_map_of_object(value, notes))
+                model.experimental = check_finite(check_map_of_object(value, notes), notes)
                 given.add("experimental")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "roots")) is not None:
@@ -1683,7 +1778,7 @@ def decode_client_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
                 given.add("elicitation")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "experimental")) is not None:
-                model.experimental = check_finite(check_map_of_object(value, notes))
+                model.experimental = check_finite(check_map_of_object(value, notes), notes)
                 given.add("experimental")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "roots")) is not None:
@@ -1722,11 +1817,11 @@ def decode_client_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
                 given.add("elicitation")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "experimental")) is not None:
-                model.experimental = check_finite(check_map_of_object(value, notes))
+                model.experimental = check_finite(check_map_of_object(value, notes), notes)
                 given.add("experimental")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "extensions")) is not None:
-                model.extensions = check_finite(check_map_of_object(value, notes))
+                model.extensions = check_finite(check_map_of_object(value, notes), notes)
                 given.add("extensions")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "roots")) is not None:
@@ -2066,7 +2161,9 @@ def decode_complete_request_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -2097,7 +2194,9 @@ def decode_complete_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -2204,7 +2303,7 @@ def decode_complete_request_params_frame(data: Any, notes: Notes) -> Any:
         model.ref = decode_complete_request_params_ref(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -2236,7 +2335,7 @@ def decode_complete_request_params_frame_v2025_06_18(data: Any, notes: Notes) ->
         model.ref = decode_complete_request_params_ref_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "context")) is not None:
@@ -2318,7 +2417,7 @@ def decode_complete_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.ref = decode_complete_request_params_ref_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_request_meta_object(value, notes))
+                model.meta = check_finite(check_request_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "context")) is not None:
@@ -2343,7 +2442,7 @@ def decode_complete_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         value = data[key := "_meta"]
-        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
         value = data[key := "argument"]
         model.argument = decode_complete_request_params_argument(value, notes)
         model.context = None
@@ -2408,7 +2507,9 @@ def decode_complete_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -2439,7 +2540,9 @@ def decode_complete_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -2467,7 +2570,7 @@ def decode_complete_result(data: Any, notes: Notes) -> Any:
         model.result_type = "complete"
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -2502,7 +2605,8 @@ def decode_complete_result_completion(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "total")) is not None:
                 model.total = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("total")
@@ -2535,7 +2639,8 @@ def decode_complete_result_completion_v2026_07_28(data: Any, notes: Notes) -> An
             if keys_left and (value := data.get(key := "total")) is not None:
                 model.total = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("total")
@@ -2563,7 +2668,9 @@ def decode_complete_result_response(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "result"]
@@ -2598,7 +2705,7 @@ def decode_complete_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.completion = decode_complete_result_completion_v2026_07_28(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -2690,7 +2797,9 @@ def decode_create_message_request_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -2721,7 +2830,9 @@ def decode_create_message_request_frame_v2025_03_26(data: Any, notes: Notes) -> 
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -2752,7 +2863,9 @@ def decode_create_message_request_frame_v2025_06_18(data: Any, notes: Notes) -> 
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -2778,7 +2891,7 @@ def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
         value = data[key := "maxTokens"]
         model.max_tokens = (
             value
-            if type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "an integer")
         )
         value = data[key := "messages"]
@@ -2796,7 +2909,7 @@ def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
                 given.add("include_context")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("metadata")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "modelPreferences")) is not None:
@@ -2814,7 +2927,7 @@ def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "temperature")) is not None:
                 model.temperature = (
                     value
-                    if type(value) is int or (type(value) is float and isfinite(value))
+                    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
                 )
                 given.add("temperature")
@@ -2856,7 +2969,7 @@ def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "maxTokens"]
         model.max_tokens = (
             value
-            if type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "an integer")
         )
         value = data[key := "messages"]
@@ -2866,7 +2979,7 @@ def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
         ) = model.tool_choice = model.tools = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "includeContext")) is not None:
@@ -2878,7 +2991,7 @@ def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
                 given.add("include_context")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("metadata")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "modelPreferences")) is not None:
@@ -2896,7 +3009,7 @@ def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "temperature")) is not None:
                 model.temperature = (
                     value
-                    if type(value) is int or (type(value) is float and isfinite(value))
+                    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
                 )
                 given.add("temperature")
@@ -2932,7 +3045,7 @@ def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Not
         value = data[key := "maxTokens"]
         model.max_tokens = (
             value
-            if type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "an integer")
         )
         value = data[key := "messages"]
@@ -2942,7 +3055,7 @@ def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Not
         ) = model.tool_choice = model.tools = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "includeContext")) is not None:
@@ -2954,7 +3067,7 @@ def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Not
                 given.add("include_context")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("metadata")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "modelPreferences")) is not None:
@@ -2972,7 +3085,7 @@ def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Not
             if keys_left and (value := data.get(key := "temperature")) is not None:
                 model.temperature = (
                     value
-                    if type(value) is int or (type(value) is float and isfinite(value))
+                    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
                 )
                 given.add("temperature")
@@ -3008,7 +3121,7 @@ def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Not
         value = data[key := "maxTokens"]
         model.max_tokens = (
             value
-            if type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "an integer")
         )
         value = data[key := "messages"]
@@ -3018,7 +3131,7 @@ def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Not
         ) = model.tool_choice = model.tools = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "includeContext")) is not None:
@@ -3030,7 +3143,7 @@ def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Not
                 given.add("include_context")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("metadata")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "modelPreferences")) is not None:
@@ -3048,7 +3161,7 @@ def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Not
             if keys_left and (value := data.get(key := "temperature")) is not None:
                 model.temperature = (
                     value
-                    if type(value) is int or (type(value) is float and isfinite(value))
+                    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
                 )
                 given.add("temperature")
@@ -3085,7 +3198,9 @@ def decode_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("progress_token")
@@ -3111,7 +3226,7 @@ def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) ->
         value = data[key := "maxTokens"]
         model.max_tokens = (
             value
-            if type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "an integer")
         )
         value = data[key := "messages"]
@@ -3129,7 +3244,7 @@ def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) ->
                 given.add("include_context")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("metadata")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "modelPreferences")) is not None:
@@ -3147,7 +3262,7 @@ def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) ->
             if keys_left and (value := data.get(key := "temperature")) is not None:
                 model.temperature = (
                     value
-                    if type(value) is int or (type(value) is float and isfinite(value))
+                    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
                 )
                 given.add("temperature")
@@ -3189,7 +3304,7 @@ def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) ->
         value = data[key := "maxTokens"]
         model.max_tokens = (
             value
-            if type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "an integer")
         )
         value = data[key := "messages"]
@@ -3207,7 +3322,7 @@ def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) ->
                 given.add("include_context")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("metadata")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "modelPreferences")) is not None:
@@ -3225,7 +3340,7 @@ def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) ->
             if keys_left and (value := data.get(key := "temperature")) is not None:
                 model.temperature = (
                     value
-                    if type(value) is int or (type(value) is float and isfinite(value))
+                    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
                 )
                 given.add("temperature")
@@ -3267,7 +3382,7 @@ def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) ->
         value = data[key := "maxTokens"]
         model.max_tokens = (
             value
-            if type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "an integer")
         )
         value = data[key := "messages"]
@@ -3277,7 +3392,7 @@ def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) ->
         ) = model.tool_choice = model.tools = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_create_message_request_params_meta(value, notes))
+                model.meta = check_finite(check_create_message_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "includeContext")) is not None:
@@ -3289,7 +3404,7 @@ def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) ->
                 given.add("include_context")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("metadata")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "modelPreferences")) is not None:
@@ -3311,7 +3426,7 @@ def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) ->
             if keys_left and (value := data.get(key := "temperature")) is not None:
                 model.temperature = (
                     value
-                    if type(value) is int or (type(value) is float and isfinite(value))
+                    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
                 )
                 given.add("temperature")
@@ -3345,7 +3460,7 @@ def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) ->
         value = data[key := "maxTokens"]
         model.max_tokens = (
             value
-            if type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "an integer")
         )
         value = data[key := "messages"]
@@ -3363,7 +3478,7 @@ def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) ->
                 given.add("include_context")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "metadata")) is not None:
-                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.metadata = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("metadata")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "modelPreferences")) is not None:
@@ -3381,7 +3496,7 @@ def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) ->
             if keys_left and (value := data.get(key := "temperature")) is not None:
                 model.temperature = (
                     value
-                    if type(value) is int or (type(value) is float and isfinite(value))
+                    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
                 )
                 given.add("temperature")
@@ -3484,7 +3599,9 @@ def decode_create_message_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -3532,7 +3649,7 @@ def decode_create_message_result(data: Any, notes: Notes) -> Any:
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_create_message_result_content(value, notes)
+        model.content = decode_any_revision_create_message_result_content(value, notes)
         value = data[key := "model"]
         model.model = value if type(value) is str else refuse(value, "a string")
         value = data[key := "role"]
@@ -3542,7 +3659,7 @@ def decode_create_message_result(data: Any, notes: Notes) -> Any:
         model.stop_reason = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "stopReason")) is not None:
@@ -3559,43 +3676,6 @@ def decode_create_message_result(data: Any, notes: Notes) -> Any:
 
 
 def decode_create_message_result_content(value: Any, notes: Notes) -> Any:
-    tag = value.get("type") if type(value) is dict else None
-    if tag == "text":
-        return decode_text_content(value, notes)
-    if tag == "image":
-        return decode_image_content(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "type", '"text" or "image"')
-    return refuse(value, "an object")
-
-
-def decode_create_message_result_content_v2025_03_26(value: Any, notes: Notes) -> Any:
-    tag = value.get("type") if type(value) is dict else None
-    if tag == "text":
-        return decode_text_content(value, notes)
-    if tag == "image":
-        return decode_image_content(value, notes)
-    if tag == "audio":
-        return decode_audio_content(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "type", '"text", "image" or "audio"')
-    return refuse(value, "an object")
-
-
-def decode_create_message_result_content_v2025_06_18(value: Any, notes: Notes) -> Any:
-    tag = value.get("type") if type(value) is dict else None
-    if tag == "text":
-        return decode_text_content_v2025_06_18(value, notes)
-    if tag == "image":
-        return decode_image_content_v2025_06_18(value, notes)
-    if tag == "audio":
-        return decode_audio_content_v2025_06_18(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "type", '"text", "image" or "audio"')
-    return refuse(value, "an object")
-
-
-def decode_create_message_result_content_v2025_11_25(value: Any, notes: Notes) -> Any:
     tag = value.get("type") if type(value) is dict else None
     if type(value) is list:
         return decode_list_of_sampling_message_content_block(value, notes)
@@ -3643,7 +3723,7 @@ def decode_create_message_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_create_message_result_content_v2025_03_26(value, notes)
+        model.content = decode_any_revision_create_message_result_content_v2025_03_26(value, notes)
         value = data[key := "model"]
         model.model = value if type(value) is str else refuse(value, "a string")
         value = data[key := "role"]
@@ -3653,7 +3733,7 @@ def decode_create_message_result_v2025_03_26(data: Any, notes: Notes) -> Any:
         model.stop_reason = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "stopReason")) is not None:
@@ -3679,7 +3759,7 @@ def decode_create_message_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_create_message_result_content_v2025_06_18(value, notes)
+        model.content = decode_any_revision_create_message_result_content_v2025_06_18(value, notes)
         value = data[key := "model"]
         model.model = value if type(value) is str else refuse(value, "a string")
         value = data[key := "role"]
@@ -3689,7 +3769,7 @@ def decode_create_message_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.stop_reason = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "stopReason")) is not None:
@@ -3715,7 +3795,7 @@ def decode_create_message_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_create_message_result_content_v2025_11_25(value, notes)
+        model.content = decode_create_message_result_content(value, notes)
         value = data[key := "model"]
         model.model = value if type(value) is str else refuse(value, "a string")
         value = data[key := "role"]
@@ -3725,7 +3805,7 @@ def decode_create_message_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.stop_reason = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "stopReason")) is not None:
@@ -3761,7 +3841,7 @@ def decode_create_message_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.stop_reason = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "stopReason")) is not None:
@@ -3790,7 +3870,7 @@ def decode_create_task_result(data: Any, notes: Notes) -> Any:
         model.task = decode_task(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -3819,7 +3899,9 @@ def decode_discover_request(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -3837,8 +3919,8 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.DiscoverResult()
-    given = {"cache_scope", "capabilities", "supported_versions"}
-    keys_left = len(data) - 3
+    given = {"capabilities", "supported_versions"}
+    keys_left = len(data) - 2
     value: Any
     try:
         model.result_type = "complete"
@@ -3850,10 +3932,18 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
         model.meta = None
-        value = data[key := "cacheScope"]
-        model.cache_scope = (
-            value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
-        )
+        model.cache_scope = "private"
+        if "cacheScope" in data:
+            value = data[key := "cacheScope"]
+            model.cache_scope = (
+                value
+                if type(value) is str and value in {"private", "public"}
+                else refuse(value, '"private" or "public"')
+            )
+            given.add("cache_scope")
+            keys_left -= 1
+        elif (key := "cacheScope") not in data:
+            tolerate(data, key, notes)
         value = data[key := "capabilities"]
         model.capabilities = decode_server_capabilities_v2026_07_28(value, notes)
         model.instructions = None
@@ -3862,17 +3952,21 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or keep_if_valid(
-                check_cacheable_result_ttl_ms, data, key, notes, check_integer
-            ):
+            if (
+                (
+                    type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
+                )
+                and value >= 0
+            ) or keep_if_valid(check_cacheable_result_ttl_ms, data, key, notes, check_integer):
                 model.ttl_ms = value
                 given.add("ttl_ms")
                 keys_left -= 1
         elif (key := "ttlMs") not in data:
-            raise_missing_key()
+            tolerate(data, key, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "instructions")) is not None:
@@ -3902,7 +3996,9 @@ def decode_discover_result_response(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "result"]
@@ -3958,7 +4054,9 @@ def decode_elicit_request_form_params(data: Any, notes: Notes) -> Any:
         model.message = value if type(value) is str else refuse(value, "a string")
         model.mode = None
         value = data[key := "requestedSchema"]
-        model.requested_schema = check_finite(check_elicit_request_form_params_requested_schema(value, notes))
+        model.requested_schema = read_with_repair(
+            decode_field_elicit_request_form_params_requested_schema, repairs.repair_form, value, notes
+        )
         model.task = None
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestFormParams", key) from None
@@ -3995,11 +4093,13 @@ def decode_elicit_request_form_params_frame(data: Any, notes: Notes) -> Any:
         model.message = value if type(value) is str else refuse(value, "a string")
         model.mode = None
         value = data[key := "requestedSchema"]
-        model.requested_schema = check_finite(check_elicit_request_form_params_requested_schema(value, notes))
+        model.requested_schema = read_with_repair(
+            decode_field_elicit_request_form_params_requested_schema, repairs.repair_form, value, notes
+        )
         model.task = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -4031,7 +4131,9 @@ def decode_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("progress_token")
@@ -4123,8 +4225,8 @@ def decode_elicit_request_form_params_v2025_11_25(data: Any, notes: Notes) -> An
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
         value = data[key := "requestedSchema"]
-        model.requested_schema = check_finite(
-            check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes)
+        model.requested_schema = read_with_repair(
+            decode_field_elicit_request_form_params_requested_schema_v2025_11_25, repairs.repair_form, value, notes
         )
         model.task = None
         if keys_left:
@@ -4133,7 +4235,7 @@ def decode_elicit_request_form_params_v2025_11_25(data: Any, notes: Notes) -> An
                 given.add("mode")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_elicit_request_form_params_meta(value, notes))
+                model.meta = check_finite(check_elicit_request_form_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "task")) is not None:
@@ -4161,8 +4263,8 @@ def decode_elicit_request_form_params_v2026_07_28(data: Any, notes: Notes) -> An
         value = data[key := "message"]
         model.message = value if type(value) is str else refuse(value, "a string")
         value = data[key := "requestedSchema"]
-        model.requested_schema = check_finite(
-            check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes)
+        model.requested_schema = read_with_repair(
+            decode_field_elicit_request_form_params_requested_schema_v2025_11_25, repairs.repair_form, value, notes
         )
         model.task = None
         if keys_left:
@@ -4198,7 +4300,9 @@ def decode_elicit_request_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -4259,7 +4363,7 @@ def decode_elicit_request_url_params(data: Any, notes: Notes) -> Any:
         model.url = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_elicit_request_url_params_meta(value, notes))
+                model.meta = check_finite(check_elicit_request_url_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "task")) is not None:
@@ -4288,7 +4392,9 @@ def decode_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("progress_token")
@@ -4351,7 +4457,9 @@ def decode_elicit_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -4407,11 +4515,11 @@ def decode_elicit_result(data: Any, notes: Notes) -> Any:
         model.content = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "content")) is not None:
-                model.content = check_elicit_result_content(value, notes)
+                model.content = read_with_repair(decode_field_elicit_result_content, repairs.drop_nulls, value, notes)
                 given.add("content")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -4441,11 +4549,13 @@ def decode_elicit_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.content = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "content")) is not None:
-                model.content = check_elicit_result_content_v2025_11_25(value, notes)
+                model.content = read_with_repair(
+                    decode_field_elicit_result_content_v2025_11_25, repairs.drop_nulls, value, notes
+                )
                 given.add("content")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -4475,7 +4585,9 @@ def decode_elicit_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.content = None
         if keys_left:
             if (value := data.get(key := "content")) is not None:
-                model.content = check_elicit_result_content_v2025_11_25(value, notes)
+                model.content = read_with_repair(
+                    decode_field_elicit_result_content_v2025_11_25, repairs.drop_nulls, value, notes
+                )
                 given.add("content")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -4605,7 +4717,7 @@ def decode_embedded_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.resource = decode_embedded_resource_resource_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
@@ -4668,7 +4780,7 @@ def decode_error(data: Any, notes: Notes) -> Any:
         value = data[key := "code"]
         model.code = (
             value
-            if type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "an integer")
         )
         model.data = None
@@ -4677,7 +4789,7 @@ def decode_error(data: Any, notes: Notes) -> Any:
         if keys_left:
             if "data" in data:
                 value = data[key := "data"]
-                model.data = check_finite(value)
+                model.data = check_finite(value, notes)
                 given.add("data")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -4687,6 +4799,50 @@ def decode_error(data: Any, notes: Notes) -> Any:
     if keys_left:
         read_other_keys(model, data, notes)
     return model
+
+
+def decode_field_elicit_request_form_params_requested_schema(value: Any, notes: Notes) -> Any:
+    return check_finite(check_elicit_request_form_params_requested_schema(value, notes), notes)
+
+
+def decode_field_elicit_request_form_params_requested_schema_v2025_11_25(value: Any, notes: Notes) -> Any:
+    return check_finite(check_elicit_request_form_params_requested_schema_v2025_11_25(value, notes), notes)
+
+
+def decode_field_elicit_result_content(value: Any, notes: Notes) -> Any:
+    return check_elicit_result_content(value, notes)
+
+
+def decode_field_elicit_result_content_v2025_11_25(value: Any, notes: Notes) -> Any:
+    return check_elicit_result_content_v2025_11_25(value, notes)
+
+
+def decode_field_tool_input_schema(value: Any, notes: Notes) -> Any:
+    return check_finite(check_tool_input_schema(value, notes), notes)
+
+
+def decode_field_tool_input_schema_v2025_11_25(value: Any, notes: Notes) -> Any:
+    return check_finite(check_tool_input_schema_v2025_11_25(value, notes), notes)
+
+
+def decode_field_tool_input_schema_v2026_07_28(value: Any, notes: Notes) -> Any:
+    return check_finite(check_tool_input_schema_v2026_07_28(value, notes), notes)
+
+
+def decode_field_tool_output_schema(value: Any, notes: Notes) -> Any:
+    return check_finite(check_tool_output_schema(value, notes), notes)
+
+
+def decode_field_tool_output_schema_v2025_11_25(value: Any, notes: Notes) -> Any:
+    return check_finite(check_tool_output_schema_v2025_11_25(value, notes), notes)
+
+
+def decode_field_tool_output_schema_v2026_07_28(value: Any, notes: Notes) -> Any:
+    return check_finite(check_tool_output_schema_v2026_07_28(value, notes), notes)
+
+
+def decode_flag_object(value: Any, notes: Notes) -> Any:
+    return as_flag(check_finite(value if type(value) is dict else refuse(value, "an object"), notes))
 
 
 def decode_get_prompt_request(data: Any, notes: Notes) -> Any:
@@ -4734,7 +4890,9 @@ def decode_get_prompt_request_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -4801,7 +4959,7 @@ def decode_get_prompt_request_params_frame(data: Any, notes: Notes) -> Any:
         model.request_state = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "arguments")) is not None:
@@ -4838,7 +4996,7 @@ def decode_get_prompt_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
         model.request_state = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_request_meta_object(value, notes))
+                model.meta = check_finite(check_request_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "arguments")) is not None:
@@ -4870,7 +5028,7 @@ def decode_get_prompt_request_params_v2026_07_28(data: Any, notes: Notes) -> Any
     value: Any
     try:
         value = data[key := "_meta"]
-        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
         model.arguments = model.input_responses = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
@@ -4914,7 +5072,9 @@ def decode_get_prompt_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -4945,7 +5105,9 @@ def decode_get_prompt_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -4973,7 +5135,7 @@ def decode_get_prompt_result(data: Any, notes: Notes) -> Any:
         model.result_type = "complete"
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
@@ -5007,7 +5169,9 @@ def decode_get_prompt_result_response(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "result"]
@@ -5048,7 +5212,7 @@ def decode_get_prompt_result_v2025_03_26(data: Any, notes: Notes) -> Any:
         model.result_type = "complete"
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
@@ -5082,7 +5246,7 @@ def decode_get_prompt_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.result_type = "complete"
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
@@ -5116,7 +5280,7 @@ def decode_get_prompt_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.result_type = "complete"
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
@@ -5157,7 +5321,7 @@ def decode_get_prompt_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.messages = decode_list_of_prompt_message_v2025_11_25(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "description")) is not None:
@@ -5190,7 +5354,9 @@ def decode_get_task_payload_request(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -5234,7 +5400,7 @@ def decode_get_task_payload_result(data: Any, notes: Notes) -> Any:
         model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -5263,7 +5429,9 @@ def decode_get_task_request(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -5322,18 +5490,21 @@ def decode_get_task_result(data: Any, notes: Notes) -> Any:
         value = data[key := "ttl"]
         model.ttl = (
             value
-            if type(value) is int or (type(value) is float and value.is_integer()) or value is None
+            if type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
+            or value is None
             else refuse(value, "an integer or null")
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "pollInterval")) is not None:
                 model.poll_interval = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("poll_interval")
@@ -5369,7 +5540,9 @@ def decode_header_mismatch_error(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "id")) is not None:
                 model.id = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("id")
@@ -5399,7 +5572,7 @@ def decode_header_mismatch_error_error(data: Any, notes: Notes) -> Any:
         if keys_left:
             if "data" in data:
                 value = data[key := "data"]
-                model.data = check_finite(value)
+                model.data = check_finite(value, notes)
                 given.add("data")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -5518,7 +5691,7 @@ def decode_image_content_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.mime_type = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
@@ -5764,7 +5937,9 @@ def decode_initialize_request_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -5795,7 +5970,9 @@ def decode_initialize_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -5850,7 +6027,7 @@ def decode_initialize_request_params_frame(data: Any, notes: Notes) -> Any:
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -5879,7 +6056,7 @@ def decode_initialize_request_params_frame_v2025_06_18(data: Any, notes: Notes) 
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -5904,7 +6081,9 @@ def decode_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("progress_token")
@@ -5959,7 +6138,7 @@ def decode_initialize_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
         model.protocol_version = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_initialize_request_params_meta(value, notes))
+                model.meta = check_finite(check_initialize_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -6064,7 +6243,9 @@ def decode_initialize_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -6096,7 +6277,7 @@ def decode_initialize_result(data: Any, notes: Notes) -> Any:
         model.server_info = decode_implementation(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "instructions")) is not None:
@@ -6130,7 +6311,7 @@ def decode_initialize_result_v2025_03_26(data: Any, notes: Notes) -> Any:
         model.server_info = decode_implementation(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "instructions")) is not None:
@@ -6164,7 +6345,7 @@ def decode_initialize_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.server_info = decode_implementation_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "instructions")) is not None:
@@ -6198,7 +6379,7 @@ def decode_initialize_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.server_info = decode_implementation_v2025_11_25(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "instructions")) is not None:
@@ -6302,7 +6483,7 @@ def decode_input_required_result(data: Any, notes: Notes) -> Any:
         model.meta = model.input_requests = model.request_state = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "inputRequests")) is not None:
@@ -6349,7 +6530,7 @@ def decode_input_response_request_params(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         value = data[key := "_meta"]
-        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
         model.input_responses = model.request_state = None
         if keys_left:
             if (value := data.get(key := "inputResponses")) is not None:
@@ -6391,7 +6572,7 @@ def decode_internal_error(data: Any, notes: Notes) -> Any:
         if keys_left:
             if "data" in data:
                 value = data[key := "data"]
-                model.data = check_finite(value)
+                model.data = check_finite(value, notes)
                 given.add("data")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -6419,7 +6600,7 @@ def decode_invalid_params_error(data: Any, notes: Notes) -> Any:
         if keys_left:
             if "data" in data:
                 value = data[key := "data"]
-                model.data = check_finite(value)
+                model.data = check_finite(value, notes)
                 given.add("data")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -6447,7 +6628,7 @@ def decode_invalid_request_error(data: Any, notes: Notes) -> Any:
         if keys_left:
             if "data" in data:
                 value = data[key := "data"]
-                model.data = check_finite(value)
+                model.data = check_finite(value, notes)
                 given.add("data")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -6528,7 +6709,9 @@ def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
         if (value := data.get(key := "id")) is not None:
             model.id = (
                 value
-                if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                if type(value) is str
+                or type(value) is int
+                or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                 else refuse(value, "a string or an integer")
             )
             given.add("id")
@@ -6562,7 +6745,9 @@ def decode_jsonrpc_error_response_v2025_11_25(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "id")) is not None:
                 model.id = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("id")
@@ -6646,7 +6831,7 @@ def decode_jsonrpc_notification(data: Any, notes: Notes) -> Any:
         model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = check_finite(check_jsonrpc_notification_params(value, notes))
+                model.params = check_finite(check_jsonrpc_notification_params(value, notes), notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -6669,7 +6854,7 @@ def decode_jsonrpc_notification_params(data: Any, notes: Notes) -> Any:
         model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -6697,7 +6882,7 @@ def decode_jsonrpc_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.params = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -6723,7 +6908,9 @@ def decode_jsonrpc_request(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "method"]
@@ -6731,7 +6918,7 @@ def decode_jsonrpc_request(data: Any, notes: Notes) -> Any:
         model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = check_finite(check_jsonrpc_request_params(value, notes))
+                model.params = check_finite(check_jsonrpc_request_params(value, notes), notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -6754,7 +6941,7 @@ def decode_jsonrpc_request_params(data: Any, notes: Notes) -> Any:
         model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -6779,7 +6966,9 @@ def decode_jsonrpc_request_params_meta(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("progress_token")
@@ -6807,7 +6996,9 @@ def decode_jsonrpc_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "method"]
@@ -6815,7 +7006,7 @@ def decode_jsonrpc_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.params = None
         if keys_left:
             if (value := data.get(key := "params")) is not None:
-                model.params = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.params = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("params")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -6871,11 +7062,13 @@ def decode_jsonrpc_result_response(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "result"]
-        model.result = check_finite(check_result(value, notes))
+        model.result = check_finite(check_result(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
@@ -6899,7 +7092,9 @@ def decode_jsonrpc_result_response_frame(data: Any, notes: Notes, result: Step =
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "result"]
@@ -6927,11 +7122,13 @@ def decode_jsonrpc_result_response_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "result"]
-        model.result = check_finite(tolerate_in_result(value, notes))
+        model.result = check_finite(tolerate_in_result(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
@@ -7515,7 +7712,9 @@ def decode_list_prompts_request_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         model.params = None
@@ -7550,7 +7749,9 @@ def decode_list_prompts_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         model.params = None
@@ -7585,7 +7786,9 @@ def decode_list_prompts_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -7616,7 +7819,7 @@ def decode_list_prompts_result(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -7656,7 +7859,9 @@ def decode_list_prompts_result_response(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "result"]
@@ -7687,7 +7892,7 @@ def decode_list_prompts_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -7730,7 +7935,7 @@ def decode_list_prompts_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -7760,8 +7965,8 @@ def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.ListPromptsResult()
-    given = {"cache_scope", "prompts"}
-    keys_left = len(data) - 2
+    given = {"prompts"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.result_type = "complete"
@@ -7773,27 +7978,39 @@ def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
         model.meta = None
-        value = data[key := "cacheScope"]
-        model.cache_scope = (
-            value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
-        )
+        model.cache_scope = "private"
+        if "cacheScope" in data:
+            value = data[key := "cacheScope"]
+            model.cache_scope = (
+                value
+                if type(value) is str and value in {"private", "public"}
+                else refuse(value, '"private" or "public"')
+            )
+            given.add("cache_scope")
+            keys_left -= 1
+        elif (key := "cacheScope") not in data:
+            tolerate(data, key, notes)
         model.next_cursor = None
         value = data[key := "prompts"]
         model.prompts = decode_list_of_prompt_v2025_11_25(value, notes)
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or keep_if_valid(
-                check_cacheable_result_ttl_ms, data, key, notes, check_integer
-            ):
+            if (
+                (
+                    type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
+                )
+                and value >= 0
+            ) or keep_if_valid(check_cacheable_result_ttl_ms, data, key, notes, check_integer):
                 model.ttl_ms = value
                 given.add("ttl_ms")
                 keys_left -= 1
         elif (key := "ttlMs") not in data:
-            raise_missing_key()
+            tolerate(data, key, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -7857,7 +8074,9 @@ def decode_list_resource_templates_request_frame(data: Any, notes: Notes) -> Any
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         model.params = None
@@ -7892,7 +8111,9 @@ def decode_list_resource_templates_request_v2025_11_25(data: Any, notes: Notes) 
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         model.params = None
@@ -7927,7 +8148,9 @@ def decode_list_resource_templates_request_v2026_07_28(data: Any, notes: Notes) 
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -7958,7 +8181,7 @@ def decode_list_resource_templates_result(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -7998,7 +8221,9 @@ def decode_list_resource_templates_result_response(data: Any, notes: Notes) -> A
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "result"]
@@ -8029,7 +8254,7 @@ def decode_list_resource_templates_result_v2025_06_18(data: Any, notes: Notes) -
         model.ttl_ms = 0
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -8072,7 +8297,7 @@ def decode_list_resource_templates_result_v2025_11_25(data: Any, notes: Notes) -
         model.ttl_ms = 0
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -8102,8 +8327,8 @@ def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.ListResourceTemplatesResult()
-    given = {"cache_scope", "resource_templates"}
-    keys_left = len(data) - 2
+    given = {"resource_templates"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.result_type = "complete"
@@ -8115,27 +8340,39 @@ def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
         model.meta = None
-        value = data[key := "cacheScope"]
-        model.cache_scope = (
-            value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
-        )
+        model.cache_scope = "private"
+        if "cacheScope" in data:
+            value = data[key := "cacheScope"]
+            model.cache_scope = (
+                value
+                if type(value) is str and value in {"private", "public"}
+                else refuse(value, '"private" or "public"')
+            )
+            given.add("cache_scope")
+            keys_left -= 1
+        elif (key := "cacheScope") not in data:
+            tolerate(data, key, notes)
         model.next_cursor = None
         value = data[key := "resourceTemplates"]
         model.resource_templates = decode_list_of_resource_template_v2025_11_25(value, notes)
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or keep_if_valid(
-                check_cacheable_result_ttl_ms, data, key, notes, check_integer
-            ):
+            if (
+                (
+                    type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
+                )
+                and value >= 0
+            ) or keep_if_valid(check_cacheable_result_ttl_ms, data, key, notes, check_integer):
                 model.ttl_ms = value
                 given.add("ttl_ms")
                 keys_left -= 1
         elif (key := "ttlMs") not in data:
-            raise_missing_key()
+            tolerate(data, key, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -8199,7 +8436,9 @@ def decode_list_resources_request_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         model.params = None
@@ -8234,7 +8473,9 @@ def decode_list_resources_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         model.params = None
@@ -8269,7 +8510,9 @@ def decode_list_resources_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -8300,7 +8543,7 @@ def decode_list_resources_result(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -8340,7 +8583,9 @@ def decode_list_resources_result_response(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "result"]
@@ -8371,7 +8616,7 @@ def decode_list_resources_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -8414,7 +8659,7 @@ def decode_list_resources_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -8444,8 +8689,8 @@ def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.ListResourcesResult()
-    given = {"cache_scope", "resources"}
-    keys_left = len(data) - 2
+    given = {"resources"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.result_type = "complete"
@@ -8457,27 +8702,39 @@ def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
         model.meta = None
-        value = data[key := "cacheScope"]
-        model.cache_scope = (
-            value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
-        )
+        model.cache_scope = "private"
+        if "cacheScope" in data:
+            value = data[key := "cacheScope"]
+            model.cache_scope = (
+                value
+                if type(value) is str and value in {"private", "public"}
+                else refuse(value, '"private" or "public"')
+            )
+            given.add("cache_scope")
+            keys_left -= 1
+        elif (key := "cacheScope") not in data:
+            tolerate(data, key, notes)
         model.next_cursor = None
         value = data[key := "resources"]
         model.resources = decode_list_of_resource_v2025_11_25(value, notes)
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or keep_if_valid(
-                check_cacheable_result_ttl_ms, data, key, notes, check_integer
-            ):
+            if (
+                (
+                    type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
+                )
+                and value >= 0
+            ) or keep_if_valid(check_cacheable_result_ttl_ms, data, key, notes, check_integer):
                 model.ttl_ms = value
                 given.add("ttl_ms")
                 keys_left -= 1
         elif (key := "ttlMs") not in data:
-            raise_missing_key()
+            tolerate(data, key, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -8543,7 +8800,9 @@ def decode_list_roots_request_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         model.params = None
@@ -8572,7 +8831,7 @@ def decode_list_roots_request_params(data: Any, notes: Notes) -> Any:
         model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_meta_object(value, notes))
+                model.meta = check_finite(check_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -8595,7 +8854,7 @@ def decode_list_roots_request_params_v2026_07_28(data: Any, notes: Notes) -> Any
         model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -8648,7 +8907,7 @@ def decode_list_roots_result(data: Any, notes: Notes) -> Any:
         model.roots = decode_list_of_root(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -8673,7 +8932,7 @@ def decode_list_roots_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.roots = decode_list_of_root_v2025_06_18(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -8722,7 +8981,9 @@ def decode_list_tasks_request(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         model.params = None
@@ -8753,7 +9014,7 @@ def decode_list_tasks_result(data: Any, notes: Notes) -> Any:
         model.tasks = decode_list_of_task(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -8817,7 +9078,9 @@ def decode_list_tools_request_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         model.params = None
@@ -8852,7 +9115,9 @@ def decode_list_tools_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         model.params = None
@@ -8887,7 +9152,9 @@ def decode_list_tools_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -8918,7 +9185,7 @@ def decode_list_tools_result(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -8958,7 +9225,9 @@ def decode_list_tools_result_response(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "result"]
@@ -8989,7 +9258,7 @@ def decode_list_tools_result_v2025_03_26(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -9032,7 +9301,7 @@ def decode_list_tools_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -9075,7 +9344,7 @@ def decode_list_tools_result_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -9105,8 +9374,8 @@ def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.ListToolsResult()
-    given = {"cache_scope", "tools"}
-    keys_left = len(data) - 2
+    given = {"tools"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.result_type = "complete"
@@ -9118,27 +9387,39 @@ def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
         model.meta = None
-        value = data[key := "cacheScope"]
-        model.cache_scope = (
-            value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
-        )
+        model.cache_scope = "private"
+        if "cacheScope" in data:
+            value = data[key := "cacheScope"]
+            model.cache_scope = (
+                value
+                if type(value) is str and value in {"private", "public"}
+                else refuse(value, '"private" or "public"')
+            )
+            given.add("cache_scope")
+            keys_left -= 1
+        elif (key := "cacheScope") not in data:
+            tolerate(data, key, notes)
         model.next_cursor = None
         value = data[key := "tools"]
         model.tools = decode_list_of_tool_v2026_07_28(value, notes)
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or keep_if_valid(
-                check_cacheable_result_ttl_ms, data, key, notes, check_integer
-            ):
+            if (
+                (
+                    type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
+                )
+                and value >= 0
+            ) or keep_if_valid(check_cacheable_result_ttl_ms, data, key, notes, check_integer):
                 model.ttl_ms = value
                 given.add("ttl_ms")
                 keys_left -= 1
         elif (key := "ttlMs") not in data:
-            raise_missing_key()
+            tolerate(data, key, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -9212,7 +9493,7 @@ def decode_logging_message_notification_params(data: Any, notes: Notes) -> Any:
     try:
         model.meta = None
         value = data[key := "data"]
-        model.data = check_finite(value)
+        model.data = check_finite(value, notes)
         value = data[key := "level"]
         model.level = (
             value
@@ -9245,7 +9526,7 @@ def decode_logging_message_notification_params_frame(data: Any, notes: Notes) ->
     try:
         model.meta = None
         value = data[key := "data"]
-        model.data = check_finite(value)
+        model.data = check_finite(value, notes)
         value = data[key := "level"]
         model.level = (
             value
@@ -9256,7 +9537,7 @@ def decode_logging_message_notification_params_frame(data: Any, notes: Notes) ->
         model.logger = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "logger")) is not None:
@@ -9282,7 +9563,7 @@ def decode_logging_message_notification_params_v2026_07_28(data: Any, notes: Not
     try:
         model.meta = None
         value = data[key := "data"]
-        model.data = check_finite(value)
+        model.data = check_finite(value, notes)
         value = data[key := "level"]
         model.level = (
             value
@@ -9293,7 +9574,7 @@ def decode_logging_message_notification_params_v2026_07_28(data: Any, notes: Not
         model.logger = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_notification_meta_object(value, notes))
+                model.meta = check_finite(check_notification_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "logger")) is not None:
@@ -9359,7 +9640,9 @@ def decode_meta_object(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("progress_token")
@@ -9403,7 +9686,7 @@ def decode_method_not_found_error(data: Any, notes: Notes) -> Any:
         if keys_left:
             if "data" in data:
                 value = data[key := "data"]
-                model.data = check_finite(value)
+                model.data = check_finite(value, notes)
                 given.add("data")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -9433,7 +9716,9 @@ def decode_missing_required_client_capability_error(data: Any, notes: Notes) -> 
             if (value := data.get(key := "id")) is not None:
                 model.id = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("id")
@@ -9525,7 +9810,9 @@ def decode_model_preferences(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "costPriority")) is not None:
                 model.cost_priority = (
                     value
-                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                    if (type(value) is int or (isinstance(value, float) and is_finite_float(value, notes)))
+                    and value >= 0
+                    and value <= 1
                     else refuse(value, "a number (at least 0, at most 1)")
                 )
                 given.add("cost_priority")
@@ -9537,7 +9824,9 @@ def decode_model_preferences(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "intelligencePriority")) is not None:
                 model.intelligence_priority = (
                     value
-                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                    if (type(value) is int or (isinstance(value, float) and is_finite_float(value, notes)))
+                    and value >= 0
+                    and value <= 1
                     else refuse(value, "a number (at least 0, at most 1)")
                 )
                 given.add("intelligence_priority")
@@ -9545,7 +9834,9 @@ def decode_model_preferences(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "speedPriority")) is not None:
                 model.speed_priority = (
                     value
-                    if (type(value) is int or (type(value) is float and isfinite(value))) and value >= 0 and value <= 1
+                    if (type(value) is int or (isinstance(value, float) and is_finite_float(value, notes)))
+                    and value >= 0
+                    and value <= 1
                     else refuse(value, "a number (at least 0, at most 1)")
                 )
                 given.add("speed_priority")
@@ -9616,7 +9907,9 @@ def decode_notification_meta_object(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "io.modelcontextprotocol/subscriptionId")) is not None:
                 model.io_modelcontextprotocol_subscription_id = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("io_modelcontextprotocol_subscription_id")
@@ -9641,7 +9934,7 @@ def decode_notification_params(data: Any, notes: Notes) -> Any:
         model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -9692,7 +9985,7 @@ def decode_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_notification_meta_object(value, notes))
+                model.meta = check_finite(check_notification_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -9775,7 +10068,7 @@ def decode_number_schema(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "maximum")) is not None:
                 model.maximum = (
                     value
-                    if type(value) is int or (type(value) is float and isfinite(value))
+                    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
                 )
                 given.add("maximum")
@@ -9783,7 +10076,7 @@ def decode_number_schema(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "minimum")) is not None:
                 model.minimum = (
                     value
-                    if type(value) is int or (type(value) is float and isfinite(value))
+                    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
                 )
                 given.add("minimum")
@@ -9822,7 +10115,7 @@ def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "default")) is not None:
                 model.default = (
                     value
-                    if type(value) is int or (type(value) is float and isfinite(value))
+                    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
                 )
                 given.add("default")
@@ -9834,7 +10127,7 @@ def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "maximum")) is not None:
                 model.maximum = (
                     value
-                    if type(value) is int or (type(value) is float and isfinite(value))
+                    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
                 )
                 given.add("maximum")
@@ -9842,7 +10135,7 @@ def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "minimum")) is not None:
                 model.minimum = (
                     value
-                    if type(value) is int or (type(value) is float and isfinite(value))
+                    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
                 )
                 given.add("minimum")
@@ -9928,7 +10221,7 @@ def decode_paginated_request_params_frame(data: Any, notes: Notes) -> Any:
         model.meta = model.cursor = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "cursor")) is not None:
@@ -9955,7 +10248,7 @@ def decode_paginated_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.meta = model.cursor = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_request_meta_object(value, notes))
+                model.meta = check_finite(check_request_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "cursor")) is not None:
@@ -9980,7 +10273,7 @@ def decode_paginated_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         value = data[key := "_meta"]
-        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
         model.cursor = None
         if keys_left:
             if (value := data.get(key := "cursor")) is not None:
@@ -10010,7 +10303,9 @@ def decode_paginated_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "method"]
@@ -10044,7 +10339,9 @@ def decode_paginated_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "method"]
@@ -10072,7 +10369,7 @@ def decode_paginated_result(data: Any, notes: Notes) -> Any:
         model.result_type = "complete"
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -10111,7 +10408,7 @@ def decode_paginated_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.meta = model.next_cursor = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "nextCursor")) is not None:
@@ -10143,7 +10440,7 @@ def decode_parse_error(data: Any, notes: Notes) -> Any:
         if keys_left:
             if "data" in data:
                 value = data[key := "data"]
-                model.data = check_finite(value)
+                model.data = check_finite(value, notes)
                 given.add("data")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -10203,7 +10500,9 @@ def decode_ping_request_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         model.params = None
@@ -10222,47 +10521,47 @@ def decode_ping_request_frame(data: Any, notes: Notes) -> Any:
 
 
 def decode_plain_create_message_request_params_meta(value: Any, notes: Notes) -> Any:
-    return check_finite(check_create_message_request_params_meta(value, notes))
+    return check_finite(check_create_message_request_params_meta(value, notes), notes)
 
 
 def decode_plain_document(value: Any, notes: Notes) -> Any:
-    return check_finite(value)
+    return check_finite(value, notes)
 
 
 def decode_plain_elicit_request_form_params_meta(value: Any, notes: Notes) -> Any:
-    return check_finite(check_elicit_request_form_params_meta(value, notes))
+    return check_finite(check_elicit_request_form_params_meta(value, notes), notes)
 
 
 def decode_plain_elicit_request_url_params_meta(value: Any, notes: Notes) -> Any:
-    return check_finite(check_elicit_request_url_params_meta(value, notes))
+    return check_finite(check_elicit_request_url_params_meta(value, notes), notes)
 
 
 def decode_plain_json_array(value: Any, notes: Notes) -> Any:
-    return check_finite(check_json_array(value, notes))
+    return check_finite(check_json_array(value, notes), notes)
 
 
 def decode_plain_jsonrpc_request_params_meta(value: Any, notes: Notes) -> Any:
-    return check_finite(check_jsonrpc_request_params_meta(value, notes))
+    return check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
 
 
 def decode_plain_map_of_json_object(value: Any, notes: Notes) -> Any:
-    return check_finite(check_map_of_object(value, notes))
+    return check_finite(check_map_of_object(value, notes), notes)
 
 
 def decode_plain_notification_meta_object(value: Any, notes: Notes) -> Any:
-    return check_finite(check_notification_meta_object(value, notes))
+    return check_finite(check_notification_meta_object(value, notes), notes)
 
 
 def decode_plain_object(value: Any, notes: Notes) -> Any:
-    return check_finite(value if type(value) is dict else refuse(value, "an object"))
+    return check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
 
 
 def decode_plain_request_meta_object(value: Any, notes: Notes) -> Any:
-    return check_finite(check_request_meta_object(value, notes))
+    return check_finite(check_request_meta_object(value, notes), notes)
 
 
 def decode_plain_request_meta_object_v2026_07_28(value: Any, notes: Notes) -> Any:
-    return check_finite(check_request_meta_object_v2026_07_28(value, notes))
+    return check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
 
 
 def decode_primitive_schema_definition(value: Any, notes: Notes) -> Any:
@@ -10416,12 +10715,16 @@ def decode_progress_notification_params(data: Any, notes: Notes) -> Any:
         model.meta = model.message = None
         value = data[key := "progress"]
         model.progress = (
-            value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            value
+            if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
+            else refuse(value, "a number")
         )
         value = data[key := "progressToken"]
         model.progress_token = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         model.total = None
@@ -10429,7 +10732,7 @@ def decode_progress_notification_params(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "total")) is not None:
                 model.total = (
                     value
-                    if type(value) is int or (type(value) is float and isfinite(value))
+                    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
                 )
                 given.add("total")
@@ -10458,24 +10761,28 @@ def decode_progress_notification_params_frame(data: Any, notes: Notes) -> Any:
         model.meta = model.message = None
         value = data[key := "progress"]
         model.progress = (
-            value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            value
+            if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
+            else refuse(value, "a number")
         )
         value = data[key := "progressToken"]
         model.progress_token = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         model.total = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "total")) is not None:
                 model.total = (
                     value
-                    if type(value) is int or (type(value) is float and isfinite(value))
+                    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
                 )
                 given.add("total")
@@ -10504,18 +10811,22 @@ def decode_progress_notification_params_frame_v2025_03_26(data: Any, notes: Note
         model.meta = model.message = None
         value = data[key := "progress"]
         model.progress = (
-            value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            value
+            if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
+            else refuse(value, "a number")
         )
         value = data[key := "progressToken"]
         model.progress_token = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         model.total = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "message")) is not None:
@@ -10525,7 +10836,7 @@ def decode_progress_notification_params_frame_v2025_03_26(data: Any, notes: Note
             if keys_left and (value := data.get(key := "total")) is not None:
                 model.total = (
                     value
-                    if type(value) is int or (type(value) is float and isfinite(value))
+                    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
                 )
                 given.add("total")
@@ -10550,12 +10861,16 @@ def decode_progress_notification_params_v2025_03_26(data: Any, notes: Notes) -> 
         model.meta = model.message = None
         value = data[key := "progress"]
         model.progress = (
-            value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            value
+            if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
+            else refuse(value, "a number")
         )
         value = data[key := "progressToken"]
         model.progress_token = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         model.total = None
@@ -10567,7 +10882,7 @@ def decode_progress_notification_params_v2025_03_26(data: Any, notes: Notes) -> 
             if keys_left and (value := data.get(key := "total")) is not None:
                 model.total = (
                     value
-                    if type(value) is int or (type(value) is float and isfinite(value))
+                    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
                 )
                 given.add("total")
@@ -10592,18 +10907,22 @@ def decode_progress_notification_params_v2026_07_28(data: Any, notes: Notes) -> 
         model.meta = model.message = None
         value = data[key := "progress"]
         model.progress = (
-            value if type(value) is int or (type(value) is float and isfinite(value)) else refuse(value, "a number")
+            value
+            if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
+            else refuse(value, "a number")
         )
         value = data[key := "progressToken"]
         model.progress_token = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         model.total = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_notification_meta_object(value, notes))
+                model.meta = check_finite(check_notification_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "message")) is not None:
@@ -10613,7 +10932,7 @@ def decode_progress_notification_params_v2026_07_28(data: Any, notes: Notes) -> 
             if keys_left and (value := data.get(key := "total")) is not None:
                 model.total = (
                     value
-                    if type(value) is int or (type(value) is float and isfinite(value))
+                    if type(value) is int or (isinstance(value, float) and is_finite_float(value, notes))
                     else refuse(value, "a number")
                 )
                 given.add("total")
@@ -10873,7 +11192,7 @@ def decode_prompt_message(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         value = data[key := "content"]
-        model.content = decode_prompt_message_content(value, notes)
+        model.content = decode_any_revision_prompt_message_content(value, notes)
         value = data[key := "role"]
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
@@ -10887,34 +11206,6 @@ def decode_prompt_message(data: Any, notes: Notes) -> Any:
     return model
 
 
-def decode_prompt_message_content(value: Any, notes: Notes) -> Any:
-    tag = value.get("type") if type(value) is dict else None
-    if tag == "text":
-        return decode_text_content(value, notes)
-    if tag == "image":
-        return decode_image_content(value, notes)
-    if tag == "resource":
-        return decode_embedded_resource(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "type", '"text", "image" or "resource"')
-    return refuse(value, "an object")
-
-
-def decode_prompt_message_content_v2025_03_26(value: Any, notes: Notes) -> Any:
-    tag = value.get("type") if type(value) is dict else None
-    if tag == "text":
-        return decode_text_content(value, notes)
-    if tag == "image":
-        return decode_image_content(value, notes)
-    if tag == "audio":
-        return decode_audio_content(value, notes)
-    if tag == "resource":
-        return decode_embedded_resource(value, notes)
-    if type(value) is dict:
-        return refuse_tag(value, "type", '"text", "image", "audio" or "resource"')
-    return refuse(value, "an object")
-
-
 def decode_prompt_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
@@ -10924,7 +11215,7 @@ def decode_prompt_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         value = data[key := "content"]
-        model.content = decode_prompt_message_content_v2025_03_26(value, notes)
+        model.content = decode_any_revision_prompt_message_content_v2025_03_26(value, notes)
         value = data[key := "role"]
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
@@ -11053,7 +11344,7 @@ def decode_prompt_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.title = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "arguments")) is not None:
@@ -11095,7 +11386,7 @@ def decode_prompt_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.title = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "arguments")) is not None:
@@ -11168,7 +11459,9 @@ def decode_read_resource_request_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -11228,7 +11521,7 @@ def decode_read_resource_request_params_frame(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -11260,7 +11553,7 @@ def decode_read_resource_request_params_v2025_11_25(data: Any, notes: Notes) -> 
         model.uri = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_request_meta_object(value, notes))
+                model.meta = check_finite(check_request_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -11288,7 +11581,7 @@ def decode_read_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> 
     value: Any
     try:
         value = data[key := "_meta"]
-        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
         model.input_responses = model.request_state = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
@@ -11327,7 +11620,9 @@ def decode_read_resource_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -11358,7 +11653,9 @@ def decode_read_resource_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -11388,7 +11685,7 @@ def decode_read_resource_result(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -11448,7 +11745,9 @@ def decode_read_resource_result_response(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "result"]
@@ -11491,7 +11790,7 @@ def decode_read_resource_result_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.ttl_ms = 0
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -11517,8 +11816,8 @@ def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.ReadResourceResult()
-    given = {"cache_scope", "contents"}
-    keys_left = len(data) - 2
+    given = {"contents"}
+    keys_left = len(data) - 1
     value: Any
     try:
         model.result_type = "complete"
@@ -11530,26 +11829,38 @@ def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
         model.meta = None
-        value = data[key := "cacheScope"]
-        model.cache_scope = (
-            value if type(value) is str and value in {"private", "public"} else refuse(value, '"private" or "public"')
-        )
+        model.cache_scope = "private"
+        if "cacheScope" in data:
+            value = data[key := "cacheScope"]
+            model.cache_scope = (
+                value
+                if type(value) is str and value in {"private", "public"}
+                else refuse(value, '"private" or "public"')
+            )
+            given.add("cache_scope")
+            keys_left -= 1
+        elif (key := "cacheScope") not in data:
+            tolerate(data, key, notes)
         value = data[key := "contents"]
         model.contents = decode_read_resource_result_contents_v2025_06_18(value, notes)
         model.ttl_ms = 0
         if "ttlMs" in data:
             value = data[key := "ttlMs"]
-            if ((type(value) is int or (type(value) is float and value.is_integer())) and value >= 0) or keep_if_valid(
-                check_cacheable_result_ttl_ms, data, key, notes, check_integer
-            ):
+            if (
+                (
+                    type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
+                )
+                and value >= 0
+            ) or keep_if_valid(check_cacheable_result_ttl_ms, data, key, notes, check_integer):
                 model.ttl_ms = value
                 given.add("ttl_ms")
                 keys_left -= 1
         elif (key := "ttlMs") not in data:
-            raise_missing_key()
+            tolerate(data, key, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -11622,7 +11933,9 @@ def decode_request_meta_object(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("progress_token")
@@ -11718,7 +12031,9 @@ def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("progress_token")
@@ -11743,7 +12058,7 @@ def decode_request_params(data: Any, notes: Notes) -> Any:
         model.meta = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_request_meta_object(value, notes))
+                model.meta = check_finite(check_request_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -11792,7 +12107,7 @@ def decode_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         value = data[key := "_meta"]
-        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
@@ -11882,7 +12197,8 @@ def decode_resource(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "size")) is not None:
                 model.size = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("size")
@@ -11941,7 +12257,7 @@ def decode_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "mimeType")) is not None:
@@ -11976,7 +12292,7 @@ def decode_resource_link(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
@@ -11994,7 +12310,8 @@ def decode_resource_link(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "size")) is not None:
                 model.size = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("size")
@@ -12035,7 +12352,7 @@ def decode_resource_link_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
@@ -12057,7 +12374,8 @@ def decode_resource_link_v2025_11_25(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "size")) is not None:
                 model.size = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("size")
@@ -12172,7 +12490,7 @@ def decode_resource_request_params(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_request_meta_object(value, notes))
+                model.meta = check_finite(check_request_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -12193,7 +12511,7 @@ def decode_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         value = data[key := "_meta"]
-        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
@@ -12286,7 +12604,7 @@ def decode_resource_template_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.uri_template = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
@@ -12334,7 +12652,7 @@ def decode_resource_template_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.uri_template = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
@@ -12447,7 +12765,7 @@ def decode_resource_updated_notification_params_frame(data: Any, notes: Notes) -
         model.uri = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -12472,7 +12790,7 @@ def decode_resource_updated_notification_params_v2026_07_28(data: Any, notes: No
         model.uri = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_notification_meta_object(value, notes))
+                model.meta = check_finite(check_notification_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -12525,7 +12843,7 @@ def decode_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
@@ -12543,7 +12861,8 @@ def decode_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "size")) is not None:
                 model.size = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("size")
@@ -12581,7 +12900,7 @@ def decode_resource_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
@@ -12603,7 +12922,8 @@ def decode_resource_v2025_11_25(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "size")) is not None:
                 model.size = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("size")
@@ -12633,7 +12953,7 @@ def decode_result(data: Any, notes: Notes) -> Any:
         model.result_type = "complete"
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -12780,7 +13100,7 @@ def decode_result_v2026_07_28(data: Any, notes: Notes) -> Any:
             tolerate(data, key, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(tolerate_in_result_meta_object(value, notes))
+                model.meta = check_finite(tolerate_in_result_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -12830,7 +13150,7 @@ def decode_root_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "name")) is not None:
@@ -12911,7 +13231,7 @@ def decode_sampling_message(data: Any, notes: Notes) -> Any:
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_create_message_result_content(value, notes)
+        model.content = decode_any_revision_create_message_result_content(value, notes)
         value = data[key := "role"]
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
@@ -12969,7 +13289,7 @@ def decode_sampling_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_create_message_result_content_v2025_03_26(value, notes)
+        model.content = decode_any_revision_create_message_result_content_v2025_03_26(value, notes)
         value = data[key := "role"]
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
@@ -12993,7 +13313,7 @@ def decode_sampling_message_v2025_06_18(data: Any, notes: Notes) -> Any:
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_create_message_result_content_v2025_06_18(value, notes)
+        model.content = decode_any_revision_create_message_result_content_v2025_06_18(value, notes)
         value = data[key := "role"]
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
@@ -13017,14 +13337,14 @@ def decode_sampling_message_v2025_11_25(data: Any, notes: Notes) -> Any:
     try:
         model.meta = None
         value = data[key := "content"]
-        model.content = decode_create_message_result_content_v2025_11_25(value, notes)
+        model.content = decode_create_message_result_content(value, notes)
         value = data[key := "role"]
         model.role = (
             value if type(value) is str and value in {"assistant", "user"} else refuse(value, '"assistant" or "user"')
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -13053,7 +13373,7 @@ def decode_sampling_message_v2026_07_28(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -13078,11 +13398,11 @@ def decode_server_capabilities(data: Any, notes: Notes) -> Any:
         ) = model.tools = None
         if keys_left:
             if (value := data.get(key := "experimental")) is not None:
-                model.experimental = check_finite(check_map_of_object(value, notes))
+                model.experimental = check_finite(check_map_of_object(value, notes), notes)
                 given.add("experimental")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "logging")) is not None:
-                model.logging = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.logging = decode_flag_object(value, notes)
                 given.add("logging")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "prompts")) is not None:
@@ -13107,7 +13427,7 @@ def decode_server_capabilities(data: Any, notes: Notes) -> Any:
             data,
             notes,
             never_foreign={
-                "completions": decode_plain_object,
+                "completions": decode_flag_object,
                 "extensions": decode_plain_map_of_json_object,
                 "tasks": decode_server_capabilities_tasks,
             },
@@ -13176,11 +13496,11 @@ def decode_server_capabilities_tasks(data: Any, notes: Notes) -> Any:
         model.cancel = model.list_ = model.requests = None
         if keys_left:
             if (value := data.get(key := "cancel")) is not None:
-                model.cancel = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.cancel = decode_flag_object(value, notes)
                 given.add("cancel")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "list")) is not None:
-                model.list_ = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.list_ = decode_flag_object(value, notes)
                 given.add("list_")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "requests")) is not None:
@@ -13230,7 +13550,7 @@ def decode_server_capabilities_tasks_requests_tools(data: Any, notes: Notes) -> 
         model.call = None
         if keys_left:
             if (value := data.get(key := "call")) is not None:
-                model.call = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.call = decode_flag_object(value, notes)
                 given.add("call")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -13278,15 +13598,15 @@ def decode_server_capabilities_v2025_03_26(data: Any, notes: Notes) -> Any:
         ) = model.tools = None
         if keys_left:
             if (value := data.get(key := "completions")) is not None:
-                model.completions = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.completions = decode_flag_object(value, notes)
                 given.add("completions")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "experimental")) is not None:
-                model.experimental = check_finite(check_map_of_object(value, notes))
+                model.experimental = check_finite(check_map_of_object(value, notes), notes)
                 given.add("experimental")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "logging")) is not None:
-                model.logging = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.logging = decode_flag_object(value, notes)
                 given.add("logging")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "prompts")) is not None:
@@ -13328,15 +13648,15 @@ def decode_server_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
         ) = model.tools = None
         if keys_left:
             if (value := data.get(key := "completions")) is not None:
-                model.completions = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.completions = decode_flag_object(value, notes)
                 given.add("completions")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "experimental")) is not None:
-                model.experimental = check_finite(check_map_of_object(value, notes))
+                model.experimental = check_finite(check_map_of_object(value, notes), notes)
                 given.add("experimental")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "logging")) is not None:
-                model.logging = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.logging = decode_flag_object(value, notes)
                 given.add("logging")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "prompts")) is not None:
@@ -13377,19 +13697,19 @@ def decode_server_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
         ) = model.tools = None
         if keys_left:
             if (value := data.get(key := "completions")) is not None:
-                model.completions = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.completions = decode_flag_object(value, notes)
                 given.add("completions")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "experimental")) is not None:
-                model.experimental = check_finite(check_map_of_object(value, notes))
+                model.experimental = check_finite(check_map_of_object(value, notes), notes)
                 given.add("experimental")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "extensions")) is not None:
-                model.extensions = check_finite(check_map_of_object(value, notes))
+                model.extensions = check_finite(check_map_of_object(value, notes), notes)
                 given.add("extensions")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "logging")) is not None:
-                model.logging = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.logging = decode_flag_object(value, notes)
                 given.add("logging")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "prompts")) is not None:
@@ -13694,31 +14014,31 @@ def decode_server_result_v2026_07_28(value: Any, notes: Notes) -> Any:
             (decode_result_v2026_07_28, (), ("_meta", "resultType")),
             (
                 decode_discover_result,
-                ("cacheScope", "capabilities", "supportedVersions"),
-                ("_meta", "instructions", "resultType", "ttlMs"),
+                ("capabilities", "supportedVersions"),
+                ("_meta", "cacheScope", "instructions", "resultType", "ttlMs"),
             ),
             (
                 decode_list_resources_result_v2026_07_28,
-                ("cacheScope", "resources"),
-                ("_meta", "nextCursor", "resultType", "ttlMs"),
+                ("resources",),
+                ("_meta", "cacheScope", "nextCursor", "resultType", "ttlMs"),
             ),
             (
                 decode_list_resource_templates_result_v2026_07_28,
-                ("cacheScope", "resourceTemplates"),
-                ("_meta", "nextCursor", "resultType", "ttlMs"),
+                ("resourceTemplates",),
+                ("_meta", "cacheScope", "nextCursor", "resultType", "ttlMs"),
             ),
-            (decode_read_resource_result_v2026_07_28, ("cacheScope", "contents"), ("_meta", "resultType", "ttlMs")),
+            (decode_read_resource_result_v2026_07_28, ("contents",), ("_meta", "cacheScope", "resultType", "ttlMs")),
             (decode_subscriptions_listen_result, ("_meta",), ("resultType",)),
             (
                 decode_list_prompts_result_v2026_07_28,
-                ("cacheScope", "prompts"),
-                ("_meta", "nextCursor", "resultType", "ttlMs"),
+                ("prompts",),
+                ("_meta", "cacheScope", "nextCursor", "resultType", "ttlMs"),
             ),
             (decode_get_prompt_result_v2026_07_28, ("messages",), ("_meta", "description", "resultType")),
             (
                 decode_list_tools_result_v2026_07_28,
-                ("cacheScope", "tools"),
-                ("_meta", "nextCursor", "resultType", "ttlMs"),
+                ("tools",),
+                ("_meta", "cacheScope", "nextCursor", "resultType", "ttlMs"),
             ),
             (
                 decode_call_tool_result_v2026_07_28,
@@ -13743,31 +14063,31 @@ def decode_server_result_v2026_07_28(value: Any, notes: Notes) -> Any:
             (decode_result_v2026_07_28, (), ("_meta", "resultType")),
             (
                 decode_discover_result,
-                ("cacheScope", "capabilities", "supportedVersions"),
-                ("_meta", "instructions", "resultType", "ttlMs"),
+                ("capabilities", "supportedVersions"),
+                ("_meta", "cacheScope", "instructions", "resultType", "ttlMs"),
             ),
             (
                 decode_list_resources_result_v2026_07_28,
-                ("cacheScope", "resources"),
-                ("_meta", "nextCursor", "resultType", "ttlMs"),
+                ("resources",),
+                ("_meta", "cacheScope", "nextCursor", "resultType", "ttlMs"),
             ),
             (
                 decode_list_resource_templates_result_v2026_07_28,
-                ("cacheScope", "resourceTemplates"),
-                ("_meta", "nextCursor", "resultType", "ttlMs"),
+                ("resourceTemplates",),
+                ("_meta", "cacheScope", "nextCursor", "resultType", "ttlMs"),
             ),
-            (decode_read_resource_result_v2026_07_28, ("cacheScope", "contents"), ("_meta", "resultType", "ttlMs")),
+            (decode_read_resource_result_v2026_07_28, ("contents",), ("_meta", "cacheScope", "resultType", "ttlMs")),
             (decode_subscriptions_listen_result, ("_meta",), ("resultType",)),
             (
                 decode_list_prompts_result_v2026_07_28,
-                ("cacheScope", "prompts"),
-                ("_meta", "nextCursor", "resultType", "ttlMs"),
+                ("prompts",),
+                ("_meta", "cacheScope", "nextCursor", "resultType", "ttlMs"),
             ),
             (decode_get_prompt_result_v2026_07_28, ("messages",), ("_meta", "description", "resultType")),
             (
                 decode_list_tools_result_v2026_07_28,
-                ("cacheScope", "tools"),
-                ("_meta", "nextCursor", "resultType", "ttlMs"),
+                ("tools",),
+                ("_meta", "cacheScope", "nextCursor", "resultType", "ttlMs"),
             ),
             (
                 decode_call_tool_result_v2026_07_28,
@@ -13826,7 +14146,9 @@ def decode_set_level_request_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -13883,7 +14205,7 @@ def decode_set_level_request_params_frame(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -13908,7 +14230,9 @@ def decode_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("progress_token")
@@ -13940,7 +14264,7 @@ def decode_set_level_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_set_level_request_params_meta(value, notes))
+                model.meta = check_finite(check_set_level_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -13969,7 +14293,9 @@ def decode_set_level_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -14026,7 +14352,8 @@ def decode_string_schema(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "maxLength")) is not None:
                 model.max_length = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("max_length")
@@ -14034,7 +14361,8 @@ def decode_string_schema(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "minLength")) is not None:
                 model.min_length = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("min_length")
@@ -14088,7 +14416,8 @@ def decode_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "maxLength")) is not None:
                 model.max_length = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("max_length")
@@ -14096,7 +14425,8 @@ def decode_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "minLength")) is not None:
                 model.min_length = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("min_length")
@@ -14159,7 +14489,9 @@ def decode_subscribe_request_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -14206,7 +14538,7 @@ def decode_subscribe_request_params_frame(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -14231,7 +14563,9 @@ def decode_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("progress_token")
@@ -14258,7 +14592,7 @@ def decode_subscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_subscribe_request_params_meta(value, notes))
+                model.meta = check_finite(check_subscribe_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -14287,7 +14621,9 @@ def decode_subscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -14376,7 +14712,7 @@ def decode_subscriptions_acknowledged_notification_params(data: Any, notes: Note
         model.notifications = decode_subscription_filter(value, notes)
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_notification_meta_object(value, notes))
+                model.meta = check_finite(check_notification_meta_object(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -14405,7 +14741,9 @@ def decode_subscriptions_listen_request(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -14428,7 +14766,7 @@ def decode_subscriptions_listen_request_params(data: Any, notes: Notes) -> Any:
     value: Any
     try:
         value = data[key := "_meta"]
-        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes))
+        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
         value = data[key := "notifications"]
         model.notifications = decode_subscription_filter(value, notes)
     except (Fault, KeyError) as error:
@@ -14457,7 +14795,7 @@ def decode_subscriptions_listen_result(data: Any, notes: Notes) -> Any:
         elif (key := "resultType") not in data:
             tolerate(data, key, notes)
         value = data[key := "_meta"]
-        model.meta = check_finite(tolerate_in_subscriptions_listen_result_meta_object(value, notes))
+        model.meta = check_finite(tolerate_in_subscriptions_listen_result_meta_object(value, notes), notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscriptionsListenResult", key) from None
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
@@ -14479,7 +14817,9 @@ def decode_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> A
         value = data[key := "io.modelcontextprotocol/subscriptionId"]
         model.io_modelcontextprotocol_subscription_id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         if keys_left:
@@ -14511,7 +14851,9 @@ def decode_subscriptions_listen_result_response(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "result"]
@@ -14550,14 +14892,17 @@ def decode_task(data: Any, notes: Notes) -> Any:
         value = data[key := "ttl"]
         model.ttl = (
             value
-            if type(value) is int or (type(value) is float and value.is_integer()) or value is None
+            if type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
+            or value is None
             else refuse(value, "an integer or null")
         )
         if keys_left:
             if (value := data.get(key := "pollInterval")) is not None:
                 model.poll_interval = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("poll_interval")
@@ -14586,7 +14931,7 @@ def decode_task_augmented_request_params(data: Any, notes: Notes) -> Any:
         model.meta = model.task = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_task_augmented_request_params_meta(value, notes))
+                model.meta = check_finite(check_task_augmented_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "task")) is not None:
@@ -14615,7 +14960,9 @@ def decode_task_augmented_request_params_meta(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("progress_token")
@@ -14642,7 +14989,8 @@ def decode_task_metadata(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "ttl")) is not None:
                 model.ttl = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("ttl")
@@ -14707,18 +15055,21 @@ def decode_task_status_notification_params(data: Any, notes: Notes) -> Any:
         value = data[key := "ttl"]
         model.ttl = (
             value
-            if type(value) is int or (type(value) is float and value.is_integer()) or value is None
+            if type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
+            or value is None
             else refuse(value, "an integer or null")
         )
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "pollInterval")) is not None:
                 model.poll_interval = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("poll_interval")
@@ -14780,7 +15131,7 @@ def decode_text_content_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.text = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
@@ -14838,7 +15189,7 @@ def decode_text_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "mimeType")) is not None:
@@ -14881,7 +15232,8 @@ def decode_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "maxItems")) is not None:
                 model.max_items = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("max_items")
@@ -14889,7 +15241,8 @@ def decode_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "minItems")) is not None:
                 model.min_items = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("min_items")
@@ -15015,7 +15368,7 @@ def decode_tool(data: Any, notes: Notes) -> Any:
     try:
         model.meta = model.annotations = model.description = model.execution = model.icons = None
         value = data[key := "inputSchema"]
-        model.input_schema = check_finite(check_tool_input_schema(value, notes))
+        model.input_schema = read_with_repair(decode_field_tool_input_schema, repairs.repair_tool_schema, value, notes)
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
@@ -15164,7 +15517,7 @@ def decode_tool_input_schema(data: Any, notes: Notes) -> Any:
         model.schema_ = model.properties = model.required = None
         if keys_left:
             if (value := data.get(key := "properties")) is not None:
-                model.properties = check_finite(check_tool_input_schema_properties(value, notes))
+                model.properties = check_finite(check_tool_input_schema_properties(value, notes), notes)
                 given.add("properties")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "required")) is not None:
@@ -15202,7 +15555,7 @@ def decode_tool_input_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
                 given.add("schema_")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "properties")) is not None:
-                model.properties = check_finite(check_tool_input_schema_properties(value, notes))
+                model.properties = check_finite(check_tool_input_schema_properties(value, notes), notes)
                 given.add("properties")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "required")) is not None:
@@ -15342,7 +15695,7 @@ def decode_tool_output_schema(data: Any, notes: Notes) -> Any:
         model.schema_ = model.properties = model.required = None
         if keys_left:
             if (value := data.get(key := "properties")) is not None:
-                model.properties = check_finite(check_tool_input_schema_properties(value, notes))
+                model.properties = check_finite(check_tool_input_schema_properties(value, notes), notes)
                 given.add("properties")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "required")) is not None:
@@ -15380,7 +15733,7 @@ def decode_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
                 given.add("schema_")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "properties")) is not None:
-                model.properties = check_finite(check_tool_input_schema_properties(value, notes))
+                model.properties = check_finite(check_tool_input_schema_properties(value, notes), notes)
                 given.add("properties")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "required")) is not None:
@@ -15439,7 +15792,7 @@ def decode_tool_result_content(data: Any, notes: Notes) -> Any:
         model.tool_use_id = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "isError")) is not None:
@@ -15447,7 +15800,9 @@ def decode_tool_result_content(data: Any, notes: Notes) -> Any:
                 given.add("is_error")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "structuredContent")) is not None:
-                model.structured_content = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.structured_content = check_finite(
+                    value if type(value) is dict else refuse(value, "an object"), notes
+                )
                 given.add("structured_content")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -15478,7 +15833,7 @@ def decode_tool_result_content_v2026_07_28(data: Any, notes: Notes) -> Any:
         model.tool_use_id = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "isError")) is not None:
@@ -15487,7 +15842,7 @@ def decode_tool_result_content_v2026_07_28(data: Any, notes: Notes) -> Any:
                 keys_left -= 1
             if keys_left and "structuredContent" in data:
                 value = data[key := "structuredContent"]
-                model.structured_content = check_finite(value)
+                model.structured_content = check_finite(value, notes)
                 given.add("structured_content")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -15514,12 +15869,12 @@ def decode_tool_use_content(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = value if type(value) is str else refuse(value, "a string")
         value = data[key := "input"]
-        model.input = check_finite(value if type(value) is dict else refuse(value, "an object"))
+        model.input = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -15541,7 +15896,7 @@ def decode_tool_v2025_03_26(data: Any, notes: Notes) -> Any:
     try:
         model.meta = model.annotations = model.description = model.execution = model.icons = None
         value = data[key := "inputSchema"]
-        model.input_schema = check_finite(check_tool_input_schema(value, notes))
+        model.input_schema = read_with_repair(decode_field_tool_input_schema, repairs.repair_tool_schema, value, notes)
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
@@ -15592,13 +15947,13 @@ def decode_tool_v2025_06_18(data: Any, notes: Notes) -> Any:
     try:
         model.meta = model.annotations = model.description = model.execution = model.icons = None
         value = data[key := "inputSchema"]
-        model.input_schema = check_finite(check_tool_input_schema(value, notes))
+        model.input_schema = read_with_repair(decode_field_tool_input_schema, repairs.repair_tool_schema, value, notes)
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
@@ -15610,7 +15965,9 @@ def decode_tool_v2025_06_18(data: Any, notes: Notes) -> Any:
                 given.add("description")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "outputSchema")) is not None:
-                model.output_schema = check_finite(check_tool_output_schema(value, notes))
+                model.output_schema = read_with_repair(
+                    decode_field_tool_output_schema, repairs.repair_tool_schema, value, notes
+                )
                 given.add("output_schema")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
@@ -15643,13 +16000,15 @@ def decode_tool_v2025_11_25(data: Any, notes: Notes) -> Any:
     try:
         model.meta = model.annotations = model.description = model.execution = model.icons = None
         value = data[key := "inputSchema"]
-        model.input_schema = check_finite(check_tool_input_schema_v2025_11_25(value, notes))
+        model.input_schema = read_with_repair(
+            decode_field_tool_input_schema_v2025_11_25, repairs.repair_tool_schema, value, notes
+        )
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
@@ -15669,7 +16028,9 @@ def decode_tool_v2025_11_25(data: Any, notes: Notes) -> Any:
                 given.add("icons")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "outputSchema")) is not None:
-                model.output_schema = check_finite(check_tool_output_schema_v2025_11_25(value, notes))
+                model.output_schema = read_with_repair(
+                    decode_field_tool_output_schema_v2025_11_25, repairs.repair_tool_schema, value, notes
+                )
                 given.add("output_schema")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
@@ -15695,13 +16056,15 @@ def decode_tool_v2026_07_28(data: Any, notes: Notes) -> Any:
     try:
         model.meta = model.annotations = model.description = model.execution = model.icons = None
         value = data[key := "inputSchema"]
-        model.input_schema = check_finite(check_tool_input_schema_v2026_07_28(value, notes))
+        model.input_schema = read_with_repair(
+            decode_field_tool_input_schema_v2026_07_28, repairs.repair_tool_schema, value, notes
+        )
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.output_schema = model.title = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"))
+                model.meta = check_finite(value if type(value) is dict else refuse(value, "an object"), notes)
                 given.add("meta")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "annotations")) is not None:
@@ -15717,7 +16080,9 @@ def decode_tool_v2026_07_28(data: Any, notes: Notes) -> Any:
                 given.add("icons")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "outputSchema")) is not None:
-                model.output_schema = check_finite(check_tool_output_schema_v2026_07_28(value, notes))
+                model.output_schema = read_with_repair(
+                    decode_field_tool_output_schema_v2026_07_28, repairs.repair_tool_schema, value, notes
+                )
                 given.add("output_schema")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "title")) is not None:
@@ -15778,7 +16143,9 @@ def decode_unsubscribe_request_frame(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -15825,7 +16192,7 @@ def decode_unsubscribe_request_params_frame(data: Any, notes: Notes) -> Any:
         model.uri = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes))
+                model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -15850,7 +16217,9 @@ def decode_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "progressToken")) is not None:
                 model.progress_token = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("progress_token")
@@ -15877,7 +16246,7 @@ def decode_unsubscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> An
         model.uri = value if type(value) is str else refuse(value, "a string")
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
-                model.meta = check_finite(check_unsubscribe_request_params_meta(value, notes))
+                model.meta = check_finite(check_unsubscribe_request_params_meta(value, notes), notes)
                 given.add("meta")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -15906,7 +16275,9 @@ def decode_unsubscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
         value = data[key := "id"]
         model.id = (
             value
-            if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+            if type(value) is str
+            or type(value) is int
+            or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
         value = data[key := "params"]
@@ -15938,7 +16309,9 @@ def decode_unsupported_protocol_version_error(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "id")) is not None:
                 model.id = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("id")
@@ -16023,7 +16396,8 @@ def decode_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "maxItems")) is not None:
                 model.max_items = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("max_items")
@@ -16031,7 +16405,8 @@ def decode_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
             if keys_left and (value := data.get(key := "minItems")) is not None:
                 model.min_items = (
                     value
-                    if type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "an integer")
                 )
                 given.add("min_items")
@@ -16126,7 +16501,9 @@ def decode_url_elicitation_required_error(data: Any, notes: Notes) -> Any:
             if (value := data.get(key := "id")) is not None:
                 model.id = (
                     value
-                    if type(value) is str or type(value) is int or (type(value) is float and value.is_integer())
+                    if type(value) is str
+                    or type(value) is int
+                    or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
                     else refuse(value, "a string or an integer")
                 )
                 given.add("id")
@@ -16217,7 +16594,7 @@ STEPS = {
     "2024-11-05": Steps(
         named={
             "Annotated": decode_annotated,
-            "AnnotatedAnnotations": decode_annotated_annotations,
+            "AnnotatedAnnotations": decode_annotations,
             "Annotations": decode_annotations,
             "BlobResourceContents": decode_blob_resource_contents,
             "CallToolRequest": decode_call_tool_request,
@@ -16411,6 +16788,7 @@ STEPS = {
     ),
     "2025-03-26": Steps(
         named={
+            "AnnotatedAnnotations": decode_annotations,
             "Annotations": decode_annotations,
             "AudioContent": decode_audio_content,
             "BlobResourceContents": decode_blob_resource_contents,
@@ -16608,6 +16986,7 @@ STEPS = {
     ),
     "2025-06-18": Steps(
         named={
+            "AnnotatedAnnotations": decode_annotations_v2025_06_18,
             "Annotations": decode_annotations_v2025_06_18,
             "AudioContent": decode_audio_content_v2025_06_18,
             "BaseMetadata": decode_base_metadata,
@@ -16823,6 +17202,7 @@ STEPS = {
     ),
     "2025-11-25": Steps(
         named={
+            "AnnotatedAnnotations": decode_annotations_v2025_06_18,
             "Annotations": decode_annotations_v2025_06_18,
             "AudioContent": decode_audio_content_v2025_06_18,
             "BaseMetadata": decode_base_metadata,
@@ -17103,6 +17483,7 @@ STEPS = {
     ),
     "2026-07-28": Steps(
         named={
+            "AnnotatedAnnotations": decode_annotations_v2025_06_18,
             "Annotations": decode_annotations_v2025_06_18,
             "AudioContent": decode_audio_content_v2025_06_18,
             "BaseMetadata": decode_base_metadata,

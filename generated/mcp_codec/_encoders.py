@@ -137,10 +137,10 @@ from ._checks import (
     check_url_elicitation_required_error_error_code,
 )
 from ._runtime.faults import Fault, in_field, raise_missing_key, refuse
-from ._runtime.json.values import check_json_value
 from ._runtime.models.subclasses import as_generated
 from ._runtime.notes import Notes, Step
 from ._runtime.protocol import Steps
+from ._runtime.steps.budget import SHORT_TEXT, check_json_value, count_containers, count_size
 from ._runtime.steps.containers import each_value
 from ._runtime.steps.encoding import LARGE_INTEGER, note_null, write_other_keys
 from ._runtime.steps.trials import best_arm
@@ -155,34 +155,9 @@ def encode_annotated(model: Any, notes: Notes) -> Any:
         key = "annotations"
         value = fields["annotations"]
         if value is not None:
-            data[key] = encode_annotated_annotations(value, notes)
+            data[key] = encode_annotations(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Annotated", key) from None
-    if model.model_extra:
-        write_other_keys(model, fields, data, notes)
-    return data
-
-
-def encode_annotated_annotations(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "AnnotatedAnnotations":
-        model = as_generated(model, "AnnotatedAnnotations", notes)
-    fields = model.__dict__
-    data: dict[str, Any] = {}
-    try:
-        key = "audience"
-        value = fields["audience"]
-        if value is not None:
-            data[key] = check_list_of_role(check_json_value(value, notes), notes)
-        key = "priority"
-        value = fields["priority"]
-        if value is not None:
-            data[key] = (
-                value
-                if type(value) is int and value >= 0 and value <= 1 and abs(value) < LARGE_INTEGER
-                else check_model_preferences_cost_priority(check_json_value(value, notes), notes)
-            )
-    except (Fault, KeyError) as error:
-        raise in_field(error, "AnnotatedAnnotations", key) from None
     if model.model_extra:
         write_other_keys(model, fields, data, notes)
     return data
@@ -226,7 +201,11 @@ def encode_annotations_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "lastModified"
         value = fields["last_modified"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "priority"
         value = fields["priority"]
         if value is not None:
@@ -254,10 +233,18 @@ def encode_audio_content(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations(value, notes)
         key = "data"
         value = fields["data"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "mimeType"
         value = fields["mime_type"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -292,10 +279,18 @@ def encode_audio_content_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         key = "data"
         value = fields["data"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "mimeType"
         value = fields["mime_type"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -322,11 +317,19 @@ def encode_base_metadata(model: Any, notes: Notes) -> Any:
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "BaseMetadata", key) from None
     if model.model_extra:
@@ -342,14 +345,26 @@ def encode_blob_resource_contents(model: Any, notes: Notes) -> Any:
     try:
         key = "blob"
         value = fields["blob"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -369,14 +384,26 @@ def encode_blob_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = check_object(check_json_value(value, notes), notes)
         key = "blob"
         value = fields["blob"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "BlobResourceContents", key) from None
     if model.model_extra:
@@ -397,11 +424,19 @@ def encode_boolean_schema(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -513,7 +548,8 @@ def encode_call_tool_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -560,7 +596,11 @@ def encode_call_tool_request_params(model: Any, notes: Notes) -> Any:
             data[key] = check_object(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     if (
@@ -598,7 +638,11 @@ def encode_call_tool_request_params_frame(model: Any, notes: Notes) -> Any:
             data[key] = check_object(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     if (
@@ -634,7 +678,11 @@ def encode_call_tool_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
             data[key] = check_object(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "task"
         value = fields["task"]
         if value is not None:
@@ -682,11 +730,19 @@ def encode_call_tool_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
             data[key] = encode_input_responses(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "requestState"
         value = fields["request_state"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "CallToolRequestParams", key) from None
     if model.model_extra or fields.get("task") is not None:
@@ -704,7 +760,8 @@ def encode_call_tool_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -749,7 +806,8 @@ def encode_call_tool_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -815,6 +873,7 @@ def encode_call_tool_result(model: Any, notes: Notes) -> Any:
 def encode_call_tool_result_content(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -827,6 +886,7 @@ def encode_call_tool_result_content(value: Any, notes: Notes) -> Any:
 def encode_call_tool_result_content_v2025_03_26(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -846,7 +906,8 @@ def encode_call_tool_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -1020,7 +1081,8 @@ def encode_cancel_task_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -1063,7 +1125,11 @@ def encode_cancel_task_request_params(model: Any, notes: Notes) -> Any:
     try:
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "CancelTaskRequestParams", key) from None
     if model.model_extra:
@@ -1083,10 +1149,18 @@ def encode_cancel_task_result(model: Any, notes: Notes) -> Any:
             data[key] = check_object(check_json_value(value, notes), notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "pollInterval"
         value = fields["poll_interval"]
         if value is not None:
@@ -1105,10 +1179,18 @@ def encode_cancel_task_result(model: Any, notes: Notes) -> Any:
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "ttl"
         value = fields["ttl"]
         data[key] = (
@@ -1203,13 +1285,18 @@ def encode_cancelled_notification_params(model: Any, notes: Notes) -> Any:
         key = "reason"
         value = fields["reason"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "requestId"
         value = fields["request_id"]
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
@@ -1235,13 +1322,18 @@ def encode_cancelled_notification_params_frame(model: Any, notes: Notes) -> Any:
         key = "reason"
         value = fields["reason"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "requestId"
         value = fields["request_id"]
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
@@ -1267,13 +1359,18 @@ def encode_cancelled_notification_params_v2025_11_25(model: Any, notes: Notes) -
         key = "reason"
         value = fields["reason"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "requestId"
         value = fields["request_id"]
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
@@ -1296,13 +1393,18 @@ def encode_cancelled_notification_params_v2026_07_28(model: Any, notes: Notes) -
         key = "reason"
         value = fields["reason"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "requestId"
         value = fields["request_id"]
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
@@ -1450,11 +1552,11 @@ def encode_client_capabilities_elicitation_v2025_11_25(model: Any, notes: Notes)
         key = "form"
         value = fields["form"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_flag_object(value, notes)
         key = "url"
         value = fields["url"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_flag_object(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesElicitation", key) from None
     if model.model_extra:
@@ -1469,7 +1571,7 @@ def encode_client_capabilities_elicitation_with_foreign_fields(model: Any, notes
     data: dict[str, Any] = {}
     if model.model_extra or fields.get("form") is not None or fields.get("url") is not None:
         write_other_keys(
-            model, fields, data, notes, never_foreign={"form": encode_plain_object, "url": encode_plain_object}
+            model, fields, data, notes, never_foreign={"form": encode_flag_object, "url": encode_flag_object}
         )
     return data
 
@@ -1530,11 +1632,11 @@ def encode_client_capabilities_sampling_v2025_11_25(model: Any, notes: Notes) ->
         key = "context"
         value = fields["context"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_flag_object(value, notes)
         key = "tools"
         value = fields["tools"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_flag_object(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesSampling", key) from None
     if model.model_extra:
@@ -1549,7 +1651,7 @@ def encode_client_capabilities_sampling_with_foreign_fields(model: Any, notes: N
     data: dict[str, Any] = {}
     if model.model_extra or fields.get("context") is not None or fields.get("tools") is not None:
         write_other_keys(
-            model, fields, data, notes, never_foreign={"context": encode_plain_object, "tools": encode_plain_object}
+            model, fields, data, notes, never_foreign={"context": encode_flag_object, "tools": encode_flag_object}
         )
     return data
 
@@ -1563,11 +1665,11 @@ def encode_client_capabilities_tasks(model: Any, notes: Notes) -> Any:
         key = "cancel"
         value = fields["cancel"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_flag_object(value, notes)
         key = "list"
         value = fields["list_"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_flag_object(value, notes)
         key = "requests"
         value = fields["requests"]
         if value is not None:
@@ -1609,7 +1711,7 @@ def encode_client_capabilities_tasks_requests_elicitation(model: Any, notes: Not
         key = "create"
         value = fields["create"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_flag_object(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequestsElicitation", key) from None
     if model.model_extra:
@@ -1626,7 +1728,7 @@ def encode_client_capabilities_tasks_requests_sampling(model: Any, notes: Notes)
         key = "createMessage"
         value = fields["create_message"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_flag_object(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilitiesTasksRequestsSampling", key) from None
     if model.model_extra:
@@ -2020,7 +2122,8 @@ def encode_complete_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -2065,7 +2168,8 @@ def encode_complete_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -2134,10 +2238,18 @@ def encode_complete_request_params_argument(model: Any, notes: Notes) -> Any:
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "value"
         value = fields["value"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "CompleteRequestParamsArgument", key) from None
     if model.model_extra:
@@ -2359,7 +2471,8 @@ def encode_complete_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -2404,7 +2517,8 @@ def encode_complete_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -2525,7 +2639,8 @@ def encode_complete_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -2654,7 +2769,8 @@ def encode_create_message_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
@@ -2703,7 +2819,8 @@ def encode_create_message_request_frame_v2025_03_26(model: Any, notes: Notes) ->
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
@@ -2752,7 +2869,8 @@ def encode_create_message_request_frame_v2025_06_18(model: Any, notes: Notes) ->
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
@@ -2829,7 +2947,11 @@ def encode_create_message_request_params(model: Any, notes: Notes) -> Any:
         key = "systemPrompt"
         value = fields["system_prompt"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "temperature"
         value = fields["temperature"]
         if value is not None:
@@ -2902,7 +3024,11 @@ def encode_create_message_request_params_frame(model: Any, notes: Notes) -> Any:
         key = "systemPrompt"
         value = fields["system_prompt"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "temperature"
         value = fields["temperature"]
         if value is not None:
@@ -2968,7 +3094,11 @@ def encode_create_message_request_params_frame_v2025_03_26(model: Any, notes: No
         key = "systemPrompt"
         value = fields["system_prompt"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "temperature"
         value = fields["temperature"]
         if value is not None:
@@ -3034,7 +3164,11 @@ def encode_create_message_request_params_frame_v2025_06_18(model: Any, notes: No
         key = "systemPrompt"
         value = fields["system_prompt"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "temperature"
         value = fields["temperature"]
         if value is not None:
@@ -3068,7 +3202,8 @@ def encode_create_message_request_params_meta(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
@@ -3117,7 +3252,11 @@ def encode_create_message_request_params_v2025_03_26(model: Any, notes: Notes) -
         key = "systemPrompt"
         value = fields["system_prompt"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "temperature"
         value = fields["temperature"]
         if value is not None:
@@ -3186,7 +3325,11 @@ def encode_create_message_request_params_v2025_06_18(model: Any, notes: Notes) -
         key = "systemPrompt"
         value = fields["system_prompt"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "temperature"
         value = fields["temperature"]
         if value is not None:
@@ -3259,7 +3402,11 @@ def encode_create_message_request_params_v2025_11_25(model: Any, notes: Notes) -
         key = "systemPrompt"
         value = fields["system_prompt"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "task"
         value = fields["task"]
         if value is not None:
@@ -3326,7 +3473,11 @@ def encode_create_message_request_params_v2026_07_28(model: Any, notes: Notes) -
         key = "systemPrompt"
         value = fields["system_prompt"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "temperature"
         value = fields["temperature"]
         if value is not None:
@@ -3435,7 +3586,8 @@ def encode_create_message_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
@@ -3517,7 +3669,11 @@ def encode_create_message_result(model: Any, notes: Notes) -> Any:
         data[key] = encode_create_message_result_content(value, notes)
         key = "model"
         value = fields.get("model")
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "role"
         value = fields.get("role")
         data[key] = (
@@ -3528,7 +3684,11 @@ def encode_create_message_result(model: Any, notes: Notes) -> Any:
         key = "stopReason"
         value = fields.get("stop_reason")
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.model_extra:
@@ -3618,7 +3778,11 @@ def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         data[key] = encode_create_message_result_content_v2025_03_26(value, notes)
         key = "model"
         value = fields.get("model")
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "role"
         value = fields.get("role")
         data[key] = (
@@ -3629,7 +3793,11 @@ def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         key = "stopReason"
         value = fields.get("stop_reason")
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.model_extra:
@@ -3654,7 +3822,11 @@ def encode_create_message_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         data[key] = encode_create_message_result_content_v2025_06_18(value, notes)
         key = "model"
         value = fields.get("model")
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "role"
         value = fields.get("role")
         data[key] = (
@@ -3665,7 +3837,11 @@ def encode_create_message_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "stopReason"
         value = fields.get("stop_reason")
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.model_extra:
@@ -3688,7 +3864,11 @@ def encode_create_message_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = encode_create_message_result_content_v2025_11_25(value, notes)
         key = "model"
         value = fields["model"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "role"
         value = fields["role"]
         data[key] = (
@@ -3699,7 +3879,11 @@ def encode_create_message_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "stopReason"
         value = fields["stop_reason"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.model_extra:
@@ -3722,7 +3906,11 @@ def encode_create_message_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = encode_create_message_result_content_v2026_07_28(value, notes)
         key = "model"
         value = fields["model"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "role"
         value = fields["role"]
         data[key] = (
@@ -3733,7 +3921,11 @@ def encode_create_message_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "stopReason"
         value = fields["stop_reason"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "CreateMessageResult", key) from None
     if model.model_extra:
@@ -3771,7 +3963,8 @@ def encode_discover_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -3845,7 +4038,11 @@ def encode_discover_result(model: Any, notes: Notes) -> Any:
         key = "instructions"
         value = fields["instructions"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
@@ -3888,7 +4085,8 @@ def encode_discover_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -3953,7 +4151,11 @@ def encode_elicit_request_form_params(model: Any, notes: Notes) -> Any:
     try:
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "requestedSchema"
         value = fields["requested_schema"]
         data[key] = check_elicit_request_form_params_requested_schema(check_json_value(value, notes), notes)
@@ -3989,7 +4191,11 @@ def encode_elicit_request_form_params_frame(model: Any, notes: Notes) -> Any:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "requestedSchema"
         value = fields["requested_schema"]
         data[key] = check_elicit_request_form_params_requested_schema(check_json_value(value, notes), notes)
@@ -4011,7 +4217,8 @@ def encode_elicit_request_form_params_meta(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
@@ -4061,7 +4268,11 @@ def encode_elicit_request_form_params_requested_schema_v2025_11_25(model: Any, n
         key = "$schema"
         value = fields["schema_"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "properties"
         value = fields["properties"]
         data[key] = encode_map_of_primitive_schema_definition_v2025_11_25(value, notes)
@@ -4099,7 +4310,11 @@ def encode_elicit_request_form_params_v2025_11_25(model: Any, notes: Notes) -> A
             data[key] = check_elicit_request_form_params_meta(check_json_value(value, notes), notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "mode"
         value = fields["mode"]
         if value is not None:
@@ -4130,7 +4345,11 @@ def encode_elicit_request_form_params_v2026_07_28(model: Any, notes: Notes) -> A
     try:
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "mode"
         value = fields["mode"]
         if value is not None:
@@ -4168,7 +4387,8 @@ def encode_elicit_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
@@ -4237,13 +4457,21 @@ def encode_elicit_request_url_params(model: Any, notes: Notes) -> Any:
         key = "elicitationId"
         value = fields["elicitation_id"]
         data[key] = (
-            (value if type(value) is str else check_string(check_json_value(value, notes), notes))
+            (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
             if value is not None
             else raise_missing_key()
         )
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "mode"
         value = fields["mode"]
         data[key] = (
@@ -4261,7 +4489,11 @@ def encode_elicit_request_url_params(model: Any, notes: Notes) -> Any:
             data[key] = encode_task_metadata(value, notes)
         key = "url"
         value = fields["url"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
     if model.model_extra:
@@ -4280,7 +4512,8 @@ def encode_elicit_request_url_params_meta(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
@@ -4298,7 +4531,11 @@ def encode_elicit_request_url_params_v2026_07_28(model: Any, notes: Notes) -> An
     try:
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "mode"
         value = fields["mode"]
         data[key] = (
@@ -4312,7 +4549,11 @@ def encode_elicit_request_url_params_v2026_07_28(model: Any, notes: Notes) -> An
         )
         key = "url"
         value = fields["url"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitRequestURLParams", key) from None
     if (
@@ -4344,7 +4585,8 @@ def encode_elicit_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
@@ -4535,7 +4777,11 @@ def encode_elicitation_complete_notification_params(model: Any, notes: Notes) ->
     try:
         key = "elicitationId"
         value = fields["elicitation_id"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ElicitationCompleteNotificationParams", key) from None
     if model.model_extra:
@@ -4664,7 +4910,11 @@ def encode_error(model: Any, notes: Notes) -> Any:
             data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "Error", key) from None
     if model.model_extra:
@@ -4693,12 +4943,20 @@ def encode_error_v2026_07_28(model: Any, notes: Notes) -> Any:
             data[key] = check_json_value(value, notes)
         key = "message"
         value = fields.get("message")
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "Error", key) from None
     if model.model_extra:
         write_other_keys(model, fields, data, notes)
     return data
+
+
+def encode_flag_object(value: Any, notes: Notes) -> Any:
+    return encode_plain_object(dict(value) if isinstance(value, dict) else value, notes)
 
 
 def encode_get_prompt_request(model: Any, notes: Notes) -> Any:
@@ -4744,7 +5002,8 @@ def encode_get_prompt_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -4791,7 +5050,11 @@ def encode_get_prompt_request_params(model: Any, notes: Notes) -> Any:
             data[key] = check_map_of_string(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     if (
@@ -4828,7 +5091,11 @@ def encode_get_prompt_request_params_frame(model: Any, notes: Notes) -> Any:
             data[key] = check_map_of_string(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     if model.model_extra or fields.get("input_responses") is not None or fields.get("request_state") is not None:
@@ -4859,7 +5126,11 @@ def encode_get_prompt_request_params_v2025_11_25(model: Any, notes: Notes) -> An
             data[key] = check_map_of_string(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     if model.model_extra or fields.get("input_responses") is not None or fields.get("request_state") is not None:
@@ -4903,11 +5174,19 @@ def encode_get_prompt_request_params_v2026_07_28(model: Any, notes: Notes) -> An
             data[key] = encode_input_responses(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "requestState"
         value = fields["request_state"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "GetPromptRequestParams", key) from None
     if model.model_extra:
@@ -4925,7 +5204,8 @@ def encode_get_prompt_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -4970,7 +5250,8 @@ def encode_get_prompt_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -5018,7 +5299,11 @@ def encode_get_prompt_result(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message(value, notes)
@@ -5039,7 +5324,8 @@ def encode_get_prompt_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -5085,7 +5371,11 @@ def encode_get_prompt_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_03_26(value, notes)
@@ -5109,7 +5399,11 @@ def encode_get_prompt_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_06_18(value, notes)
@@ -5133,7 +5427,11 @@ def encode_get_prompt_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_11_25(value, notes)
@@ -5157,7 +5455,11 @@ def encode_get_prompt_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "messages"
         value = fields["messages"]
         data[key] = encode_list_of_prompt_message_v2025_11_25(value, notes)
@@ -5189,7 +5491,8 @@ def encode_get_task_payload_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -5232,7 +5535,11 @@ def encode_get_task_payload_request_params(model: Any, notes: Notes) -> Any:
     try:
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskPayloadRequestParams", key) from None
     if model.model_extra:
@@ -5267,7 +5574,8 @@ def encode_get_task_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -5310,7 +5618,11 @@ def encode_get_task_request_params(model: Any, notes: Notes) -> Any:
     try:
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "GetTaskRequestParams", key) from None
     if model.model_extra:
@@ -5330,10 +5642,18 @@ def encode_get_task_result(model: Any, notes: Notes) -> Any:
             data[key] = check_object(check_json_value(value, notes), notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "pollInterval"
         value = fields["poll_interval"]
         if value is not None:
@@ -5352,10 +5672,18 @@ def encode_get_task_result(model: Any, notes: Notes) -> Any:
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "ttl"
         value = fields["ttl"]
         data[key] = (
@@ -5388,7 +5716,8 @@ def encode_header_mismatch_error(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
         key = "jsonrpc"
@@ -5428,7 +5757,11 @@ def encode_header_mismatch_error_error(model: Any, notes: Notes) -> Any:
             data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "HeaderMismatchErrorError", key) from None
     if model.model_extra:
@@ -5445,14 +5778,22 @@ def encode_icon(model: Any, notes: Notes) -> Any:
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "sizes"
         value = fields["sizes"]
         if value is not None:
             data[key] = check_list_of_string(check_json_value(value, notes), notes)
         key = "src"
         value = fields["src"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "theme"
         value = fields["theme"]
         if value is not None:
@@ -5497,10 +5838,18 @@ def encode_image_content(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations(value, notes)
         key = "data"
         value = fields["data"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "mimeType"
         value = fields["mime_type"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -5535,10 +5884,18 @@ def encode_image_content_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         key = "data"
         value = fields["data"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "mimeType"
         value = fields["mime_type"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -5565,10 +5922,18 @@ def encode_implementation(model: Any, notes: Notes) -> Any:
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "version"
         value = fields["version"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if (
@@ -5590,14 +5955,26 @@ def encode_implementation_v2025_06_18(model: Any, notes: Notes) -> Any:
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "version"
         value = fields["version"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if (
@@ -5619,25 +5996,45 @@ def encode_implementation_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "icons"
         value = fields["icons"]
         if value is not None:
             data[key] = encode_list_of_icon(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "version"
         value = fields["version"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "websiteUrl"
         value = fields["website_url"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if model.model_extra:
@@ -5653,10 +6050,18 @@ def encode_implementation_with_foreign_fields(model: Any, notes: Notes) -> Any:
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "version"
         value = fields["version"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if (
@@ -5689,14 +6094,26 @@ def encode_implementation_with_foreign_fields_v2025_06_18(model: Any, notes: Not
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "version"
         value = fields["version"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "Implementation", key) from None
     if (
@@ -5762,7 +6179,8 @@ def encode_initialize_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -5807,7 +6225,8 @@ def encode_initialize_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -5856,7 +6275,11 @@ def encode_initialize_request_params(model: Any, notes: Notes) -> Any:
         data[key] = encode_implementation(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -5882,7 +6305,11 @@ def encode_initialize_request_params_frame(model: Any, notes: Notes) -> Any:
         data[key] = encode_implementation_with_foreign_fields(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.model_extra:
@@ -5908,7 +6335,11 @@ def encode_initialize_request_params_frame_v2025_06_18(model: Any, notes: Notes)
         data[key] = encode_implementation_with_foreign_fields_v2025_06_18(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.model_extra:
@@ -5927,7 +6358,8 @@ def encode_initialize_request_params_meta(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
@@ -5951,7 +6383,11 @@ def encode_initialize_request_params_v2025_06_18(model: Any, notes: Notes) -> An
         data[key] = encode_implementation_v2025_06_18(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -5977,7 +6413,11 @@ def encode_initialize_request_params_v2025_11_25(model: Any, notes: Notes) -> An
         data[key] = encode_implementation_v2025_11_25(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.model_extra:
@@ -5999,7 +6439,11 @@ def encode_initialize_request_params_with_foreign_fields(model: Any, notes: Note
         data[key] = encode_implementation_with_foreign_fields(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -6021,7 +6465,11 @@ def encode_initialize_request_params_with_foreign_fields_v2025_06_18(model: Any,
         data[key] = encode_implementation_with_foreign_fields_v2025_06_18(value, notes)
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "InitializeRequestParams", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -6072,7 +6520,8 @@ def encode_initialize_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -6123,10 +6572,18 @@ def encode_initialize_result(model: Any, notes: Notes) -> Any:
         key = "instructions"
         value = fields["instructions"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "serverInfo"
         value = fields["server_info"]
         data[key] = encode_implementation(value, notes)
@@ -6153,10 +6610,18 @@ def encode_initialize_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         key = "instructions"
         value = fields["instructions"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "serverInfo"
         value = fields["server_info"]
         data[key] = encode_implementation(value, notes)
@@ -6183,10 +6648,18 @@ def encode_initialize_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "instructions"
         value = fields["instructions"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "serverInfo"
         value = fields["server_info"]
         data[key] = encode_implementation_v2025_06_18(value, notes)
@@ -6213,10 +6686,18 @@ def encode_initialize_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "instructions"
         value = fields["instructions"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "protocolVersion"
         value = fields["protocol_version"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "serverInfo"
         value = fields["server_info"]
         data[key] = encode_implementation_v2025_11_25(value, notes)
@@ -6310,6 +6791,7 @@ def encode_input_request(value: Any, notes: Notes) -> Any:
 def encode_input_requests(value: Any, notes: Notes) -> Any:
     if not isinstance(value, dict):
         refuse(value, "an object")
+    count_containers(len(value), notes)
     return each_value(encode_input_request, value, notes)
 
 
@@ -6330,7 +6812,11 @@ def encode_input_required_result(model: Any, notes: Notes) -> Any:
         key = "requestState"
         value = fields["request_state"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
@@ -6366,7 +6852,11 @@ def encode_input_required_result_frame(model: Any, notes: Notes) -> Any:
         key = "requestState"
         value = fields["request_state"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
@@ -6422,7 +6912,11 @@ def encode_input_response_request_params(model: Any, notes: Notes) -> Any:
         key = "requestState"
         value = fields["request_state"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "InputResponseRequestParams", key) from None
     if model.model_extra:
@@ -6433,6 +6927,7 @@ def encode_input_response_request_params(model: Any, notes: Notes) -> Any:
 def encode_input_responses(value: Any, notes: Notes) -> Any:
     if not isinstance(value, dict):
         refuse(value, "an object")
+    count_containers(len(value), notes)
     return each_value(encode_input_response, value, notes)
 
 
@@ -6451,7 +6946,11 @@ def encode_internal_error(model: Any, notes: Notes) -> Any:
             data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "InternalError", key) from None
     if model.model_extra:
@@ -6476,7 +6975,11 @@ def encode_invalid_params_error(model: Any, notes: Notes) -> Any:
             data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "InvalidParamsError", key) from None
     if model.model_extra:
@@ -6501,7 +7004,11 @@ def encode_invalid_request_error(model: Any, notes: Notes) -> Any:
             data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "InvalidRequestError", key) from None
     if model.model_extra:
@@ -6512,6 +7019,7 @@ def encode_invalid_request_error(model: Any, notes: Notes) -> Any:
 def encode_jsonrpc_batch_request(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -6533,6 +7041,7 @@ def encode_jsonrpc_batch_request_item(value: Any, notes: Notes) -> Any:
 def encode_jsonrpc_batch_response(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -6565,7 +7074,8 @@ def encode_jsonrpc_error_response(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
@@ -6603,7 +7113,8 @@ def encode_jsonrpc_error_response_v2025_11_25(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
         key = "jsonrpc"
@@ -6638,7 +7149,8 @@ def encode_jsonrpc_error_response_v2026_07_28(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
         key = "jsonrpc"
@@ -6732,7 +7244,11 @@ def encode_jsonrpc_notification(model: Any, notes: Notes) -> Any:
         )
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -6780,7 +7296,11 @@ def encode_jsonrpc_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
         )
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -6802,7 +7322,8 @@ def encode_jsonrpc_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -6818,7 +7339,11 @@ def encode_jsonrpc_request(model: Any, notes: Notes) -> Any:
         )
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -6858,7 +7383,8 @@ def encode_jsonrpc_request_params_meta(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
@@ -6878,7 +7404,8 @@ def encode_jsonrpc_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -6894,7 +7421,11 @@ def encode_jsonrpc_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         )
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -6934,7 +7465,8 @@ def encode_jsonrpc_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -6968,7 +7500,8 @@ def encode_jsonrpc_result_response_frame(model: Any, notes: Notes, result: Step 
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -7002,7 +7535,8 @@ def encode_jsonrpc_result_response_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -7039,7 +7573,11 @@ def encode_legacy_titled_enum_schema(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "enum"
         value = fields["enum"]
         data[key] = check_list_of_string(check_json_value(value, notes), notes)
@@ -7050,7 +7588,11 @@ def encode_legacy_titled_enum_schema(model: Any, notes: Notes) -> Any:
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -7078,11 +7620,19 @@ def encode_legacy_titled_enum_schema_v2025_11_25(model: Any, notes: Notes) -> An
         key = "default"
         value = fields["default"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "enum"
         value = fields["enum"]
         data[key] = check_list_of_string(check_json_value(value, notes), notes)
@@ -7093,7 +7643,11 @@ def encode_legacy_titled_enum_schema_v2025_11_25(model: Any, notes: Notes) -> An
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -7115,6 +7669,7 @@ def encode_legacy_titled_enum_schema_v2025_11_25(model: Any, notes: Notes) -> An
 def encode_list_of_content_block(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7127,6 +7682,7 @@ def encode_list_of_content_block(value: Any, notes: Notes) -> Any:
 def encode_list_of_content_block_v2025_11_25(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7139,6 +7695,7 @@ def encode_list_of_content_block_v2025_11_25(value: Any, notes: Notes) -> Any:
 def encode_list_of_elicit_request_url_params(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7151,6 +7708,7 @@ def encode_list_of_elicit_request_url_params(value: Any, notes: Notes) -> Any:
 def encode_list_of_icon(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7163,6 +7721,7 @@ def encode_list_of_icon(value: Any, notes: Notes) -> Any:
 def encode_list_of_model_hint(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7175,6 +7734,7 @@ def encode_list_of_model_hint(value: Any, notes: Notes) -> Any:
 def encode_list_of_prompt(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7187,6 +7747,7 @@ def encode_list_of_prompt(value: Any, notes: Notes) -> Any:
 def encode_list_of_prompt_argument(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7199,6 +7760,7 @@ def encode_list_of_prompt_argument(value: Any, notes: Notes) -> Any:
 def encode_list_of_prompt_argument_v2025_06_18(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7211,6 +7773,7 @@ def encode_list_of_prompt_argument_v2025_06_18(value: Any, notes: Notes) -> Any:
 def encode_list_of_prompt_message(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7223,6 +7786,7 @@ def encode_list_of_prompt_message(value: Any, notes: Notes) -> Any:
 def encode_list_of_prompt_message_v2025_03_26(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7235,6 +7799,7 @@ def encode_list_of_prompt_message_v2025_03_26(value: Any, notes: Notes) -> Any:
 def encode_list_of_prompt_message_v2025_06_18(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7247,6 +7812,7 @@ def encode_list_of_prompt_message_v2025_06_18(value: Any, notes: Notes) -> Any:
 def encode_list_of_prompt_message_v2025_11_25(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7259,6 +7825,7 @@ def encode_list_of_prompt_message_v2025_11_25(value: Any, notes: Notes) -> Any:
 def encode_list_of_prompt_v2025_06_18(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7271,6 +7838,7 @@ def encode_list_of_prompt_v2025_06_18(value: Any, notes: Notes) -> Any:
 def encode_list_of_prompt_v2025_11_25(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7283,6 +7851,7 @@ def encode_list_of_prompt_v2025_11_25(value: Any, notes: Notes) -> Any:
 def encode_list_of_resource(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7295,6 +7864,7 @@ def encode_list_of_resource(value: Any, notes: Notes) -> Any:
 def encode_list_of_resource_template(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7307,6 +7877,7 @@ def encode_list_of_resource_template(value: Any, notes: Notes) -> Any:
 def encode_list_of_resource_template_v2025_06_18(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7319,6 +7890,7 @@ def encode_list_of_resource_template_v2025_06_18(value: Any, notes: Notes) -> An
 def encode_list_of_resource_template_v2025_11_25(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7331,6 +7903,7 @@ def encode_list_of_resource_template_v2025_11_25(value: Any, notes: Notes) -> An
 def encode_list_of_resource_v2025_06_18(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7343,6 +7916,7 @@ def encode_list_of_resource_v2025_06_18(value: Any, notes: Notes) -> Any:
 def encode_list_of_resource_v2025_11_25(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7355,6 +7929,7 @@ def encode_list_of_resource_v2025_11_25(value: Any, notes: Notes) -> Any:
 def encode_list_of_root(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7367,6 +7942,7 @@ def encode_list_of_root(value: Any, notes: Notes) -> Any:
 def encode_list_of_root_v2025_06_18(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7379,6 +7955,7 @@ def encode_list_of_root_v2025_06_18(value: Any, notes: Notes) -> Any:
 def encode_list_of_sampling_message(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7391,6 +7968,7 @@ def encode_list_of_sampling_message(value: Any, notes: Notes) -> Any:
 def encode_list_of_sampling_message_content_block(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7403,6 +7981,7 @@ def encode_list_of_sampling_message_content_block(value: Any, notes: Notes) -> A
 def encode_list_of_sampling_message_content_block_v2026_07_28(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7415,6 +7994,7 @@ def encode_list_of_sampling_message_content_block_v2026_07_28(value: Any, notes:
 def encode_list_of_sampling_message_v2025_03_26(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7427,6 +8007,7 @@ def encode_list_of_sampling_message_v2025_03_26(value: Any, notes: Notes) -> Any
 def encode_list_of_sampling_message_v2025_06_18(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7439,6 +8020,7 @@ def encode_list_of_sampling_message_v2025_06_18(value: Any, notes: Notes) -> Any
 def encode_list_of_sampling_message_v2025_11_25(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7451,6 +8033,7 @@ def encode_list_of_sampling_message_v2025_11_25(value: Any, notes: Notes) -> Any
 def encode_list_of_sampling_message_v2026_07_28(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7463,6 +8046,7 @@ def encode_list_of_sampling_message_v2026_07_28(value: Any, notes: Notes) -> Any
 def encode_list_of_task(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7475,6 +8059,7 @@ def encode_list_of_task(value: Any, notes: Notes) -> Any:
 def encode_list_of_titled_multi_select_enum_schema_items_any_of_item(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7487,6 +8072,7 @@ def encode_list_of_titled_multi_select_enum_schema_items_any_of_item(value: Any,
 def encode_list_of_titled_single_select_enum_schema_one_of_item(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7499,6 +8085,7 @@ def encode_list_of_titled_single_select_enum_schema_one_of_item(value: Any, note
 def encode_list_of_tool(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7511,6 +8098,7 @@ def encode_list_of_tool(value: Any, notes: Notes) -> Any:
 def encode_list_of_tool_v2025_03_26(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7523,6 +8111,7 @@ def encode_list_of_tool_v2025_03_26(value: Any, notes: Notes) -> Any:
 def encode_list_of_tool_v2025_06_18(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7535,6 +8124,7 @@ def encode_list_of_tool_v2025_06_18(value: Any, notes: Notes) -> Any:
 def encode_list_of_tool_v2025_11_25(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7547,6 +8137,7 @@ def encode_list_of_tool_v2025_11_25(value: Any, notes: Notes) -> Any:
 def encode_list_of_tool_v2026_07_28(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -7600,7 +8191,8 @@ def encode_list_prompts_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -7646,7 +8238,8 @@ def encode_list_prompts_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -7692,7 +8285,8 @@ def encode_list_prompts_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -7752,7 +8346,11 @@ def encode_list_prompts_result(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "prompts"
         value = fields["prompts"]
         data[key] = encode_list_of_prompt(value, notes)
@@ -7778,7 +8376,8 @@ def encode_list_prompts_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -7815,7 +8414,11 @@ def encode_list_prompts_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "prompts"
         value = fields["prompts"]
         data[key] = encode_list_of_prompt_v2025_06_18(value, notes)
@@ -7844,7 +8447,11 @@ def encode_list_prompts_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "prompts"
         value = fields["prompts"]
         data[key] = encode_list_of_prompt_v2025_11_25(value, notes)
@@ -7884,7 +8491,11 @@ def encode_list_prompts_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "prompts"
         value = fields["prompts"]
         data[key] = encode_list_of_prompt_v2025_11_25(value, notes)
@@ -7961,7 +8572,8 @@ def encode_list_resource_templates_request_frame(model: Any, notes: Notes) -> An
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -8007,7 +8619,8 @@ def encode_list_resource_templates_request_v2025_11_25(model: Any, notes: Notes)
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -8053,7 +8666,8 @@ def encode_list_resource_templates_request_v2026_07_28(model: Any, notes: Notes)
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -8113,7 +8727,11 @@ def encode_list_resource_templates_result(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "resourceTemplates"
         value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template(value, notes)
@@ -8139,7 +8757,8 @@ def encode_list_resource_templates_result_response(model: Any, notes: Notes) -> 
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -8176,7 +8795,11 @@ def encode_list_resource_templates_result_v2025_06_18(model: Any, notes: Notes) 
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "resourceTemplates"
         value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template_v2025_06_18(value, notes)
@@ -8205,7 +8828,11 @@ def encode_list_resource_templates_result_v2025_11_25(model: Any, notes: Notes) 
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "resourceTemplates"
         value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template_v2025_11_25(value, notes)
@@ -8245,7 +8872,11 @@ def encode_list_resource_templates_result_v2026_07_28(model: Any, notes: Notes) 
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "resourceTemplates"
         value = fields["resource_templates"]
         data[key] = encode_list_of_resource_template_v2025_11_25(value, notes)
@@ -8322,7 +8953,8 @@ def encode_list_resources_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -8368,7 +9000,8 @@ def encode_list_resources_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -8414,7 +9047,8 @@ def encode_list_resources_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -8474,7 +9108,11 @@ def encode_list_resources_result(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "resources"
         value = fields["resources"]
         data[key] = encode_list_of_resource(value, notes)
@@ -8500,7 +9138,8 @@ def encode_list_resources_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -8537,7 +9176,11 @@ def encode_list_resources_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "resources"
         value = fields["resources"]
         data[key] = encode_list_of_resource_v2025_06_18(value, notes)
@@ -8566,7 +9209,11 @@ def encode_list_resources_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "resources"
         value = fields["resources"]
         data[key] = encode_list_of_resource_v2025_11_25(value, notes)
@@ -8606,7 +9253,11 @@ def encode_list_resources_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "resources"
         value = fields["resources"]
         data[key] = encode_list_of_resource_v2025_11_25(value, notes)
@@ -8684,7 +9335,8 @@ def encode_list_roots_request_frame(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
@@ -8851,7 +9503,8 @@ def encode_list_tasks_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -8900,7 +9553,11 @@ def encode_list_tasks_result(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "tasks"
         value = fields["tasks"]
         data[key] = encode_list_of_task(value, notes)
@@ -8955,7 +9612,8 @@ def encode_list_tools_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -9001,7 +9659,8 @@ def encode_list_tools_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -9047,7 +9706,8 @@ def encode_list_tools_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -9107,7 +9767,11 @@ def encode_list_tools_result(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "tools"
         value = fields["tools"]
         data[key] = encode_list_of_tool(value, notes)
@@ -9133,7 +9797,8 @@ def encode_list_tools_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -9170,7 +9835,11 @@ def encode_list_tools_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "tools"
         value = fields["tools"]
         data[key] = encode_list_of_tool_v2025_03_26(value, notes)
@@ -9199,7 +9868,11 @@ def encode_list_tools_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "tools"
         value = fields["tools"]
         data[key] = encode_list_of_tool_v2025_06_18(value, notes)
@@ -9228,7 +9901,11 @@ def encode_list_tools_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "tools"
         value = fields["tools"]
         data[key] = encode_list_of_tool_v2025_11_25(value, notes)
@@ -9268,7 +9945,11 @@ def encode_list_tools_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
@@ -9392,7 +10073,11 @@ def encode_logging_message_notification_params(model: Any, notes: Notes) -> Any:
         key = "logger"
         value = fields["logger"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -9428,7 +10113,11 @@ def encode_logging_message_notification_params_frame(model: Any, notes: Notes) -
         key = "logger"
         value = fields["logger"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
     if model.model_extra:
@@ -9464,7 +10153,11 @@ def encode_logging_message_notification_params_v2026_07_28(model: Any, notes: No
         key = "logger"
         value = fields["logger"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "LoggingMessageNotificationParams", key) from None
     if model.model_extra:
@@ -9513,12 +10206,14 @@ def encode_logging_message_notification_v2026_07_28(model: Any, notes: Notes) ->
 def encode_map_of_primitive_schema_definition(value: Any, notes: Notes) -> Any:
     if not isinstance(value, dict):
         refuse(value, "an object")
+    count_containers(len(value), notes)
     return each_value(encode_primitive_schema_definition, value, notes)
 
 
 def encode_map_of_primitive_schema_definition_v2025_11_25(value: Any, notes: Notes) -> Any:
     if not isinstance(value, dict):
         refuse(value, "an object")
+    count_containers(len(value), notes)
     return each_value(encode_primitive_schema_definition_v2025_11_25, value, notes)
 
 
@@ -9533,7 +10228,8 @@ def encode_meta_object(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
@@ -9570,7 +10266,11 @@ def encode_method_not_found_error(model: Any, notes: Notes) -> Any:
             data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "MethodNotFoundError", key) from None
     if model.model_extra:
@@ -9592,7 +10292,8 @@ def encode_missing_required_client_capability_error(model: Any, notes: Notes) ->
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
         key = "jsonrpc"
@@ -9631,7 +10332,11 @@ def encode_missing_required_client_capability_error_error(model: Any, notes: Not
         data[key] = encode_missing_required_client_capability_error_error_data(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "MissingRequiredClientCapabilityErrorError", key) from None
     if model.model_extra:
@@ -9664,7 +10369,11 @@ def encode_model_hint(model: Any, notes: Notes) -> Any:
         key = "name"
         value = fields["name"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "ModelHint", key) from None
     if model.model_extra:
@@ -9730,7 +10439,11 @@ def encode_notification(model: Any, notes: Notes) -> Any:
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -9753,7 +10466,8 @@ def encode_notification_meta_object(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
@@ -9825,7 +10539,11 @@ def encode_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -9845,7 +10563,11 @@ def encode_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -9866,7 +10588,11 @@ def encode_number_schema(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "maximum"
         value = fields["maximum"]
         if value is not None:
@@ -9886,7 +10612,11 @@ def encode_number_schema(model: Any, notes: Notes) -> Any:
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -9918,7 +10648,11 @@ def encode_number_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "maximum"
         value = fields["maximum"]
         if value is not None:
@@ -9938,7 +10672,11 @@ def encode_number_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -9961,7 +10699,11 @@ def encode_paginated_request(model: Any, notes: Notes) -> Any:
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -9982,7 +10724,11 @@ def encode_paginated_request_params(model: Any, notes: Notes) -> Any:
         key = "cursor"
         value = fields["cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -10003,7 +10749,11 @@ def encode_paginated_request_params_frame(model: Any, notes: Notes) -> Any:
         key = "cursor"
         value = fields["cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     if model.model_extra:
@@ -10024,7 +10774,11 @@ def encode_paginated_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
         key = "cursor"
         value = fields["cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     if model.model_extra:
@@ -10054,7 +10808,11 @@ def encode_paginated_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
         key = "cursor"
         value = fields["cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequestParams", key) from None
     if model.model_extra:
@@ -10073,7 +10831,8 @@ def encode_paginated_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
@@ -10092,7 +10851,11 @@ def encode_paginated_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         )
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -10115,7 +10878,8 @@ def encode_paginated_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = (
             (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
             if value is not None
@@ -10134,7 +10898,11 @@ def encode_paginated_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         )
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "params"
         value = fields["params"]
         data[key] = (
@@ -10170,7 +10938,11 @@ def encode_paginated_result(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedResult", key) from None
     if model.model_extra or "result_type" in model.model_fields_set:
@@ -10191,7 +10963,11 @@ def encode_paginated_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "nextCursor"
         value = fields["next_cursor"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "resultType"
         value = fields["result_type"]
         data[key] = (
@@ -10225,7 +11001,11 @@ def encode_parse_error(model: Any, notes: Notes) -> Any:
             data[key] = check_json_value(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ParseError", key) from None
     if model.model_extra:
@@ -10277,7 +11057,8 @@ def encode_ping_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -10330,7 +11111,11 @@ def encode_plain_create_message_request_params_meta(value: Any, notes: Notes) ->
 
 
 def encode_plain_cursor(value: Any, notes: Notes) -> Any:
-    return value if type(value) is str else check_string(check_json_value(value, notes), notes)
+    return (
+        value
+        if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+        else check_string(check_json_value(value, notes), notes)
+    )
 
 
 def encode_plain_elicit_request_form_params_meta(value: Any, notes: Notes) -> Any:
@@ -10373,7 +11158,8 @@ def encode_plain_object(value: Any, notes: Notes) -> Any:
 def encode_plain_progress_token(value: Any, notes: Notes) -> Any:
     return (
         value
-        if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+        if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+        or (type(value) is int and abs(value) < LARGE_INTEGER)
         else check_progress_token(check_json_value(value, notes), notes)
     )
 
@@ -10561,7 +11347,8 @@ def encode_progress_notification_params(model: Any, notes: Notes) -> Any:
         value = fields["progress_token"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "total"
@@ -10600,7 +11387,8 @@ def encode_progress_notification_params_frame(model: Any, notes: Notes) -> Any:
         value = fields["progress_token"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "total"
@@ -10631,7 +11419,11 @@ def encode_progress_notification_params_frame_v2025_03_26(model: Any, notes: Not
         key = "message"
         value = fields["message"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "progress"
         value = fields["progress"]
         data[key] = (
@@ -10643,7 +11435,8 @@ def encode_progress_notification_params_frame_v2025_03_26(model: Any, notes: Not
         value = fields["progress_token"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "total"
@@ -10670,7 +11463,11 @@ def encode_progress_notification_params_v2025_03_26(model: Any, notes: Notes) ->
         key = "message"
         value = fields["message"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "progress"
         value = fields["progress"]
         data[key] = (
@@ -10682,7 +11479,8 @@ def encode_progress_notification_params_v2025_03_26(model: Any, notes: Notes) ->
         value = fields["progress_token"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "total"
@@ -10713,7 +11511,11 @@ def encode_progress_notification_params_v2026_07_28(model: Any, notes: Notes) ->
         key = "message"
         value = fields["message"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "progress"
         value = fields["progress"]
         data[key] = (
@@ -10725,7 +11527,8 @@ def encode_progress_notification_params_v2026_07_28(model: Any, notes: Notes) ->
         value = fields["progress_token"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "total"
@@ -10823,10 +11626,18 @@ def encode_prompt(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     if (
@@ -10850,10 +11661,18 @@ def encode_prompt_argument(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "required"
         value = fields["required"]
         if value is not None:
@@ -10874,10 +11693,18 @@ def encode_prompt_argument_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "required"
         value = fields["required"]
         if value is not None:
@@ -10885,7 +11712,11 @@ def encode_prompt_argument_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "PromptArgument", key) from None
     if model.model_extra:
@@ -11129,7 +11960,11 @@ def encode_prompt_reference(model: Any, notes: Notes) -> Any:
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -11156,11 +11991,19 @@ def encode_prompt_reference_v2025_06_18(model: Any, notes: Notes) -> Any:
     try:
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -11196,14 +12039,26 @@ def encode_prompt_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     if model.model_extra or fields.get("icons") is not None:
@@ -11228,18 +12083,30 @@ def encode_prompt_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "icons"
         value = fields["icons"]
         if value is not None:
             data[key] = encode_list_of_icon(value, notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "Prompt", key) from None
     if model.model_extra:
@@ -11290,7 +12157,8 @@ def encode_read_resource_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -11333,7 +12201,11 @@ def encode_read_resource_request_params(model: Any, notes: Notes) -> Any:
     try:
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     if (
@@ -11366,7 +12238,11 @@ def encode_read_resource_request_params_frame(model: Any, notes: Notes) -> Any:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     if model.model_extra or fields.get("input_responses") is not None or fields.get("request_state") is not None:
@@ -11393,7 +12269,11 @@ def encode_read_resource_request_params_v2025_11_25(model: Any, notes: Notes) ->
             data[key] = check_request_meta_object(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     if model.model_extra or fields.get("input_responses") is not None or fields.get("request_state") is not None:
@@ -11434,10 +12314,18 @@ def encode_read_resource_request_params_v2026_07_28(model: Any, notes: Notes) ->
         key = "requestState"
         value = fields["request_state"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ReadResourceRequestParams", key) from None
     if model.model_extra:
@@ -11455,7 +12343,8 @@ def encode_read_resource_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -11500,7 +12389,8 @@ def encode_read_resource_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -11563,6 +12453,7 @@ def encode_read_resource_result(model: Any, notes: Notes) -> Any:
 def encode_read_resource_result_contents(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -11575,6 +12466,7 @@ def encode_read_resource_result_contents(value: Any, notes: Notes) -> Any:
 def encode_read_resource_result_contents_v2025_06_18(value: Any, notes: Notes) -> Any:
     if not isinstance(value, list):
         refuse(value, "an array")
+    count_containers(len(value), notes)
     done: list[Any] = []
     try:
         for item in value:
@@ -11594,7 +12486,8 @@ def encode_read_resource_result_response(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -11713,7 +12606,11 @@ def encode_related_task_metadata(model: Any, notes: Notes) -> Any:
     try:
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "RelatedTaskMetadata", key) from None
     if model.model_extra:
@@ -11729,7 +12626,11 @@ def encode_request(model: Any, notes: Notes) -> Any:
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -11752,7 +12653,8 @@ def encode_request_meta_object(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
@@ -11808,7 +12710,11 @@ def encode_request_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "io.modelcontextprotocol/protocolVersion"
         value = fields["io_modelcontextprotocol_protocol_version"]
         data[key] = (
-            (value if type(value) is str else check_string(check_json_value(value, notes), notes))
+            (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
             if value is not None
             else "2026-07-28"
         )
@@ -11817,7 +12723,8 @@ def encode_request_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
@@ -11900,7 +12807,11 @@ def encode_request_v2025_11_25(model: Any, notes: Notes) -> Any:
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -11920,7 +12831,11 @@ def encode_request_v2026_07_28(model: Any, notes: Notes) -> Any:
     try:
         key = "method"
         value = fields["method"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "params"
         value = fields["params"]
         if value is not None:
@@ -11945,14 +12860,26 @@ def encode_resource(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "size"
         value = fields["size"]
         if value is not None:
@@ -11963,7 +12890,11 @@ def encode_resource(model: Any, notes: Notes) -> Any:
             )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     if (
@@ -11987,10 +12918,18 @@ def encode_resource_contents(model: Any, notes: Notes) -> Any:
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -12011,10 +12950,18 @@ def encode_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceContents", key) from None
     if model.model_extra:
@@ -12039,14 +12986,26 @@ def encode_resource_link(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "size"
         value = fields["size"]
         if value is not None:
@@ -12058,7 +13017,11 @@ def encode_resource_link(model: Any, notes: Notes) -> Any:
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -12072,7 +13035,11 @@ def encode_resource_link(model: Any, notes: Notes) -> Any:
         )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
     if model.model_extra or fields.get("icons") is not None:
@@ -12097,7 +13064,11 @@ def encode_resource_link_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "icons"
         value = fields["icons"]
         if value is not None:
@@ -12105,10 +13076,18 @@ def encode_resource_link_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "size"
         value = fields["size"]
         if value is not None:
@@ -12120,7 +13099,11 @@ def encode_resource_link_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -12134,7 +13117,11 @@ def encode_resource_link_v2025_11_25(model: Any, notes: Notes) -> Any:
         )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceLink", key) from None
     if model.model_extra:
@@ -12262,7 +13249,11 @@ def encode_resource_request_params(model: Any, notes: Notes) -> Any:
             data[key] = check_request_meta_object(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
     if model.model_extra:
@@ -12291,7 +13282,11 @@ def encode_resource_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
         )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceRequestParams", key) from None
     if model.model_extra:
@@ -12312,17 +13307,33 @@ def encode_resource_template(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "uriTemplate"
         value = fields["uri_template"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     if (
@@ -12356,7 +13367,11 @@ def encode_resource_template_reference(model: Any, notes: Notes) -> Any:
         )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplateReference", key) from None
     if model.model_extra:
@@ -12381,21 +13396,41 @@ def encode_resource_template_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "uriTemplate"
         value = fields["uri_template"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     if model.model_extra or fields.get("icons") is not None:
@@ -12420,7 +13455,11 @@ def encode_resource_template_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "icons"
         value = fields["icons"]
         if value is not None:
@@ -12428,17 +13467,33 @@ def encode_resource_template_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "uriTemplate"
         value = fields["uri_template"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceTemplate", key) from None
     if model.model_extra:
@@ -12521,7 +13576,11 @@ def encode_resource_updated_notification_params(model: Any, notes: Notes) -> Any
     try:
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -12541,7 +13600,11 @@ def encode_resource_updated_notification_params_frame(model: Any, notes: Notes) 
             data[key] = check_object(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
     if model.model_extra:
@@ -12561,7 +13624,11 @@ def encode_resource_updated_notification_params_v2026_07_28(model: Any, notes: N
             data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "ResourceUpdatedNotificationParams", key) from None
     if model.model_extra:
@@ -12624,14 +13691,26 @@ def encode_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "size"
         value = fields["size"]
         if value is not None:
@@ -12643,10 +13722,18 @@ def encode_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     if model.model_extra or fields.get("icons") is not None:
@@ -12671,7 +13758,11 @@ def encode_resource_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "icons"
         value = fields["icons"]
         if value is not None:
@@ -12679,10 +13770,18 @@ def encode_resource_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "size"
         value = fields["size"]
         if value is not None:
@@ -12694,10 +13793,18 @@ def encode_resource_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "Resource", key) from None
     if model.model_extra:
@@ -12830,10 +13937,18 @@ def encode_root(model: Any, notes: Notes) -> Any:
         key = "name"
         value = fields["name"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -12854,10 +13969,18 @@ def encode_root_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "name"
         value = fields["name"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "Root", key) from None
     if model.model_extra:
@@ -13106,7 +14229,7 @@ def encode_server_capabilities(model: Any, notes: Notes) -> Any:
         key = "logging"
         value = fields["logging"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_flag_object(value, notes)
         key = "prompts"
         value = fields["prompts"]
         if value is not None:
@@ -13133,7 +14256,7 @@ def encode_server_capabilities(model: Any, notes: Notes) -> Any:
             data,
             notes,
             never_foreign={
-                "completions": encode_plain_object,
+                "completions": encode_flag_object,
                 "extensions": encode_plain_map_of_json_object,
                 "tasks": encode_server_capabilities_tasks,
             },
@@ -13188,11 +14311,11 @@ def encode_server_capabilities_tasks(model: Any, notes: Notes) -> Any:
         key = "cancel"
         value = fields["cancel"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_flag_object(value, notes)
         key = "list"
         value = fields["list_"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_flag_object(value, notes)
         key = "requests"
         value = fields["requests"]
         if value is not None:
@@ -13230,7 +14353,7 @@ def encode_server_capabilities_tasks_requests_tools(model: Any, notes: Notes) ->
         key = "call"
         value = fields["call"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_flag_object(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ServerCapabilitiesTasksRequestsTools", key) from None
     if model.model_extra:
@@ -13264,7 +14387,7 @@ def encode_server_capabilities_v2025_03_26(model: Any, notes: Notes) -> Any:
         key = "completions"
         value = fields["completions"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_flag_object(value, notes)
         key = "experimental"
         value = fields["experimental"]
         if value is not None:
@@ -13272,7 +14395,7 @@ def encode_server_capabilities_v2025_03_26(model: Any, notes: Notes) -> Any:
         key = "logging"
         value = fields["logging"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_flag_object(value, notes)
         key = "prompts"
         value = fields["prompts"]
         if value is not None:
@@ -13307,7 +14430,7 @@ def encode_server_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "completions"
         value = fields["completions"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_flag_object(value, notes)
         key = "experimental"
         value = fields["experimental"]
         if value is not None:
@@ -13315,7 +14438,7 @@ def encode_server_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "logging"
         value = fields["logging"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_flag_object(value, notes)
         key = "prompts"
         value = fields["prompts"]
         if value is not None:
@@ -13348,7 +14471,7 @@ def encode_server_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "completions"
         value = fields["completions"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_flag_object(value, notes)
         key = "experimental"
         value = fields["experimental"]
         if value is not None:
@@ -13360,7 +14483,7 @@ def encode_server_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "logging"
         value = fields["logging"]
         if value is not None:
-            data[key] = check_object(check_json_value(value, notes), notes)
+            data[key] = encode_flag_object(value, notes)
         key = "prompts"
         value = fields["prompts"]
         if value is not None:
@@ -13726,7 +14849,8 @@ def encode_set_level_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -13818,7 +14942,8 @@ def encode_set_level_request_params_meta(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
@@ -13863,7 +14988,8 @@ def encode_set_level_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -13916,7 +15042,11 @@ def encode_string_schema(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "format"
         value = fields["format"]
         if value is not None:
@@ -13944,7 +15074,11 @@ def encode_string_schema(model: Any, notes: Notes) -> Any:
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -13972,11 +15106,19 @@ def encode_string_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "default"
         value = fields["default"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "format"
         value = fields["format"]
         if value is not None:
@@ -14004,7 +15146,11 @@ def encode_string_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -14066,7 +15212,8 @@ def encode_subscribe_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -14109,7 +15256,11 @@ def encode_subscribe_request_params(model: Any, notes: Notes) -> Any:
     try:
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -14129,7 +15280,11 @@ def encode_subscribe_request_params_frame(model: Any, notes: Notes) -> Any:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
     if model.model_extra:
@@ -14148,7 +15303,8 @@ def encode_subscribe_request_params_meta(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
@@ -14170,7 +15326,11 @@ def encode_subscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
             data[key] = check_subscribe_request_params_meta(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "SubscribeRequestParams", key) from None
     if model.model_extra:
@@ -14188,7 +15348,8 @@ def encode_subscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -14320,7 +15481,8 @@ def encode_subscriptions_listen_request(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -14425,7 +15587,8 @@ def encode_subscriptions_listen_result_meta_object(model: Any, notes: Notes) -> 
         value = fields["io_modelcontextprotocol_subscription_id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
     except (Fault, KeyError) as error:
@@ -14445,7 +15608,8 @@ def encode_subscriptions_listen_result_response(model: Any, notes: Notes) -> Any
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -14477,10 +15641,18 @@ def encode_task(model: Any, notes: Notes) -> Any:
     try:
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "pollInterval"
         value = fields["poll_interval"]
         if value is not None:
@@ -14499,10 +15671,18 @@ def encode_task(model: Any, notes: Notes) -> Any:
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "ttl"
         value = fields["ttl"]
         data[key] = (
@@ -14553,7 +15733,8 @@ def encode_task_augmented_request_params_meta(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
@@ -14634,10 +15815,18 @@ def encode_task_status_notification_params(model: Any, notes: Notes) -> Any:
             data[key] = check_object(check_json_value(value, notes), notes)
         key = "createdAt"
         value = fields["created_at"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "lastUpdatedAt"
         value = fields["last_updated_at"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "pollInterval"
         value = fields["poll_interval"]
         if value is not None:
@@ -14656,10 +15845,18 @@ def encode_task_status_notification_params(model: Any, notes: Notes) -> Any:
         key = "statusMessage"
         value = fields["status_message"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "taskId"
         value = fields["task_id"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "ttl"
         value = fields["ttl"]
         data[key] = (
@@ -14690,7 +15887,11 @@ def encode_text_content(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations(value, notes)
         key = "text"
         value = fields["text"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -14725,7 +15926,11 @@ def encode_text_content_v2025_06_18(model: Any, notes: Notes) -> Any:
             data[key] = encode_annotations_v2025_06_18(value, notes)
         key = "text"
         value = fields["text"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -14753,13 +15958,25 @@ def encode_text_resource_contents(model: Any, notes: Notes) -> Any:
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "text"
         value = fields["text"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -14780,13 +15997,25 @@ def encode_text_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "text"
         value = fields["text"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "TextResourceContents", key) from None
     if model.model_extra:
@@ -14807,7 +16036,11 @@ def encode_titled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "items"
         value = fields["items"]
         data[key] = encode_titled_multi_select_enum_schema_items(value, notes)
@@ -14830,7 +16063,11 @@ def encode_titled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -14873,10 +16110,18 @@ def encode_titled_multi_select_enum_schema_items_any_of_item(model: Any, notes: 
     try:
         key = "const"
         value = fields["const"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "title"
         value = fields["title"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledMultiSelectEnumSchemaItemsAnyOfItem", key) from None
     if model.model_extra:
@@ -14893,18 +16138,30 @@ def encode_titled_single_select_enum_schema(model: Any, notes: Notes) -> Any:
         key = "default"
         value = fields["default"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "oneOf"
         value = fields["one_of"]
         data[key] = encode_list_of_titled_single_select_enum_schema_one_of_item(value, notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -14931,10 +16188,18 @@ def encode_titled_single_select_enum_schema_one_of_item(model: Any, notes: Notes
     try:
         key = "const"
         value = fields["const"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "title"
         value = fields["title"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "TitledSingleSelectEnumSchemaOneOfItem", key) from None
     if model.model_extra:
@@ -14951,13 +16216,21 @@ def encode_tool(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "inputSchema"
         value = fields["input_schema"]
         data[key] = check_tool_input_schema(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if (
@@ -15005,7 +16278,11 @@ def encode_tool_annotations(model: Any, notes: Notes) -> Any:
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolAnnotations", key) from None
     if model.model_extra:
@@ -15096,7 +16373,11 @@ def encode_tool_input_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "$schema"
         value = fields["schema_"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "properties"
         value = fields["properties"]
         if value is not None:
@@ -15132,7 +16413,11 @@ def encode_tool_input_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "$schema"
         value = fields["schema_"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -15300,7 +16585,11 @@ def encode_tool_output_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "$schema"
         value = fields["schema_"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "properties"
         value = fields["properties"]
         if value is not None:
@@ -15336,7 +16625,11 @@ def encode_tool_output_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "$schema"
         value = fields["schema_"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "ToolOutputSchema", key) from None
     if (
@@ -15376,7 +16669,11 @@ def encode_tool_result_content(model: Any, notes: Notes) -> Any:
             note_null(model, key, notes)
         key = "toolUseId"
         value = fields.get("tool_use_id")
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "type"
         value = fields.get("type")
         data[key] = (
@@ -15418,7 +16715,11 @@ def encode_tool_result_content_v2026_07_28(model: Any, notes: Notes) -> Any:
             data[key] = check_json_value(value, notes)
         key = "toolUseId"
         value = fields["tool_use_id"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -15449,13 +16750,21 @@ def encode_tool_use_content(model: Any, notes: Notes) -> Any:
             data[key] = check_object(check_json_value(value, notes), notes)
         key = "id"
         value = fields["id"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "input"
         value = fields["input"]
         data[key] = check_object(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -15487,13 +16796,21 @@ def encode_tool_v2025_03_26(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "inputSchema"
         value = fields["input_schema"]
         data[key] = check_tool_input_schema(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if (
@@ -15534,13 +16851,21 @@ def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields.get("description")
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "inputSchema"
         value = fields.get("input_schema")
         data[key] = check_tool_input_schema(check_json_value(value, notes), notes)
         key = "name"
         value = fields.get("name")
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "outputSchema"
         value = fields.get("output_schema")
         if value is not None:
@@ -15548,7 +16873,11 @@ def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "title"
         value = fields.get("title")
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if model.model_extra or fields.get("execution") is not None or fields.get("icons") is not None:
@@ -15575,7 +16904,11 @@ def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields.get("description")
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "execution"
         value = fields.get("execution")
         if value is not None:
@@ -15589,7 +16922,11 @@ def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
         data[key] = check_tool_input_schema_v2025_11_25(check_json_value(value, notes), notes)
         key = "name"
         value = fields.get("name")
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "outputSchema"
         value = fields.get("output_schema")
         if value is not None:
@@ -15597,7 +16934,11 @@ def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
         key = "title"
         value = fields.get("title")
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if model.model_extra:
@@ -15622,7 +16963,11 @@ def encode_tool_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "icons"
         value = fields["icons"]
         if value is not None:
@@ -15632,7 +16977,11 @@ def encode_tool_v2026_07_28(model: Any, notes: Notes) -> Any:
         data[key] = check_tool_input_schema_v2026_07_28(check_json_value(value, notes), notes)
         key = "name"
         value = fields["name"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "outputSchema"
         value = fields["output_schema"]
         if value is not None:
@@ -15640,7 +16989,11 @@ def encode_tool_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
     except (Fault, KeyError) as error:
         raise in_field(error, "Tool", key) from None
     if model.model_extra or fields.get("execution") is not None:
@@ -15691,7 +17044,8 @@ def encode_unsubscribe_request_frame(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -15734,7 +17088,11 @@ def encode_unsubscribe_request_params(model: Any, notes: Notes) -> Any:
     try:
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
     if model.model_extra or fields.get("meta") is not None:
@@ -15754,7 +17112,11 @@ def encode_unsubscribe_request_params_frame(model: Any, notes: Notes) -> Any:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
     if model.model_extra:
@@ -15773,7 +17135,8 @@ def encode_unsubscribe_request_params_meta(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
     except (Fault, KeyError) as error:
@@ -15795,7 +17158,11 @@ def encode_unsubscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> A
             data[key] = check_unsubscribe_request_params_meta(check_json_value(value, notes), notes)
         key = "uri"
         value = fields["uri"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsubscribeRequestParams", key) from None
     if model.model_extra:
@@ -15813,7 +17180,8 @@ def encode_unsubscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         value = fields["id"]
         data[key] = (
             value
-            if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+            if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+            or (type(value) is int and abs(value) < LARGE_INTEGER)
             else check_progress_token(check_json_value(value, notes), notes)
         )
         key = "jsonrpc"
@@ -15862,7 +17230,8 @@ def encode_unsupported_protocol_version_error(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
         key = "jsonrpc"
@@ -15901,7 +17270,11 @@ def encode_unsupported_protocol_version_error_error(model: Any, notes: Notes) ->
         data[key] = encode_unsupported_protocol_version_error_error_data(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "UnsupportedProtocolVersionErrorError", key) from None
     if model.model_extra:
@@ -15917,7 +17290,11 @@ def encode_unsupported_protocol_version_error_error_data(model: Any, notes: Note
     try:
         key = "requested"
         value = fields["requested"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
         key = "supported"
         value = fields["supported"]
         data[key] = check_list_of_string(check_json_value(value, notes), notes)
@@ -15941,7 +17318,11 @@ def encode_untitled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "items"
         value = fields["items"]
         data[key] = encode_untitled_multi_select_enum_schema_items(value, notes)
@@ -15964,7 +17345,11 @@ def encode_untitled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -16019,18 +17404,30 @@ def encode_untitled_single_select_enum_schema(model: Any, notes: Notes) -> Any:
         key = "default"
         value = fields["default"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "description"
         value = fields["description"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "enum"
         value = fields["enum"]
         data[key] = check_list_of_string(check_json_value(value, notes), notes)
         key = "title"
         value = fields["title"]
         if value is not None:
-            data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+            data[key] = (
+                value
+                if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+                else check_string(check_json_value(value, notes), notes)
+            )
         key = "type"
         value = fields["type"]
         data[key] = (
@@ -16063,7 +17460,8 @@ def encode_url_elicitation_required_error(model: Any, notes: Notes) -> Any:
         if value is not None:
             data[key] = (
                 value
-                if type(value) is str or (type(value) is int and abs(value) < LARGE_INTEGER)
+                if (type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes)))
+                or (type(value) is int and abs(value) < LARGE_INTEGER)
                 else check_progress_token(check_json_value(value, notes), notes)
             )
         key = "jsonrpc"
@@ -16102,7 +17500,11 @@ def encode_url_elicitation_required_error_error(model: Any, notes: Notes) -> Any
         data[key] = encode_url_elicitation_required_error_error_data(value, notes)
         key = "message"
         value = fields["message"]
-        data[key] = value if type(value) is str else check_string(check_json_value(value, notes), notes)
+        data[key] = (
+            value
+            if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
+            else check_string(check_json_value(value, notes), notes)
+        )
     except (Fault, KeyError) as error:
         raise in_field(error, "URLElicitationRequiredErrorError", key) from None
     if model.model_extra:
@@ -16146,7 +17548,7 @@ STEPS = {
     "2024-11-05": Steps(
         named={
             "Annotated": encode_annotated,
-            "AnnotatedAnnotations": encode_annotated_annotations,
+            "AnnotatedAnnotations": encode_annotations,
             "Annotations": encode_annotations,
             "BlobResourceContents": encode_blob_resource_contents,
             "CallToolRequest": encode_call_tool_request,
@@ -16378,6 +17780,7 @@ STEPS = {
     ),
     "2025-03-26": Steps(
         named={
+            "AnnotatedAnnotations": encode_annotations,
             "Annotations": encode_annotations,
             "AudioContent": encode_audio_content,
             "BlobResourceContents": encode_blob_resource_contents,
@@ -16613,6 +18016,7 @@ STEPS = {
     ),
     "2025-06-18": Steps(
         named={
+            "AnnotatedAnnotations": encode_annotations_v2025_06_18,
             "Annotations": encode_annotations_v2025_06_18,
             "AudioContent": encode_audio_content_v2025_06_18,
             "BaseMetadata": encode_base_metadata,
@@ -16868,6 +18272,7 @@ STEPS = {
     ),
     "2025-11-25": Steps(
         named={
+            "AnnotatedAnnotations": encode_annotations_v2025_06_18,
             "Annotations": encode_annotations_v2025_06_18,
             "AudioContent": encode_audio_content_v2025_06_18,
             "BaseMetadata": encode_base_metadata,
@@ -17199,6 +18604,7 @@ STEPS = {
     ),
     "2026-07-28": Steps(
         named={
+            "AnnotatedAnnotations": encode_annotations_v2025_06_18,
             "Annotations": encode_annotations_v2025_06_18,
             "AudioContent": encode_audio_content_v2025_06_18,
             "BaseMetadata": encode_base_metadata,

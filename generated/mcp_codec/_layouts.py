@@ -8,7 +8,6 @@ from ._runtime.models.layout import Layout
 
 LAYOUTS: dict[str, Layout] = {
     "Annotated": Layout("Annotated", {"annotations": "annotations"}),
-    "AnnotatedAnnotations": Layout("AnnotatedAnnotations", {"audience": "audience", "priority": "priority"}),
     "Annotations": Layout(
         "Annotations", {"audience": "audience", "last_modified": "lastModified", "priority": "priority"}
     ),
@@ -16,17 +15,21 @@ LAYOUTS: dict[str, Layout] = {
         "AudioContent",
         {"meta": "_meta", "annotations": "annotations", "data": "data", "mime_type": "mimeType", "type": "type"},
         defaults={"type": "audio"},
+        required=["data", "mimeType"],
         tags=["type"],
     ),
-    "BaseMetadata": Layout("BaseMetadata", {"name": "name", "title": "title"}),
+    "BaseMetadata": Layout("BaseMetadata", {"name": "name", "title": "title"}, required=["name"]),
     "BlobResourceContents": Layout(
-        "BlobResourceContents", {"meta": "_meta", "blob": "blob", "mime_type": "mimeType", "uri": "uri"}
+        "BlobResourceContents",
+        {"meta": "_meta", "blob": "blob", "mime_type": "mimeType", "uri": "uri"},
+        required=["blob", "uri"],
     ),
     "BooleanSchema": Layout(
         "BooleanSchema",
         {"default": "default", "description": "description", "title": "title", "type": "type"},
         defaults={"type": "boolean"},
         tags=["type"],
+        is_plain=True,
     ),
     "CacheableResult": Layout(
         "CacheableResult",
@@ -38,6 +41,7 @@ LAYOUTS: dict[str, Layout] = {
         "CallToolRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "tools/call"},
+        required=["id", "params"],
         tags=["jsonrpc", "method"],
     ),
     "CallToolRequestParams": Layout(
@@ -50,6 +54,7 @@ LAYOUTS: dict[str, Layout] = {
             "request_state": "requestState",
             "task": "task",
         },
+        required=["name"],
     ),
     "CallToolResult": Layout(
         "CallToolResult",
@@ -61,21 +66,25 @@ LAYOUTS: dict[str, Layout] = {
             "structured_content": "structuredContent",
         },
         defaults={"result_type": "complete"},
+        required=["content"],
         nullable=["structured_content"],
+        none_is_absent=["structured_content"],
     ),
     "CallToolResultResponse": Layout(
         "CallToolResultResponse",
         {"id": "id", "jsonrpc": "jsonrpc", "result": "result"},
         defaults={"jsonrpc": "2.0"},
+        required=["id", "result"],
         tags=["jsonrpc"],
     ),
     "CancelTaskRequest": Layout(
         "CancelTaskRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "tasks/cancel"},
+        required=["id", "params"],
         tags=["jsonrpc", "method"],
     ),
-    "CancelTaskRequestParams": Layout("CancelTaskRequestParams", {"task_id": "taskId"}),
+    "CancelTaskRequestParams": Layout("CancelTaskRequestParams", {"task_id": "taskId"}, required=["taskId"]),
     "CancelTaskResult": Layout(
         "CancelTaskResult",
         {
@@ -88,12 +97,14 @@ LAYOUTS: dict[str, Layout] = {
             "task_id": "taskId",
             "ttl": "ttl",
         },
+        required=["createdAt", "lastUpdatedAt", "status", "taskId", "ttl"],
         nullable=["ttl"],
     ),
     "CancelledNotification": Layout(
         "CancelledNotification",
         {"jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "notifications/cancelled"},
+        required=["params"],
         tags=["jsonrpc", "method"],
     ),
     "CancelledNotificationParams": Layout(
@@ -110,50 +121,64 @@ LAYOUTS: dict[str, Layout] = {
             "tasks": "tasks",
         },
     ),
-    "ClientCapabilitiesElicitation": Layout("ClientCapabilitiesElicitation", {"form": "form", "url": "url"}),
+    "ClientCapabilitiesElicitation": Layout(
+        "ClientCapabilitiesElicitation", {"form": "form", "url": "url"}, flags=["form", "url"]
+    ),
     "ClientCapabilitiesRoots": Layout("ClientCapabilitiesRoots", {"list_changed": "listChanged"}),
-    "ClientCapabilitiesSampling": Layout("ClientCapabilitiesSampling", {"context": "context", "tools": "tools"}),
+    "ClientCapabilitiesSampling": Layout(
+        "ClientCapabilitiesSampling", {"context": "context", "tools": "tools"}, flags=["context", "tools"]
+    ),
     "ClientCapabilitiesTasks": Layout(
-        "ClientCapabilitiesTasks", {"cancel": "cancel", "list_": "list", "requests": "requests"}
+        "ClientCapabilitiesTasks",
+        {"cancel": "cancel", "list_": "list", "requests": "requests"},
+        flags=["cancel", "list_"],
     ),
     "ClientCapabilitiesTasksRequests": Layout(
         "ClientCapabilitiesTasksRequests", {"elicitation": "elicitation", "sampling": "sampling"}
     ),
     "ClientCapabilitiesTasksRequestsElicitation": Layout(
-        "ClientCapabilitiesTasksRequestsElicitation", {"create": "create"}
+        "ClientCapabilitiesTasksRequestsElicitation", {"create": "create"}, flags=["create"]
     ),
     "ClientCapabilitiesTasksRequestsSampling": Layout(
-        "ClientCapabilitiesTasksRequestsSampling", {"create_message": "createMessage"}
+        "ClientCapabilitiesTasksRequestsSampling", {"create_message": "createMessage"}, flags=["create_message"]
     ),
     "CompleteRequest": Layout(
         "CompleteRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "completion/complete"},
+        required=["id", "params"],
         tags=["jsonrpc", "method"],
     ),
     "CompleteRequestParams": Layout(
-        "CompleteRequestParams", {"meta": "_meta", "argument": "argument", "context": "context", "ref": "ref"}
+        "CompleteRequestParams",
+        {"meta": "_meta", "argument": "argument", "context": "context", "ref": "ref"},
+        required=["argument", "ref"],
     ),
-    "CompleteRequestParamsArgument": Layout("CompleteRequestParamsArgument", {"name": "name", "value": "value"}),
+    "CompleteRequestParamsArgument": Layout(
+        "CompleteRequestParamsArgument", {"name": "name", "value": "value"}, required=["name", "value"]
+    ),
     "CompleteRequestParamsContext": Layout("CompleteRequestParamsContext", {"arguments": "arguments"}),
     "CompleteResult": Layout(
         "CompleteResult",
         {"meta": "_meta", "completion": "completion", "result_type": "resultType"},
         defaults={"result_type": "complete"},
+        required=["completion"],
     ),
     "CompleteResultCompletion": Layout(
-        "CompleteResultCompletion", {"has_more": "hasMore", "total": "total", "values": "values"}
+        "CompleteResultCompletion", {"has_more": "hasMore", "total": "total", "values": "values"}, required=["values"]
     ),
     "CompleteResultResponse": Layout(
         "CompleteResultResponse",
         {"id": "id", "jsonrpc": "jsonrpc", "result": "result"},
         defaults={"jsonrpc": "2.0"},
+        required=["id", "result"],
         tags=["jsonrpc"],
     ),
     "CreateMessageRequest": Layout(
         "CreateMessageRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "sampling/createMessage"},
+        required=["params"],
         tags=["method"],
     ),
     "CreateMessageRequestParams": Layout(
@@ -172,17 +197,22 @@ LAYOUTS: dict[str, Layout] = {
             "tool_choice": "toolChoice",
             "tools": "tools",
         },
+        required=["maxTokens", "messages"],
     ),
-    "CreateMessageRequestParamsMeta": Layout("CreateMessageRequestParamsMeta", {"progress_token": "progressToken"}),
+    "CreateMessageRequestParamsMeta": Layout(
+        "CreateMessageRequestParamsMeta", {"progress_token": "progressToken"}, is_plain=True
+    ),
     "CreateMessageResult": Layout(
         "CreateMessageResult",
         {"meta": "_meta", "content": "content", "model": "model", "role": "role", "stop_reason": "stopReason"},
+        required=["content", "model", "role"],
     ),
-    "CreateTaskResult": Layout("CreateTaskResult", {"meta": "_meta", "task": "task"}),
+    "CreateTaskResult": Layout("CreateTaskResult", {"meta": "_meta", "task": "task"}, required=["task"]),
     "DiscoverRequest": Layout(
         "DiscoverRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "server/discover"},
+        required=["id"],
         tags=["jsonrpc", "method"],
     ),
     "DiscoverResult": Layout(
@@ -197,30 +227,38 @@ LAYOUTS: dict[str, Layout] = {
             "ttl_ms": "ttlMs",
         },
         defaults={"cache_scope": "private", "result_type": "complete", "ttl_ms": 0},
+        required=["capabilities", "supportedVersions"],
         tags=["result_type"],
     ),
     "DiscoverResultResponse": Layout(
         "DiscoverResultResponse",
         {"id": "id", "jsonrpc": "jsonrpc", "result": "result"},
         defaults={"jsonrpc": "2.0"},
+        required=["id", "result"],
         tags=["jsonrpc"],
     ),
     "ElicitRequest": Layout(
         "ElicitRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "elicitation/create"},
+        required=["params"],
         tags=["method"],
     ),
     "ElicitRequestFormParams": Layout(
         "ElicitRequestFormParams",
         {"meta": "_meta", "message": "message", "mode": "mode", "requested_schema": "requestedSchema", "task": "task"},
+        required=["message", "requestedSchema"],
     ),
-    "ElicitRequestFormParamsMeta": Layout("ElicitRequestFormParamsMeta", {"progress_token": "progressToken"}),
+    "ElicitRequestFormParamsMeta": Layout(
+        "ElicitRequestFormParamsMeta", {"progress_token": "progressToken"}, is_plain=True
+    ),
     "ElicitRequestFormParamsRequestedSchema": Layout(
         "ElicitRequestFormParamsRequestedSchema",
         {"schema_": "$schema", "properties": "properties", "required": "required", "type": "type"},
         defaults={"type": "object"},
+        required=["properties"],
         tags=["type"],
+        is_plain=True,
     ),
     "ElicitRequestURLParams": Layout(
         "ElicitRequestURLParams",
@@ -233,30 +271,44 @@ LAYOUTS: dict[str, Layout] = {
             "url": "url",
         },
         defaults={"mode": "url"},
+        required=["message", "url"],
         tags=["mode"],
     ),
-    "ElicitRequestURLParamsMeta": Layout("ElicitRequestURLParamsMeta", {"progress_token": "progressToken"}),
-    "ElicitResult": Layout("ElicitResult", {"meta": "_meta", "action": "action", "content": "content"}),
+    "ElicitRequestURLParamsMeta": Layout(
+        "ElicitRequestURLParamsMeta", {"progress_token": "progressToken"}, is_plain=True
+    ),
+    "ElicitResult": Layout(
+        "ElicitResult", {"meta": "_meta", "action": "action", "content": "content"}, required=["action"]
+    ),
     "ElicitationCompleteNotification": Layout(
         "ElicitationCompleteNotification",
         {"jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "notifications/elicitation/complete"},
+        required=["params"],
         tags=["jsonrpc", "method"],
     ),
     "ElicitationCompleteNotificationParams": Layout(
-        "ElicitationCompleteNotificationParams", {"elicitation_id": "elicitationId"}
+        "ElicitationCompleteNotificationParams", {"elicitation_id": "elicitationId"}, required=["elicitationId"]
     ),
     "EmbeddedResource": Layout(
         "EmbeddedResource",
         {"meta": "_meta", "annotations": "annotations", "resource": "resource", "type": "type"},
         defaults={"type": "resource"},
+        required=["resource"],
         tags=["type"],
     ),
-    "Error": Layout("Error", {"code": "code", "data": "data", "message": "message"}, nullable=["data"]),
+    "Error": Layout(
+        "Error",
+        {"code": "code", "data": "data", "message": "message"},
+        required=["code", "message"],
+        nullable=["data"],
+        none_is_absent=["data"],
+    ),
     "GetPromptRequest": Layout(
         "GetPromptRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "prompts/get"},
+        required=["id", "params"],
         tags=["jsonrpc", "method"],
     ),
     "GetPromptRequestParams": Layout(
@@ -268,33 +320,38 @@ LAYOUTS: dict[str, Layout] = {
             "name": "name",
             "request_state": "requestState",
         },
+        required=["name"],
     ),
     "GetPromptResult": Layout(
         "GetPromptResult",
         {"meta": "_meta", "description": "description", "messages": "messages", "result_type": "resultType"},
         defaults={"result_type": "complete"},
+        required=["messages"],
     ),
     "GetPromptResultResponse": Layout(
         "GetPromptResultResponse",
         {"id": "id", "jsonrpc": "jsonrpc", "result": "result"},
         defaults={"jsonrpc": "2.0"},
+        required=["id", "result"],
         tags=["jsonrpc"],
     ),
     "GetTaskPayloadRequest": Layout(
         "GetTaskPayloadRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "tasks/result"},
+        required=["id", "params"],
         tags=["jsonrpc", "method"],
     ),
-    "GetTaskPayloadRequestParams": Layout("GetTaskPayloadRequestParams", {"task_id": "taskId"}),
+    "GetTaskPayloadRequestParams": Layout("GetTaskPayloadRequestParams", {"task_id": "taskId"}, required=["taskId"]),
     "GetTaskPayloadResult": Layout("GetTaskPayloadResult", {"meta": "_meta"}),
     "GetTaskRequest": Layout(
         "GetTaskRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "tasks/get"},
+        required=["id", "params"],
         tags=["jsonrpc", "method"],
     ),
-    "GetTaskRequestParams": Layout("GetTaskRequestParams", {"task_id": "taskId"}),
+    "GetTaskRequestParams": Layout("GetTaskRequestParams", {"task_id": "taskId"}, required=["taskId"]),
     "GetTaskResult": Layout(
         "GetTaskResult",
         {
@@ -307,27 +364,34 @@ LAYOUTS: dict[str, Layout] = {
             "task_id": "taskId",
             "ttl": "ttl",
         },
+        required=["createdAt", "lastUpdatedAt", "status", "taskId", "ttl"],
         nullable=["ttl"],
     ),
     "HeaderMismatchError": Layout(
         "HeaderMismatchError",
         {"error": "error", "id": "id", "jsonrpc": "jsonrpc"},
         defaults={"jsonrpc": "2.0"},
+        required=["error"],
         tags=["jsonrpc"],
     ),
     "HeaderMismatchErrorError": Layout(
         "HeaderMismatchErrorError",
         {"code": "code", "data": "data", "message": "message"},
         defaults={"code": -32020},
+        required=["message"],
         tags=["code"],
         nullable=["data"],
+        none_is_absent=["data"],
     ),
-    "Icon": Layout("Icon", {"mime_type": "mimeType", "sizes": "sizes", "src": "src", "theme": "theme"}),
+    "Icon": Layout(
+        "Icon", {"mime_type": "mimeType", "sizes": "sizes", "src": "src", "theme": "theme"}, required=["src"]
+    ),
     "Icons": Layout("Icons", {"icons": "icons"}),
     "ImageContent": Layout(
         "ImageContent",
         {"meta": "_meta", "annotations": "annotations", "data": "data", "mime_type": "mimeType", "type": "type"},
         defaults={"type": "image"},
+        required=["data", "mimeType"],
         tags=["type"],
     ),
     "Implementation": Layout(
@@ -340,11 +404,13 @@ LAYOUTS: dict[str, Layout] = {
             "version": "version",
             "website_url": "websiteUrl",
         },
+        required=["name", "version"],
     ),
     "InitializeRequest": Layout(
         "InitializeRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "initialize"},
+        required=["id", "params"],
         tags=["jsonrpc", "method"],
     ),
     "InitializeRequestParams": Layout(
@@ -355,8 +421,11 @@ LAYOUTS: dict[str, Layout] = {
             "client_info": "clientInfo",
             "protocol_version": "protocolVersion",
         },
+        required=["capabilities", "clientInfo", "protocolVersion"],
     ),
-    "InitializeRequestParamsMeta": Layout("InitializeRequestParamsMeta", {"progress_token": "progressToken"}),
+    "InitializeRequestParamsMeta": Layout(
+        "InitializeRequestParamsMeta", {"progress_token": "progressToken"}, is_plain=True
+    ),
     "InitializeResult": Layout(
         "InitializeResult",
         {
@@ -366,6 +435,7 @@ LAYOUTS: dict[str, Layout] = {
             "protocol_version": "protocolVersion",
             "server_info": "serverInfo",
         },
+        required=["capabilities", "protocolVersion", "serverInfo"],
     ),
     "InitializedNotification": Layout(
         "InitializedNotification",
@@ -392,48 +462,58 @@ LAYOUTS: dict[str, Layout] = {
         "InternalError",
         {"code": "code", "data": "data", "message": "message"},
         defaults={"code": -32603},
+        required=["message"],
         tags=["code"],
         nullable=["data"],
+        none_is_absent=["data"],
     ),
     "InvalidParamsError": Layout(
         "InvalidParamsError",
         {"code": "code", "data": "data", "message": "message"},
         defaults={"code": -32602},
+        required=["message"],
         tags=["code"],
         nullable=["data"],
+        none_is_absent=["data"],
     ),
     "InvalidRequestError": Layout(
         "InvalidRequestError",
         {"code": "code", "data": "data", "message": "message"},
         defaults={"code": -32600},
+        required=["message"],
         tags=["code"],
         nullable=["data"],
+        none_is_absent=["data"],
     ),
     "JSONRPCErrorResponse": Layout(
         "JSONRPCErrorResponse",
         {"error": "error", "id": "id", "jsonrpc": "jsonrpc"},
         defaults={"jsonrpc": "2.0"},
+        required=["error"],
         tags=["jsonrpc"],
     ),
     "JSONRPCNotification": Layout(
         "JSONRPCNotification",
         {"jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0"},
+        required=["method"],
         tags=["jsonrpc"],
     ),
-    "JSONRPCNotificationParams": Layout("JSONRPCNotificationParams", {"meta": "_meta"}),
+    "JSONRPCNotificationParams": Layout("JSONRPCNotificationParams", {"meta": "_meta"}, is_plain=True),
     "JSONRPCRequest": Layout(
         "JSONRPCRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0"},
+        required=["id", "method"],
         tags=["jsonrpc"],
     ),
-    "JSONRPCRequestParams": Layout("JSONRPCRequestParams", {"meta": "_meta"}),
-    "JSONRPCRequestParamsMeta": Layout("JSONRPCRequestParamsMeta", {"progress_token": "progressToken"}),
+    "JSONRPCRequestParams": Layout("JSONRPCRequestParams", {"meta": "_meta"}, is_plain=True),
+    "JSONRPCRequestParamsMeta": Layout("JSONRPCRequestParamsMeta", {"progress_token": "progressToken"}, is_plain=True),
     "JSONRPCResultResponse": Layout(
         "JSONRPCResultResponse",
         {"id": "id", "jsonrpc": "jsonrpc", "result": "result"},
         defaults={"jsonrpc": "2.0"},
+        required=["id"],
         tags=["jsonrpc"],
         nullable=["result"],
     ),
@@ -448,12 +528,15 @@ LAYOUTS: dict[str, Layout] = {
             "type": "type",
         },
         defaults={"type": "string"},
+        required=["enum"],
         tags=["type"],
+        is_plain=True,
     ),
     "ListPromptsRequest": Layout(
         "ListPromptsRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "prompts/list"},
+        required=["id"],
         tags=["jsonrpc", "method"],
     ),
     "ListPromptsResult": Layout(
@@ -467,17 +550,20 @@ LAYOUTS: dict[str, Layout] = {
             "ttl_ms": "ttlMs",
         },
         defaults={"cache_scope": "private", "result_type": "complete", "ttl_ms": 0},
+        required=["prompts"],
     ),
     "ListPromptsResultResponse": Layout(
         "ListPromptsResultResponse",
         {"id": "id", "jsonrpc": "jsonrpc", "result": "result"},
         defaults={"jsonrpc": "2.0"},
+        required=["id", "result"],
         tags=["jsonrpc"],
     ),
     "ListResourceTemplatesRequest": Layout(
         "ListResourceTemplatesRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "resources/templates/list"},
+        required=["id"],
         tags=["jsonrpc", "method"],
     ),
     "ListResourceTemplatesResult": Layout(
@@ -491,17 +577,20 @@ LAYOUTS: dict[str, Layout] = {
             "ttl_ms": "ttlMs",
         },
         defaults={"cache_scope": "private", "result_type": "complete", "ttl_ms": 0},
+        required=["resourceTemplates"],
     ),
     "ListResourceTemplatesResultResponse": Layout(
         "ListResourceTemplatesResultResponse",
         {"id": "id", "jsonrpc": "jsonrpc", "result": "result"},
         defaults={"jsonrpc": "2.0"},
+        required=["id", "result"],
         tags=["jsonrpc"],
     ),
     "ListResourcesRequest": Layout(
         "ListResourcesRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "resources/list"},
+        required=["id"],
         tags=["jsonrpc", "method"],
     ),
     "ListResourcesResult": Layout(
@@ -515,11 +604,13 @@ LAYOUTS: dict[str, Layout] = {
             "ttl_ms": "ttlMs",
         },
         defaults={"cache_scope": "private", "result_type": "complete", "ttl_ms": 0},
+        required=["resources"],
     ),
     "ListResourcesResultResponse": Layout(
         "ListResourcesResultResponse",
         {"id": "id", "jsonrpc": "jsonrpc", "result": "result"},
         defaults={"jsonrpc": "2.0"},
+        required=["id", "result"],
         tags=["jsonrpc"],
     ),
     "ListRootsRequest": Layout(
@@ -529,18 +620,22 @@ LAYOUTS: dict[str, Layout] = {
         tags=["method"],
     ),
     "ListRootsRequestParams": Layout("ListRootsRequestParams", {"meta": "_meta"}),
-    "ListRootsResult": Layout("ListRootsResult", {"meta": "_meta", "roots": "roots"}),
+    "ListRootsResult": Layout("ListRootsResult", {"meta": "_meta", "roots": "roots"}, required=["roots"]),
     "ListTasksRequest": Layout(
         "ListTasksRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "tasks/list"},
+        required=["id"],
         tags=["jsonrpc", "method"],
     ),
-    "ListTasksResult": Layout("ListTasksResult", {"meta": "_meta", "next_cursor": "nextCursor", "tasks": "tasks"}),
+    "ListTasksResult": Layout(
+        "ListTasksResult", {"meta": "_meta", "next_cursor": "nextCursor", "tasks": "tasks"}, required=["tasks"]
+    ),
     "ListToolsRequest": Layout(
         "ListToolsRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "tools/list"},
+        required=["id"],
         tags=["jsonrpc", "method"],
     ),
     "ListToolsResult": Layout(
@@ -554,46 +649,56 @@ LAYOUTS: dict[str, Layout] = {
             "ttl_ms": "ttlMs",
         },
         defaults={"cache_scope": "private", "result_type": "complete", "ttl_ms": 0},
+        required=["tools"],
     ),
     "ListToolsResultResponse": Layout(
         "ListToolsResultResponse",
         {"id": "id", "jsonrpc": "jsonrpc", "result": "result"},
         defaults={"jsonrpc": "2.0"},
+        required=["id", "result"],
         tags=["jsonrpc"],
     ),
     "LoggingMessageNotification": Layout(
         "LoggingMessageNotification",
         {"jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "notifications/message"},
+        required=["params"],
         tags=["jsonrpc", "method"],
     ),
     "LoggingMessageNotificationParams": Layout(
         "LoggingMessageNotificationParams",
         {"meta": "_meta", "data": "data", "level": "level", "logger": "logger"},
+        required=["data", "level"],
         nullable=["data"],
     ),
-    "MetaObject": Layout("MetaObject", {"progress_token": "progressToken"}),
+    "MetaObject": Layout("MetaObject", {"progress_token": "progressToken"}, is_plain=True),
     "MethodNotFoundError": Layout(
         "MethodNotFoundError",
         {"code": "code", "data": "data", "message": "message"},
         defaults={"code": -32601},
+        required=["message"],
         tags=["code"],
         nullable=["data"],
+        none_is_absent=["data"],
     ),
     "MissingRequiredClientCapabilityError": Layout(
         "MissingRequiredClientCapabilityError",
         {"error": "error", "id": "id", "jsonrpc": "jsonrpc"},
         defaults={"jsonrpc": "2.0"},
+        required=["error"],
         tags=["jsonrpc"],
     ),
     "MissingRequiredClientCapabilityErrorError": Layout(
         "MissingRequiredClientCapabilityErrorError",
         {"code": "code", "data": "data", "message": "message"},
         defaults={"code": -32021},
+        required=["data", "message"],
         tags=["code"],
     ),
     "MissingRequiredClientCapabilityErrorErrorData": Layout(
-        "MissingRequiredClientCapabilityErrorErrorData", {"required_capabilities": "requiredCapabilities"}
+        "MissingRequiredClientCapabilityErrorErrorData",
+        {"required_capabilities": "requiredCapabilities"},
+        required=["requiredCapabilities"],
     ),
     "ModelHint": Layout("ModelHint", {"name": "name"}),
     "ModelPreferences": Layout(
@@ -605,9 +710,11 @@ LAYOUTS: dict[str, Layout] = {
             "speed_priority": "speedPriority",
         },
     ),
-    "Notification": Layout("Notification", {"method": "method", "params": "params"}),
+    "Notification": Layout("Notification", {"method": "method", "params": "params"}, required=["method"]),
     "NotificationMetaObject": Layout(
-        "NotificationMetaObject", {"io_modelcontextprotocol_subscription_id": "io.modelcontextprotocol/subscriptionId"}
+        "NotificationMetaObject",
+        {"io_modelcontextprotocol_subscription_id": "io.modelcontextprotocol/subscriptionId"},
+        is_plain=True,
     ),
     "NotificationParams": Layout("NotificationParams", {"meta": "_meta"}),
     "NumberSchema": Layout(
@@ -620,11 +727,14 @@ LAYOUTS: dict[str, Layout] = {
             "title": "title",
             "type": "type",
         },
+        required=["type"],
+        is_plain=True,
     ),
     "PaginatedRequest": Layout(
         "PaginatedRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0"},
+        required=["method"],
     ),
     "PaginatedRequestParams": Layout("PaginatedRequestParams", {"meta": "_meta", "cursor": "cursor"}),
     "PaginatedResult": Layout(
@@ -636,19 +746,23 @@ LAYOUTS: dict[str, Layout] = {
         "ParseError",
         {"code": "code", "data": "data", "message": "message"},
         defaults={"code": -32700},
+        required=["message"],
         tags=["code"],
         nullable=["data"],
+        none_is_absent=["data"],
     ),
     "PingRequest": Layout(
         "PingRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "ping"},
+        required=["id"],
         tags=["jsonrpc", "method"],
     ),
     "ProgressNotification": Layout(
         "ProgressNotification",
         {"jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "notifications/progress"},
+        required=["params"],
         tags=["jsonrpc", "method"],
     ),
     "ProgressNotificationParams": Layout(
@@ -660,6 +774,7 @@ LAYOUTS: dict[str, Layout] = {
             "progress_token": "progressToken",
             "total": "total",
         },
+        required=["progress", "progressToken"],
     ),
     "Prompt": Layout(
         "Prompt",
@@ -671,9 +786,12 @@ LAYOUTS: dict[str, Layout] = {
             "name": "name",
             "title": "title",
         },
+        required=["name"],
     ),
     "PromptArgument": Layout(
-        "PromptArgument", {"description": "description", "name": "name", "required": "required", "title": "title"}
+        "PromptArgument",
+        {"description": "description", "name": "name", "required": "required", "title": "title"},
+        required=["name"],
     ),
     "PromptListChangedNotification": Layout(
         "PromptListChangedNotification",
@@ -681,22 +799,25 @@ LAYOUTS: dict[str, Layout] = {
         defaults={"jsonrpc": "2.0", "method": "notifications/prompts/list_changed"},
         tags=["jsonrpc", "method"],
     ),
-    "PromptMessage": Layout("PromptMessage", {"content": "content", "role": "role"}),
+    "PromptMessage": Layout("PromptMessage", {"content": "content", "role": "role"}, required=["content", "role"]),
     "PromptReference": Layout(
         "PromptReference",
         {"name": "name", "title": "title", "type": "type"},
         defaults={"type": "ref/prompt"},
+        required=["name"],
         tags=["type"],
     ),
     "ReadResourceRequest": Layout(
         "ReadResourceRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "resources/read"},
+        required=["id", "params"],
         tags=["jsonrpc", "method"],
     ),
     "ReadResourceRequestParams": Layout(
         "ReadResourceRequestParams",
         {"meta": "_meta", "input_responses": "inputResponses", "request_state": "requestState", "uri": "uri"},
+        required=["uri"],
     ),
     "ReadResourceResult": Layout(
         "ReadResourceResult",
@@ -708,15 +829,17 @@ LAYOUTS: dict[str, Layout] = {
             "ttl_ms": "ttlMs",
         },
         defaults={"cache_scope": "private", "result_type": "complete", "ttl_ms": 0},
+        required=["contents"],
     ),
     "ReadResourceResultResponse": Layout(
         "ReadResourceResultResponse",
         {"id": "id", "jsonrpc": "jsonrpc", "result": "result"},
         defaults={"jsonrpc": "2.0"},
+        required=["id", "result"],
         tags=["jsonrpc"],
     ),
-    "RelatedTaskMetadata": Layout("RelatedTaskMetadata", {"task_id": "taskId"}),
-    "Request": Layout("Request", {"method": "method", "params": "params"}),
+    "RelatedTaskMetadata": Layout("RelatedTaskMetadata", {"task_id": "taskId"}, required=["taskId"], is_plain=True),
+    "Request": Layout("Request", {"method": "method", "params": "params"}, required=["method"]),
     "RequestMetaObject": Layout(
         "RequestMetaObject",
         {
@@ -727,6 +850,7 @@ LAYOUTS: dict[str, Layout] = {
             "progress_token": "progressToken",
         },
         defaults={"io_modelcontextprotocol_protocol_version": "2026-07-28"},
+        is_plain=True,
     ),
     "RequestParams": Layout("RequestParams", {"meta": "_meta"}),
     "Resource": Layout(
@@ -742,8 +866,11 @@ LAYOUTS: dict[str, Layout] = {
             "title": "title",
             "uri": "uri",
         },
+        required=["name", "uri"],
     ),
-    "ResourceContents": Layout("ResourceContents", {"meta": "_meta", "mime_type": "mimeType", "uri": "uri"}),
+    "ResourceContents": Layout(
+        "ResourceContents", {"meta": "_meta", "mime_type": "mimeType", "uri": "uri"}, required=["uri"]
+    ),
     "ResourceLink": Layout(
         "ResourceLink",
         {
@@ -759,6 +886,7 @@ LAYOUTS: dict[str, Layout] = {
             "uri": "uri",
         },
         defaults={"type": "resource_link"},
+        required=["name", "uri"],
         tags=["type"],
     ),
     "ResourceListChangedNotification": Layout(
@@ -767,7 +895,7 @@ LAYOUTS: dict[str, Layout] = {
         defaults={"jsonrpc": "2.0", "method": "notifications/resources/list_changed"},
         tags=["jsonrpc", "method"],
     ),
-    "ResourceRequestParams": Layout("ResourceRequestParams", {"meta": "_meta", "uri": "uri"}),
+    "ResourceRequestParams": Layout("ResourceRequestParams", {"meta": "_meta", "uri": "uri"}, required=["uri"]),
     "ResourceTemplate": Layout(
         "ResourceTemplate",
         {
@@ -780,29 +908,39 @@ LAYOUTS: dict[str, Layout] = {
             "title": "title",
             "uri_template": "uriTemplate",
         },
+        required=["name", "uriTemplate"],
     ),
     "ResourceTemplateReference": Layout(
-        "ResourceTemplateReference", {"type": "type", "uri": "uri"}, defaults={"type": "ref/resource"}, tags=["type"]
+        "ResourceTemplateReference",
+        {"type": "type", "uri": "uri"},
+        defaults={"type": "ref/resource"},
+        required=["uri"],
+        tags=["type"],
     ),
     "ResourceUpdatedNotification": Layout(
         "ResourceUpdatedNotification",
         {"jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "notifications/resources/updated"},
+        required=["params"],
         tags=["jsonrpc", "method"],
     ),
-    "ResourceUpdatedNotificationParams": Layout("ResourceUpdatedNotificationParams", {"meta": "_meta", "uri": "uri"}),
+    "ResourceUpdatedNotificationParams": Layout(
+        "ResourceUpdatedNotificationParams", {"meta": "_meta", "uri": "uri"}, required=["uri"]
+    ),
     "Result": Layout("Result", {"meta": "_meta", "result_type": "resultType"}, defaults={"result_type": "complete"}),
     "ResultMetaObject": Layout(
-        "ResultMetaObject", {"io_modelcontextprotocol_server_info": "io.modelcontextprotocol/serverInfo"}
+        "ResultMetaObject", {"io_modelcontextprotocol_server_info": "io.modelcontextprotocol/serverInfo"}, is_plain=True
     ),
-    "Root": Layout("Root", {"meta": "_meta", "name": "name", "uri": "uri"}),
+    "Root": Layout("Root", {"meta": "_meta", "name": "name", "uri": "uri"}, required=["uri"]),
     "RootsListChangedNotification": Layout(
         "RootsListChangedNotification",
         {"jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "notifications/roots/list_changed"},
         tags=["jsonrpc", "method"],
     ),
-    "SamplingMessage": Layout("SamplingMessage", {"meta": "_meta", "content": "content", "role": "role"}),
+    "SamplingMessage": Layout(
+        "SamplingMessage", {"meta": "_meta", "content": "content", "role": "role"}, required=["content", "role"]
+    ),
     "ServerCapabilities": Layout(
         "ServerCapabilities",
         {
@@ -815,25 +953,33 @@ LAYOUTS: dict[str, Layout] = {
             "tasks": "tasks",
             "tools": "tools",
         },
+        flags=["completions", "logging"],
     ),
     "ServerCapabilitiesPrompts": Layout("ServerCapabilitiesPrompts", {"list_changed": "listChanged"}),
     "ServerCapabilitiesResources": Layout(
         "ServerCapabilitiesResources", {"list_changed": "listChanged", "subscribe": "subscribe"}
     ),
     "ServerCapabilitiesTasks": Layout(
-        "ServerCapabilitiesTasks", {"cancel": "cancel", "list_": "list", "requests": "requests"}
+        "ServerCapabilitiesTasks",
+        {"cancel": "cancel", "list_": "list", "requests": "requests"},
+        flags=["cancel", "list_"],
     ),
     "ServerCapabilitiesTasksRequests": Layout("ServerCapabilitiesTasksRequests", {"tools": "tools"}),
-    "ServerCapabilitiesTasksRequestsTools": Layout("ServerCapabilitiesTasksRequestsTools", {"call": "call"}),
+    "ServerCapabilitiesTasksRequestsTools": Layout(
+        "ServerCapabilitiesTasksRequestsTools", {"call": "call"}, flags=["call"]
+    ),
     "ServerCapabilitiesTools": Layout("ServerCapabilitiesTools", {"list_changed": "listChanged"}),
     "SetLevelRequest": Layout(
         "SetLevelRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "logging/setLevel"},
+        required=["id", "params"],
         tags=["jsonrpc", "method"],
     ),
-    "SetLevelRequestParams": Layout("SetLevelRequestParams", {"meta": "_meta", "level": "level"}),
-    "SetLevelRequestParamsMeta": Layout("SetLevelRequestParamsMeta", {"progress_token": "progressToken"}),
+    "SetLevelRequestParams": Layout("SetLevelRequestParams", {"meta": "_meta", "level": "level"}, required=["level"]),
+    "SetLevelRequestParamsMeta": Layout(
+        "SetLevelRequestParamsMeta", {"progress_token": "progressToken"}, is_plain=True
+    ),
     "StringSchema": Layout(
         "StringSchema",
         {
@@ -847,15 +993,19 @@ LAYOUTS: dict[str, Layout] = {
         },
         defaults={"type": "string"},
         tags=["type"],
+        is_plain=True,
     ),
     "SubscribeRequest": Layout(
         "SubscribeRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "resources/subscribe"},
+        required=["id", "params"],
         tags=["jsonrpc", "method"],
     ),
-    "SubscribeRequestParams": Layout("SubscribeRequestParams", {"meta": "_meta", "uri": "uri"}),
-    "SubscribeRequestParamsMeta": Layout("SubscribeRequestParamsMeta", {"progress_token": "progressToken"}),
+    "SubscribeRequestParams": Layout("SubscribeRequestParams", {"meta": "_meta", "uri": "uri"}, required=["uri"]),
+    "SubscribeRequestParamsMeta": Layout(
+        "SubscribeRequestParamsMeta", {"progress_token": "progressToken"}, is_plain=True
+    ),
     "SubscriptionFilter": Layout(
         "SubscriptionFilter",
         {
@@ -869,24 +1019,31 @@ LAYOUTS: dict[str, Layout] = {
         "SubscriptionsAcknowledgedNotification",
         {"jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "notifications/subscriptions/acknowledged"},
+        required=["params"],
         tags=["jsonrpc", "method"],
     ),
     "SubscriptionsAcknowledgedNotificationParams": Layout(
-        "SubscriptionsAcknowledgedNotificationParams", {"meta": "_meta", "notifications": "notifications"}
+        "SubscriptionsAcknowledgedNotificationParams",
+        {"meta": "_meta", "notifications": "notifications"},
+        required=["notifications"],
     ),
     "SubscriptionsListenRequest": Layout(
         "SubscriptionsListenRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "subscriptions/listen"},
+        required=["id", "params"],
         tags=["jsonrpc", "method"],
     ),
     "SubscriptionsListenRequestParams": Layout(
-        "SubscriptionsListenRequestParams", {"meta": "_meta", "notifications": "notifications"}
+        "SubscriptionsListenRequestParams",
+        {"meta": "_meta", "notifications": "notifications"},
+        required=["notifications"],
     ),
     "SubscriptionsListenResult": Layout(
         "SubscriptionsListenResult",
         {"meta": "_meta", "result_type": "resultType"},
         defaults={"result_type": "complete"},
+        required=["_meta"],
         tags=["result_type"],
     ),
     "SubscriptionsListenResultMetaObject": Layout(
@@ -895,11 +1052,14 @@ LAYOUTS: dict[str, Layout] = {
             "io_modelcontextprotocol_server_info": "io.modelcontextprotocol/serverInfo",
             "io_modelcontextprotocol_subscription_id": "io.modelcontextprotocol/subscriptionId",
         },
+        required=["io.modelcontextprotocol/subscriptionId"],
+        is_plain=True,
     ),
     "SubscriptionsListenResultResponse": Layout(
         "SubscriptionsListenResultResponse",
         {"id": "id", "jsonrpc": "jsonrpc", "result": "result"},
         defaults={"jsonrpc": "2.0"},
+        required=["id", "result"],
         tags=["jsonrpc"],
     ),
     "Task": Layout(
@@ -913,15 +1073,19 @@ LAYOUTS: dict[str, Layout] = {
             "task_id": "taskId",
             "ttl": "ttl",
         },
+        required=["createdAt", "lastUpdatedAt", "status", "taskId", "ttl"],
         nullable=["ttl"],
     ),
     "TaskAugmentedRequestParams": Layout("TaskAugmentedRequestParams", {"meta": "_meta", "task": "task"}),
-    "TaskAugmentedRequestParamsMeta": Layout("TaskAugmentedRequestParamsMeta", {"progress_token": "progressToken"}),
+    "TaskAugmentedRequestParamsMeta": Layout(
+        "TaskAugmentedRequestParamsMeta", {"progress_token": "progressToken"}, is_plain=True
+    ),
     "TaskMetadata": Layout("TaskMetadata", {"ttl": "ttl"}),
     "TaskStatusNotification": Layout(
         "TaskStatusNotification",
         {"jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "notifications/tasks/status"},
+        required=["params"],
         tags=["jsonrpc", "method"],
     ),
     "TaskStatusNotificationParams": Layout(
@@ -936,16 +1100,20 @@ LAYOUTS: dict[str, Layout] = {
             "task_id": "taskId",
             "ttl": "ttl",
         },
+        required=["createdAt", "lastUpdatedAt", "status", "taskId", "ttl"],
         nullable=["ttl"],
     ),
     "TextContent": Layout(
         "TextContent",
         {"meta": "_meta", "annotations": "annotations", "text": "text", "type": "type"},
         defaults={"type": "text"},
+        required=["text"],
         tags=["type"],
     ),
     "TextResourceContents": Layout(
-        "TextResourceContents", {"meta": "_meta", "mime_type": "mimeType", "text": "text", "uri": "uri"}
+        "TextResourceContents",
+        {"meta": "_meta", "mime_type": "mimeType", "text": "text", "uri": "uri"},
+        required=["text", "uri"],
     ),
     "TitledMultiSelectEnumSchema": Layout(
         "TitledMultiSelectEnumSchema",
@@ -959,20 +1127,32 @@ LAYOUTS: dict[str, Layout] = {
             "type": "type",
         },
         defaults={"type": "array"},
+        required=["items"],
         tags=["type"],
+        is_plain=True,
     ),
-    "TitledMultiSelectEnumSchemaItems": Layout("TitledMultiSelectEnumSchemaItems", {"any_of": "anyOf"}),
+    "TitledMultiSelectEnumSchemaItems": Layout(
+        "TitledMultiSelectEnumSchemaItems", {"any_of": "anyOf"}, required=["anyOf"], is_plain=True
+    ),
     "TitledMultiSelectEnumSchemaItemsAnyOfItem": Layout(
-        "TitledMultiSelectEnumSchemaItemsAnyOfItem", {"const": "const", "title": "title"}
+        "TitledMultiSelectEnumSchemaItemsAnyOfItem",
+        {"const": "const", "title": "title"},
+        required=["const", "title"],
+        is_plain=True,
     ),
     "TitledSingleSelectEnumSchema": Layout(
         "TitledSingleSelectEnumSchema",
         {"default": "default", "description": "description", "one_of": "oneOf", "title": "title", "type": "type"},
         defaults={"type": "string"},
+        required=["oneOf"],
         tags=["type"],
+        is_plain=True,
     ),
     "TitledSingleSelectEnumSchemaOneOfItem": Layout(
-        "TitledSingleSelectEnumSchemaOneOfItem", {"const": "const", "title": "title"}
+        "TitledSingleSelectEnumSchemaOneOfItem",
+        {"const": "const", "title": "title"},
+        required=["const", "title"],
+        is_plain=True,
     ),
     "Tool": Layout(
         "Tool",
@@ -987,6 +1167,7 @@ LAYOUTS: dict[str, Layout] = {
             "output_schema": "outputSchema",
             "title": "title",
         },
+        required=["inputSchema", "name"],
     ),
     "ToolAnnotations": Layout(
         "ToolAnnotations",
@@ -1005,6 +1186,7 @@ LAYOUTS: dict[str, Layout] = {
         {"schema_": "$schema", "properties": "properties", "required": "required", "type": "type"},
         defaults={"type": "object"},
         tags=["type"],
+        is_plain=True,
     ),
     "ToolListChangedNotification": Layout(
         "ToolListChangedNotification",
@@ -1016,6 +1198,7 @@ LAYOUTS: dict[str, Layout] = {
         "ToolOutputSchema",
         {"schema_": "$schema", "properties": "properties", "required": "required", "type": "type"},
         defaults={"type": "object"},
+        is_plain=True,
     ),
     "ToolResultContent": Layout(
         "ToolResultContent",
@@ -1028,52 +1211,64 @@ LAYOUTS: dict[str, Layout] = {
             "type": "type",
         },
         defaults={"type": "tool_result"},
+        required=["content", "toolUseId"],
         tags=["type"],
         nullable=["structured_content"],
+        none_is_absent=["structured_content"],
     ),
     "ToolUseContent": Layout(
         "ToolUseContent",
         {"meta": "_meta", "id": "id", "input": "input", "name": "name", "type": "type"},
         defaults={"type": "tool_use"},
+        required=["id", "input", "name"],
         tags=["type"],
     ),
     "URLElicitationRequiredError": Layout(
         "URLElicitationRequiredError",
         {"error": "error", "id": "id", "jsonrpc": "jsonrpc"},
         defaults={"jsonrpc": "2.0"},
+        required=["error"],
         tags=["jsonrpc"],
     ),
     "URLElicitationRequiredErrorError": Layout(
         "URLElicitationRequiredErrorError",
         {"code": "code", "data": "data", "message": "message"},
         defaults={"code": -32042},
+        required=["data", "message"],
         tags=["code"],
     ),
     "URLElicitationRequiredErrorErrorData": Layout(
-        "URLElicitationRequiredErrorErrorData", {"elicitations": "elicitations"}
+        "URLElicitationRequiredErrorErrorData", {"elicitations": "elicitations"}, required=["elicitations"]
     ),
     "UnsubscribeRequest": Layout(
         "UnsubscribeRequest",
         {"id": "id", "jsonrpc": "jsonrpc", "method": "method", "params": "params"},
         defaults={"jsonrpc": "2.0", "method": "resources/unsubscribe"},
+        required=["id", "params"],
         tags=["jsonrpc", "method"],
     ),
-    "UnsubscribeRequestParams": Layout("UnsubscribeRequestParams", {"meta": "_meta", "uri": "uri"}),
-    "UnsubscribeRequestParamsMeta": Layout("UnsubscribeRequestParamsMeta", {"progress_token": "progressToken"}),
+    "UnsubscribeRequestParams": Layout("UnsubscribeRequestParams", {"meta": "_meta", "uri": "uri"}, required=["uri"]),
+    "UnsubscribeRequestParamsMeta": Layout(
+        "UnsubscribeRequestParamsMeta", {"progress_token": "progressToken"}, is_plain=True
+    ),
     "UnsupportedProtocolVersionError": Layout(
         "UnsupportedProtocolVersionError",
         {"error": "error", "id": "id", "jsonrpc": "jsonrpc"},
         defaults={"jsonrpc": "2.0"},
+        required=["error"],
         tags=["jsonrpc"],
     ),
     "UnsupportedProtocolVersionErrorError": Layout(
         "UnsupportedProtocolVersionErrorError",
         {"code": "code", "data": "data", "message": "message"},
         defaults={"code": -32022},
+        required=["data", "message"],
         tags=["code"],
     ),
     "UnsupportedProtocolVersionErrorErrorData": Layout(
-        "UnsupportedProtocolVersionErrorErrorData", {"requested": "requested", "supported": "supported"}
+        "UnsupportedProtocolVersionErrorErrorData",
+        {"requested": "requested", "supported": "supported"},
+        required=["requested", "supported"],
     ),
     "UntitledMultiSelectEnumSchema": Layout(
         "UntitledMultiSelectEnumSchema",
@@ -1087,18 +1282,24 @@ LAYOUTS: dict[str, Layout] = {
             "type": "type",
         },
         defaults={"type": "array"},
+        required=["items"],
         tags=["type"],
+        is_plain=True,
     ),
     "UntitledMultiSelectEnumSchemaItems": Layout(
         "UntitledMultiSelectEnumSchemaItems",
         {"enum": "enum", "type": "type"},
         defaults={"type": "string"},
+        required=["enum"],
         tags=["type"],
+        is_plain=True,
     ),
     "UntitledSingleSelectEnumSchema": Layout(
         "UntitledSingleSelectEnumSchema",
         {"default": "default", "description": "description", "enum": "enum", "title": "title", "type": "type"},
         defaults={"type": "string"},
+        required=["enum"],
         tags=["type"],
+        is_plain=True,
     ),
 }

@@ -119,6 +119,7 @@ class InitializedNotification(Surface):
 
 class JSONRPCErrorError(Surface):
     __nullable__ = ("data",)
+    __any_value__ = ("data",)
     code: Integer
     data: Any = None
     message: str

@@ -12,9 +12,9 @@ from typing import Any
 from . import error_codes, tables, types
 from ._runtime.faults import Fault
 from ._runtime.json.text import serialize
-from ._runtime.json.values import check_json_value
 from ._runtime.models.layout import class_name
 from ._runtime.notes import Note, Notes
+from ._runtime.steps.budget import check_json_value
 
 Fields = dict[str, Any]
 

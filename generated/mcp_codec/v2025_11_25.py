@@ -330,6 +330,7 @@ class ElicitationCompleteNotification(Surface):
 
 class Error(Surface):
     __nullable__ = ("data",)
+    __any_value__ = ("data",)
     code: Integer
     data: Any = None
     message: str

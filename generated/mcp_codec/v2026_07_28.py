@@ -254,6 +254,7 @@ class ElicitResult(Surface):
 
 class Error(Surface):
     __nullable__ = ("data",)
+    __any_value__ = ("data",)
     code: Integer
     data: Any = None
     message: str
@@ -265,6 +266,7 @@ _HeaderMismatchErrorErrorCode: TypeAlias = Annotated[Literal[-32020], Among(-320
 class HeaderMismatchErrorError(Surface):
     __tags__ = {"code": -32020}
     __nullable__ = ("data",)
+    __any_value__ = ("data",)
     code: _HeaderMismatchErrorErrorCode = IMPLIED
     data: Any = None
     message: str
@@ -298,6 +300,7 @@ _InternalErrorCode: TypeAlias = Annotated[Literal[-32603], Among(-32603)]
 class InternalError(Surface):
     __tags__ = {"code": -32603}
     __nullable__ = ("data",)
+    __any_value__ = ("data",)
     code: _InternalErrorCode = IMPLIED
     data: Any = None
     message: str
@@ -309,6 +312,7 @@ _InvalidParamsErrorCode: TypeAlias = Annotated[Literal[-32602], Among(-32602)]
 class InvalidParamsError(Surface):
     __tags__ = {"code": -32602}
     __nullable__ = ("data",)
+    __any_value__ = ("data",)
     code: _InvalidParamsErrorCode = IMPLIED
     data: Any = None
     message: str
@@ -320,6 +324,7 @@ _InvalidRequestErrorCode: TypeAlias = Annotated[Literal[-32600], Among(-32600)]
 class InvalidRequestError(Surface):
     __tags__ = {"code": -32600}
     __nullable__ = ("data",)
+    __any_value__ = ("data",)
     code: _InvalidRequestErrorCode = IMPLIED
     data: Any = None
     message: str
@@ -387,6 +392,7 @@ _MethodNotFoundErrorCode: TypeAlias = Annotated[Literal[-32601], Among(-32601)]
 class MethodNotFoundError(Surface):
     __tags__ = {"code": -32601}
     __nullable__ = ("data",)
+    __any_value__ = ("data",)
     code: _MethodNotFoundErrorCode = IMPLIED
     data: Any = None
     message: str
@@ -442,6 +448,7 @@ _ParseErrorCode: TypeAlias = Annotated[Literal[-32700], Among(-32700)]
 class ParseError(Surface):
     __tags__ = {"code": -32700}
     __nullable__ = ("data",)
+    __any_value__ = ("data",)
     code: _ParseErrorCode = IMPLIED
     data: Any = None
     message: str
@@ -960,6 +967,7 @@ class CallToolResult(Surface):
         "structured_content": "structuredContent",
     }
     __nullable__ = ("structured_content",)
+    __any_value__ = ("structured_content",)
     meta: Omittable[Annotated[ResultMetaObject, Field(alias="_meta")]] = None
     content: list[ContentBlock]
     is_error: Omittable[Annotated[StrictBool, Field(alias="isError")]] = None
@@ -1097,6 +1105,7 @@ class ToolResultContent(Surface):
     }
     __tags__ = {"type": "tool_result"}
     __nullable__ = ("structured_content",)
+    __any_value__ = ("structured_content",)
     meta: Omittable[Annotated[MetaObject, Field(alias="_meta")]] = None
     content: list[ContentBlock]
     is_error: Omittable[Annotated[StrictBool, Field(alias="isError")]] = None

@@ -27,6 +27,10 @@ class Envelope:
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         return _root_step(self._revision.encoders.named)(message, notes)
 
+    def role_of(self, frame: Any) -> str | None:
+        """The kind of a frame, which need not be valid."""
+        return None
+
     def is_frame(self, value: Any) -> bool:
         """Whether a value that was given to `dump` is a whole message, with its envelope."""
         return False

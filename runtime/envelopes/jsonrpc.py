@@ -8,11 +8,12 @@ from typing import Any
 
 from ..errors import METHOD_NOT_FOUND
 from ..faults import MISSING_KEY, Fault, describe, refuse
-from ..json.values import check_finite, check_json_value
+from ..json.values import check_finite
 from ..models.layout import class_name
 from ..notes import Notes
 from ..options import Options
 from ..protocol import Revision, Role
+from ..steps.budget import check_json_value
 from ..steps.containers import as_is, each_item
 from .base import Envelope, Pending
 from .plain_payloads import encode_as_typed
@@ -50,6 +51,9 @@ def check_batch(frames: Any, revision: Revision, options: Options) -> None:
 
 
 class JsonRpc(Envelope):
+    def role_of(self, frame: Any) -> str | None:
+        return role_of(frame)
+
     def decode(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         if type(frame) is not dict:
             return self._batch(self.decode, frame, sender, pending, notes)
@@ -64,7 +68,7 @@ class JsonRpc(Envelope):
             if not is_known:
                 self._check_may_be_plain(method, role, sender)
             if self._options.extension_results and self._is_extension(frame["result"]):
-                return around_result(check_finite(frame), notes, as_is)
+                return around_result(check_finite(frame, notes), notes, as_is)
             if is_known:
                 return around_result(frame, notes, decoders.results[method])
             return decoders.envelope[role](frame, notes)

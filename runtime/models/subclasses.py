@@ -1,38 +1,102 @@
-"""Encoding an instance of a user's subclass, whose own fields no generated encoder knows."""
+"""Writing an instance of a user's subclass. No generated encoder knows what it adds, leaves out or masks."""
 
 from __future__ import annotations
 
+from contextlib import suppress
 from copy import copy
 from typing import Any
 
-from ..faults import Fault, refuse
+from ..faults import Fault, either, refuse
 from ..notes import Notes
-from ..paths import members
 from .layout import class_name
 
 
 def as_generated(model: Any, name: str, notes: Notes) -> Any:
-    """What an encoder of the named class writes in place of a value that is not of exactly that class.
-
-    For a user's subclass it is a copy, with the subclass's own fields as unknown keys. Anything else is refused.
-    """
-    if class_name(model) != name:
+    """What the encoder of the named class writes in place of a value that is not of exactly that class."""
+    declared = _generated_class(model, name)
+    # A generated subclass will do if it only narrows the fields, as the class for one error code does.
+    if declared is None or declared.__layout__.keys != model.__layout__.keys:
         refuse(model, name)
-    if not _is_top_level(model, notes.root):
+    if model.__exact_class__:
         return model
     try:
-        own = model.model_dump(mode="json", by_alias=True, exclude={*model.__layout__.keys, *model.model_extra})
-    except (ValueError, TypeError) as error:
-        raise Fault(f"pydantic cannot write the fields of {type(model).__name__}: {str(error)[:120]!a}") from None
-    generated = copy(model)
-    generated.model_extra.update(own if isinstance(own, dict) else {})
+        refuse_own_fields(model)
+    except ValueError as error:
+        raise Fault(str(error)) from None
+    return _generated_copy(model, notes)
+
+
+def with_own_fields(value: Any, notes: Notes) -> Any:
+    """A message or other model that the caller gave. It, and a response's result, send their own fields unasked."""
+    if getattr(type(value), "__exact_class__", "") is None:
+        value = _generated_copy(value, notes)
+    if hasattr(type(value), "__protocol__") and getattr(type(vars(value).get("result")), "__exact_class__", "") is None:
+        value = _remembered_copy(value, notes)
+        try:
+            vars(value)["result"] = _generated_copy(value.result, notes)
+        except Fault as fault:
+            raise fault.under("result") from None
+    return value
+
+
+def refuse_own_fields(model: Any) -> None:
+    """Inside another model, a subclass's own fields must neither vanish nor be sent unless the subclass says so."""
+    is_users = getattr(model, "__exact_class__", "") is None
+    if is_users and not model.__send_own_fields__ and (own := _own_fields(model, fallback=lambda _: True)):
+        raise ValueError(
+            f"{type(model).__name__} adds {either(own)} to {class_name(model)}: give it Field(exclude=True) to keep it "
+            "back, or declare the class with send_own_fields=True"
+        )
+
+
+def _generated_class(model: Any, name: str | None) -> Any:
+    return next((cls for cls in type(model).__mro__ if vars(cls).get("__exact_class__", "") == name), None)
+
+
+def _own_fields(model: Any, **options: Any) -> dict[str, Any]:
+    """What the subclass's dump has beyond the generated class's keys."""
+    layout, unknown = model.__layout__, model.model_extra
+    data = model.model_dump(mode="json", by_alias=True, exclude={*layout.keys, *unknown}, **options)
+    return {key: data[key] for key in data if key not in layout.attributes and key not in unknown}
+
+
+def _remembered_copy(model: Any, notes: Notes) -> Any:
+    made = copy(model)
     notes.originals = notes.originals or {}
-    notes.originals[id(generated)] = generated, model
+    notes.originals[id(made)] = made, notes.originals.get(id(model), (model, model))[1]
+    return made
+
+
+def _generated_copy(model: Any, notes: Notes) -> Any:
+    """An instance of the generated class that says what the subclass's dump says. Own fields become unknown keys."""
+    cls, layout = _generated_class(model, class_name(model)), model.__layout__
+    generated = _remembered_copy(model, notes)
+    object.__setattr__(generated, "__class__", cls)
+    try:
+        data = model.model_dump(mode="json", by_alias=True)
+        if not isinstance(data, dict):
+            raise TypeError("its serializer gives no object")
+        unchanged, own = generated.model_dump(mode="json", warnings=False), _own_fields(model)
+    except (ValueError, TypeError) as error:
+        raise Fault(f"pydantic cannot write {type(model).__name__}: {str(error)[:300]!a}") from None
+    fields, changed = vars(generated), {}
+    for name, key in layout.keys.items():
+        if key in model.model_extra and fields.get(name) is None:
+            continue
+        if key not in data:
+            fields[name] = layout.defaults[name]
+            generated.model_fields_set.discard(name)
+            continue
+        generated.model_fields_set.add(name)
+        if not isinstance(data[key], (dict, list)):
+            fields[name] = data[key]
+        elif data[key] != unchanged.get(key):
+            fields[name] = changed[name] = data[key]
+    if changed:
+        # The encoder wants models again. If these are invalid, it says where.
+        with suppress(ValueError):
+            rebuilt = cls.model_validate(data)
+            fields.update({name: vars(rebuilt)[name] for name in changed})
+    generated.model_extra.clear()
+    generated.model_extra.update({key: data[key] for key in model.model_extra if key in data} | own)
     return generated
-
-
-def _is_top_level(model: Any, root: Any) -> bool:
-    """Whether a model is what the caller gave, a member of it, or the result of a response that the caller gave."""
-    if class_name(root):
-        return model is root or model is vars(root).get("result")
-    return any(_is_top_level(model, member) for _, member in members(root))

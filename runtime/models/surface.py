@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias, TypeVar, cast
 
 from pydantic import BaseModel, GetCoreSchemaHandler, ValidatorFunctionWrapHandler, model_validator
-from pydantic_core import CoreSchema, ValidationError, core_schema
+from pydantic_core import CoreSchema, core_schema
 
 from ..protocol import Protocol
 from .checking import verify
 from .internals import for_hand_building
 from .layout import Layout
-from .record import Record
+from .record import Record, given_by_hand, validate_data
 
 _T = TypeVar("_T")
 
@@ -64,44 +64,30 @@ class Surface(Record):
     __tags__: ClassVar[Mapping[str, object]] = {}
     """The value under each key that is a required constant."""
     __nullable__: ClassVar[tuple[str, ...]] = ()
+    __any_value__: ClassVar[tuple[str, ...]] = ()
+    """The optional attributes that allow `null` only because they allow every JSON type."""
     __verified__: ClassVar[Verified | None] = None
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         if Surface in cls.__bases__:
             optional = {name: name for name, value in vars(cls).items() if value is None and name[0] != "_"}
-            cls.__layout__ = Layout(cls.__name__, {**optional, **cls.__keys__}, nullable=cls.__nullable__)
+            absent = [name for name in optional if name not in cls.__nullable__ or name in cls.__any_value__]
+            keys = {**optional, **cls.__keys__}
+            cls.__layout__ = Layout(cls.__name__, keys, nullable=cls.__nullable__, none_is_absent=absent)
 
     if not TYPE_CHECKING:
 
         @for_hand_building
         def __init__(self, /, **values):
-            keys, nullable = self.__layout__.keys, self.__layout__.nullable
-            given = {
-                keys.get(name, name): value
-                for name, value in values.items()
-                if value is not None or name not in keys or name in nullable
-            }
-            super().__init__(**{**self.__tags__, **given})
+            super().__init__(**{**self.__tags__, **given_by_hand(self.__layout__, values)})
 
     @model_validator(mode="wrap")
     @classmethod
     def _validate_exactly(cls, data: Any, handler: ValidatorFunctionWrapHandler) -> Any:
         if not isinstance(data, dict):
             return handler(data)
-        wire = cast("dict[str, Any]", data)
-        # pydantic would go on to the other fields, and so walk nested unions once for every arm.
-        for key, tag in cls.__tags__.items():
-            if (found := wire.get(key, tag)) != tag:
-                raise ValidationError.from_exception_data(
-                    cls.__name__,
-                    [{"type": "literal_error", "loc": (key,), "input": found, "ctx": {"expected": repr(tag)}}],
-                )
-        model = handler(wire)
+        model = validate_data(cls, cls.__tags__, cast("dict[str, Any]", data), handler)
         if cls.__verified__:
-            cls.__verified__(wire)
-        # pydantic counts unknown keys as set, and one may be spelt like an attribute.
-        for name in model.model_extra or ():
-            if cls.__keys__.get(name, name) not in wire:
-                model.model_fields_set.discard(name)
+            cls.__verified__(data)
         return model

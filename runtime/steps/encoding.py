@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..faults import Fault, in_field
-from ..json.values import check_json_value
 from ..notes import Note, Notes, Step, foreign_note
+from .budget import check_json_value
 
 LARGE_INTEGER = 2**63
 """An integer below this is written with no closer look."""

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from mcp_codec import Codec, Response, types
+from mcp_codec import NULL, Codec, Response, types
 from tests.support.session import REVISIONS, pending, session
 from tests.support.wire import CACHED, COMPLETE, NEWEST, TASK, TOOL, Wire, failure, notification, request, response
 
@@ -96,7 +96,7 @@ def test_absent_stays_absent_and_null_stays_null(revision, frame, method):
 def test_a_model_built_by_hand_tells_absent_from_null():
     codec = Codec(NEWEST)
     assert codec.dump(types.CallToolResult(content=[])) == COMPLETE | {"content": []}
-    assert codec.dump(types.CallToolResult(content=[], structured_content=None))["structuredContent"] is None
+    assert codec.dump(types.CallToolResult(content=[], structured_content=NULL))["structuredContent"] is None
     assert "structuredContent" not in types.CallToolResult(content=[]).model_dump()
 
 
@@ -107,7 +107,7 @@ def test_none_for_a_field_that_cannot_be_null_means_absent():
 
 def test_a_null_that_only_another_revision_allows_is_never_written():
     wire = Wire("2025-06-18")
-    result = types.CallToolResult(content=[types.TextContent(text="hi")], structured_content=None)
+    result = types.CallToolResult(content=[types.TextContent(text="hi")], structured_content=NULL)
     assert wire.encode(Response(id=7, result=result)) == response({"content": [{"type": "text", "text": "hi"}]})
     assert wire.dropped == {"/result/structuredContent": None}
 
@@ -189,9 +189,3 @@ def test_tolerated_values_read_as_their_defaults():
 )
 def test_tolerance_goes_no_further(fault):
     assert not Wire(NEWEST).accepts(response(CACHED | {"tools": []} | fault), "tools/list")
-
-
-@pytest.mark.parametrize("key", ["ttlMs", "cacheScope"])
-def test_an_absent_cache_hint_is_not_tolerated(key):
-    result = {name: value for name, value in CACHED.items() if name != key}
-    assert key in str(Wire(NEWEST).refusal(response(result | {"tools": []}), "tools/list"))

@@ -37,7 +37,6 @@ BAD_TEXT = {
     "enormous integer": b"9" * 100_000,
     "bad UTF-8": b'"\xff"',
     "encoded surrogate": b'"\xed\xa0\x80"',
-    "escaped surrogate": b'"\\ud800"',
 }
 BAD_VALUES = {
     "nan": float("nan"),
@@ -90,7 +89,10 @@ def test_text_that_is_not_portable_json_is_refused(revision, frame, method, text
 @every_place
 @pytest.mark.parametrize("value", BAD_VALUES.values(), ids=BAD_VALUES)
 def test_a_parsed_frame_that_json_cannot_hold_is_refused(revision, frame, method, value):
-    refusal(Codec(revision).decode, fill(json.loads(json.dumps(frame)), HOLE, value), pending={7: method})
+    frame = fill(json.loads(json.dumps(frame)), HOLE, value)
+    refusal(Codec(revision, strict=True).decode, frame, pending={7: method})
+    if "\\ud" not in repr(value if isinstance(value, str | dict) else ""):  # Half of a pair is tolerated.
+        refusal(Codec(revision).decode, frame, pending={7: method})
 
 
 @every_place
@@ -250,3 +252,60 @@ def test_the_depth_limit_counts_what_is_around_a_plain_value(method):
     arguments["a"] = [arguments["a"]]
     assert "max_depth" in str(refusal(codec.encode, message))
     assert "max_depth" in str(refusal(codec.dump, message))
+
+
+def test_values_that_are_small_in_memory_and_enormous_as_json_are_refused_under_a_cap_on_memory():
+    output = run_fresh(
+        """
+        from mcp_codec import Codec, ProtocolError, Response, types
+
+        codec, row = Codec("2025-06-18"), types.TextContent(text="x" * 200)
+        results = [types.CallToolResult.model_construct(content=[row] * 10**7)]
+        for text in ("x" * 2**20, "é" * 2**20, "\\0" * 2**20):
+            results += [
+                types.CallToolResult(content=[types.TextContent(text=text)] * 3000),
+                types.CallToolResult(content=[types.TextContent(text="", meta={"a": text})] * 3000),
+                types.CallToolResult(content=[types.TextContent(text="", other=text)] * 3000),
+                types.CallToolResult(content=[], structured_content={"rows": [{"a": text} for _ in range(3000)]}),
+            ]
+        for result in results:
+            try:
+                codec.encode(Response(id=1, result=result))
+            except ProtocolError as error:
+                assert "max_bytes" in str(error) or "max_containers" in str(error), error
+            else:
+                print("accepted")
+    """,
+        memory=2**30,
+    )
+    assert output == ""
+
+
+@pytest.mark.parametrize("unit", ["[[[[[[[[]]]]]]]],", "{},", "1.5,", '"ab",', '{"a":[0]},'])
+def test_a_frame_of_very_many_values_is_refused_under_a_cap_on_memory(unit):
+    output = run_fresh(
+        f"""
+        from mcp_codec import Codec, ProtocolError
+
+        unit = {unit.encode()!r}
+        data = b'{{"jsonrpc":"2.0","method":"a","params":{{"a":[' + unit * (2**26 // len(unit) - 99) + b'0]}}}}'
+        try:
+            Codec("2025-06-18").decode(data)
+        except ProtocolError as error:
+            print("max_containers" in str(error) or "max_values" in str(error))
+    """,
+        memory=2**30,
+    )
+    assert output == "True"
+
+
+@pytest.mark.parametrize("text", ["[{,", '"[', "\\", '\\"{,', ""])
+def test_the_limits_on_values_and_containers_do_not_count_what_is_in_strings(text):
+    frame = request("acme/ask", {"a": [text * 50_000, [0], text * 3, [1, 2]]})
+    containers, values = 5, 12
+    for limits in (Limits(max_containers=containers), Limits(max_values=values)):
+        codec = Codec("2025-06-18", limits=limits)
+        assert json.loads(codec.encode(codec.decode(json.dumps(frame)))) == frame
+    for limits in (Limits(max_containers=containers - 1), Limits(max_values=values - 1)):
+        refusal(Codec("2025-06-18", limits=limits).decode, json.dumps(frame))
+        refusal(Codec("2025-06-18", limits=limits).encode, Codec("2025-06-18").decode(frame))

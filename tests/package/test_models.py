@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 from pydantic import BaseModel, ValidationError
 
-from mcp_codec import Codec, types, v2025_06_18
+from mcp_codec import NULL, Codec, types, v2025_06_18
 from mcp_codec.wire import v2026_07_28 as wire
 from support.fresh import run_fresh
 
@@ -55,11 +55,11 @@ def test_a_default_is_read_but_dumped_only_if_set():
 
 def test_a_legal_null_is_dumped_only_if_set():
     assert dumps(types.CallToolResult(content=[])) == {"content": []}
-    assert dumps(types.CallToolResult(content=[], structured_content=None))["structuredContent"] is None
+    assert dumps(types.CallToolResult(content=[], structured_content=NULL))["structuredContent"] is None
 
 
 def test_numbers_keep_their_form():
-    assert types.ListToolsResult(tools=[], ttl_ms=5.0).model_dump_json() == '{"tools":[],"ttlMs":5.0}'
+    assert types.ListToolsResult(tools=[], ttl_ms=5.0).model_dump_json() == '{"ttlMs":5.0,"tools":[]}'
     assert types.Annotations(priority=1).model_dump_json() == '{"priority":1}'
     assert "null" not in types.CallToolRequestParams(name="a", arguments={"x": float("nan")}).model_dump_json()
 

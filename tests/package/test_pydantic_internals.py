@@ -106,6 +106,20 @@ def test_a_rebuild_finds_the_callers_names_and_those_that_it_is_given():
     assert rebuild(holder())
 
 
+def test_an_instance_is_validated_in_place_with_a_context():
+    class Seen(LazyModel):
+        size: int = pydantic.Field(alias="Size")
+
+        @pydantic.field_validator("size")
+        @classmethod
+        def _add(cls, size, info):
+            return size + info.context
+
+    model = Seen.__new__(Seen)
+    internals.validate_into(model, {"size": 1}, 2, by_name=True)
+    assert (model.size, model.model_fields_set) == (3, {"size"})
+
+
 def test_validation_skips_a_constructor_that_is_for_hand_building():
     class Doubled(LazyModel):
         size: int

@@ -140,7 +140,7 @@ def test_ids_that_differ_in_type_are_different_requests():
 
 
 def test_an_error_names_the_place_the_value_and_both_revisions():
-    error = Wire("2024-11-05").refusal(response({"content": [AUDIO]}), "tools/call")
+    error = Wire("2024-11-05", strict=True).refusal(response({"content": [AUDIO]}), "tools/call")
     assert isinstance(error, ValueError)
     assert error.pointer == "/result/content/0"
     assert str(error) == '/result/content/0: "audio" content exists from 2025-03-26; this connection is 2024-11-05'

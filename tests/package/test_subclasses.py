@@ -4,9 +4,9 @@ from datetime import date
 from typing import Any
 
 import pytest
-from pydantic import Field
+from pydantic import Field, SecretStr, field_serializer
 
-from mcp_codec import Codec, Connection, Request, Response, types
+from mcp_codec import Codec, Connection, ProtocolError, Request, Response, types
 from tests.support.wire import COMPLETE, NEWEST, TOOL, Wire, request
 
 
@@ -53,9 +53,85 @@ def test_a_messages_own_fields_are_sent_unless_they_change_its_kind():
     wire.encode_refusal(Confused(id=7, result=types.Result()))
 
 
-def test_within_another_model_a_subclass_is_written_as_the_declared_class():
-    class Registered(types.Tool):
-        run: Any = print
+class Dry(types.CallToolRequestParams):
+    dry_run: bool | None = Field(default=None, alias="dryRun")
 
-    listing = types.ListToolsResult(tools=[Registered(**TOOL)])
-    assert Codec("2025-06-18").dump(listing) == listing.model_dump() == {"tools": [TOOL]}
+
+def test_a_nested_subclasss_own_field_neither_vanishes_nor_leaks():
+    message = types.CallToolRequest(id=7, params=Dry(name="rm", dry_run=True))
+    error = Wire("2025-06-18").encode_refusal(message)
+    assert error.pointer == "/params" and "Dry adds dryRun" in str(error)
+    with pytest.raises(ValueError, match="Dry adds dryRun"):
+        message.model_dump()
+    unset = types.CallToolRequest(id=7, params=Dry(name="rm"))
+    assert Wire("2025-06-18").encode(unset) == unset.model_dump() == request("tools/call", {"name": "rm"})
+
+
+def test_a_nested_subclass_may_keep_its_fields_back_or_send_them():
+    class Registered(types.Tool):
+        run: Any = Field(default=print, exclude=True)
+
+    class Priced(Registered, send_own_fields=True):
+        price: int = 3
+        note: str | None = None
+
+    listing = types.ListToolsResult(tools=[Registered(**TOOL), Priced(**TOOL)])
+    assert Codec("2025-06-18").dump(listing) == listing.model_dump() == {"tools": [TOOL, TOOL | {"price": 3}]}
+
+
+def test_being_given_at_the_top_too_does_not_let_a_nested_instance_send_its_fields():
+    class Signed(types.TextContent):
+        author: str = "me"
+
+    block = Signed(text="hi")
+    assert Codec(NEWEST).dump([block] * 2) == [{"type": "text", "text": "hi", "author": "me"}] * 2
+    assert Wire(NEWEST).encode_refusal(Response(id=7, result=types.CallToolResult(content=[block])))
+    with pytest.raises(ProtocolError, match=r"^/1/content/0: Signed adds author"):
+        Codec(NEWEST).dump([block, types.CallToolResult(content=[block])])
+
+
+class Quiet(types.TextContent):
+    meta: dict[str, Any] | None = Field(default=None, exclude=True)
+
+
+class Masked(types.TextContent):
+    @field_serializer("text")
+    def _mask(self, text):
+        return "***"
+
+    @field_serializer("meta")
+    def _mask_values(self, meta):
+        return meta and dict.fromkeys(meta, "***")
+
+
+class Typed(types.TextContent):
+    text: SecretStr
+
+
+class Censored(types.CallToolResult):
+    @field_serializer("content")
+    def _first_only(self, content):
+        return content[:1]
+
+
+@pytest.mark.parametrize(
+    ("result", "block"),
+    [
+        (types.CallToolResult(content=[Quiet(text="hi", meta={"key": "s3"})]), {"text": "hi"}),
+        (types.CallToolResult(content=[Masked(text="s3", meta={"k": "s3"})]), {"text": "***", "_meta": {"k": "***"}}),
+        (types.CallToolResult(content=[Typed(text=SecretStr("s3"))]), {"text": "**********"}),
+        (Censored(content=[Masked(text="s3"), types.TextContent(text="s3")]), {"text": "***"}),
+    ],
+)
+def test_what_a_subclass_excludes_or_masks_is_not_sent_at_any_depth(result, block):
+    message, sent = Response(id=7, result=result), {"content": [{"type": "text"} | block]}
+    assert Wire("2025-06-18").encode(message)["result"] == message.model_dump(mode="json")["result"] == sent
+    assert Codec("2025-06-18").dump(result.content[0]) == sent["content"][0]
+
+
+def test_a_subclass_may_give_an_inherited_field_another_default():
+    class Failure(types.CallToolResult):
+        is_error: bool = True
+
+    assert Codec("2025-06-18").dump(Failure(content=[])) == Failure(content=[]).model_dump()
+    assert Failure(content=[]).model_dump() == {"content": [], "isError": True}

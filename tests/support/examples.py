@@ -8,7 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from jsonpointer import set_pointer
 
+from revgen.load import read_config
 from revgen.pipeline.generate import generate
 
 from .packages import import_generated
@@ -17,14 +19,20 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def build_example(protocol, data, folder):
-    """The package, and each revision's schema."""
+    """The package, and each revision's schema with the errata applied."""
     config_file = Path(shutil.copy(EXAMPLES / protocol / "revgen.toml", folder))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("REVGEN_MIRROR", str(data / "schemas"))
         generate(config_file, formatted=False)
     package = import_generated(config_file)
     files = {each: data / "schemas" / protocol / each / "schema.json" for each in package.tables.REVISIONS}
-    return package, {revision: json.loads(file.read_text(encoding="utf-8")) for revision, file in files.items()}
+    schemas = {revision: json.loads(file.read_text(encoding="utf-8")) for revision, file in files.items()}
+    config = read_config(config_file)
+    for revision, schema in schemas.items():
+        for erratum in config.errata:
+            if erratum.covers(revision, config.order):
+                set_pointer(schema, erratum.pointer, erratum.new)
+    return package, schemas
 
 
 def type_errors(package, program):

@@ -7,15 +7,15 @@ import textwrap
 
 CAPS = """
 import resource
-resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
+resource.setrlimit(resource.RLIMIT_AS, ({memory}, {memory}))
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 """
 
 
-def run_fresh(code):
-    """The output of `code`, which must succeed within 2 GB of memory and 20 s of CPU time."""
+def run_fresh(code, memory=2**31):
+    """The output of `code`, which must succeed within `memory` bytes and 20 s of CPU time."""
     done = subprocess.run(
-        [sys.executable, "-W", "error", "-c", CAPS + textwrap.dedent(code)],
+        [sys.executable, "-W", "error", "-c", CAPS.format(memory=memory) + textwrap.dedent(code)],
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         capture_output=True,
         text=True,

@@ -25,7 +25,9 @@ def without(value, drops):
 class Judge:
     """`read(codec, value)` decodes, `write(codec, model)` dumps, and `valid(value)` is the oracle."""
 
-    def __init__(self, package, revision):
+    def __init__(self, package, revision, tolerated=()):
+        self.tolerated = tolerated
+        """The pointers at which the config lets the default mode replace an invalid value."""
         self.drops = []
         self.refusal = package.ProtocolError
         self.strict = package.Codec(revision, strict=True, on_drop=self.drops.append)
@@ -46,6 +48,8 @@ class Judge:
                     return f"{codec} refused it: {error}"
                 continue
             drops = list(self.drops)
+            if not verdict and not codec.strict and any(drop.pointer in self.tolerated for drop in drops):
+                continue
             kept = without(value, drops)
             nulls = [drop for drop in drops if "exists from" not in drop.reason]
             if any(drop.value is not None for drop in nulls) or (nulls and (verdict or codec.strict)):

@@ -13,7 +13,7 @@ from ..foreign import Foreign, Undeclared
 from ..text import literal
 from .checks import Checks, over_items, pattern_steps
 from .expressions import Expression, Module, call, dict_of, run
-from .plans import Container, Plan
+from .plans import Choice, Container, Plan
 
 
 class Converters(ABC):
@@ -33,7 +33,7 @@ class Converters(ABC):
         self.resolve = checks.resolve
         self.model = model
         self.foreign = foreign
-        self._by_revision = by_revision
+        self.by_revision = by_revision
         self._holds_class: dict[Type, bool] = {}
 
     @abstractmethod
@@ -45,13 +45,24 @@ class Converters(ABC):
         """The same as an expression over `value`."""
 
     @abstractmethod
+    def flag_result(self, type_: Type) -> Expression:
+        """The expression for a field that holds a `Flag`."""
+
+    def flag_step(self, type_: Type) -> Expression:
+        return self.checks.request(self.module, f"{self.verb}_flag", type_, lambda: Choice(self.flag_result(type_)))
+
+    def before_members(self, members: Type) -> tuple[Expression, ...]:
+        """Statements to run before the members of a list or map are converted."""
+        return ()
+
+    @abstractmethod
     def record(self, name: str, keep_foreign: bool) -> Plan: ...
 
     @abstractmethod
     def union(self, type_: Type, keep_foreign: bool) -> Plan: ...
 
     def reaches(self, type_: Type, wanted: Callable[[Type], object]) -> bool:
-        """Whether the type, or any part of it, is as wanted."""
+        """Whether the type, or any part of it, satisfies `wanted`."""
         seen, stack = {type_}, [type_]
         while stack and not wanted(stack[-1]):
             new = set(parts(self.resolve(stack.pop()))) - seen
@@ -80,6 +91,8 @@ class Converters(ABC):
 
     def field_result(self, owner: str, field: Field, keep_foreign: bool) -> Expression:
         policy = self.view.policy(owner, field.key)
+        if policy.flag:
+            return run(self.flag_step(field.type))
         if policy.opaque or not self.holds_class(field.type):
             return self.plain_result(field.type, policy.opaque)
         return run(self.step(field.type, keep_foreign or policy.never_foreign))
@@ -89,9 +102,12 @@ class Converters(ABC):
         steps = {}
         for key in undeclared.never_foreign:
             view, field = self.foreign.nearest_declaration(self.view, owner, key)
-            other = self._by_revision[view.revision.name]
-            is_opaque = view.policy(owner, key).opaque
-            steps[literal(key)] = other.plain_step(field.type) if is_opaque else other.step(field.type, True)
+            other = self.by_revision[view.revision.name]
+            if view.policy(owner, key).flag:
+                steps[literal(key)] = other.flag_step(field.type)
+            else:
+                is_opaque = view.policy(owner, key).opaque
+                steps[literal(key)] = other.plain_step(field.type) if is_opaque else other.step(field.type, True)
         return {
             "later": literal(undeclared.later) if undeclared.later else None,
             "retired": literal(undeclared.retired) if undeclared.retired else None,
@@ -115,12 +131,18 @@ class Converters(ABC):
         match shape := self.resolve(type_):
             case Array():
                 result, item_step = (over_items(shape, step), None) if shape.prefix else ("done", step(shape.items))
-                plan = Container(self.wrong_type.format("list"), "an array", result, item_step=item_step)
+                plan = Container(
+                    self.wrong_type.format("list"),
+                    "an array",
+                    result,
+                    self.before_members(shape.items),
+                    item_step=item_step,
+                )
                 constraints = replace(shape, items=ANYTHING, prefix=())
             case Object():
                 others = step(ANYTHING if shape.fields else shape.extra)
                 result = call("each_value", others, "value", "notes", patterns=pattern_steps(shape, step))
-                plan = Container(self.wrong_type.format("dict"), "an object", result)
+                plan = Container(self.wrong_type.format("dict"), "an object", result, self.before_members(shape.extra))
                 # A key may match several patterns, and is converted by the first alone.
                 constraints = (
                     shape if shape.fields or shape.patterns[1:] else replace(shape, extra=ANYTHING, patterns=())

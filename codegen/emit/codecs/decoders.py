@@ -1,18 +1,20 @@
 """Planning decoders: the functions that check a plain value and build its version-free models, in one pass."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ...model.merged import Tolerance
-from ...model.types import ANYTHING, Field, Number, Object, Refined, Type
+from ...model.types import ANYTHING, Array, Field, Number, Object, Refined, Type, Union
 from ...model.walk import arms, constants, kinds
+from ...naming import snake
 from ..foreign import shape_of
 from ..text import literal
 from .converters import Converters
-from .expressions import AS_IS, Expression, any_of, call, run, tuple_of
-from .plans import Choice, Defaults, Plan, Read, ReadObject
+from .expressions import AS_IS, Expression, Helper, Template, any_of, call, run, tuple_of
+from .plans import Choice, Container, Defaults, Plan, Read, ReadObject
 from .scalars import inline_test
-from .unions import dispatch
+from .unions import OtherTags, dispatch, tags_of
 
 
 class Decoders(Converters):
@@ -28,9 +30,12 @@ class Decoders(Converters):
     def plain_result(self, type_: Type, opaque: bool = False) -> Expression:
         tolerant = self._tolerant_check(type_) if opaque else None
         result = run(tolerant) if tolerant else self.checks.checked(type_)
-        return call("check_finite", result) if self._has_unchecked_parts(type_) else result
+        return call("check_finite", result, "notes") if self._has_unchecked_parts(type_) else result
 
-    def union(self, type_: Type, keep_foreign: bool) -> Plan:
+    def flag_result(self, type_: Type) -> Expression:
+        return call("as_flag", self.plain_result(type_))
+
+    def union(self, type_: Type, keep_foreign: bool, other_tags: OtherTags | None = None) -> Plan:
         def is_unchanged(arm: Type) -> bool:
             return not self.holds_class(arm) and not self._has_unchecked_parts(arm)
 
@@ -40,12 +45,12 @@ class Decoders(Converters):
             if owner is None or not isinstance(shape, Object):
                 return shape
             fields = (
-                replace(each, required=False) if self.view.policy(owner, each.key).tolerate else each
+                replace(each, required=False) if self.view.policy(owner, each.key).may_be_absent else each
                 for each in shape.fields
             )
             return replace(shape, fields=tuple(fields))
 
-        return dispatch(type_, resolve, lambda arm: self.step(arm, keep_foreign), is_unchanged)
+        return dispatch(type_, resolve, lambda arm: self.step(arm, keep_foreign), is_unchanged, other_tags)
 
     def record(self, name: str, keep_foreign: bool) -> Plan:
         owner, shape = self.view.classes[name], shape_of(self.view, name)
@@ -56,9 +61,7 @@ class Decoders(Converters):
         tags = constants(shape, self.resolve)
         for attribute in sorted(self.model.classes[owner].attributes, key=lambda each: each.key not in tags):
             field = shape.by_key.get(attribute.key)
-            read = field and self._read(owner, field, attribute.name, keep_foreign)
-            if read and read.key == "result" and self.is_around_result(name):
-                read = replace(read, result=run("result"))
+            read = field and self._read(name, field, attribute.name, keep_foreign)
             # A message that came without its envelope must not gain one.
             default = None if attribute.tag and attribute.key in undeclared.never_foreign else attribute.default
             if not read or read.presence != "required":
@@ -81,10 +84,11 @@ class Decoders(Converters):
             ),
         )
 
-    def _read(self, owner: str, field: Field, attribute: str, keep_foreign: bool) -> Read:
+    def _read(self, record: str, field: Field, attribute: str, keep_foreign: bool) -> Read:
+        owner = self.view.classes[record]
         tolerate = self.view.policy(owner, field.key).tolerate
-        result = self.field_result(owner, field, keep_foreign)
-        if field.required and not tolerate:
+        result = self._field_value(record, field, keep_foreign)
+        if field.required and not self.view.policy(owner, field.key).may_be_absent:
             return self.checks.required_read(field, attribute, result)
         condition: Expression | None = None
         takes_null = "null" in kinds(field.type, self.resolve)
@@ -99,6 +103,71 @@ class Decoders(Converters):
             if_absent = call("tolerate", "data", "key", "notes") if "absent" in tolerate else call("raise_missing_key")
         null_is_absent = not takes_null and (not field.required or "null" in tolerate or "invalid" in tolerate)
         return Read(field.key, attribute, result, "not-null" if null_is_absent else "has-key", condition, if_absent)
+
+    def _field_value(self, record: str, field: Field, keep_foreign: bool) -> Expression:
+        """The expression that decodes a field's `value`, with the tolerances that change a value."""
+        owner = self.view.classes[record]
+        policy = self.view.policy(owner, field.key)
+        step: Expression
+        if field.key == "result" and self.is_around_result(record):
+            step = "result"
+        elif "later-arm" in policy.tolerate and self._later_arms(owner, field):
+            step = self._with_later_arms(field.type, owner, field, keep_foreign)
+        elif policy.repair or "null-for-empty" in policy.tolerate:
+            step = self.field_step(owner, field, keep_foreign)
+        else:
+            return self.field_result(owner, field, keep_foreign)
+        if policy.repair:
+            repair = Template(f"{{}}.{policy.repair}", (Helper("repairs"),))
+            return call("read_with_repair", step, repair, "value", "notes")
+        return (
+            call("read_null_as_empty", step, "data", "key", "notes")
+            if "null-for-empty" in policy.tolerate
+            else run(step)
+        )
+
+    def field_step(self, owner: str, field: Field, keep_foreign: bool) -> Expression:
+        plan = Choice(self.field_result(owner, field, keep_foreign))
+        return self.checks.request(self.module, "decode_field", field.type, lambda: plan, snake(f"{owner} {field.key}"))
+
+    def _later_arms(self, owner: str, field: Field) -> list[tuple[Converters, Type]]:
+        """The classes that only later revisions allow in a field or its list, each with the first such revision."""
+
+        def records(decoders: Converters, type_: Type) -> Iterator[Type]:
+            for arm in arms(type_, decoders.resolve):
+                shape = decoders.resolve(arm)
+                yield from records(decoders, shape.items) if isinstance(shape, Array) else [arm]
+
+        seen = {self.view.class_of(arm) for arm in records(self, field.type)} | {None}
+        found = []
+        for view, later in self.foreign.later_declarations(self.view, owner, field.key):
+            decoders = self.by_revision[view.revision.name]
+            new = {view.class_of(arm): arm for arm in records(decoders, later.type) if view.class_of(arm) not in seen}
+            found += [(decoders, arm) for arm in new.values()]
+            seen |= new.keys()
+        return found
+
+    def _with_later_arms(self, type_: Type, owner: str, field: Field, keep_foreign: bool) -> Expression:
+        """The step for a tagged union, or a plain list of one, that tolerates the arms of later revisions."""
+
+        def other_tags(key: str) -> dict[str, Expression]:
+            return {
+                tag: call("read_later_arm", decoders.step(arm, keep_foreign), "value", "notes", literal(reason))
+                for decoders, arm in self._later_arms(owner, field)
+                for tag in tags_of(arm, key, decoders.resolve)
+                for reason in [f"{json.dumps(tag)} {field.key} exists from {decoders.view.revision.name}"]
+            }
+
+        def plan() -> Plan:
+            if not isinstance(shape, Array):
+                return self.union(shape, keep_foreign, other_tags)
+            item_step = self._with_later_arms(shape.items, owner, field, keep_foreign)
+            return Container(self.wrong_type.format("list"), "an array", "done", item_step=item_step)
+
+        shape = self.resolve(type_)
+        if not (isinstance(shape, Union) or (isinstance(shape, Array) and shape == Array(shape.items))):
+            return self.step(type_, keep_foreign)
+        return self.checks.request(self.module, "decode_any_revision", type_, plan, snake(f"{owner} {field.key}"))
 
     def _has_unchecked_parts(self, type_: Type) -> bool:
         """Whether a value of the type may hold a number that its check does not look at."""

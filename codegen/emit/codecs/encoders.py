@@ -8,8 +8,9 @@ from ...model.algebra import Algebra, union
 from ...model.defaults import constant, filling
 from ...model.merged import Attribute
 from ...model.types import ANYTHING, Boolean, Enum, Field, Null, Number, Object, String, Type, json_text
-from ...model.walk import arms, kinds
+from ...model.walk import arms, kinds, mentions
 from ..foreign import shape_of
+from ..models.order import cycles
 from ..text import literal
 from .converters import Converters
 from .expressions import AS_IS, Conditional, Expression, Helper, Template, all_of, any_of, call, run, tuple_of
@@ -31,11 +32,18 @@ class Encoders(Converters):
         return self.checks.request(self.module, "encode_plain", type_, lambda: Choice(self.plain_result(type_)))
 
     def plain_result(self, type_: Type, opaque: bool = False) -> Expression:
-        """The caller's value may be anything at all, so it is first checked to be JSON, unless it is a right scalar."""
+        """The caller's value may be anything at all, so it is first checked to be JSON, unless it is a valid scalar."""
         check = (self._check_with_defaults(type_) if opaque else None) or self.checks.step(type_)
         in_full = run(_CHECK_JSON_VALUE) if check == AS_IS else run(check, run(_CHECK_JSON_VALUE))
         tests = [test for arm in arms(type_, self.resolve) if (test := self._scalar_test(self.resolve(arm)))]
         return Conditional("value", any_of(tests), in_full) if tests else in_full
+
+    def flag_result(self, type_: Type) -> Expression:
+        return run(self.plain_step(type_), Conditional("dict(value)", "isinstance(value, dict)", "value"))
+
+    def before_members(self, members: Type) -> tuple[Expression, ...]:
+        is_container = kinds(members, self.resolve) <= {"array", "object"}
+        return (call("count_containers", "len(value)", "notes"),) if is_container else ()
 
     def _scalar_test(self, shape: Type) -> Expression | None:
         """A test that is safe on any object, and that only values of the type pass."""
@@ -44,7 +52,10 @@ class Encoders(Converters):
                 return all_of(["type(value) is str", f"value == {literal(only)}"])
             case Enum(values=values) if not all(isinstance(each, str) for each in values):
                 return None
-            case String() | Boolean() | Null() | Enum():
+            case String() if test := inline_test(shape, self.resolve):
+                is_short = Template("len(value) < {}", (Helper("SHORT_TEXT"),))
+                return all_of([test, any_of([is_short, call("count_size", "len(value)", "notes")])])
+            case Boolean() | Null() | Enum():
                 return inline_test(shape, self.resolve)
             case Number() if test := inline_test(replace(shape, no_fraction=True), self.resolve):
                 return all_of([test, Template("abs(value) < {}", (Helper("LARGE_INTEGER"),))])
@@ -119,7 +130,14 @@ class Encoders(Converters):
             call("write_other_keys", "model", "fields", "data", "notes", **arguments),
             self.record_constraints(name, shape),
             self.is_around_result(name),
+            name in self._recursive,
         )
+
+    @cached_property
+    def _recursive(self) -> set[str]:
+        """The definitions that can hold themselves."""
+        graph = {name: sorted(set(mentions(each.type))) for name, each in self.view.revision.definitions.items()}
+        return {name for group in cycles(graph) for name in group if group[1:] or name in graph[name]}
 
     @cached_property
     def _tagged_in_unions(self) -> set[str]:

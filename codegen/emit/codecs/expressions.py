@@ -10,12 +10,13 @@ from typing import Literal, TypeAlias
 Module: TypeAlias = Literal["_checks", "_decoders", "_encoders"]
 
 _IMPORTED_FROM = {
-    "math": ["isfinite"],
-    ".": ["conversions"],
+    ".": ["conversions", "repairs"],
     "._protocol": ["builders", "classes"],
     "._runtime.faults": ["Fault", "in_field", "raise_missing_key", "refuse", "refuse_tag"],
     "._runtime.json.equality": ["is_among"],
-    "._runtime.json.values": ["check_finite", "check_json_value"],
+    "._runtime.json.values": ["check_finite"],
+    "._runtime.json.numbers": ["is_finite_float"],
+    "._runtime.steps.budget": ["SHORT_TEXT", "check_json_value", "count_containers", "count_size", "enter_recursive"],
     "._runtime.models.subclasses": ["as_generated"],
     "._runtime.notes": ["Notes", "Step", "foreign_note"],
     "._runtime.patterns": ["matches"],
@@ -33,7 +34,15 @@ _IMPORTED_FROM = {
         "refuse_all",
     ],
     "._runtime.steps.containers": ["as_is", "each_item", "each_position", "each_value"],
-    "._runtime.steps.decoding": ["apply_tolerances", "check_decoded", "keep_if_valid", "read_other_keys", "tolerate"],
+    "._runtime.steps.decoding": ["as_flag", "check_decoded", "read_other_keys"],
+    "._runtime.steps.tolerances": [
+        "apply_tolerances",
+        "keep_if_valid",
+        "read_later_arm",
+        "read_null_as_empty",
+        "read_with_repair",
+        "tolerate",
+    ],
     "._runtime.steps.encoding": ["LARGE_INTEGER", "note_null", "write_other_keys"],
     "._runtime.steps.trials": ["any_arm", "best_arm", "is_valid"],
     "typing": ["Any"],

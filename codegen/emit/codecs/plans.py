@@ -121,6 +121,7 @@ class WriteObject:
     """The call that writes or reports the unknown keys, and the fields that the revision does not declare."""
     constraints: Expression | None
     takes_result_step: bool
+    is_recursive: bool
 
 
 Plan: TypeAlias = Choice | Container | ReadObject | WriteObject

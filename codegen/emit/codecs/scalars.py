@@ -65,8 +65,8 @@ def _bounds(shape: Number) -> list[tuple[str, str, int | float]]:
 def _number_test(shape: Number, of: str) -> Expression:
     is_number: Expression = f"type({of}) is int"
     if not shape.no_fraction:
-        float_fits = f"{of}.is_integer()" if shape.integer else call("isfinite", of)
-        is_number = any_of([is_number, all_of([f"type({of}) is float", float_fits])])
+        is_float: list[Expression] = [f"isinstance({of}, float)", call("is_finite_float", of, "notes")]
+        is_number = any_of([is_number, all_of([*is_float, *([f"{of}.is_integer()"] if shape.integer else [])])])
     bounds = [f"{of} {sign} {literal(bound)}" for sign, _, bound in _bounds(shape)]
     return all_of([is_number, *bounds, *(call("is_multiple", of, literal(each)) for each in shape.multiple_of)])
 

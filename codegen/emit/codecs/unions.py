@@ -15,11 +15,21 @@ _FEW = 3
 """Up to this many arms, absent keys are tested inline."""
 
 StepFor = Callable[[Type], Expression]
+OtherTags = Callable[[str], dict[str, Expression]]
 Branch = tuple[Expression, Expression]
 
 
-def dispatch(union: Type, resolve: Resolve, step: StepFor, is_unchanged: Callable[[Type], bool]) -> Choice:
-    """`step` gives the function for an arm, and `is_unchanged` says whether that returns the value as it is."""
+def dispatch(
+    union: Type,
+    resolve: Resolve,
+    step: StepFor,
+    is_unchanged: Callable[[Type], bool],
+    other_tags: OtherTags | None = None,
+) -> Choice:
+    """`step` gives the function for an arm, and `is_unchanged` says whether that returns the value as it is.
+
+    Given the key of the union's tag, `other_tags` has the result for each further tag that should be accepted.
+    """
     members = arms(union, resolve)
     tests = {arm: test for arm in members if is_unchanged(arm) and (test := inline_test(arm, resolve)) is not None}
     branches: list[Branch] = []
@@ -36,7 +46,7 @@ def dispatch(union: Type, resolve: Resolve, step: StepFor, is_unchanged: Callabl
             branches += _by_keys(is_of_kind, candidates, resolve, step, trial)
             continue
         tag = f"value.get({literal(key)}) if type(value) is dict else None"
-        tags = {arm: _tags(arm, key, resolve) for arm in candidates}
+        tags = {arm: tags_of(arm, key, resolve) for arm in candidates}
         values = list(dict.fromkeys(value for found in tags.values() for value in found))
         barred = {arm: _barred_tags(arm, key, resolve) for arm in candidates if not tags[arm]}
         for value in values:
@@ -44,6 +54,8 @@ def dispatch(union: Type, resolve: Resolve, step: StepFor, is_unchanged: Callabl
             chosen = [arm for arm in candidates if value in tags[arm]]
             chosen += [arm for arm in barred if value not in barred[arm]]
             branches += _by_keys(f"tag == {literal(value)}", chosen, resolve, step, trial)
+        further = other_tags(key) if other_tags else {}
+        branches += [(f"tag == {literal(value)}", result) for value, result in further.items() if value not in values]
         untagged = [arm for arm in candidates if not tags[arm]]
         optional = [arm for arm in candidates if tags[arm] and key not in _keys(arm, resolve)[0]]
         if optional:
@@ -57,7 +69,7 @@ def dispatch(union: Type, resolve: Resolve, step: StepFor, is_unchanged: Callabl
     return Choice(refusal(union, resolve), tuple(branches), tag)
 
 
-def _tags(arm: Type, key: str, resolve: Resolve) -> tuple[str, ...]:
+def tags_of(arm: Type, key: str, resolve: Resolve) -> tuple[str, ...]:
     """The strings that an arm allows under a key; empty if it allows anything else."""
     shape = resolve(arm)
     held = resolve(shape.by_key[key].type) if isinstance(shape, Object) and key in shape.by_key else None
@@ -71,7 +83,7 @@ def _barred_tags(arm: Type, key: str, resolve: Resolve) -> set[str]:
     barred: set[str] = set()
     for each in (resolve(each) for rule in rules if isinstance(rule, Not) for each in arms(rule.type, resolve)):
         if isinstance(each, Object) and each == Object(each.fields[:1]):
-            barred.update(_tags(each, key, resolve))
+            barred.update(tags_of(each, key, resolve))
     return barred
 
 
@@ -88,7 +100,7 @@ def _tag_key(candidates: list[Type], resolve: Resolve) -> str | None:
     for arm in candidates:
         for keys in _keys(arm, resolve):
             for key in keys:
-                if found := _tags(arm, key, resolve):
+                if found := tags_of(arm, key, resolve):
                     splits[key].add(found)
     useful = [key for key in sorted(splits) if len(splits[key]) > 1]
     return max(useful, key=lambda key: len(splits[key]), default=None)

@@ -12,10 +12,11 @@ from .order import forward_references, hidden_names
 from .scalars import among_arguments, enum_annotation, number_annotation
 
 _HELPERS = {
-    "typing": ("TYPE_CHECKING", "Annotated", "Any", "Literal", "TypeAlias", "Union"),
+    "typing": ("TYPE_CHECKING", "Annotated", "Any", "ClassVar", "Literal", "TypeAlias", "Union"),
     "pydantic": ("Field", "StrictBool"),
     "typing_extensions": ("TypeAliasType",),
     ".._layouts": ("LAYOUTS",),
+    ".._protocol": ("PROTOCOL",),
     ".._runtime.models.model": ("Model",),
     ".._runtime.models.scalars": ("Among", "Integer", "Nothing", "Number"),
 }

@@ -27,8 +27,9 @@ from ...model.types import (
     Type,
     Union,
 )
-from ...model.walk import Resolve, arms, constants, kinds, parts, rebuild
+from ...model.walk import Resolve, arms, constants, kinds, parts, rebuild, takes_every_kind
 from ...naming import attribute_names
+from ..tables import envelope_classes
 from ..text import literal
 
 
@@ -42,6 +43,7 @@ class Member:
     default: JsonText | None = None
     """On a surface only a tag has a default, and validation still requires its key."""
     doc: tuple[str, ...] = ()
+    none_is_absent: bool = False
 
     @property
     def annotation_takes_none(self) -> bool:
@@ -62,11 +64,14 @@ class Declaration:
     body: tuple[Member, ...] | Type
     doc: tuple[str, ...] = ()
     """Paragraphs."""
-    base: str | None = None
+    bases: tuple[str, ...] = ()
     exact: bool = True
     """Whether the annotations alone accept exactly what the schema does."""
     synonyms: tuple[tuple[str, Member], ...] = ()
     """Read-only properties, each with the member that it reads."""
+    not_inherited: tuple[str, ...] = ()
+    """The attributes of its bases that no revision gives this class."""
+    is_envelope: bool = False
 
     @property
     def members(self) -> tuple[Member, ...]:
@@ -85,7 +90,7 @@ class Declaration:
     def needs(self) -> list[str]:
         """The declarations that this one names."""
         named = {each.name for each in self.leaves if isinstance(each, Ref)}
-        return sorted(named | {self.base} if self.base else named)
+        return sorted(named.union(self.bases))
 
 
 Declarations: TypeAlias = Mapping[str, Declaration]
@@ -112,7 +117,16 @@ def version_free_declarations(model: Model, config: Config) -> Declarations:
             return Declaration(source.name, _widen(source.type, resolve), doc)
         members = {each.name: member(each, source) for each in source.attributes}
         synonyms = tuple((synonym, members[name]) for synonym, name in source.synonyms)
-        return Declaration(source.name, tuple(members.values()), doc, source.base, synonyms=synonyms)
+        inherited = {each.name for base in source.ancestors for each in model.classes[base].attributes}
+        return Declaration(
+            source.name,
+            tuple(members.values()),
+            doc,
+            source.ancestors,
+            synonyms=synonyms,
+            not_inherited=tuple(sorted(inherited - members.keys())),
+            is_envelope=source.name in envelope_classes(model).values(),
+        )
 
     return _by_name([*map(declare, model.classes.values()), *map(declare, model.aliases.values())], config)
 
@@ -139,6 +153,7 @@ def surface_declarations(revision: Revision, view: View, model: Model, config: C
             "null" in kinds(held, revision.resolve),
             held.texts[0] if tag and isinstance(held, Enum) else None,
             _paragraphs(field.description, config),
+            not field.required and takes_every_kind(held, revision.resolve),
         )
 
     return _by_name([declare(each) for each in revision.definitions.values() if each.origin != "frame"], config)

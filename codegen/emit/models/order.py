@@ -42,7 +42,7 @@ def groups(declarations: Declarations) -> list[list[str]]:
     for group in cycles({name: each.needs for name, each in declarations.items()}):
         aliases = dict.fromkeys(name for name in group if not declarations[name].is_class)
         classes = sorted(
-            (name for name in group if name not in aliases), key=lambda name: bool(declarations[name].base)
+            (name for name in group if name not in aliases), key=lambda name: len(declarations[name].bases)
         )
         among = {name: [each for each in declarations[name].needs if each in aliases] for name in aliases}
         found.append(classes + [name for cycle in cycles(among) for name in cycle])

@@ -82,6 +82,7 @@ def _surface_data(revision: str, declaration: Declaration) -> dict[str, Any]:
         "__keys__": {each.name: each.key for each in declaration.body if each.name != each.key},
         "__tags__": {each.key: json.loads(each.default) for each in declaration.body if each.default},
         "__nullable__": tuple(each.name for each in declaration.body if each.nullable),
+        "__any_value__": tuple(each.name for each in declaration.body if each.none_is_absent),
     }
     sources = {name: literal(value) for name, value in class_variables.items() if value}
     return {"class_variables": sources | ({"__verified__": verified} if verified else {})}

@@ -61,8 +61,12 @@ def _layout_arguments(class_: Class) -> list[str]:
     attributes = class_.attributes
     options = {
         "defaults": {each.name: json.loads(each.default) for each in attributes if each.default},
+        "required": [each.key for each in attributes if each.required],
         "tags": [each.name for each in attributes if each.tag],
         "nullable": [each.name for each in attributes if each.nullable],
+        "none_is_absent": [each.name for each in attributes if each.none_is_absent],
+        "flags": [each.name for each in attributes if each.is_flag],
+        "is_plain": class_.is_plain,
     }
     keys = {each.name: each.key for each in attributes}
     return [

@@ -43,6 +43,13 @@ def render(model: Model, config: Config) -> dict[str, str]:
             for method in view.revision.methods
             if method.results
         },
+        "calls": {
+            (method.name, view.revision.name): tuple(
+                view.classes[each] for each in records(view, [Ref(method.message)])
+            )
+            for view in model.views
+            for method in view.revision.methods
+        },
         "result_tag": result_tag,
         "result_tag_revisions": tuple(
             view.revision.name

@@ -16,8 +16,8 @@ class Note(NamedTuple):
 
     holder: Any
     """The dict, list or model of the input that held the value."""
-    key: str | int
-    """The wire key or index."""
+    key: str | int | None
+    """The wire key or index. None if the note is about the holder itself."""
     value: Any
     reason: str = ""
     """Empty for a foreign field, whose reason comes from the tables."""
@@ -51,13 +51,18 @@ class Notes(list[Note]):
     """The frame that was read, or what the caller asked to have written. The paths of the notes start there."""
     trials: dict[tuple[Step, int], tuple[Any, Any, list[Note]]] | None = None
     """What `try_step` has found."""
+    has_float: bool = False
+    """A decoder has kept a float, which may have lost digits."""
 
     # The rest is for encoding only.
     context: Context
     originals: dict[int, tuple[Any, Any]] | None = None
     """By `id`, each copy that was encoded in place of a user's subclass, with the user's instance."""
-    has_deep_value: bool = False
-    """A plain value was so deep that, with all that is around it, it may pass the limit."""
+    size: int = 0
+    containers: int = 0
+    depth: int = 0
+    needs_exact_check: bool = False
+    """The frame may be past a limit. `steps/budget.py` keeps this and the three counts."""
 
 
 Step = Callable[[Any, Notes], Any]

@@ -10,7 +10,7 @@ from typing import Any
 
 from .faults import Path
 from .models.layout import class_name
-from .notes import Notes
+from .notes import Note, Notes
 
 
 def members(node: Any) -> Iterable[tuple[Any, Any]]:
@@ -49,7 +49,7 @@ def note_paths(notes: Notes, root: Any) -> list[Path]:
     originals = notes.originals or {}
     holders = [id(originals[id(note.holder)][1] if id(note.holder) in originals else note.holder) for note in notes]
     # One container may stand in several places. It then has the same note several times, once for each place in turn.
-    seen: Counter[tuple[int, Path, str | int]] = Counter()
+    seen: Counter[tuple[int, Path, str | int | None]] = Counter()
     turns, wanted = [], dict.fromkeys(holders, 1)
     for holder, note in zip(holders, notes, strict=True):
         turns.append(turn := seen[holder, note.via, note.key])
@@ -57,13 +57,17 @@ def note_paths(notes: Notes, root: Any) -> list[Path]:
         wanted[holder] = max(wanted[holder], turn + 1)
     found = _container_paths(wanted, root)
     return [
-        (*(found[holder][turn : turn + 1] or found[holder][-1:] or [()])[0], *note.via, note.key)
+        (*(found[holder][turn : turn + 1] or found[holder][-1:] or [()])[0], *note.via, *_own_key(note))
         for holder, turn, note in zip(holders, turns, notes, strict=True)
     ]
 
 
+def _own_key(note: Note) -> Path:
+    return () if note.key is None else (note.key,)
+
+
 def _container_paths(wanted: Mapping[int, int], root: Any) -> dict[int, list[Path]]:
-    """The first so many paths of each container, by `id`.
+    """Up to `wanted[id]` paths of each container.
 
     It goes a level at a time, so it never enters the payloads below the containers that it looks for.
     """

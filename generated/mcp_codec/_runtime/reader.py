@@ -4,16 +4,43 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from .envelopes.base import Pending
 from .explain import protocol_error, refuse_tolerated
 from .faults import Fault, Path
-from .json.text import parse
+from .json.text import lost_digits, parse, parse_exactly
 from .json.values import to_plain_json
-from .notes import Notes
+from .notes import Note, Notes
 from .options import Options
+from .paths import note_paths
 from .protocol import Revision
+
+
+class Parsed(NamedTuple):
+    """A frame or a member of a batch, for a caller that must look into it before it can choose a reader."""
+
+    frame: Any
+    data: Any
+    """What was parsed, in case its numbers must be read again."""
+    repairs: list[Note]
+    path: Path = ()
+
+    @classmethod
+    def of(cls, data: Any, options: Options) -> Parsed:
+        """It raises a `Fault`, as no revision is known yet."""
+        notes = Notes()
+        return cls(parse(data, options, notes), data, notes)
+
+    def members(self, options: Options) -> list[Parsed]:
+        """Those of a batch. Its numbers are read again here, once for all of them."""
+        frame, notes = self.frame, Notes(self.repairs)
+        if lost_digits(frame, self.data, options.limits):
+            frame = parse_exactly(self.data, options.limits, notes)
+        members = [Parsed(member, None, [], (index,)) for index, member in enumerate(frame)]
+        for note, path in zip(notes, note_paths(notes, frame), strict=True):
+            members[int(path[0])].repairs.append(note)
+        return members
 
 
 class Reader:
@@ -24,28 +51,33 @@ class Reader:
         self.options = options
         self._envelope = revision.protocol.envelope(revision, options)
 
-    def read(self, data: Any, sender: str | None, pending: Pending | None, notes: Notes, at: Path | None = None) -> Any:
-        """The message in a frame, given as bytes, text or parsed JSON.
-
-        A caller that has run `parse` itself gives the message's path in its frame as `at`.
-        """
+    def read(self, data: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
+        """The message in a frame, given as bytes, text, parsed JSON or `Parsed`."""
         if sender not in self.revision.methods:
             raise self.revision.protocol.unknown_sender(sender)
+        path: Path = ()
         try:
-            frame = parse(data, self.options.limits) if at is None else data
+            if type(data) is Parsed:
+                frame, data, repairs, path = data
+                notes += repairs
+            else:
+                frame = parse(data, self.options, notes)
             message = self._envelope.decode(frame, sender, pending, notes)
+            if notes.has_float and lost_digits(frame, data, self.options.limits):
+                frame = parse_exactly(data, self.options.limits, notes)
+                message = self._envelope.decode(frame, sender, pending, notes)
             if notes:
                 notes.root = frame
                 if self.options.strict:
                     refuse_tolerated(notes, self.revision)
         except (Fault, RecursionError) as error:
-            raise protocol_error(error, self.revision, at or ()) from None
+            raise protocol_error(error, self.revision, path) from None
         return message
 
     def load(self, name: str, value: object, notes: Notes) -> Any:
         """A parsed value as the named type."""
         try:
-            notes.root = to_plain_json(value, self.options.limits)
+            notes.root = to_plain_json(value, self.options.limits, repairs=notes)
             model = self.revision.named_step(self.revision.decoders, name)(notes.root, notes)
             if self.options.strict:
                 refuse_tolerated(notes, self.revision)

@@ -6,7 +6,7 @@
 
 from .._layouts import LAYOUTS
 from .._runtime.models.model import Model
-from ._annotated_annotations import AnnotatedAnnotations
+from ._annotations import Annotations
 
 
 class Annotated(Model):
@@ -14,4 +14,4 @@ class Annotated(Model):
 
     __class_name__ = "Annotated"
     __layout__ = LAYOUTS["Annotated"]
-    annotations: AnnotatedAnnotations | None = None
+    annotations: Annotations | None = None

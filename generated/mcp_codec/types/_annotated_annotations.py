@@ -4,16 +4,9 @@
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 
-from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
-from .._runtime.models.scalars import Number
-from ._role import Role
+from typing import TypeAlias
 
+from ._annotations import Annotations
 
-class AnnotatedAnnotations(Model):
-    """Revisions: 2024-11-05."""
-
-    __class_name__ = "AnnotatedAnnotations"
-    __layout__ = LAYOUTS["AnnotatedAnnotations"]
-    audience: list[Role] | None = None
-    priority: Number | None = None
+AnnotatedAnnotations: TypeAlias = Annotations
+"""Revisions: 2024-11-05."""

@@ -3,25 +3,27 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
-from typing import Annotated, Any, Literal
+from typing import Annotated as _Annotated, Any, Literal
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
+from ._annotated import Annotated
 from ._annotations import Annotations
 
 
-class AudioContent(Model):
+class AudioContent(Annotated):
     """Revisions: 2025-03-26 on."""
 
     __class_name__ = "AudioContent"
     __layout__ = LAYOUTS["AudioContent"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
+    meta: _Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 on."""
     annotations: Annotations | None = None
     data: str
-    mime_type: Annotated[str, Field(alias="mimeType")]
+    mime_type: _Annotated[str, Field(alias="mimeType")]
     """Wire name: `mimeType`."""
     type: Literal["audio"] = "audio"

@@ -11,10 +11,11 @@ from typing import Literal
 from .._layouts import LAYOUTS
 from ._call_tool_request_params import CallToolRequestParams
 from ._jsonrpc_request import JSONRPCRequest
+from ._request import Request
 from ._request_id import RequestId
 
 
-class CallToolRequest(JSONRPCRequest):
+class CallToolRequest(JSONRPCRequest, Request):
     """Revisions: all."""
 
     __class_name__ = "CallToolRequest"

@@ -3,18 +3,21 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
+from ._input_response_request_params import InputResponseRequestParams
 from ._input_responses import InputResponses
+from ._task_augmented_request_params import TaskAugmentedRequestParams
 from ._task_metadata import TaskMetadata
 
 
-class CallToolRequestParams(Model):
+class CallToolRequestParams(InputResponseRequestParams, TaskAugmentedRequestParams):
     """Revisions: all."""
 
     __class_name__ = "CallToolRequestParams"

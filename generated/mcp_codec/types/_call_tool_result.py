@@ -3,17 +3,19 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
 from ._content_block import ContentBlock
+from ._result import Result
 
 
-class CallToolResult(Model):
+class CallToolResult(Result):
     """Revisions: all."""
 
     __class_name__ = "CallToolResult"

@@ -3,22 +3,25 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
 from .._runtime.models.scalars import Integer
+from ._result import Result
 from ._task_status import TaskStatus
 
 
-class CancelTaskResult(Model):
+class CancelTaskResult(Result):
     """Revisions: 2025-11-25."""
 
     __class_name__ = "CancelTaskResult"
     __layout__ = LAYOUTS["CancelTaskResult"]
+    result_type: ClassVar[None]  # type: ignore[misc]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""
     created_at: Annotated[str, Field(alias="createdAt")]

@@ -11,9 +11,10 @@ from typing import Literal
 from .._layouts import LAYOUTS
 from ._cancelled_notification_params import CancelledNotificationParams
 from ._jsonrpc_notification import JSONRPCNotification
+from ._notification import Notification
 
 
-class CancelledNotification(JSONRPCNotification):
+class CancelledNotification(JSONRPCNotification, Notification):
     """Revisions: all."""
 
     __class_name__ = "CancelledNotification"

@@ -11,10 +11,11 @@ from typing import Literal
 from .._layouts import LAYOUTS
 from ._complete_request_params import CompleteRequestParams
 from ._jsonrpc_request import JSONRPCRequest
+from ._request import Request
 from ._request_id import RequestId
 
 
-class CompleteRequest(JSONRPCRequest):
+class CompleteRequest(JSONRPCRequest, Request):
     """Revisions: all."""
 
     __class_name__ = "CompleteRequest"

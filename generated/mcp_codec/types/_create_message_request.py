@@ -11,10 +11,11 @@ from typing import Literal
 from .._layouts import LAYOUTS
 from ._create_message_request_params import CreateMessageRequestParams
 from ._jsonrpc_request import JSONRPCRequest
+from ._request import Request
 from ._request_id import RequestId
 
 
-class CreateMessageRequest(JSONRPCRequest):
+class CreateMessageRequest(JSONRPCRequest, Request):
     """Revisions: all."""
 
     __class_name__ = "CreateMessageRequest"

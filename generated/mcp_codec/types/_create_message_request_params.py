@@ -3,23 +3,25 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
 from .._runtime.models.scalars import Integer, Number
 from ._json_object import JSONObject
 from ._model_preferences import ModelPreferences
 from ._sampling_message import SamplingMessage
+from ._task_augmented_request_params import TaskAugmentedRequestParams
 from ._task_metadata import TaskMetadata
 from ._tool import Tool
 from ._tool_choice import ToolChoice
 
 
-class CreateMessageRequestParams(Model):
+class CreateMessageRequestParams(TaskAugmentedRequestParams):
     """Revisions: all."""
 
     __class_name__ = "CreateMessageRequestParams"

@@ -3,15 +3,17 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
 from ._audio_content import AudioContent
 from ._image_content import ImageContent
+from ._result import Result
 from ._role import Role
 from ._sampling_message_content_block import SamplingMessageContentBlock
 from ._text_content import TextContent
@@ -19,11 +21,12 @@ from ._tool_result_content import ToolResultContent
 from ._tool_use_content import ToolUseContent
 
 
-class CreateMessageResult(Model):
+class CreateMessageResult(Result):
     """Revisions: all."""
 
     __class_name__ = "CreateMessageResult"
     __layout__ = LAYOUTS["CreateMessageResult"]
+    result_type: ClassVar[None]  # type: ignore[misc]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""
     content: (

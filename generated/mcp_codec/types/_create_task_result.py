@@ -3,21 +3,24 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
+from ._result import Result
 from ._task import Task
 
 
-class CreateTaskResult(Model):
+class CreateTaskResult(Result):
     """Revisions: 2025-11-25."""
 
     __class_name__ = "CreateTaskResult"
     __layout__ = LAYOUTS["CreateTaskResult"]
+    result_type: ClassVar[None]  # type: ignore[misc]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""
     task: Task

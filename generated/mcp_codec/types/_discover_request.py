@@ -10,11 +10,12 @@ from typing import Literal
 
 from .._layouts import LAYOUTS
 from ._jsonrpc_request import JSONRPCRequest
+from ._request import Request
 from ._request_id import RequestId
 from ._request_params import RequestParams
 
 
-class DiscoverRequest(JSONRPCRequest):
+class DiscoverRequest(JSONRPCRequest, Request):
     """Revisions: 2026-07-28 on."""
 
     __class_name__ = "DiscoverRequest"

@@ -3,18 +3,21 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
 from .._runtime.models.scalars import Integer
+from ._cacheable_result import CacheableResult
+from ._result import Result
 from ._server_capabilities import ServerCapabilities
 
 
-class DiscoverResult(Model):
+class DiscoverResult(CacheableResult, Result):
     """Revisions: 2026-07-28 on."""
 
     __class_name__ = "DiscoverResult"

@@ -11,10 +11,11 @@ from typing import Literal
 from .._layouts import LAYOUTS
 from ._elicit_request_params import ElicitRequestParams
 from ._jsonrpc_request import JSONRPCRequest
+from ._request import Request
 from ._request_id import RequestId
 
 
-class ElicitRequest(JSONRPCRequest):
+class ElicitRequest(JSONRPCRequest, Request):
     """Revisions: 2025-06-18 on."""
 
     __class_name__ = "ElicitRequest"

@@ -3,21 +3,24 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
 from .._runtime.models.scalars import Number
+from ._result import Result
 
 
-class ElicitResult(Model):
+class ElicitResult(Result):
     """Revisions: 2025-06-18 on."""
 
     __class_name__ = "ElicitResult"
     __layout__ = LAYOUTS["ElicitResult"]
+    result_type: ClassVar[None]  # type: ignore[misc]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 to 2025-11-25."""
     action: Literal["accept", "cancel", "decline"]

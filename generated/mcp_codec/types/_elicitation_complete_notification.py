@@ -11,9 +11,10 @@ from typing import Literal
 from .._layouts import LAYOUTS
 from ._elicitation_complete_notification_params import ElicitationCompleteNotificationParams
 from ._jsonrpc_notification import JSONRPCNotification
+from ._notification import Notification
 
 
-class ElicitationCompleteNotification(JSONRPCNotification):
+class ElicitationCompleteNotification(JSONRPCNotification, Notification):
     """Revisions: 2025-11-25."""
 
     __class_name__ = "ElicitationCompleteNotification"

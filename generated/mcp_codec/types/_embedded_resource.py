@@ -3,24 +3,26 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
-from typing import Annotated, Any, Literal
+from typing import Annotated as _Annotated, Any, Literal
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
+from ._annotated import Annotated
 from ._annotations import Annotations
 from ._blob_resource_contents import BlobResourceContents
 from ._text_resource_contents import TextResourceContents
 
 
-class EmbeddedResource(Model):
+class EmbeddedResource(Annotated):
     """Revisions: all."""
 
     __class_name__ = "EmbeddedResource"
     __layout__ = LAYOUTS["EmbeddedResource"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
+    meta: _Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 on."""
     annotations: Annotations | None = None
     resource: TextResourceContents | BlobResourceContents

@@ -11,10 +11,11 @@ from typing import Literal
 from .._layouts import LAYOUTS
 from ._get_prompt_request_params import GetPromptRequestParams
 from ._jsonrpc_request import JSONRPCRequest
+from ._request import Request
 from ._request_id import RequestId
 
 
-class GetPromptRequest(JSONRPCRequest):
+class GetPromptRequest(JSONRPCRequest, Request):
     """Revisions: all."""
 
     __class_name__ = "GetPromptRequest"

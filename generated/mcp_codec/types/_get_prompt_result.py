@@ -3,17 +3,19 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
 from ._prompt_message import PromptMessage
+from ._result import Result
 
 
-class GetPromptResult(Model):
+class GetPromptResult(Result):
     """Revisions: all."""
 
     __class_name__ = "GetPromptResult"

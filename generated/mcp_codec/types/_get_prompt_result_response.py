@@ -3,17 +3,19 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
 from typing import Literal
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
 from ._get_prompt_result import GetPromptResult
 from ._input_required_result import InputRequiredResult
+from ._jsonrpc_result_response import JSONRPCResultResponse
 from ._request_id import RequestId
 
 
-class GetPromptResultResponse(Model):
+class GetPromptResultResponse(JSONRPCResultResponse):
     """Revisions: 2026-07-28 on."""
 
     __class_name__ = "GetPromptResultResponse"

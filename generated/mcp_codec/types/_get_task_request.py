@@ -11,10 +11,11 @@ from typing import Literal
 from .._layouts import LAYOUTS
 from ._get_task_request_params import GetTaskRequestParams
 from ._jsonrpc_request import JSONRPCRequest
+from ._request import Request
 from ._request_id import RequestId
 
 
-class GetTaskRequest(JSONRPCRequest):
+class GetTaskRequest(JSONRPCRequest, Request):
     """Revisions: 2025-11-25."""
 
     __class_name__ = "GetTaskRequest"

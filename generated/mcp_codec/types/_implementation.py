@@ -3,17 +3,20 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
 from typing import Annotated
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
+from ._base_metadata import BaseMetadata
 from ._icon import Icon
+from ._icons import Icons
 
 
-class Implementation(Model):
+class Implementation(BaseMetadata, Icons):
     """Revisions: all."""
 
     __class_name__ = "Implementation"

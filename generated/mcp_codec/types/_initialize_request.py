@@ -11,10 +11,11 @@ from typing import Literal
 from .._layouts import LAYOUTS
 from ._initialize_request_params import InitializeRequestParams
 from ._jsonrpc_request import JSONRPCRequest
+from ._request import Request
 from ._request_id import RequestId
 
 
-class InitializeRequest(JSONRPCRequest):
+class InitializeRequest(JSONRPCRequest, Request):
     """Revisions: 2024-11-05 to 2025-11-25."""
 
     __class_name__ = "InitializeRequest"

@@ -3,22 +3,25 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
 from ._implementation import Implementation
+from ._result import Result
 from ._server_capabilities import ServerCapabilities
 
 
-class InitializeResult(Model):
+class InitializeResult(Result):
     """Revisions: 2024-11-05 to 2025-11-25."""
 
     __class_name__ = "InitializeResult"
     __layout__ = LAYOUTS["InitializeResult"]
+    result_type: ClassVar[None]  # type: ignore[misc]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""
     capabilities: ServerCapabilities

@@ -10,10 +10,11 @@ from typing import Literal
 
 from .._layouts import LAYOUTS
 from ._jsonrpc_notification import JSONRPCNotification
+from ._notification import Notification
 from ._notification_params import NotificationParams
 
 
-class InitializedNotification(JSONRPCNotification):
+class InitializedNotification(JSONRPCNotification, Notification):
     """Revisions: 2024-11-05 to 2025-11-25."""
 
     __class_name__ = "InitializedNotification"

@@ -7,6 +7,7 @@
 from typing import Literal
 
 from .._layouts import LAYOUTS
+from .._protocol import PROTOCOL
 from .._runtime.models.model import Model
 from ._error import Error
 from ._request_id import RequestId
@@ -17,6 +18,7 @@ class JSONRPCErrorResponse(Model):
 
     __class_name__ = "JSONRPCErrorResponse"
     __layout__ = LAYOUTS["JSONRPCErrorResponse"]
+    __protocol__ = PROTOCOL
     error: Error
     id: RequestId | None = None
     jsonrpc: Literal["2.0"] = "2.0"

@@ -3,18 +3,22 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
 from typing import Any, Literal
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
+from .._protocol import PROTOCOL
+from ._notification import Notification
 
 
-class JSONRPCNotification(Model):
+class JSONRPCNotification(Notification):
     """Revisions: all."""
 
     __class_name__ = "JSONRPCNotification"
     __layout__ = LAYOUTS["JSONRPCNotification"]
+    __protocol__ = PROTOCOL
     jsonrpc: Literal["2.0"] = "2.0"
     method: str
     params: Any = None

@@ -3,19 +3,23 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
 from typing import Any, Literal
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
+from .._protocol import PROTOCOL
+from ._request import Request
 from ._request_id import RequestId
 
 
-class JSONRPCRequest(Model):
+class JSONRPCRequest(Request):
     """Revisions: all."""
 
     __class_name__ = "JSONRPCRequest"
     __layout__ = LAYOUTS["JSONRPCRequest"]
+    __protocol__ = PROTOCOL
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"
     method: str

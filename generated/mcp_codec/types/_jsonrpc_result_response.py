@@ -7,6 +7,7 @@
 from typing import Any, Literal
 
 from .._layouts import LAYOUTS
+from .._protocol import PROTOCOL
 from .._runtime.models.model import Model
 from ._request_id import RequestId
 
@@ -16,6 +17,7 @@ class JSONRPCResultResponse(Model):
 
     __class_name__ = "JSONRPCResultResponse"
     __layout__ = LAYOUTS["JSONRPCResultResponse"]
+    __protocol__ = PROTOCOL
     id: RequestId
     jsonrpc: Literal["2.0"] = "2.0"
     result: Any = None

@@ -10,11 +10,13 @@ from typing import Literal
 
 from .._layouts import LAYOUTS
 from ._jsonrpc_request import JSONRPCRequest
+from ._paginated_request import PaginatedRequest
 from ._paginated_request_params import PaginatedRequestParams
+from ._request import Request
 from ._request_id import RequestId
 
 
-class ListPromptsRequest(JSONRPCRequest):
+class ListPromptsRequest(PaginatedRequest, JSONRPCRequest, Request):
     """Revisions: all."""
 
     __class_name__ = "ListPromptsRequest"

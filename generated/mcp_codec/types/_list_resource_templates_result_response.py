@@ -3,16 +3,18 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
 from typing import Literal
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
+from ._jsonrpc_result_response import JSONRPCResultResponse
 from ._list_resource_templates_result import ListResourceTemplatesResult
 from ._request_id import RequestId
 
 
-class ListResourceTemplatesResultResponse(Model):
+class ListResourceTemplatesResultResponse(JSONRPCResultResponse):
     """Revisions: 2026-07-28 on."""
 
     __class_name__ = "ListResourceTemplatesResultResponse"

@@ -3,18 +3,22 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
 from .._runtime.models.scalars import Integer
+from ._cacheable_result import CacheableResult
+from ._paginated_result import PaginatedResult
 from ._resource import Resource
+from ._result import Result
 
 
-class ListResourcesResult(Model):
+class ListResourcesResult(CacheableResult, PaginatedResult, Result):
     """Revisions: all."""
 
     __class_name__ = "ListResourcesResult"

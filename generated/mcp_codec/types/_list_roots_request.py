@@ -11,10 +11,11 @@ from typing import Literal
 from .._layouts import LAYOUTS
 from ._jsonrpc_request import JSONRPCRequest
 from ._list_roots_request_params import ListRootsRequestParams
+from ._request import Request
 from ._request_id import RequestId
 
 
-class ListRootsRequest(JSONRPCRequest):
+class ListRootsRequest(JSONRPCRequest, Request):
     """Revisions: all."""
 
     __class_name__ = "ListRootsRequest"

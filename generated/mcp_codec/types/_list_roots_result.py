@@ -3,21 +3,24 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
+from ._result import Result
 from ._root import Root
 
 
-class ListRootsResult(Model):
+class ListRootsResult(Result):
     """Revisions: all."""
 
     __class_name__ = "ListRootsResult"
     __layout__ = LAYOUTS["ListRootsResult"]
+    result_type: ClassVar[None]  # type: ignore[misc]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2024-11-05 to 2025-11-25."""
     roots: list[Root]

@@ -10,11 +10,13 @@ from typing import Literal
 
 from .._layouts import LAYOUTS
 from ._jsonrpc_request import JSONRPCRequest
+from ._paginated_request import PaginatedRequest
 from ._paginated_request_params import PaginatedRequestParams
+from ._request import Request
 from ._request_id import RequestId
 
 
-class ListTasksRequest(JSONRPCRequest):
+class ListTasksRequest(PaginatedRequest, JSONRPCRequest, Request):
     """Revisions: 2025-11-25."""
 
     __class_name__ = "ListTasksRequest"

@@ -3,21 +3,25 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
+from ._paginated_result import PaginatedResult
+from ._result import Result
 from ._task import Task
 
 
-class ListTasksResult(Model):
+class ListTasksResult(PaginatedResult, Result):
     """Revisions: 2025-11-25."""
 
     __class_name__ = "ListTasksResult"
     __layout__ = LAYOUTS["ListTasksResult"]
+    result_type: ClassVar[None]  # type: ignore[misc]
     meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`."""
     next_cursor: Annotated[str | None, Field(alias="nextCursor")] = None

@@ -11,9 +11,10 @@ from typing import Literal
 from .._layouts import LAYOUTS
 from ._jsonrpc_notification import JSONRPCNotification
 from ._logging_message_notification_params import LoggingMessageNotificationParams
+from ._notification import Notification
 
 
-class LoggingMessageNotification(JSONRPCNotification):
+class LoggingMessageNotification(JSONRPCNotification, Notification):
     """Revisions: all."""
 
     __class_name__ = "LoggingMessageNotification"

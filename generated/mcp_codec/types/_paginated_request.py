@@ -3,16 +3,19 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
 from typing import Literal
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
+from ._jsonrpc_request import JSONRPCRequest
 from ._paginated_request_params import PaginatedRequestParams
+from ._request import Request
 from ._request_id import RequestId
 
 
-class PaginatedRequest(Model):
+class PaginatedRequest(JSONRPCRequest, Request):
     """Revisions: all."""
 
     __class_name__ = "PaginatedRequest"

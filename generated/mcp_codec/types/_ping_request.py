@@ -10,11 +10,12 @@ from typing import Literal
 
 from .._layouts import LAYOUTS
 from ._jsonrpc_request import JSONRPCRequest
+from ._request import Request
 from ._request_id import RequestId
 from ._request_params import RequestParams
 
 
-class PingRequest(JSONRPCRequest):
+class PingRequest(JSONRPCRequest, Request):
     """Revisions: 2024-11-05 to 2025-11-25."""
 
     __class_name__ = "PingRequest"

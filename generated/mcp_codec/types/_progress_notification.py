@@ -10,10 +10,11 @@ from typing import Literal
 
 from .._layouts import LAYOUTS
 from ._jsonrpc_notification import JSONRPCNotification
+from ._notification import Notification
 from ._progress_notification_params import ProgressNotificationParams
 
 
-class ProgressNotification(JSONRPCNotification):
+class ProgressNotification(JSONRPCNotification, Notification):
     """Revisions: all."""
 
     __class_name__ = "ProgressNotification"

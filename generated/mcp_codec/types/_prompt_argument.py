@@ -3,12 +3,14 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
+from ._base_metadata import BaseMetadata
 
 
-class PromptArgument(Model):
+class PromptArgument(BaseMetadata):
     """Revisions: all."""
 
     __class_name__ = "PromptArgument"

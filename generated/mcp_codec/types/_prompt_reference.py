@@ -3,14 +3,16 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
 from typing import Literal
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
+from ._base_metadata import BaseMetadata
 
 
-class PromptReference(Model):
+class PromptReference(BaseMetadata):
     """Revisions: all."""
 
     __class_name__ = "PromptReference"

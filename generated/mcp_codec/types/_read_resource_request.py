@@ -11,10 +11,11 @@ from typing import Literal
 from .._layouts import LAYOUTS
 from ._jsonrpc_request import JSONRPCRequest
 from ._read_resource_request_params import ReadResourceRequestParams
+from ._request import Request
 from ._request_id import RequestId
 
 
-class ReadResourceRequest(JSONRPCRequest):
+class ReadResourceRequest(JSONRPCRequest, Request):
     """Revisions: all."""
 
     __class_name__ = "ReadResourceRequest"

@@ -3,19 +3,22 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
 from .._runtime.models.scalars import Integer
 from ._blob_resource_contents import BlobResourceContents
+from ._cacheable_result import CacheableResult
+from ._result import Result
 from ._text_resource_contents import TextResourceContents
 
 
-class ReadResourceResult(Model):
+class ReadResourceResult(CacheableResult, Result):
     """Revisions: all."""
 
     __class_name__ = "ReadResourceResult"

@@ -3,30 +3,34 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
-from typing import Annotated, Any
+from typing import Annotated as _Annotated, Any
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
 from .._runtime.models.scalars import Integer
+from ._annotated import Annotated
 from ._annotations import Annotations
+from ._base_metadata import BaseMetadata
 from ._icon import Icon
+from ._icons import Icons
 
 
-class Resource(Model):
+class Resource(Annotated, BaseMetadata, Icons):
     """Revisions: all."""
 
     __class_name__ = "Resource"
     __layout__ = LAYOUTS["Resource"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
+    meta: _Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 on."""
     annotations: Annotations | None = None
     description: str | None = None
     icons: list[Icon] | None = None
     """Revisions: 2025-11-25 on."""
-    mime_type: Annotated[str | None, Field(alias="mimeType")] = None
+    mime_type: _Annotated[str | None, Field(alias="mimeType")] = None
     """Wire name: `mimeType`."""
     name: str
     size: Integer | None = None

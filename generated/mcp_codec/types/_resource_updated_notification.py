@@ -10,10 +10,11 @@ from typing import Literal
 
 from .._layouts import LAYOUTS
 from ._jsonrpc_notification import JSONRPCNotification
+from ._notification import Notification
 from ._resource_updated_notification_params import ResourceUpdatedNotificationParams
 
 
-class ResourceUpdatedNotification(JSONRPCNotification):
+class ResourceUpdatedNotification(JSONRPCNotification, Notification):
     """Revisions: all."""
 
     __class_name__ = "ResourceUpdatedNotification"

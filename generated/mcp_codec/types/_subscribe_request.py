@@ -10,11 +10,12 @@ from typing import Literal
 
 from .._layouts import LAYOUTS
 from ._jsonrpc_request import JSONRPCRequest
+from ._request import Request
 from ._request_id import RequestId
 from ._subscribe_request_params import SubscribeRequestParams
 
 
-class SubscribeRequest(JSONRPCRequest):
+class SubscribeRequest(JSONRPCRequest, Request):
     """Revisions: 2024-11-05 to 2025-11-25."""
 
     __class_name__ = "SubscribeRequest"

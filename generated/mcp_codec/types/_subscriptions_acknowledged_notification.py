@@ -10,10 +10,11 @@ from typing import Literal
 
 from .._layouts import LAYOUTS
 from ._jsonrpc_notification import JSONRPCNotification
+from ._notification import Notification
 from ._subscriptions_acknowledged_notification_params import SubscriptionsAcknowledgedNotificationParams
 
 
-class SubscriptionsAcknowledgedNotification(JSONRPCNotification):
+class SubscriptionsAcknowledgedNotification(JSONRPCNotification, Notification):
     """Revisions: 2026-07-28 on."""
 
     __class_name__ = "SubscriptionsAcknowledgedNotification"

@@ -10,11 +10,12 @@ from typing import Literal
 
 from .._layouts import LAYOUTS
 from ._jsonrpc_request import JSONRPCRequest
+from ._request import Request
 from ._request_id import RequestId
 from ._subscriptions_listen_request_params import SubscriptionsListenRequestParams
 
 
-class SubscriptionsListenRequest(JSONRPCRequest):
+class SubscriptionsListenRequest(JSONRPCRequest, Request):
     """Revisions: 2026-07-28 on."""
 
     __class_name__ = "SubscriptionsListenRequest"

@@ -3,16 +3,18 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
+from ._result import Result
 
 
-class SubscriptionsListenResult(Model):
+class SubscriptionsListenResult(Result):
     """Revisions: 2026-07-28 on."""
 
     __class_name__ = "SubscriptionsListenResult"

@@ -10,10 +10,11 @@ from typing import Literal
 
 from .._layouts import LAYOUTS
 from ._jsonrpc_notification import JSONRPCNotification
+from ._notification import Notification
 from ._task_status_notification_params import TaskStatusNotificationParams
 
 
-class TaskStatusNotification(JSONRPCNotification):
+class TaskStatusNotification(JSONRPCNotification, Notification):
     """Revisions: 2025-11-25."""
 
     __class_name__ = "TaskStatusNotification"

@@ -3,22 +3,24 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
-from typing import Annotated, Any, Literal
+from typing import Annotated as _Annotated, Any, Literal
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
+from ._annotated import Annotated
 from ._annotations import Annotations
 
 
-class TextContent(Model):
+class TextContent(Annotated):
     """Revisions: all."""
 
     __class_name__ = "TextContent"
     __layout__ = LAYOUTS["TextContent"]
-    meta: Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
+    meta: _Annotated[dict[str, Any] | None, Field(alias="_meta")] = None
     """Wire name: `_meta`. Revisions: 2025-06-18 on."""
     annotations: Annotations | None = None
     text: str

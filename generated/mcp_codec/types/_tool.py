@@ -3,19 +3,22 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
+from ._base_metadata import BaseMetadata
 from ._icon import Icon
+from ._icons import Icons
 from ._tool_annotations import ToolAnnotations
 from ._tool_execution import ToolExecution
 
 
-class Tool(Model):
+class Tool(BaseMetadata, Icons):
     """Revisions: all."""
 
     __class_name__ = "Tool"

@@ -10,10 +10,11 @@ from typing import Literal
 
 from .._layouts import LAYOUTS
 from ._jsonrpc_notification import JSONRPCNotification
+from ._notification import Notification
 from ._notification_params import NotificationParams
 
 
-class ToolListChangedNotification(JSONRPCNotification):
+class ToolListChangedNotification(JSONRPCNotification, Notification):
     """Revisions: all."""
 
     __class_name__ = "ToolListChangedNotification"

@@ -3,16 +3,18 @@
 """Part of `types`; import from there."""
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
+# mypy: disable-error-code="assignment"
+# pyright: reportIncompatibleVariableOverride=false, reportGeneralTypeIssues=false
 
 from typing import Literal
 
 from .._layouts import LAYOUTS
-from .._runtime.models.model import Model
+from ._jsonrpc_error_response import JSONRPCErrorResponse
 from ._request_id import RequestId
 from ._url_elicitation_required_error_error import URLElicitationRequiredErrorError
 
 
-class URLElicitationRequiredError(Model):
+class URLElicitationRequiredError(JSONRPCErrorResponse):
     """Revisions: 2025-11-25."""
 
     __class_name__ = "URLElicitationRequiredError"

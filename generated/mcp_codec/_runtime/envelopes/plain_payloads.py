@@ -66,6 +66,6 @@ def _encode(encoder: Step, model: Any, lost: list[Note], origin: Any, notes: Not
     made = Notes()
     made.context = notes.context
     data = encoder(model, made)
-    notes.has_deep_value |= made.has_deep_value
+    notes.needs_exact_check |= made.needs_exact_check
     placed = [note._replace(via=path[:-1]) for note, path in zip(made, note_paths(made, model), strict=True)]
     return data, [note._replace(holder=origin) for note in (*lost, *placed)]

@@ -35,7 +35,7 @@ class Tagged(Envelope):
         self._keys = keys
 
     def decode(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
-        role, decoders = self._role_of(frame), self._revision.decoders
+        role, decoders = self.role_of(frame), self._revision.decoders
         method = frame.get(self._keys.parts[role]["method"])
         if step := self._method_step(decoders, method, role, sender):
             message = self._run(step, frame, role, notes)
@@ -73,7 +73,7 @@ class Tagged(Envelope):
     def is_frame(self, value: Any) -> bool:
         return class_name(value) in self._tables.ROLES
 
-    def _role_of(self, frame: Any) -> str:
+    def role_of(self, frame: Any) -> str:
         if type(frame) is not dict:
             refuse(frame, "a message")
         roles, tag = self._keys.roles[self._revision.name], frame.get(self._keys.tag)

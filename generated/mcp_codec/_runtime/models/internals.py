@@ -92,6 +92,11 @@ def builder_class(cls: type[LazyModel]) -> type:
     return type.__new__(type(cls), f"{cls.__name__}Builder", (cls,), namespace)
 
 
+def validate_into(model: BaseModel, data: dict[str, Any], context: object, by_name: bool) -> None:
+    """What pydantic's own constructor does, but with a validation context."""
+    model.__pydantic_validator__.validate_python(data, self_instance=model, context=context, by_name=by_name)
+
+
 def for_hand_building(init: _Function) -> _Function:
     """Keep validation from calling this `__init__`: its keywords are attributes, while data has wire keys."""
     cast(Any, init).__pydantic_base_init__ = True

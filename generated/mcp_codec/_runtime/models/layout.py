@@ -9,36 +9,45 @@ from typing import Any
 class Layout:
     """The attributes of one class, as plain data."""
 
-    __slots__ = ("attributes", "defaults", "keys", "name", "nullable", "tags")
-
     def __init__(
         self,
         name: str,
         keys: dict[str, str],
         *,
         defaults: Mapping[str, Any] | None = None,
+        required: Iterable[str] = (),
         tags: Iterable[str] = (),
         nullable: Iterable[str] = (),
+        none_is_absent: Iterable[str] = (),
+        flags: Iterable[str] = (),
+        is_plain: bool = False,
     ) -> None:
         self.name = name
         self.keys = keys
         """Attribute to wire key, in the order of the class."""
         self.attributes = {key: name for name, key in keys.items()}
         """Wire key to attribute."""
-        self.defaults: dict[str, Any] = dict.fromkeys(keys)
+        self.defaults: dict[str, Any] = {**dict.fromkeys(keys), **(defaults or {})}
         """What each attribute reads as when it is absent."""
-        if defaults:
-            self.defaults.update(defaults)
-        self.tags = frozenset(tags)
+        self.required = tuple(required)
+        """The wire keys that every revision requires, less the tags."""
+        self.tags = tuple(tags)
         """The attributes that are written even if they were not set."""
-        self.nullable = frozenset(nullable)
-        """The attributes for which a None that was set is `null`, rather than an absence."""
+        self.nullable = tuple(nullable)
+        """The attributes that can hold `null`. That is a None which is in `model_fields_set`."""
+        self.none_is_absent = tuple(none_is_absent)
+        """The attributes for which a None given by hand does not mean `null`."""
+        self.flags = tuple(flags)
+        """The attributes that hold a `Flag`."""
+        self.is_plain = is_plain
+        """No field has this class as its type: it describes a value that is kept as plain JSON."""
 
     def is_present(self, name: str, value: Any, given: Container[str]) -> bool:
         """Whether an attribute with this value stands for a key. `given` is the model's `model_fields_set`."""
         if value is None:
             return name in given and name in self.nullable
-        return name in given or name in self.tags
+        # A user's subclass may have a default of its own.
+        return name in given or name in self.tags or value != self.defaults.get(name)
 
 
 def class_name(value: object) -> str | None:

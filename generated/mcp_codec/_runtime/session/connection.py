@@ -11,14 +11,13 @@ from typing import Any, ClassVar, Generic
 from ..envelopes.jsonrpc import MIXED_BATCH, check_batch, is_call, role_of
 from ..errors import Drop, ProtocolError
 from ..explain import protocol_error, report_drops
-from ..faults import Fault, Path, describe, either, pointer
-from ..json.text import parse
+from ..faults import Fault, describe, either, pointer
 from ..limits import DEFAULT_LIMITS, Limits
 from ..models.layout import class_name
 from ..notes import Notes
 from ..options import Options, name_set
 from ..protocol import Protocol
-from ..reader import Reader
+from ..reader import Parsed, Reader
 from ..writer import Writer
 from . import Fields, Session
 from .pending import PendingRequest, PendingRequests, is_id
@@ -107,7 +106,8 @@ class Connection(Generic[Message]):
         received: Received[Message] = Received()
         reader = self._readers[self._session.default()]
         try:
-            frame = parse(data, reader.options.limits)
+            parsed = Parsed.of(data, reader.options)
+            frame = parsed.frame
             if type(frame) is not dict:
                 check_batch(frame, reader.revision, reader.options)
                 if not frame:
@@ -116,13 +116,13 @@ class Connection(Generic[Message]):
             received.append(as_rejected(protocol_error(error, reader.revision)))
             return received
         if type(frame) is dict:
-            self._read(frame, sender, received)
+            self._read(parsed, sender, received)
             return received
         received.batch = True
         holds_calls = None
-        for index, member in enumerate(frame):
-            if self._read(member, sender, received, (index,), holds_calls):
-                holds_calls = is_call(member)
+        for member in parsed.members(reader.options):
+            if self._read(member, sender, received, holds_calls):
+                holds_calls = is_call(member.frame)
         return received
 
     def send(self, message: Message | Sequence[Message]) -> bytes:
@@ -158,10 +158,9 @@ class Connection(Generic[Message]):
         self._record(vars(reply), self._our_side(), revision, answered)
         return data
 
-    def _read(
-        self, frame: Any, sender: str, received: Received[Message], path: Path = (), holds_calls: bool | None = None
-    ) -> bool:
+    def _read(self, parsed: Parsed, sender: str, received: Received[Message], holds_calls: bool | None = None) -> bool:
         """Add one message, or its rejection, and say whether it was valid. `holds_calls` is about its batch so far."""
+        frame, path = parsed.frame, parsed.path
         notes, revision, answered = Notes(), self._session.default(), None
         role = role_of(frame) if type(frame) is dict else None
         try:
@@ -173,7 +172,7 @@ class Connection(Generic[Message]):
                 revision = self._session.answer_revision(frame, answered)
             reader = self._readers[revision]
             pending = {frame["id"]: answered.method} if answered else None
-            message = reader.read(frame, self._as_sender[sender], pending, notes, path)
+            message = reader.read(parsed, self._as_sender[sender], pending, notes)
             if holds_calls is not None and holds_calls != is_call(frame):
                 raise Fault(MIXED_BATCH)
             if role == "request":

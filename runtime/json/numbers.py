@@ -1,0 +1,67 @@
+"""Keeping the digits of numbers that a float cannot hold, such as 12345678901234567.89 or 1e-400."""
+
+from __future__ import annotations
+
+import re
+from math import isfinite
+from typing import Any
+
+from ..notes import Notes
+
+_SHAPES = bytes.maketrans(b"123456789.E", b"0000000000e")
+_ALL_BUT_1_TO_9 = bytes(set(range(256)) - set(b"123456789"))
+
+
+class ExactFloat(float):
+    """The nearest float to a number, which is written with the number's own digits. Arithmetic gives plain floats."""
+
+    __slots__ = ("text",)
+    text: str
+
+    def __new__(cls, text: str) -> ExactFloat:
+        number = super().__new__(cls, text)
+        number.text = text
+        return number
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ExactFloat, (self.text,)
+
+    def is_integer(self) -> bool:
+        digits, exponent = _significant(self.text)
+        return not digits or exponent >= 0
+
+
+def is_finite_float(value: float, notes: Notes) -> bool:
+    """Every float that a decoder keeps passes here, so that only frames with floats are searched for lost digits."""
+    notes.has_float = True
+    return isfinite(value)
+
+
+def read_float(text: str) -> float:
+    value = float(text)
+    is_same = not isfinite(value) or text == repr(value) or _significant(text) == _significant(repr(value))
+    return value if is_same else ExactFloat(text)
+
+
+def _significant(text: str) -> tuple[str, int]:
+    """A number's digits without the zeros around them, and the power of ten of the last."""
+    mantissa, _, exponent = text.lower().partition("e")
+    whole, _, fraction = mantissa.lstrip("-").partition(".")
+    digits = (whole + fraction).rstrip("0")
+    # The exponent may be too long for `int`, but a finite float's never is.
+    power = int(max(-1e18, min(1e18, float(exponent or 0)))) + len(whole) - len(digits)
+    return (digits.lstrip("0"), power) if digits else ("", 0)
+
+
+def has_long_number(text: bytes) -> bool:
+    """False if every number has at most 15 digits and an exponent under 100, which a float always holds."""
+    shapes = text.translate(_SHAPES, b"+-")
+    return b"0" * 16 in shapes or b"0e000" in shapes
+
+
+def nonzero_digits(text: bytes) -> bytes:
+    """What is the same in two texts of the same numbers, however each is spelt."""
+    return re.sub(rb"[eE][-+]?[0-9]+", b"", text).translate(None, _ALL_BUT_1_TO_9)

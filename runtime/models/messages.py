@@ -1,0 +1,82 @@
+"""Validating stored data as a message. pydantic knows no revision, but it should give the class that a codec would."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from pydantic_core import ValidationError
+
+from ..faults import Fault
+from ..options import Options
+
+if TYPE_CHECKING:
+    from ..protocol import Protocol
+
+
+def validate_message(cls: Any, data: dict[str, Any], validate: Callable[[dict[str, Any]], Any]) -> Any:
+    """`cls` is the class of one kind of frame, and `validate` reads data as just that class."""
+    protocol: Protocol = cls.__protocol__
+    role = protocol.tables.ROLES[cls.__class_name__]
+    if _role_of(protocol, cls, data) != role:
+        raise ValueError(f"the keys of this message do not make it a {'failure' if role == 'error' else role}")
+    message = validate(data)
+    method = getattr(message, "method", None) if hasattr(cls, "method") or "method" in vars(message) else None
+    if role != "error" and isinstance(method, str):
+        names = _message_classes(protocol, role).get(method, ())
+        for name in names[:-1]:
+            with suppress(ValidationError):
+                return getattr(protocol.types, name).model_validate(data)
+        return getattr(protocol.types, names[-1]).model_validate(data) if names else message
+    if role == "response" and isinstance(vars(message).get("result"), dict):
+        vars(message)["result"] = _typed_result(protocol, message.result)
+    return message
+
+
+def _role_of(protocol: Protocol, cls: Any, data: dict[str, Any]) -> str | None:
+    envelope = protocol.envelope(protocol.revisions[protocol.tables.REVISIONS[-1]], Options())
+    try:
+        return envelope.role_of(cls.__tags__ | data)
+    except Fault:
+        return None
+
+
+@cache
+def _message_classes(protocol: Protocol, role: str) -> dict[str, tuple[str, ...]]:
+    """By method, the classes of its messages of one role, newest first."""
+    found: dict[str, dict[str, None]] = {}
+    for (method, _), names in reversed(
+        (protocol.tables.RESULTS if role == "response" else protocol.tables.CALLS).items()
+    ):
+        found.setdefault(method, {}).update(
+            dict.fromkeys(each for each in names if protocol.tables.ROLES.get(each) == role)
+        )
+    return {method: tuple(names) for method, names in found.items()}
+
+
+def _typed_result(protocol: Protocol, result: dict[str, Any]) -> Any:
+    """A JSON-RPC result does not name its method. It gets a class if exactly one fits it best, and else stays plain.
+
+    Left plain, a stored result would be sent to every revision with the fields of the one that it came from.
+    """
+    fits: dict[int, list[Any]] = {}
+    for cls, required in _result_classes(protocol):
+        tags = cls.__tags__.items()
+        if required <= result.keys() and (required or (tags and tags <= result.items())):
+            with suppress(ValidationError):
+                model = cls.model_validate(result)
+                fits.setdefault(len(model.model_extra), []).append(model)
+    best = fits[min(fits)] if fits else []
+    return best[0] if len(best) == 1 else result
+
+
+@cache
+def _result_classes(protocol: Protocol) -> list[tuple[Any, frozenset[str]]]:
+    """Each class that can be a result, with the required keys that set it apart."""
+    names = dict.fromkeys(name for each in protocol.tables.RESULTS.values() for name in each)
+    classes = [cls for name in names if hasattr(cls := getattr(protocol.types, name), "__layout__")]
+    common = [key for cls in classes[:1] for key in cls.__layout__.attributes]
+    common = [key for key in common if all(key in cls.__layout__.attributes for cls in classes)]
+    return [(cls, frozenset(cls.__layout__.required).difference(common)) for cls in classes]
