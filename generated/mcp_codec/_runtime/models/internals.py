@@ -2,7 +2,9 @@
 # fmt: off
 """Every use of what pydantic does not promise to keep. Each has a test that fails when pydantic changes it."""
 
-from collections.abc import Callable, Mapping
+import sys
+from collections.abc import Callable, Generator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from threading import RLock
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -18,6 +20,21 @@ _base: Any = BaseModel
 # pydantic 2.12 takes a class apart to build it, with no lock of its own.
 _BUILD_LOCK = RLock()
 _being_built: set[type] = set()
+
+_RECURSION_LIMIT = 12_000
+"""Enough for some 400 classes in a row, and few enough for the C stack of Python 3.10."""
+
+
+@contextmanager
+def deep_recursion() -> Generator[None]:
+    """Let pydantic walk a long chain or cycle of classes. It recurses, and Python's usual limit lasts for about 40."""
+    with _BUILD_LOCK:
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
+        try:
+            yield
+        finally:
+            sys.setrecursionlimit(limit)
 
 
 class LazyModel(BaseModel):
@@ -42,7 +59,7 @@ class LazyModel(BaseModel):
     ) -> bool | None:
         """Build the validator and serializer. The first use of a class does this."""
         rebuild = partial(super().model_rebuild, force=force, _types_namespace=_types_namespace)
-        with _BUILD_LOCK:
+        with _BUILD_LOCK, deep_recursion():
             _being_built.add(cls)
             try:
                 # The caller's own names come last: it may hold another revision's class of the same name.
@@ -52,6 +69,13 @@ class LazyModel(BaseModel):
                 return built
             finally:
                 _being_built.discard(cls)
+
+    if not TYPE_CHECKING:
+
+        @classmethod
+        def model_json_schema(cls, *args, **kwargs):
+            with deep_recursion():
+                return super().model_json_schema(*args, **kwargs)
 
 
 if not TYPE_CHECKING:

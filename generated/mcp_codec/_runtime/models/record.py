@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from pydantic_core import CoreSchema, ValidationError, core_schema
 
 from .dumping import UNKNOWN_KEYS, dump
-from .internals import LazyModel
+from .internals import LazyModel, deep_recursion
 from .layout import Layout, class_name
 from .special import NULL, Flag
 
@@ -34,7 +34,8 @@ class Record(LazyModel):
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: type[BaseModel], handler: "GetCoreSchemaHandler", /) -> CoreSchema:
-        schema = handler(source)
+        with deep_recursion():  # The class may be a part of an adapter, or of the user's own model.
+            schema = handler(source)
         serializer = core_schema.wrap_serializer_function_ser_schema(partial(dump, cls), info_arg=True)
         cast("dict[str, Any]", handler.resolve_ref_schema(schema)).setdefault("serialization", serializer)
         return schema
