@@ -7,7 +7,6 @@ from typing import Any
 
 from ..faults import Fault, describe
 from ..limits import Limits, too_deep
-from ..models.layout import class_name
 from ..notes import Note, Notes
 from ..paths import members
 from .numbers import ExactFloat
@@ -55,7 +54,7 @@ class PlainCopier:
             return str.encode(text, "utf-16", "surrogatepass").decode("utf-16", "replace")
 
     def _container(self, value: Any, depth_left: int) -> Any:
-        if class_name(value) and value.__layout__.is_plain:
+        if getattr(type(value), "__is_plain__", False):
             value = value.model_dump()
         if not isinstance(value, (dict, list, tuple)):
             raise Fault(f"expected a JSON value, got {describe(value)}")

@@ -120,6 +120,14 @@ def test_an_instance_is_validated_in_place_with_a_context():
     assert (model.size, model.model_fields_set) == (3, {"size"})
 
 
+def test_a_constructed_model_with_a_post_init_hook_has_all_its_state():
+    class Hooked(Open):
+        def model_post_init(self, context):
+            pass
+
+    assert internals.finish_constructed(Hooked.model_construct(size=1)).__getstate__() == Hooked(size=1).__getstate__()
+
+
 def test_validation_skips_a_constructor_that_is_for_hand_building():
     class Doubled(LazyModel):
         size: int

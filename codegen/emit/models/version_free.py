@@ -27,8 +27,12 @@ def render(model: Model, config: Config) -> dict[str, str]:
             "types_module.py.jinja", declarations=own, scope=Scope(own, module_of), docstring=docstring
         )
     files["types/__init__.py"] = render_template("types_init.py.jinja", modules=modules, module_of=module_of)
+    recursive = {
+        name for group in groups(declarations) for name in group if group[1:] or name in declarations[name].needs
+    }
     files["_layouts.py"] = render_template(
-        "layouts.py.jinja", layouts={name: _layout_arguments(each) for name, each in model.classes.items()}
+        "layouts.py.jinja",
+        layouts={name: _layout_arguments(each, name in recursive) for name, each in model.classes.items()},
     )
     return files
 
@@ -57,7 +61,7 @@ def _file_name(name: str, taken: dict[str, list[str]]) -> str:
     return stem
 
 
-def _layout_arguments(class_: Class) -> list[str]:
+def _layout_arguments(class_: Class, is_recursive: bool) -> list[str]:
     attributes = class_.attributes
     options = {
         "defaults": {each.name: json.loads(each.default) for each in attributes if each.default},
@@ -67,6 +71,7 @@ def _layout_arguments(class_: Class) -> list[str]:
         "none_is_absent": [each.name for each in attributes if each.none_is_absent],
         "flags": [each.name for each in attributes if each.is_flag],
         "is_plain": class_.is_plain,
+        "is_recursive": is_recursive,
     }
     keys = {each.name: each.key for each in attributes}
     return [

@@ -21,6 +21,7 @@ class Layout:
         none_is_absent: Iterable[str] = (),
         flags: Iterable[str] = (),
         is_plain: bool = False,
+        is_recursive: bool = False,
     ) -> None:
         self.name = name
         self.keys = keys
@@ -41,6 +42,9 @@ class Layout:
         """The attributes that hold a `Flag`."""
         self.is_plain = is_plain
         """No field has this class as its type: it describes a value that is kept as plain JSON."""
+        self.is_recursive = is_recursive
+        self.has_ambiguous_name = any(key != name and key in keys for name, key in keys.items())
+        """One attribute is spelt like the key of another."""
 
     def is_present(self, name: str, value: Any, given: Container[str]) -> bool:
         """Whether an attribute with this value stands for a key. `given` is the model's `model_fields_set`."""

@@ -3,21 +3,24 @@
 """The base of the version-free classes."""
 
 from collections.abc import Mapping
+from functools import cache
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import model_validator
 
+from .dumping import UNKNOWN_KEYS
 from .internals import for_hand_building, validate_into
+from .layout import Layout
 from .messages import validate_message
-from .record import Record, given_by_hand, validate_data
-from .special import Flag
+from .record import Record, check_tags, given_by_hand, restore_unknown_keys
+from .special import NULL, Flag
 
 if TYPE_CHECKING:
     from pydantic import ValidationInfo
 
 _BY_HAND: Mapping[str, Any] = MappingProxyType({})
-"""The validation context of a constructor."""
+"""The validation context of a constructor, which takes attributes as well as wire keys, at any depth."""
 
 
 class Model(Record):
@@ -32,45 +35,53 @@ class Model(Record):
     __exact_class__: ClassVar[str | None] = None
     """The same, but None in a user's subclass."""
     __send_own_fields__: ClassVar[bool] = False
-    __tags__: ClassVar[Mapping[str, Any]] = {}
-    """The value under each key that is a required constant."""
+    __is_plain__: ClassVar[bool] = False
 
     def __init_subclass__(cls, send_own_fields: bool | None = None, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         layout = cls.__layout__
-        if "__layout__" in vars(cls):
-            cls.__exact_class__ = cls.__class_name__
-            cls.__tags__ = {layout.keys[name]: layout.defaults[name] for name in layout.tags}
-        else:
+        if "__layout__" not in vars(cls):
             cls.__exact_class__ = None
             cls.__send_own_fields__ = cls.__send_own_fields__ if send_own_fields is None else send_own_fields
             # A field that the subclass declares again keeps its wire key.
             cls.model_config.setdefault("alias_generator", lambda name: layout.keys.get(name, name))
+            return
+        cls.__exact_class__ = cls.__class_name__
+        cls.__is_plain__ = layout.is_plain
+        cls.__tags__ = {layout.keys[name]: layout.defaults[name] for name in layout.tags}
+        # A validator in Python costs more than all of pydantic's own work, so a class gets only those that it needs.
+        validators: dict[Any, Any] = {
+            _refuse_wrong_tag: layout.is_recursive and layout.tags and "before",
+            _set_aside_lookalikes: _lookalikes(layout) and "before",
+            _read_wire_keys_only: layout.has_ambiguous_name and "wrap",
+            _read_as_message: "__protocol__" in vars(cls) and "wrap",
+        }
+        for function, mode in validators.items():
+            if mode:
+                decorate: Any = model_validator(mode=mode)
+                setattr(cls, function.__name__, decorate(classmethod(function)))
 
     if not TYPE_CHECKING:  # Type checkers make the constructor's signature from the fields.
 
         @for_hand_building
         def __init__(self, /, **values):
-            # A user's subclass may have aliases that the layout does not know.
-            validate_into(self, given_by_hand(self.__layout__, values), _BY_HAND, self.__exact_class__ is None)
+            if self.__layout__.has_ambiguous_name:
+                return validate_into(self, given_by_hand(self.__layout__, values), None, False)
+            for value in values.values():
+                if type(value) is not str and (value is None or value is NULL or getattr(value, "__is_plain__", False)):
+                    values = given_by_hand(self.__layout__, values)
+                    break
+            return validate_into(self, values, _BY_HAND, True)
 
-    @model_validator(mode="wrap")
-    @classmethod
-    def _validate(cls, data: Any, handler: Any, info: "ValidationInfo") -> Any:
-        if type(data) is not dict and not isinstance(data, dict):
-            return handler(data)
-        layout = cls.__layout__
-        if info.context is _BY_HAND:
-            if not data.keys() <= layout.attributes.keys():
-                # A dict inside a constructor's arguments may use attributes too.
-                data = {key if key in layout.attributes else layout.keys.get(key, key): data[key] for key in data}
-        elif "__protocol__" in vars(cls):
-            return validate_message(cls, data, lambda data: validate_data(cls, cls.__tags__, data, handler))
-        model = validate_data(cls, cls.__tags__, data, handler)
+    def model_post_init(self, context: Any, /) -> None:
+        layout = self.__layout__
+        if self.model_extra:
+            if context is _BY_HAND and (twice := layout.keys.keys() & self.model_extra.keys()):
+                raise TypeError(f"{layout.name}.{min(twice)} is given twice, by its attribute and by its wire key")
+            restore_unknown_keys(self)
         for name in layout.flags:
-            if (value := vars(model).get(name)) is not None:
-                vars(model)[name] = Flag(value)
-        return model
+            if isinstance(value := self.__dict__.get(name), dict):
+                self.__dict__[name] = Flag(value)
 
     def __delattr__(self, name: str) -> None:
         """A deleted field is absent, as if it had never been set."""
@@ -81,3 +92,38 @@ class Model(Record):
         if name in layout.keys:
             self.__dict__[name] = layout.defaults[name]
             self.model_fields_set.discard(name)
+
+
+def _refuse_wrong_tag(cls: type[Model], data: Any) -> Any:
+    if isinstance(data, dict):
+        check_tags(cls, data)
+    return data
+
+
+@cache
+def _lookalikes(layout: Layout) -> list[str]:
+    """The attributes that are no key, and whose value does not tell whether they were set."""
+    unclear = (name for name, default in layout.defaults.items() if default is not None or name in layout.nullable)
+    return [name for name in unclear if name not in layout.attributes]
+
+
+def _set_aside_lookalikes(cls: type[Model], data: Any, info: "ValidationInfo") -> Any:
+    """pydantic counts an unknown key as set. If it is spelt like an attribute, that can hide whether the field was."""
+    if info.context is _BY_HAND or not isinstance(data, dict):
+        return data
+    layout = cls.__layout__
+    found = {name: data[name] for name in _lookalikes(layout) if name in data}
+    if not found or type(data.get(UNKNOWN_KEYS, {})) is not dict:
+        return data
+    return {key: data[key] for key in data if key not in found} | {UNKNOWN_KEYS: data.get(UNKNOWN_KEYS, {}) | found}
+
+
+def _read_wire_keys_only(cls: type[Model], data: Any, handler: Any, info: "ValidationInfo") -> Any:
+    """One attribute is spelt like another's key, and in a constructor's arguments pydantic would fill both from it."""
+    return cls.model_validate(data) if info.context is _BY_HAND and isinstance(data, dict) else handler(data)
+
+
+def _read_as_message(cls: type[Model], data: Any, handler: Any, info: "ValidationInfo") -> Any:
+    if info.context is _BY_HAND or not isinstance(data, dict) or "__protocol__" not in vars(cls):
+        return handler(data)
+    return validate_message(cls, data, handler)

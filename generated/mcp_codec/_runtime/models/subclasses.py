@@ -32,7 +32,8 @@ def with_own_fields(value: Any, notes: Notes) -> Any:
     """A message or other model that the caller gave. It, and a response's result, send their own fields unasked."""
     if getattr(type(value), "__exact_class__", "") is None:
         value = _generated_copy(value, notes)
-    if hasattr(type(value), "__protocol__") and getattr(type(vars(value).get("result")), "__exact_class__", "") is None:
+    result = getattr(value, "__dict__", {}).get("result")
+    if getattr(type(result), "__exact_class__", "") is None and hasattr(value, "__protocol__"):
         value = _remembered_copy(value, notes)
         try:
             vars(value)["result"] = _generated_copy(value.result, notes)

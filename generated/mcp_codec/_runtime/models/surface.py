@@ -12,7 +12,7 @@ from ..protocol import Protocol
 from .checking import verify
 from .internals import for_hand_building
 from .layout import Layout
-from .record import Record, given_by_hand, validate_data
+from .record import Record, check_tags, given_by_hand, restore_unknown_keys
 
 _T = TypeVar("_T")
 
@@ -63,8 +63,6 @@ class Surface(Record):
 
     __keys__: ClassVar[Mapping[str, str]] = {}
     """The wire key of each attribute that is spelt differently."""
-    __tags__: ClassVar[Mapping[str, object]] = {}
-    """The value under each key that is a required constant."""
     __nullable__: ClassVar[tuple[str, ...]] = ()
     __any_value__: ClassVar[tuple[str, ...]] = ()
     """The optional attributes that allow `null` only because they allow every JSON type."""
@@ -89,7 +87,12 @@ class Surface(Record):
     def _validate_exactly(cls, data: Any, handler: ValidatorFunctionWrapHandler) -> Any:
         if not isinstance(data, dict):
             return handler(data)
-        model = validate_data(cls, cls.__tags__, cast("dict[str, Any]", data), handler)
+        wire = cast("dict[str, Any]", data)
+        check_tags(cls, wire)
+        model = handler(wire)
+        if model.model_extra:
+            restore_unknown_keys(model)
+            model.model_fields_set.update(name for name, key in cls.__keys__.items() if key in wire)
         if cls.__verified__:
             cls.__verified__(data)
         return model
