@@ -121,6 +121,13 @@ def validate_into(model: BaseModel, data: dict[str, Any], context: object, by_na
     model.__pydantic_validator__.validate_python(data, self_instance=model, context=context, by_name=by_name)
 
 
+def finish_constructed(model: Any) -> Any:
+    """`model_construct` leaves the private slot empty if a class has `model_post_init`, and pickling then fails."""
+    if not hasattr(model, "__pydantic_private__"):
+        _base.__pydantic_private__.__set__(model, None)
+    return model
+
+
 def for_hand_building(init: _Function) -> _Function:
     """Keep validation from calling this `__init__`: its keywords are attributes, while data has wire keys."""
     cast(Any, init).__pydantic_base_init__ = True

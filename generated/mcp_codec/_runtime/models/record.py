@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict
 from pydantic_core import CoreSchema, ValidationError, core_schema
 
 from .dumping import UNKNOWN_KEYS, dump
-from .internals import LazyModel, deep_recursion
-from .layout import Layout, class_name
+from .internals import LazyModel, deep_recursion, finish_constructed
+from .layout import Layout
 from .special import NULL, Flag
 
 if TYPE_CHECKING:
@@ -31,6 +31,8 @@ class Record(LazyModel):
     )
 
     __layout__: ClassVar[Layout] = Layout("Record", {})
+    __tags__: ClassVar[Mapping[str, Any]] = {}
+    """The value under each key that is a required constant."""
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: type[BaseModel], handler: "GetCoreSchemaHandler", /) -> CoreSchema:
@@ -55,7 +57,7 @@ class Record(LazyModel):
 
         @classmethod
         def model_construct(cls, _fields_set=None, **values):
-            return super().model_construct(_fields_set, **given_by_hand(cls.__layout__, values))
+            return finish_constructed(super().model_construct(_fields_set, **given_by_hand(cls.__layout__, values)))
 
     def _by_attribute(self, values: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
         """What to assign for values that were given by hand, and the attributes that they leave absent."""
@@ -85,7 +87,7 @@ def given_by_hand(layout: Layout, values: Mapping[str, Any]) -> dict[str, Any]:
                 raise ValueError(f"{layout.name}.{name} cannot be null")
             value = None
         elif type(value) is not str:
-            if class_name(value) and value.__layout__.is_plain:
+            if getattr(value, "__is_plain__", False) is True:
                 value = value.model_dump()
             elif name in layout.flags and isinstance(value, dict):
                 value = Flag(value)
@@ -93,21 +95,21 @@ def given_by_hand(layout: Layout, values: Mapping[str, Any]) -> dict[str, Any]:
     return data
 
 
-def validate_data(cls: type[Record], tags: Mapping[str, Any], data: dict[str, Any], handler: Any) -> Any:
-    """Run pydantic's validation of a dict. `tags` has the class's constants, by wire key."""
-    for key in tags:
-        # pydantic would go on to the other fields, and so walk nested unions once for every arm.
-        if key in data and data[key] != tags[key]:
-            context = {"expected": repr(tags[key])}
+def check_tags(cls: type[Record], data: dict[str, Any]) -> None:
+    """At a wrong tag pydantic would go on to the other fields, and so walk nested unions once for every arm."""
+    for key, tag in cls.__tags__.items():
+        if data.get(key, tag) != tag:
             raise ValidationError.from_exception_data(
-                cls.__name__, [{"type": "literal_error", "loc": (key,), "input": data[key], "ctx": context}]
+                cls.__name__,
+                [{"type": "literal_error", "loc": (key,), "input": data[key], "ctx": {"expected": repr(tag)}}],
             )
-    model = handler(data)
-    if unknown := model.model_extra:
-        # pydantic counts unknown keys as set, and one may be spelt like an attribute.
-        keys = cls.__layout__.keys
-        model.model_fields_set.difference_update([name for name in unknown if keys.get(name, UNKNOWN_KEYS) not in data])
-        shadowing = unknown.get(UNKNOWN_KEYS)
-        if type(shadowing) is dict and shadowing and shadowing.keys() <= cls.__layout__.attributes.keys():
-            unknown.update(unknown.pop(UNKNOWN_KEYS))
-    return model
+
+
+def restore_unknown_keys(model: Any) -> None:
+    """After validation, take the unknown keys out of `model_fields_set`, and bring back those that were set aside."""
+    layout, unknown, fields = model.__layout__, model.model_extra, vars(model)
+    # An unknown key may be spelt like an attribute. That was set only if it differs from its default.
+    model.model_fields_set.difference_update([key for key in unknown if fields.get(key) == layout.defaults.get(key)])
+    aside = unknown.get(UNKNOWN_KEYS)
+    if type(aside) is dict and aside and all(key in layout.attributes or key in layout.keys for key in aside):
+        unknown.update(unknown.pop(UNKNOWN_KEYS))
