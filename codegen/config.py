@@ -150,6 +150,8 @@ class HooksSection(Section):
 
     adapter: str | None = None
     """Given two revisions and `translate`'s options, it returns what changes a message on its way, or None."""
+    rules: str | None = None
+    """Given a revision's name, it returns the `Rules` that each message must keep besides the schema."""
     session: str | None = None
     """The subclass of the runtime's `Session` that tells a `Connection` of negotiation and cancellation."""
 

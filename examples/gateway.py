@@ -9,11 +9,13 @@ import argparse
 import asyncio
 import subprocess
 import sys
+import time
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import IO, Any
 
-from gateway_peer import HANDSHAKES, Peer, Refusal, log, read
+from gateway_inputs import Inputs
+from gateway_peer import HANDSHAKES, LONGEST_PAUSE, SHORTEST_PAUSE, Peer, Refusal, log, read
 
 from mcp_codec import (
     Connection,
@@ -30,9 +32,6 @@ from mcp_codec import (
     types,
 )
 
-MOST_ROUNDS = 10
-"""Of a stateless server's requests for input, within one call."""
-
 
 class Gateway:
     def __init__(self, server_input: IO[bytes], revision: str | None) -> None:
@@ -48,6 +47,7 @@ class Gateway:
         """What the handshake told us, and a stateless server must be told in each request."""
         self.interests = types.SubscriptionFilter()
         self.listening: asyncio.Task[None] | None = None
+        self.missed_changes = False
         self.tasks: set[asyncio.Task[Any]] = set()
 
     def start(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
@@ -91,15 +91,21 @@ class Gateway:
             except Refusal as refusal:
                 return peer.connection.send(ErrorResponse(id=request.id, error=refusal.error))
         except ProtocolError as error:
+            if error.reply_code is not None:  # The peer is told only a code.
+                log(f"for the {peer.name}: {error}")
             return peer.connection.reject(error, request)
         finally:
             peer.serving.pop(request.id, None)
 
     async def notify(self, peer: Peer, notification: Notification) -> None:
         if isinstance(notification, types.CancelledNotification):
-            if task := peer.serving.pop(notification.params.request_id, None):
+            if self.stateless and peer is self.server:
+                peer.fail(notification.params.request_id, "the server cancelled it")
+            elif task := peer.serving.pop(notification.params.request_id, None):
                 task.cancel()
             return
+        if self.missed_changes and isinstance(notification, types.SubscriptionsAcknowledgedNotification):
+            self.catch_up(notification.params.notifications)
         if peer is self.client:
             await self.opened.wait()
         other = self.server if peer is self.client else self.client
@@ -169,32 +175,52 @@ class Gateway:
 
     async def call_stateless(self, request: Request) -> Any:
         """A stateless server asks for input in its result. The client is asked for it, and the call is made again."""
-        for _ in range(MOST_ROUNDS):
+        inputs = Inputs(self.client, self.server.revision)
+        while True:
             result = await self.server.ask(request, self.client.revision, **self.options)
             if not isinstance(result, types.InputRequiredResult):
+                inputs.finish()
                 return result
-            asked = (result.input_requests or {}).items()
-            answers = {key: await self.client.ask(each, self.server.revision) for key, each in asked}
-            given = {"input_responses": answers or None, "request_state": result.request_state}
+            given = {"input_responses": await inputs.gather(result) or None, "request_state": result.request_state}
             request = request.model_copy(update={"params": request.params.model_copy(update=given)})
-        raise ProtocolError(f"the server asked for input {MOST_ROUNDS} times over", error_codes.INTERNAL_ERROR)
 
     def listen(self) -> None:
         """A stateless server tells of changes only on a subscription, which is reopened when our interests change."""
+        if self.listening:
+            self.listening.cancel()
+        self.listening = asyncio.create_task(self.subscribe()) if any(self.interests.model_dump().values()) else None
 
-        async def subscription() -> None:
-            params = types.SubscriptionsListenRequestParams(notifications=self.interests)
+    async def subscribe(self) -> None:
+        """Keep a subscription open, however often the server ends it."""
+        params = types.SubscriptionsListenRequestParams(notifications=self.interests)
+        request, pause = types.SubscriptionsListenRequest(id=0, params=params), SHORTEST_PAUSE
+        while not self.server.gone:
+            opened = time.monotonic()
             try:
-                request = types.SubscriptionsListenRequest(id=0, params=params)
                 await self.server.ask(request, self.server.revision, **self.options)
             except (Refusal, ProtocolError) as error:
                 log(f"the subscription ended: {error}")
+                if isinstance(error, Refusal) and error.error.code in _NEVER_ACCEPTED:
+                    return
+            self.missed_changes = True
+            pause = SHORTEST_PAUSE if time.monotonic() - opened > LONGEST_PAUSE else min(2 * pause, LONGEST_PAUSE)
+            await asyncio.sleep(pause)
 
-        if self.listening:
-            self.listening.cancel()
-        self.listening = asyncio.create_task(subscription()) if any(self.interests.model_dump().values()) else None
+    def catch_up(self, agreed: types.SubscriptionFilter) -> None:
+        """Anything may have changed while no subscription was open, so the client is told to look again."""
+        self.missed_changes = False
+        changes: list[Any] = [
+            types.ResourceUpdatedNotification(params=types.ResourceUpdatedNotificationParams(uri=uri))
+            for uri in agreed.resource_subscriptions or ()
+        ]
+        changes += [types.ToolListChangedNotification()] if agreed.tools_list_changed else []
+        changes += [types.PromptListChangedNotification()] if agreed.prompts_list_changed else []
+        changes += [types.ResourceListChangedNotification()] if agreed.resources_list_changed else []
+        for change in changes:
+            self.client.write(self.client.connection.send(change))
 
 
+_NEVER_ACCEPTED = (error_codes.METHOD_NOT_FOUND, error_codes.INVALID_PARAMS)
 _OURS = (methods.NOTIFICATIONS_INITIALIZED, methods.NOTIFICATIONS_SUBSCRIPTIONS_ACKNOWLEDGED)
 
 

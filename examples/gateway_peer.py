@@ -24,6 +24,8 @@ from mcp_codec import (
 )
 
 HANDSHAKES = tables.METHOD_REVISIONS[methods.INITIALIZE]
+SHORTEST_PAUSE, LONGEST_PAUSE = 0.05, 5.0
+"""In seconds, before a server is asked the same thing again. The pause doubles each time."""
 
 
 class Refusal(Exception):
@@ -58,15 +60,15 @@ class Peer:
         if self.gone:
             raise ProtocolError(f"the {self.name} has gone", error_codes.INTERNAL_ERROR)
         number = next(self.ids)
-        self.write(
-            self.connection.relay(request.model_copy(update={"id": number, "jsonrpc": "2.0"}), source, **options)
-        )
+        numbered = request.model_copy(update={"id": number, "jsonrpc": "2.0"})
+        self.write(self.connection.relay(numbered, source, **options))
         self.waiting[number] = asyncio.get_running_loop().create_future()
         try:
             return await self.waiting[number]
         except asyncio.CancelledError:
             ended = types.CancelledNotification(params=types.CancelledNotificationParams(request_id=number))
-            self.write(self.connection.send(ended))
+            if request.method != methods.INITIALIZE:
+                self.write(self.connection.send(ended))
             raise
         finally:
             del self.waiting[number]
@@ -80,13 +82,19 @@ class Peer:
         elif isinstance(answer, ErrorResponse):
             future.set_exception(Refusal(answer.error))
         else:
-            future.set_exception(ProtocolError(f"from the {self.name}: {answer}", error_codes.INTERNAL_ERROR))
+            log(f"from the {self.name}: {answer}")
+            self.fail(answer.id, f"the {self.name}'s answer was invalid")
+
+    def fail(self, request_id: Any, why: str) -> None:
+        """End the wait for an answer that will not come."""
+        future = self.waiting.get(request_id)
+        if future is not None and not future.done():
+            future.set_exception(ProtocolError(why, error_codes.INTERNAL_ERROR))
 
     def close(self) -> None:
         self.gone = True
-        for future in self.waiting.values():
-            if not future.done():
-                future.set_exception(ProtocolError(f"the {self.name} has gone", error_codes.INTERNAL_ERROR))
+        for request_id in self.waiting:
+            self.fail(request_id, f"the {self.name} has gone")
 
 
 def log(text: str) -> None:

@@ -88,10 +88,13 @@ class Codec(Generic[Decoded]):
             report_drops(notes, self._revision, self.on_drop)
         return data
 
-    def dump(self, value: object, name: str | None = None) -> Any:
-        """What `encode` writes, as plain data. It takes any version-free model, or a value of the named type."""
+    def dump(self, value: object, name: str | None = None, *, pending: Pending | None = None) -> Any:
+        """What `encode` writes, as plain data. It takes any version-free model, or a value of the named type.
+
+        With `pending`, the value is a message or a batch, and a result is written as its request's.
+        """
         writer, notes = self._writer, Notes()
-        data = writer.dump(value, name, notes)
+        data = writer.dump(value, name, notes) if pending is None else writer.encode(value, None, pending, notes)
         writer.serialize(data, notes)  # This is the quickest test of its size, and for lone surrogates.
         if notes and self.on_drop is not None:
             report_drops(notes, self._revision, self.on_drop)

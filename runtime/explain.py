@@ -30,7 +30,16 @@ def protocol_error(error: Fault | RecursionError, revision: Revision, prefix: Pa
     shown = shown if shown.isprintable() else ascii(shown)[1:-1][:_LONGEST_POINTER]
     subject = "this connection" if revision.protocol.tables.SENDERS else "the revision"
     message = f"{shown}{': ' if shown else ''}{text}; {subject} is {revision.name}"
-    return ProtocolError(message, fault.code or PAYLOAD_CODES.get(part, INVALID_REQUEST), place)
+    explained = ProtocolError(message, fault.code or PAYLOAD_CODES.get(part, INVALID_REQUEST), place)
+    explained.reply_code = explained.code
+    return explained
+
+
+def encoding_error(error: Fault | RecursionError, revision: Revision) -> ProtocolError:
+    """What we fail to write is no fault of the peer's, whatever its code."""
+    explained = protocol_error(error, revision)
+    explained.reply_code = INTERNAL_ERROR
+    return explained
 
 
 def _limit_reached(error: RecursionError) -> str:

@@ -48,6 +48,7 @@ class Reader:
         self.revision = revision
         self.options = options
         self._envelope = revision.protocol.envelope(revision, options)
+        self._check_rules = self._envelope.rules_check()
 
     def read(self, data: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         """The message in a frame, given as bytes, text, parsed JSON or `Parsed`."""
@@ -64,6 +65,8 @@ class Reader:
             if notes.has_float and lost_digits(frame, data, self.options.limits):
                 frame = parse_exactly(data, self.options.limits, notes)
                 message = self._envelope.decode(frame, sender, pending, notes)
+            if self._check_rules:
+                self._check_rules(frame, sender, notes)
             if notes:
                 notes.root = frame
                 if self.options.strict:

@@ -82,7 +82,10 @@ class Translator:
         adapter = self._adapter(source, target, **options)
         read, written = Notes(), Notes()
         message = writer.adapt(reader.read(data, sender, pending, read), adapter, written)
-        return Translation(writer.encode(message, sender, pending, written), reader, read, writer, written)
+        done = Translation(writer.encode(message, sender, pending, written), reader, read, writer, written)
+        if (read or written) and isinstance(data, (dict, list)):
+            _ = done.dropped  # The places are found in the source, which its owner may change from now on.
+        return done
 
 
 @lru_cache(maxsize=256)

@@ -153,3 +153,30 @@ def test_check_asks_for_the_package_to_be_generated(tmp_path):
     write_project(tmp_path, DOCUMENTS)
     done = check(tmp_path, [{}])
     assert done.exit_code == 2 and "revgen generate" in done.stderr
+
+
+def test_a_protocols_own_rules_hold_in_every_front(tmp_path):
+    (tmp_path / "rules.py").write_text(DOCS.rpartition("```py\n")[2].partition("```")[0], encoding="utf-8")
+    config = 'modules = ["rules.py"]\n' + RPC_CONFIG + '[hooks]\nrules = "rules.rules"\n'
+    package, asked = build_package(tmp_path, RPC, config, formatted=True), ASK | {"params": {"place": ""}}
+    message = package.Codec("1").decode(asked)
+    for refused in (
+        lambda: package.Codec("2").decode(asked),
+        lambda: package.Codec("2").encode(message),
+        lambda: package.translate(asked, "1", "2"),
+        lambda: package.Connection("client", "2").send(message),
+    ):
+        with pytest.raises(package.ProtocolError, match="/params/place: a place needs a name"):
+            refused()
+    assert findings(check(tmp_path, [asked], "--revision", "2", "--format", "json")) == [
+        (1, "invalid", "/params/place")
+    ]
+
+
+def test_a_plain_payload_gets_the_defaults_of_the_config(tmp_path):
+    config = RPC_CONFIG + '[[fields]]\nat = ["SoundResult.depth"]\ndefault = 0\n'
+    package, result = build_package(tmp_path, RPC, config), {"bottom": "mud"}
+    frame = package.Codec("2").dump(package.Response(id=1, result=result), pending={1: "sound"})
+    assert (frame["result"], result) == ({"depth": 0, "bottom": "mud"}, {"bottom": "mud"})
+    with pytest.raises(package.ProtocolError, match="/result/bottom"):
+        package.Codec("2").encode(package.Response(id=1, result={"bottom": 5}), pending={1: "sound"})

@@ -16,6 +16,8 @@ from revgen.check import Audit, import_package, read_lines
 from revgen.check import audit as audit_module
 from revgen.cli import main
 from revgen.load import read_config
+from tests.support.connections import cancel, greeting, initialize
+from tests.support.prose import BROKEN, TOLERATED
 from tests.support.session import REVISIONS, session
 from tests.support.wire import CACHED, META, NEWEST, TOOL, notification, request, response
 
@@ -223,3 +225,21 @@ def test_a_terminal_is_shown_progress_while_the_report_goes_to_its_pipe(tmp_path
         assert json.load(process.stdout)["summary"]["broken"] == 1
     os.close(ours)
     assert b"%" in shown and b"line" in shown
+
+
+def test_each_rule_that_the_specification_gives_in_words_is_checked():
+    cases = [case for case in BROKEN + TOLERATED if case[0].get("method") != "tasks/get"]
+    findings, _ = audit([record(NEWEST, sender, method, frame) for frame, sender, method, _ in cases])
+    assert findings == [(line, "invalid", case[3]) for line, case in enumerate(cases, 1)]
+    asked = request("tools/list", {"_meta": META})
+    assert audit([asked, {"sender": "server", "frame": cancel(7)}])[0] == [(2, "invalid", "/params/requestId")]
+    opening = [initialize("2025-06-18"), greeting("2025-06-18")]
+    assert audit([*opening, initialize("2024-11-05")])[0] == [(3, "invalid", "/method")]
+
+
+def test_a_stateless_exchange_after_a_handshake_is_checked_at_its_own_revision():
+    opening = [initialize("2025-06-18"), greeting("2025-06-18")]
+    listing = response(CACHED | {"tools": [TOOL | {"execution": {}}]})
+    findings, summary = audit([*opening, request("tools/list", {"_meta": META}), listing])
+    assert findings == [(4, "foreign", "/result/tools/0/execution")]
+    assert summary["revisions"] == {"2025-06-18": 2, NEWEST: 2}

@@ -270,3 +270,75 @@ def test_the_gateway_answers_all_that_was_piped_in_before_the_end():
     done = subprocess.run(gateway(SERVER, STATELESS), input=lines, capture_output=True, env=os.environ | PATH)
     assert sorted(frame["id"] for frame in map(json.loads, done.stdout.splitlines()) if "result" in frame) == [0, 1, 2]
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+# Its tool needs a login, which is done by the fourth try. It ends its first three subscriptions, each in another way.
+LOGIN_AND_SHORT_SUBSCRIPTIONS = """
+import json, sys
+tries = listens = 0
+def write(**frame):
+    print(json.dumps({"jsonrpc": "2.0", **frame}), flush=True)
+for frame in map(json.loads, sys.stdin):
+    method, params, number = frame["method"], frame["params"], frame.get("id")
+    if method == "server/discover":
+        found = {"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {"listChanged": "subscribe" in sys.argv}}}
+        write(id=number, result=found | {"resultType": "complete", "ttlMs": 0, "cacheScope": "public"})
+    elif method == "subscriptions/listen":
+        listens, meta = listens + 1, {"_meta": {"io.modelcontextprotocol/subscriptionId": number}}
+        write(method="notifications/subscriptions/acknowledged", params=meta | {"notifications": params["notifications"]})
+        if listens == 1:
+            write(id=number, result=meta | {"resultType": "complete"})
+        elif listens == 2:
+            write(method="notifications/cancelled", params={"requestId": number})
+        elif listens == 3:
+            write(id=number, error={"code": -32000, "message": "closed"})
+        else:
+            write(method="notifications/tools/list_changed", params={"_meta": meta["_meta"] | {"listens": listens}})
+    elif (tries := tries + 1) < 4:
+        login = {"method": "elicitation/create", "params": {"mode": "url", "url": "https://harbor.example/in", "message": "Log in"}}
+        write(id=number, result={"resultType": "input_required", "inputRequests": {"login": login}})
+    else:
+        write(id=number, result={"resultType": "complete", "content": [], "structuredContent": params["inputResponses"]})
+"""  # noqa: E501
+
+
+def test_a_user_logs_in_at_a_url_once_and_the_call_then_finishes():
+    with wire(gateway([sys.executable, "-c", LOGIN_AND_SHORT_SUBSCRIPTIONS], STATELESS)) as peer:
+        peer.open("2025-11-25", elicitation={"url": {}})
+        peer.write(request("call", "tools/call", name="moor"))
+        asked = peer.read()
+        assert asked["params"]["url"] == "https://harbor.example/in"
+        peer.write({"jsonrpc": "2.0", "id": asked["id"], "result": {"action": "accept"}})
+        assert peer.read()["params"] == {"elicitationId": asked["params"]["elicitationId"]}
+        assert peer.read()["result"]["structuredContent"] == {"login": {"action": "accept"}}
+
+
+def test_the_gateway_reopens_a_subscription_however_it_ended_and_has_the_client_look_again():
+    with wire(gateway([sys.executable, "-c", LOGIN_AND_SHORT_SUBSCRIPTIONS, "subscribe"], STATELESS)) as peer:
+        peer.open("2025-06-18")
+        told = [peer.read() for _ in range(4)]
+        assert {each["method"] for each in told} == {"notifications/tools/list_changed"}
+        assert told[-1]["params"] == {"_meta": {"listens": 4}}
+
+
+def test_the_current_client_logs_in_through_the_gateway():
+    urls = []
+
+    async def elicit(context, params):
+        urls.append(params.url)
+        return types.ElicitResult(action="accept")
+
+    async def work(client):
+        result = await client.session.send_request(
+            types.CallToolRequest(params=types.CallToolRequestParams(name="moor")), types.CallToolResult
+        )
+        assert result.structured_content == {"login": {"action": "accept"}}
+
+    server = gateway([sys.executable, "-c", LOGIN_AND_SHORT_SUBSCRIPTIONS], STATELESS)
+    with_current_client(server, work, elicitation_callback=elicit)
+    assert urls == ["https://harbor.example/in"]
+
+
+def test_the_current_sdk_can_read_the_reply_to_a_first_frame_that_is_not_json():
+    done = subprocess.run(SERVER, input=b"{not json\n", capture_output=True, env=os.environ | PATH, check=True)
+    assert types.JSONRPCError.model_validate_json(done.stdout).error.code == -32700

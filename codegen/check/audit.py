@@ -158,12 +158,19 @@ class Audit:
                 raise self._needs_revision() from None
         connection = self._connection
         sender = record.get("sender") or self._senders.of(frame, connection)
+        # A request may name a revision of its own, which is then that of its answer too.
+        request_id = frame.get("id") if type(frame) is dict else None
+        is_call = request_id is not None and "method" in frame
+        asker = sender if is_call else next(side for side in connection.pending if side != sender)
+        before, answered = connection.revision, connection.find_request(asker, request_id)
         received = connection.feed(data, sender)
+        request = connection.find_request(asker, request_id) if is_call else answered
+        revision = request.revision if request and before and before == connection.revision else connection.revision
         if len(pending := connection.pending[sender]) > MAX_PENDING:
             connection.pending[sender] = dict(islice(pending.items(), MAX_PENDING // 2, None))
         errors: list[tuple[str, Exception]] = []
         errors += [(each.pointer, each) for each in received if isinstance(each, self._package.Rejected)]
-        return connection.revision, received if received.batch or not received else received[0], errors
+        return revision, received if received.batch or not received else received[0], errors
 
     def _needs_revision(self) -> RevgenError:
         fix = f"pass --revision with one of: {shorten(', '.join(self._tables.REVISIONS), 400)}"

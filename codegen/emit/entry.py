@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from ..config import Config
 from ..errors import RevgenError
 from ..from_runtime import JSON_RPC_CODES
+from ..model.defaults import filling
 from ..model.merged import Model
 from ..model.walk import constants
 from ..naming import attribute_names, revision_slug, snake
 from .foreign import shape_of
-from .hooks import has_connection
+from .hooks import has_connection, rules_hook
 from .tables import envelope_classes
 from .text import render_template
 
@@ -36,7 +37,8 @@ def render(model: Model, config: Config) -> dict[str, str]:
         **{public: ("types", name) for public, name in messages.items()},
         **({"Message": ("_messages", "Message")} if messages else {}),
     }
-    files = {"_protocol.py": render_template("protocol.py.jinja", style=style, keys=_tagged_keys(model))}
+    parts = {"keys": _tagged_keys(model), "defaults": _defaults(model) if style else {}, "rules": rules_hook(config)}
+    files = {"_protocol.py": render_template("protocol.py.jinja", style=style, **parts)}
     if messages:
         files["_messages.py"] = render_template("messages.py.jinja", messages=messages)
         names = sorted({method.name for revision in model.revisions for method in revision.methods})
@@ -51,6 +53,17 @@ def render(model: Model, config: Config) -> dict[str, str]:
         modules=sorted(modules),
     )
     return files
+
+
+def _defaults(model: Model) -> dict[tuple[str, str, str], object]:
+    """By revision, class and key, what the encoders write for a required field that has no value."""
+    return {
+        (view.revision.name, owner, field.key): found[0]
+        for view in model.views
+        for name, owner in sorted(view.classes.items())
+        for field in shape_of(view, name).fields
+        if (found := filling(field, view.revision))
+    }
 
 
 def _tagged_keys(model: Model) -> dict[str, object]:

@@ -14,10 +14,15 @@ def has_connection(config: Config) -> bool:
     return config.envelope is not None and config.envelope.style == "jsonrpc"
 
 
+def rules_hook(config: Config) -> tuple[str, str]:
+    """The module and name of the `rules` hook. The reader and the writer call it, so `_protocol.py` names it."""
+    return (config.hooks.rules or "_runtime.rules.no_rules").rpartition(".")[::2]
+
+
 def render(model: Model, config: Config) -> dict[str, str]:
     hooks = {"adapter": "_runtime.translation.no_adapter"}
     hooks |= {"session": "_runtime.session.Session"} if has_connection(config) else {}
-    hooks |= {key: name for key, name in config.hooks if name}
+    hooks |= {key: name for key, name in config.hooks if name and key != "rules"}
     imports = {key: name.rpartition(".")[::2] for key, name in hooks.items()}
     return {"_hooks.py": render_template("hooks.py.jinja", imports=imports)}
 

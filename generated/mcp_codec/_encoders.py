@@ -4449,13 +4449,15 @@ def encode_elicit_request_url_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ElicitRequestURLParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    if fields.get("url") is not None:
+        fields = conversions.add_elicitation_id(model, fields, notes)
     try:
         key = "_meta"
-        value = fields["meta"]
+        value = fields.get("meta")
         if value is not None:
             data[key] = check_elicit_request_url_params_meta(check_json_value(value, notes), notes)
         key = "elicitationId"
-        value = fields["elicitation_id"]
+        value = fields.get("elicitation_id")
         data[key] = (
             (
                 value
@@ -4466,14 +4468,14 @@ def encode_elicit_request_url_params(model: Any, notes: Notes) -> Any:
             else raise_missing_key()
         )
         key = "message"
-        value = fields["message"]
+        value = fields.get("message")
         data[key] = (
             value
             if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))
             else check_string(check_json_value(value, notes), notes)
         )
         key = "mode"
-        value = fields["mode"]
+        value = fields.get("mode")
         data[key] = (
             (
                 value
@@ -4484,11 +4486,11 @@ def encode_elicit_request_url_params(model: Any, notes: Notes) -> Any:
             else "url"
         )
         key = "task"
-        value = fields["task"]
+        value = fields.get("task")
         if value is not None:
             data[key] = encode_task_metadata(value, notes)
         key = "url"
-        value = fields["url"]
+        value = fields.get("url")
         data[key] = (
             value
             if type(value) is str and (len(value) < SHORT_TEXT or count_size(len(value), notes))

@@ -24,6 +24,112 @@ PROTOCOL = Protocol(
     import_decoders=lambda: import_module("._decoders", __package__).STEPS,
     import_encoders=lambda: import_module("._encoders", __package__).STEPS,
     import_surface_checks=lambda: import_module("._checks", __package__).SURFACE_CHECKS,
+    import_rules=lambda: import_module("._rules", __package__).rules,
+    defaults={
+        ("2026-07-28", "CacheableResult", "cacheScope"): "private",
+        ("2026-07-28", "CacheableResult", "resultType"): "complete",
+        ("2026-07-28", "CacheableResult", "ttlMs"): 0,
+        ("2026-07-28", "CallToolRequestParams", "_meta"): {
+            "io.modelcontextprotocol/clientCapabilities": {},
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        },
+        ("2026-07-28", "CallToolResult", "resultType"): "complete",
+        ("2026-07-28", "CompleteRequestParams", "_meta"): {
+            "io.modelcontextprotocol/clientCapabilities": {},
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        },
+        ("2026-07-28", "CompleteResult", "resultType"): "complete",
+        ("2026-07-28", "DiscoverRequest", "params"): {
+            "_meta": {
+                "io.modelcontextprotocol/clientCapabilities": {},
+                "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            }
+        },
+        ("2026-07-28", "DiscoverResult", "cacheScope"): "private",
+        ("2026-07-28", "DiscoverResult", "resultType"): "complete",
+        ("2026-07-28", "DiscoverResult", "ttlMs"): 0,
+        ("2026-07-28", "GetPromptRequestParams", "_meta"): {
+            "io.modelcontextprotocol/clientCapabilities": {},
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        },
+        ("2026-07-28", "GetPromptResult", "resultType"): "complete",
+        ("2026-07-28", "InputRequiredResult", "resultType"): "complete",
+        ("2026-07-28", "InputResponseRequestParams", "_meta"): {
+            "io.modelcontextprotocol/clientCapabilities": {},
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        },
+        ("2026-07-28", "JSONRPCResultResponse", "result"): {"resultType": "complete"},
+        ("2026-07-28", "ListPromptsRequest", "params"): {
+            "_meta": {
+                "io.modelcontextprotocol/clientCapabilities": {},
+                "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            }
+        },
+        ("2026-07-28", "ListPromptsResult", "cacheScope"): "private",
+        ("2026-07-28", "ListPromptsResult", "resultType"): "complete",
+        ("2026-07-28", "ListPromptsResult", "ttlMs"): 0,
+        ("2026-07-28", "ListResourceTemplatesRequest", "params"): {
+            "_meta": {
+                "io.modelcontextprotocol/clientCapabilities": {},
+                "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            }
+        },
+        ("2026-07-28", "ListResourceTemplatesResult", "cacheScope"): "private",
+        ("2026-07-28", "ListResourceTemplatesResult", "resultType"): "complete",
+        ("2026-07-28", "ListResourceTemplatesResult", "ttlMs"): 0,
+        ("2026-07-28", "ListResourcesRequest", "params"): {
+            "_meta": {
+                "io.modelcontextprotocol/clientCapabilities": {},
+                "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            }
+        },
+        ("2026-07-28", "ListResourcesResult", "cacheScope"): "private",
+        ("2026-07-28", "ListResourcesResult", "resultType"): "complete",
+        ("2026-07-28", "ListResourcesResult", "ttlMs"): 0,
+        ("2026-07-28", "ListToolsRequest", "params"): {
+            "_meta": {
+                "io.modelcontextprotocol/clientCapabilities": {},
+                "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            }
+        },
+        ("2026-07-28", "ListToolsResult", "cacheScope"): "private",
+        ("2026-07-28", "ListToolsResult", "resultType"): "complete",
+        ("2026-07-28", "ListToolsResult", "ttlMs"): 0,
+        ("2026-07-28", "PaginatedRequest", "params"): {
+            "_meta": {
+                "io.modelcontextprotocol/clientCapabilities": {},
+                "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            }
+        },
+        ("2026-07-28", "PaginatedRequestParams", "_meta"): {
+            "io.modelcontextprotocol/clientCapabilities": {},
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        },
+        ("2026-07-28", "PaginatedResult", "resultType"): "complete",
+        ("2026-07-28", "ReadResourceRequestParams", "_meta"): {
+            "io.modelcontextprotocol/clientCapabilities": {},
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        },
+        ("2026-07-28", "ReadResourceResult", "cacheScope"): "private",
+        ("2026-07-28", "ReadResourceResult", "resultType"): "complete",
+        ("2026-07-28", "ReadResourceResult", "ttlMs"): 0,
+        ("2026-07-28", "RequestMetaObject", "io.modelcontextprotocol/clientCapabilities"): {},
+        ("2026-07-28", "RequestMetaObject", "io.modelcontextprotocol/protocolVersion"): "2026-07-28",
+        ("2026-07-28", "RequestParams", "_meta"): {
+            "io.modelcontextprotocol/clientCapabilities": {},
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        },
+        ("2026-07-28", "ResourceRequestParams", "_meta"): {
+            "io.modelcontextprotocol/clientCapabilities": {},
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        },
+        ("2026-07-28", "Result", "resultType"): "complete",
+        ("2026-07-28", "SubscriptionsListenRequestParams", "_meta"): {
+            "io.modelcontextprotocol/clientCapabilities": {},
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        },
+        ("2026-07-28", "SubscriptionsListenResult", "resultType"): "complete",
+    },
 )
 
 classes, builders = lazy_classes(types, LAYOUTS)

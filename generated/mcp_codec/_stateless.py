@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from . import tables, types
+from . import methods, tables, types
 from ._protocol import PROTOCOL, Codec
 from ._runtime.faults import Fault, describe
 from ._runtime.json.values import to_plain_json
@@ -20,12 +20,25 @@ VERSION = "io.modelcontextprotocol/protocolVersion"
 CAPABILITIES = "io.modelcontextprotocol/clientCapabilities"
 IDENTITY = "io.modelcontextprotocol/clientInfo"
 LOG_LEVEL = "io.modelcontextprotocol/logLevel"
-STATELESS = frozenset(tables.FIELD_REVISIONS["RequestMetaObject"][VERSION])
+SUBSCRIPTION = "io.modelcontextprotocol/subscriptionId"
+HANDSHAKES = frozenset(tables.METHOD_REVISIONS[methods.INITIALIZE])
+STATELESS = frozenset(tables.REVISIONS) - HANDSHAKES
+CHANGES = {
+    methods.NOTIFICATIONS_TOOLS_LIST_CHANGED: "toolsListChanged",
+    methods.NOTIFICATIONS_PROMPTS_LIST_CHANGED: "promptsListChanged",
+    methods.NOTIFICATIONS_RESOURCES_LIST_CHANGED: "resourcesListChanged",
+    methods.NOTIFICATIONS_RESOURCES_UPDATED: "resourceSubscriptions",
+}
+"""Each notification that a client can subscribe to, with its key in the subscription's filter."""
+ON_SUBSCRIPTION = frozenset((*CHANGES, methods.NOTIFICATIONS_SUBSCRIPTIONS_ACKNOWLEDGED))
 
-_PER_REQUEST = frozenset((VERSION, CAPABILITIES, IDENTITY, LOG_LEVEL))
+_ONLY_STATELESS = dict.fromkeys((VERSION, CAPABILITIES, IDENTITY, LOG_LEVEL), "the handshake tells this instead")
+_ONLY_STATELESS[SUBSCRIPTION] = f"subscriptions exist from {min(STATELESS)}"
 _META = ("params", "_meta")
 _REQUESTS = frozenset(kind for kind, role in tables.ROLES.items() if role == "request")
-_VENDOR_REQUEST, _RESPONSE = tables.ENVELOPES["request"], tables.ENVELOPES["response"]
+_NOTIFICATIONS = frozenset(kind for kind, role in tables.ROLES.items() if role == "notification")
+_PLAIN_CALLS = tables.ENVELOPES["request"], tables.ENVELOPES["notification"]
+_RESPONSE = tables.ENVELOPES["response"]
 
 
 def adapter(
@@ -35,8 +48,9 @@ def adapter(
     client_capabilities: types.ClientCapabilities | dict[str, Any] | None = None,
     client_info: types.Implementation | dict[str, Any] | None = None,
     log_level: str | None = None,
+    subscription_id: str | int | None = None,
 ) -> Step | None:
-    """The options are what a handshake would have told the server. Only a stateless target has a use for them."""
+    """The options are what only a stateless target needs: what a handshake would have told, and the subscription."""
     if target not in STATELESS:
         return _from_stateless if source in STATELESS else None
     options = {CAPABILITIES: client_capabilities, IDENTITY: client_info, LOG_LEVEL: log_level}
@@ -46,14 +60,12 @@ def adapter(
         if message.__class_name__ not in _REQUESTS:
             if message.__class_name__ == _RESPONSE and source not in STATELESS and isinstance(message.result, dict):
                 _remove_false_result_type(message, notes)
+            elif subscription_id is not None and _is_on_subscription(message):
+                _add_meta(message, {SUBSCRIPTION: subscription_id}, notes)
             return
-        # Where the caller has nothing to tell, the encoder fills in what a typed request lacks.
-        meta = getattr(message.params, "meta", None)
-        if (
-            given
-            or message.__class_name__ == _VENDOR_REQUEST
-            or (isinstance(meta, dict) and meta.get(VERSION, target) != target)
-        ):
+        # Where the caller has nothing to tell, the writer fills in what a request lacks.
+        meta = value_at(message.params, "_meta")
+        if given or (isinstance(meta, dict) and meta.get(VERSION, target) != target):
             _add_meta(
                 message, {key: _plain(key, value, notes) for key, value in given.items()} | {VERSION: target}, notes
             )
@@ -62,10 +74,15 @@ def adapter(
 
 
 def _from_stateless(message: Any, notes: Notes) -> None:
-    if (kind := message.__class_name__) in _REQUESTS:
+    if (kind := message.__class_name__) in _REQUESTS or kind in _NOTIFICATIONS:
         _remove_meta(message, notes)
     elif kind == _RESPONSE and isinstance(message.result, dict):
         _remove_result_type(message, notes)
+
+
+def _is_on_subscription(message: Any) -> bool:
+    method = vars(message).get("method")
+    return isinstance(method, str) and method in ON_SUBSCRIPTION
 
 
 def _plain(key: str, value: Any, notes: Notes) -> Any:
@@ -79,37 +96,38 @@ def _plain(key: str, value: Any, notes: Notes) -> Any:
         raise fault.under("params", "_meta", key) from None
 
 
-def _add_meta(request: Any, added: dict[str, Any], notes: Notes) -> None:
-    target, typed = notes.context.revision, request.__class_name__ != _VENDOR_REQUEST
-    if typed and target not in tables.METHOD_REVISIONS[request.__layout__.defaults["method"]]:
+def _add_meta(call: Any, added: dict[str, Any], notes: Notes) -> None:
+    target, typed = notes.context.revision, call.__class_name__ not in _PLAIN_CALLS
+    if typed and target not in tables.METHOD_REVISIONS[call.__layout__.defaults["method"]]:
         return  # the encoder refuses it, and says why
-    meta = value_at(request.params, "_meta")
+    meta = value_at(call.params, "_meta")
     if meta is None:
         meta = {}
     elif not isinstance(meta, dict):
         raise Fault(f"expected an object, got {describe(meta)}").under("params", "_meta")
     for key, value in added.items():
         if meta.get(key, value) != value:
-            notes.append(Note(request, key, meta[key], "replaced by this request's own", via=_META))
-    meta = {CAPABILITIES: {}, **meta, **added}
-    if request.params is not None or not typed:
-        _set_meta(request, meta)
+            notes.append(Note(call, key, meta[key], "replaced by this message's own", via=_META))
+    is_request = call.__class_name__ in _REQUESTS
+    meta = {CAPABILITIES: {}, **meta, **added} if is_request else {**meta, **added}
+    if call.params is not None or not typed:
+        _set_meta(call, meta)
     else:
-        frame = {"jsonrpc": request.jsonrpc, "id": request.id, "method": request.method, "params": {"_meta": meta}}
-        request.params = Codec(target).load(request.__class_name__, frame).params
+        frame = {"jsonrpc": call.jsonrpc, "method": call.method, "params": {"_meta": meta}}
+        call.params = Codec(target).load(call.__class_name__, frame | ({"id": call.id} if is_request else {})).params
 
 
-def _remove_meta(request: Any, notes: Notes) -> None:
-    meta = value_at(request.params, "_meta")
-    if not isinstance(meta, dict) or _PER_REQUEST.isdisjoint(meta):
+def _remove_meta(call: Any, notes: Notes) -> None:
+    meta = value_at(call.params, "_meta")
+    if not isinstance(meta, dict) or meta.keys().isdisjoint(_ONLY_STATELESS):
         return
     kept = {}
     for key, value in meta.items():
-        if key in _PER_REQUEST:
-            notes.append(Note(request, key, value, "the handshake tells this instead", via=_META))
+        if key in _ONLY_STATELESS:
+            notes.append(Note(call, key, value, _ONLY_STATELESS[key], via=_META))
         else:
             kept[key] = value
-    _set_meta(request, kept or None)
+    _set_meta(call, kept or None)
 
 
 def _remove_result_type(response: Any, notes: Notes) -> None:
@@ -136,11 +154,11 @@ def _drop_result_type(response: Any, notes: Notes) -> None:
     response.result = {key: value for key, value in result.items() if key != "resultType"}
 
 
-def _set_meta(request: Any, meta: dict[str, Any] | None) -> None:
-    params = request.params
+def _set_meta(call: Any, meta: dict[str, Any] | None) -> None:
+    params = call.params
     if class_name(params):
         params.__dict__["meta"] = meta
         params.model_fields_set.add("meta")
     else:
         others = {key: value for key, value in (params or {}).items() if key != "_meta"}
-        request.params = {**others, "_meta": meta} if meta else others
+        call.params = {**others, "_meta": meta} if meta else others

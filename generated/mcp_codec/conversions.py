@@ -7,10 +7,14 @@ Each is given a model and its attributes, and returns the attributes to write. T
 
 from __future__ import annotations
 
+import os
 from typing import Any
+
+from jiter import from_json
 
 from . import error_codes, tables, types
 from ._runtime.faults import Fault
+from ._runtime.json.equality import is_among
 from ._runtime.json.text import serialize
 from ._runtime.models.layout import class_name
 from ._runtime.notes import Note, Notes
@@ -30,15 +34,37 @@ def omit_structured_content(model: Any, fields: Fields, notes: Notes) -> Fields:
         reason = f'"structuredContent" must be an object at {notes.context.revision}'
     fields = _without(fields, "structured_content")
     blocks = model.__dict__.get("content")
-    if isinstance(blocks, list) and not any(class_name(block) == "TextContent" for block in blocks):
+    if isinstance(blocks, list):
         try:
-            text = serialize(check_json_value(value, notes), notes.context.limits).decode()
+            plain = check_json_value(value, notes)
+            text = serialize(plain, notes.context.limits).decode()
         except Fault as fault:
             raise fault.under("structuredContent") from None
-        fields["content"] = [*fields["content"], types.TextContent.model_construct(text=text)]
-        reason += "; its JSON was added as a text block"
+        if not any(_holds_json(block, plain, text) for block in blocks):
+            fields["content"] = [*fields["content"], types.TextContent.model_construct(text=text)]
+            reason += "; its JSON was added as a text block"
     notes.append(Note(model, "structuredContent", value, reason))
     return fields
+
+
+def _holds_json(block: Any, value: Any, compact: str) -> bool:
+    """Whether a block is text with the JSON of a value, however that is laid out."""
+    text = block.__dict__.get("text") if class_name(block) == "TextContent" else None
+    if not isinstance(text, str):
+        return False
+    try:
+        return text == compact or is_among(from_json(text.encode()), [value])
+    except ValueError:
+        return False
+
+
+def add_elicitation_id(model: Any, fields: Fields, notes: Notes) -> Fields:
+    """Only 2025-11-25 has this id, and there it is required."""
+    return fields if fields["elicitation_id"] is not None else {**fields, "elicitation_id": new_elicitation_id()}
+
+
+def new_elicitation_id() -> str:
+    return os.urandom(16).hex()
 
 
 def omit_output_schema(model: Any, fields: Fields, notes: Notes) -> Fields:

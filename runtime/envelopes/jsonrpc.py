@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Container
 from functools import partial
 from typing import Any
@@ -10,17 +11,18 @@ from ..errors import METHOD_NOT_FOUND
 from ..faults import MISSING_KEY, Fault, describe, refuse
 from ..json.values import check_finite
 from ..models.layout import class_name
-from ..notes import Notes
+from ..notes import Note, Notes
 from ..options import Options
 from ..protocol import Revision, Role
+from ..rules import Check
 from ..steps.budget import check_json_value
 from ..steps.containers import as_is, each_item
 from .base import Envelope, Pending
 from .plain_payloads import encode_as_typed
 
-MIXED_BATCH = "a batch holds either calls or responses, not both"
 _USUAL_IDS = (int, str)
 _SCALARS = (int, str, float, type(None))
+_INTEGER = r"0|-?[1-9][0-9]{0,39}"
 
 
 def role_of(keys: Container[str]) -> Role | None:
@@ -35,6 +37,21 @@ def role_of(keys: Container[str]) -> Role | None:
 def is_call(keys: Container[str]) -> bool:
     """Whether it is a request or a notification."""
     return "method" in keys
+
+
+def respelled(request_id: Any) -> int | str | None:
+    """`3` for `"3"`, and `"3"` for `3`. Some peers answer with the one when they were asked with the other."""
+    if type(request_id) is int and abs(request_id) < 10**40:
+        return str(request_id)
+    return int(request_id) if type(request_id) is str and re.fullmatch(_INTEGER, request_id) else None
+
+
+def check_batch_member(frame: dict[str, Any], holds_calls: bool | None, revision: Revision) -> None:
+    """Check that a valid message may be in a batch. `holds_calls` is about the members before it, if there are any."""
+    if holds_calls is not None and holds_calls != is_call(frame):
+        raise Fault("a batch holds either calls or responses, not both")
+    if frame.get("method") in revision.rules.unbatched:
+        raise Fault(f"{describe(frame['method'])} cannot be part of a batch").under("method")
 
 
 def check_batch(frames: Any, revision: Revision, options: Options) -> None:
@@ -63,24 +80,39 @@ class JsonRpc(Envelope):
             around_result: Any = decoders.envelope["around_result"]
             if type(frame.get("id")) not in _USUAL_IDS:
                 around_result(frame, Notes(), as_is)  # An id of the wrong type is refused as that, not as unknown.
-            method = _pending_method(frame["id"], pending)
+            if pending is None or frame["id"] not in pending:
+                return self._decode_respelled(frame, sender, pending, notes)
+            method = pending[frame["id"]]
             is_known = method in revision.methods[sender][role]
             if not is_known:
                 self._check_may_be_plain(method, role, sender)
             if self._options.extension_results and self._is_extension(frame["result"]):
                 return around_result(check_finite(frame, notes), notes, as_is)
             if is_known:
+                if method in self._rules.answered_like:
+                    method = self._rules.answered_like[method](frame["result"])
                 return around_result(frame, notes, decoders.results[method])
             return decoders.envelope[role](frame, notes)
         if role == "request" or role == "notification":
             method = frame["method"]
+            if type(frame.get("id")) is str:
+                self._check_length(frame, "id")
             if type(method) is str and method in revision.methods[sender][role]:
                 return decoders.calls[method](frame, notes)
             message = decoders.envelope[role](frame, notes)
+            self._check_length(frame, "method")
             self._check_may_be_plain(method, role, sender)
             return message
         if role is None or "result" in frame:
             raise Fault('a message needs "method", or else exactly one of "result" and "error"')
+        request_id = frame.get("id")
+        if (
+            pending
+            and type(request_id) in _USUAL_IDS
+            and request_id not in pending
+            and respelled(request_id) in pending
+        ):
+            return self._decode_respelled(frame, sender, pending, notes)
         return decoders.envelope[role](frame, notes)
 
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
@@ -94,6 +126,8 @@ class JsonRpc(Envelope):
             frame = self._revision.encoders.envelope[role](message, notes)
         elif role is not None:
             frame = self._encode_call(message, name, role, sender, notes)
+            if type(frame.get("id")) is str:
+                self._check_length(frame, "id")
         else:
             # A schema may define whole frames of its own, such as the response to one method.
             frame = self._revision.named_step(self._revision.encoders, name)(message, notes)
@@ -101,6 +135,19 @@ class JsonRpc(Envelope):
         if role_of(frame) != role or (role == "error" and "result" in frame):
             raise Fault(f"its unknown keys would make this {role} another kind of message")
         return frame
+
+    def rules_check(self) -> Check | None:
+        check = self._rules.check
+        if check is None or self._revision.name not in self._tables.MIN_BATCH:
+            return check
+
+        def check_each(frame: Any, sender: str | None, notes: Notes | None) -> None:
+            if type(frame) is list:
+                each_item(lambda member, _: check(member, sender, notes), frame, Notes())
+            else:
+                check(frame, sender, notes)
+
+        return check_each
 
     def is_frame(self, value: Any) -> bool:
         roles, encoders = self._tables.ROLES, self._revision.encoders
@@ -124,9 +171,27 @@ class JsonRpc(Envelope):
         converted = each_item(convert_member, batch, notes)
         frames = batch if convert == self.decode else converted
         for index, frame in enumerate(frames):
-            if is_call(frame) != is_call(frames[0]):
-                raise Fault(MIXED_BATCH).under(index)
+            try:
+                check_batch_member(frame, is_call(frames[0]), self._revision)
+            except Fault as fault:
+                raise fault.under(index) from None
         return converted
+
+    def _decode_respelled(
+        self, frame: dict[str, Any], sender: str | None, pending: Pending | None, notes: Notes
+    ) -> Any:
+        """Decode an answer whose id is not pending as it stands. The message gets the id of the request."""
+        given, asked = frame["id"], respelled(frame["id"])
+        if pending is None or asked is None or asked not in pending:
+            raise _not_pending(given)
+        message = self.decode(frame, sender, {given: pending[asked]}, notes)
+        vars(message)["id"] = asked
+        notes.append(Note(frame, "id", given, f"the id of the request is {describe(asked)}", tolerated=True))
+        return message
+
+    def _check_length(self, call: dict[str, Any], key: str) -> None:
+        if isinstance(call[key], str) and len(call[key]) > self._options.limits.max_name:
+            raise Fault(f"this is longer than max_name ({self._options.limits.max_name})").under(key)
 
     def _encode_call(self, message: Any, name: str, role: str, sender: str | None, notes: Notes) -> Any:
         method: Any = vars(message).get("method")
@@ -137,8 +202,11 @@ class JsonRpc(Envelope):
         if name != self._tables.ENVELOPES[role]:
             raise self._wrong_method(method, role, sender)
         frame = encoders.envelope[role](message, notes)
+        if self._rules.complete:
+            frame = self._rules.complete(frame)
         if is_known:
             return encode_as_typed(self._revision, role, method, frame, message, notes)
+        self._check_length(frame, "method")
         self._check_may_be_plain(method, role, sender)
         return frame
 
@@ -151,6 +219,8 @@ class JsonRpc(Envelope):
             if method not in self._revision.methods[sender]["response"]:
                 self._check_may_be_plain(method, "response", sender)
                 method = None
+            elif method in self._rules.answered_like:
+                return around_result(message, notes, partial(self._encode_handed_over, method))
         if name := class_name(result):
             if name not in encoders.by_class or name in self._tables.ROLES:
                 raise self._not_a_result(name).under("result")
@@ -166,6 +236,17 @@ class JsonRpc(Envelope):
 
     def _encode_plain_result(self, method: str, result: Any, notes: Notes) -> Any:
         return encode_as_typed(self._revision, "response", method, check_json_value(result, notes), result, notes)
+
+    def _encode_handed_over(self, method: str, result: Any, notes: Notes) -> Any:
+        """Encode the result of another method, which this one hands over."""
+        method_of, results = self._rules.answered_like[method], self._revision.encoders.results
+        if not class_name(result):
+            return self._encode_plain_result(method_of(result), result, notes)
+        data = results[method_of(result)](result, notes)
+        if method_of(result) != method or method_of(data) == method:
+            return data
+        # The method's own class holds the other's result as unknown keys, which nothing has checked.
+        return encode_as_typed(self._revision, "response", method_of(data), data, result, notes)
 
     def _not_a_result(self, name: str) -> Fault:
         revisions = tuple(
@@ -204,5 +285,9 @@ class JsonRpc(Envelope):
 
 def _pending_method(request_id: Any, pending: Pending | None) -> str:
     if pending is None or not isinstance(request_id, _SCALARS) or request_id not in pending:
-        raise Fault(f"no pending request has the id {describe(request_id)}").under("id")
+        raise _not_pending(request_id)
     return pending[request_id]
+
+
+def _not_pending(request_id: Any) -> Fault:
+    return Fault(f"no pending request has the id {describe(request_id)}").under("id")

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from itertools import count
 from typing import Any, NamedTuple
 
+from ..envelopes.jsonrpc import respelled
 from ..errors import INTERNAL_ERROR
 from ..faults import Fault, describe
 
@@ -16,6 +17,7 @@ class PendingRequest(NamedTuple):
     revision: str
     number: int
     """Its place among the connection's requests, of both sides."""
+    id: Any
 
 
 def is_id(value: Any) -> bool:
@@ -37,6 +39,13 @@ class PendingRequests:
             return None
         return self.by_side[side].get(request_id) or self._cancelled.get((side, request_id))
 
+    def find_answered(self, side: str, given_id: Any) -> PendingRequest | None:
+        """The request that a peer means by the id in its answer, which may be `"3"` for `3`."""
+        return self.find(side, given_id) or self.find(side, respelled(given_id))
+
+    def is_cancelled(self, side: str, request_id: Any) -> bool:
+        return is_id(request_id) and (side, request_id) in self._cancelled
+
     def check_room(self, side: str, request_id: Any, more: int = 1) -> None:
         """Refuse an id that is in use, and `more` requests than there is room for."""
         if request_id in self.by_side[side]:
@@ -45,7 +54,9 @@ class PendingRequests:
             raise Fault(f"more requests are pending than max_pending ({self.limit})", INTERNAL_ERROR)
 
     def open(self, side: str, request_id: Any, method: str, revision: str) -> None:
-        self.by_side[side][request_id] = tuple.__new__(PendingRequest, (method, revision, next(self._numbers)))
+        self.by_side[side][request_id] = tuple.__new__(
+            PendingRequest, (method, revision, next(self._numbers), request_id)
+        )
         if self._cancelled:
             self._cancelled.pop((side, request_id), None)
 
@@ -57,7 +68,7 @@ class PendingRequests:
         return True
 
     def cancel(self, side: str, request_id: Any) -> None:
-        if request_id in self.by_side[side]:
+        if is_id(request_id) and request_id in self.by_side[side]:
             self._cancelled[side, request_id] = self.by_side[side].pop(request_id)
             if len(self._cancelled) > self.limit:
                 self._cancelled.popitem(last=False)

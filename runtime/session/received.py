@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from ..errors import INVALID_REQUEST, ProtocolError
+from ..errors import INTERNAL_ERROR, INVALID_REQUEST, JSON_RPC_CODES, ProtocolError
 
 Message = TypeVar("Message")
 
@@ -41,3 +41,23 @@ def as_rejected(error: ProtocolError) -> Rejected:
     if isinstance(error, Rejected):
         return error.with_traceback(None)
     return Rejected(str(error), error.code, error.pointer)
+
+
+def error_for_handler(error: ProtocolError) -> dict[str, Any]:
+    """The `error` of the reply to a request whose handling raised. It holds only what the handler itself wrote."""
+    # A `Rejected` here is about another frame than the request: one of ours, or one from another peer.
+    code = INTERNAL_ERROR if isinstance(error, Rejected) else error.reply_code
+    if code is not None:
+        name = next((name for name, each in JSON_RPC_CODES.items() if each == code), "INTERNAL_ERROR")
+        return {"code": code, "message": name.replace("_", " ").capitalize()}
+    return {"code": error.code, "message": _writable(error)}
+
+
+def error_for_rejected(error: Rejected) -> dict[str, Any]:
+    """The `error` of the reply to a frame of the peer's, which may quote that frame."""
+    return {"code": error.code, "message": _writable(error)} | ({} if error.data is None else {"data": error.data})
+
+
+def _writable(error: ProtocolError) -> str:
+    # A message may quote a file name, and so hold a lone surrogate.
+    return str(error).encode(errors="backslashreplace").decode()

@@ -7,38 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mcp_codec import Connection, ErrorResponse, Limits, ProtocolError, Rejected, Request, Response, types
+from tests.support.connections import PEER, VERSION, cancel, greeting, idle, initialize, one, reply
 from tests.support.oracle import traffic
 from tests.support.session import REVISIONS, session
 from tests.support.wire import CACHED, META, NEWEST, OLDER, failure, notification, request, response
-
-VERSION = next(iter(META))
-PEER = {"name": "skiff", "version": "1"}
-
-
-def initialize(revision):
-    return request("initialize", {"protocolVersion": revision, "capabilities": {}, "clientInfo": PEER})
-
-
-def greeting(revision):
-    return response({"protocolVersion": revision, "capabilities": {}, "serverInfo": PEER})
-
-
-def cancel(request_id):
-    return notification("notifications/cancelled", {"requestId": request_id})
-
-
-def one(connection, frame):
-    [message] = connection.receive(frame if isinstance(frame, bytes) else json.dumps(frame))
-    return message
-
-
-def reply(connection, frame):
-    data = connection.reject(one(connection, frame))
-    return data and json.loads(data)
-
-
-def idle(connection):
-    return connection.pending == {"client": {}, "server": {}}
 
 
 @pytest.mark.parametrize("revision", REVISIONS)
@@ -110,12 +82,6 @@ def test_a_client_may_fall_back_from_either_way_of_opening():
         assert isinstance(observer.feed(second, "client")[0], Request) and observer.revision == revision
 
 
-def test_after_a_handshake_meta_does_not_change_the_revision():
-    server = Connection("server", "2025-06-18")
-    one(server, request("tools/list", {"_meta": META}))
-    assert json.loads(server.send(Response(id=7, result=types.ListToolsResult(tools=[]))))["result"] == {"tools": []}
-
-
 def test_a_response_is_written_at_the_revision_of_its_request():
     server = Connection("server")
     one(server, request("tools/list", {"_meta": META}))
@@ -128,7 +94,6 @@ def test_a_response_is_written_at_the_revision_of_its_request():
     ("supported", "frame", "requested"),
     [
         (REVISIONS, request("tools/list", {"_meta": META | {VERSION: "2031-01-01"}}), "2031-01-01"),
-        (OLDER, request("server/discover", {"_meta": META}), NEWEST),
         ([NEWEST], initialize("2025-11-25"), "2025-11-25"),
     ],
 )
@@ -285,10 +250,11 @@ def test_cancellations_are_not_remembered_for_ever():
 
 
 def test_a_side_cancels_only_its_own_requests_except_that_a_stateless_server_ends_subscriptions():
-    for revision, left in (("2025-11-25", [7]), (NEWEST, [])):
+    listen = request("subscriptions/listen", {"notifications": {}, "_meta": META})
+    for revision, asked, left in (("2025-11-25", request("tools/list"), [7]), (NEWEST, listen, [])):
         observer = Connection(revision=revision)
-        observer.feed(request("tools/list", {"_meta": META}), "client")
-        observer.feed(cancel(7), "server")
+        observer.feed(asked, "client")
+        assert isinstance(observer.feed(cancel(7), "server")[0], types.CancelledNotification)
         assert list(observer.pending["client"]) == left
 
 

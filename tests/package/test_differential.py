@@ -116,7 +116,12 @@ def test_an_invalid_frame_is_tolerated_only_with_a_report_and_encodes_as_a_valid
     assert tolerated
     for frame, method, sender in tolerated:
         message = wire.decode(frame, method, sender)
-        assert any(d.value is None or d.pointer.endswith(("/ttlMs", "~1serverInfo")) for d in wire.drops), frame
+        if wire.dropped.get("/error/code") == -32042:  # It has no form that this revision may write.
+            assert wire.encode_refusal(message).pointer == "/error/code"
+            continue
+        assert any(
+            d.value is None or d.pointer.endswith(("/ttlMs", "~1serverInfo", "/error/code")) for d in wire.drops
+        ), frame
         assert_valid_output(oracle, wire.encode(message), method)
 
 

@@ -108,7 +108,8 @@ def test_none_for_a_field_that_cannot_be_null_means_absent():
 def test_a_null_that_only_another_revision_allows_is_never_written():
     wire = Wire("2025-06-18")
     result = types.CallToolResult(content=[types.TextContent(text="hi")], structured_content=NULL)
-    assert wire.encode(Response(id=7, result=result)) == response({"content": [{"type": "text", "text": "hi"}]})
+    blocks = [{"type": "text", "text": text} for text in ("hi", "null")]
+    assert wire.encode(Response(id=7, result=result)) == response({"content": blocks})
     assert wire.dropped == {"/result/structuredContent": None}
 
 

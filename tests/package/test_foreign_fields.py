@@ -148,7 +148,7 @@ def test_a_key_spelt_like_a_required_attribute_does_not_stand_in_for_it():
 @pytest.mark.parametrize("revision", [*OLDER, NEWEST])
 def test_methods_that_no_revision_knows_pass_through(revision):
     wire = Wire(revision, strict=True)
-    params = {"ttlMs": -1, "n": None}
+    params = {"ttlMs": -1, "n": None} | ({"_meta": META} if revision == NEWEST else {})
     asked = wire.assert_round_trip(request("acme/ask", params), sender="client")
     told = wire.assert_round_trip(notification("acme/tell", params), sender="server")
     assert (type(asked), asked.method, asked.params) == (types.JSONRPCRequest, "acme/ask", params)

@@ -7,7 +7,19 @@ import pytest
 
 from mcp_codec import Codec, ErrorResponse, Notification, ProtocolError, Request, Response, types
 from tests.support.session import REVISIONS
-from tests.support.wire import CACHED, COMPLETE, META, NEWEST, TASK, Wire, failure, notification, request, response
+from tests.support.wire import (
+    CACHED,
+    COMPLETE,
+    META,
+    NEWEST,
+    SUBSCRIBED,
+    TASK,
+    Wire,
+    failure,
+    notification,
+    request,
+    response,
+)
 
 WAITING = {"resultType": "input_required", "requestState": "s"}
 AUDIO = {"type": "audio", "data": "AAAA", "mimeType": "audio/wav"}
@@ -19,7 +31,7 @@ def test_each_kind_of_frame_has_its_class(revision):
     call = wire.decode(request("tools/call", {"name": "tide", "_meta": META}))
     assert isinstance(call, types.CallToolRequest) and isinstance(call, Request)
     assert (call.id, call.method, call.params.name) == (7, "tools/call", "tide")
-    told = wire.decode(notification("notifications/tools/list_changed"))
+    told = wire.decode(notification("notifications/tools/list_changed", SUBSCRIBED))
     assert isinstance(told, types.ToolListChangedNotification) and isinstance(told, Notification)
     assert isinstance(wire.decode(response(COMPLETE | {"content": []}), "tools/call"), Response)
     failed = wire.decode(failure(id="7"))
@@ -61,7 +73,7 @@ def test_an_unknown_result_type_passes_only_as_a_registered_extension(method):
 
 
 def test_another_revisions_method_passes_only_as_a_registered_extension():
-    asked, answer = request("tasks/get", {"taskId": 5, "x": None}), response(COMPLETE | {"status": 5})
+    asked, answer = request("tasks/get", {"taskId": 5, "x": None, "_meta": META}), response(COMPLETE | {"status": 5})
     refusal = Wire(NEWEST).refusal(asked)
     assert (refusal.code, refusal.pointer) == (-32601, "/method")
     assert not Wire(NEWEST).accepts(answer, "tasks/get")
@@ -114,7 +126,7 @@ def test_a_request_needs_an_id():
 
 @pytest.mark.parametrize("revision", REVISIONS)
 def test_batches_exist_at_one_revision(revision):
-    batch = [request("acme/ask"), notification("notifications/tools/list_changed")]
+    batch = [request("acme/ask", {"_meta": META}), notification("notifications/tools/list_changed", SUBSCRIBED)]
     wire = Wire(revision)
     if revision == "2025-03-26":
         assert [type(item) for item in wire.assert_round_trip(batch)] == [Request, types.ToolListChangedNotification]

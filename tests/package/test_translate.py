@@ -126,7 +126,8 @@ def test_each_recorded_frame_is_valid_at_each_revision_or_refused_for_what_that_
     refusals = outcomes(records, judge(data))
     assert len(records) > 1000 and refusals
     assert not [key for key in refusals if key[0] in LISTS]
-    assert not [key for key in refusals if not re.search("exists (from|until)|is not sent by", key[1])]
+    lacks = "exists (from|until)|is not sent by|only on a subscription|a client sends no responses"
+    assert not [key for key in refusals if not re.search(lacks, key[1])]
 
 
 @pytest.mark.parametrize("source", REVISIONS)
@@ -293,14 +294,14 @@ def test_a_vendors_message_survives_a_trip_to_any_revision_and_back(frame):
 
 @pytest.mark.parametrize(("method", "tag"), [("acme/x", "input_required"), ("tools/call", "task")])
 def test_an_unfinished_result_never_passes_for_a_complete_one(method, tag):
-    frame = response({"resultType": tag, "content": []})
+    frame = response({"resultType": tag, "content": [], "requestState": "s"})
     assert carry(frame, NEWEST, NEWEST, method, extension_results=["task"]).frame == frame
     assert refusal(frame, NEWEST, "2025-11-25", method, extension_results=["task"]).pointer == "/result/resultType"
 
 
 @pytest.mark.parametrize(("source", "target"), [("2025-11-25", NEWEST), (NEWEST, "2025-11-25")])
 def test_a_registered_method_of_another_revision_crosses_both_ways(source, target):
-    frame = request("tasks/get", {"taskId": "t"})
+    frame = request("tasks/get", {"taskId": "t"} | ({"_meta": META} if source == NEWEST else {}))
     done = carry(frame, source, target, extension_methods=["tasks/get"])
     assert done.frame["params"] == {"taskId": "t"} | ({"_meta": META} if target == NEWEST else {})
     assert refusal(frame, source, target).code == -32601
@@ -401,3 +402,11 @@ def test_a_translation_with_extensions_changes_no_other_codec():
     assert translate(frame, "2025-11-25", "2026-07-28", **options).frame["params"]["taskId"] == 5
     with pytest.raises(ProtocolError, match=r"^/params/taskId: expected a string"):
         Codec("2025-11-25", strict=True, **options).decode(frame)
+
+
+def test_the_drops_are_those_of_the_source_as_it_was_given():
+    tool = {"name": "tide", "title": "Tide", "inputSchema": {"type": "object"}}
+    frame = response({"tools": [tool]})
+    done = translate(frame, "2025-03-26", "2025-03-26", pending={7: "tools/list"})
+    frame["result"]["tools"].clear()
+    assert [drop.pointer for drop in done.dropped] == ["/result/tools/0/title"]

@@ -12,6 +12,12 @@ OTHER_RESULTS = {
     "2025-11-25": ("CreateTaskResult", ("tools/call", "sampling/createMessage", "elicitation/create")),
     "2026-07-28": ("InputRequiredResult", ("tools/call", "prompts/get", "resources/read")),
 }
+SUBSCRIPTION = "io.modelcontextprotocol/subscriptionId"
+ON_SUBSCRIPTION = ("list_changed", "notifications/resources/updated", "notifications/subscriptions/acknowledged")
+ERRORS = {-32020: "HeaderMismatchError", -32021: "MissingRequiredClientCapabilityError"}
+ERRORS |= {-32022: "UnsupportedProtocolVersionError"}
+TASK_RESULTS = ("CallToolResult", "CreateMessageResult", "ElicitResult")
+TASK_RESULT_KEYS = {"content", "structuredContent", "isError", "role", "model", "action"}
 
 
 @functools.cache
@@ -69,7 +75,33 @@ class Oracle:
     def valid(self, frame, sender, method=None):
         """Whether `sender` may send `frame`. For a response, `method` is that of its request."""
         if isinstance(frame, list):
-            return self.accepts("JSONRPCMessage", frame) and all(self.valid(item, sender, method) for item in frame)
+            members = (self.valid(item, sender, method) and item.get("method") != "initialize" for item in frame)
+            return self.accepts("JSONRPCMessage", frame) and all(members)
+        return self._fits_schema(frame, sender, method) and (
+            self.revision != "2026-07-28" or self._fits_stateless_text(frame, sender)
+        )
+
+    def _fits_stateless_text(self, frame, sender):
+        """The rules that the specification gives in words only."""
+        if "method" in frame:
+            meta = frame.get("params", {}).get("_meta")
+            if "id" not in frame:
+                is_subscribed = frame["method"] in self._known and frame["method"].endswith(ON_SUBSCRIPTION)
+                return not is_subscribed or SUBSCRIPTION in (meta or {})
+            is_described = sender == "client" and self.accepts("RequestMetaObject", meta)
+            return is_described and meta["io.modelcontextprotocol/protocolVersion"] not in REVISIONS[:-1]
+        if sender == "client":
+            return False
+        if "error" in frame:
+            code = frame["error"]["code"]
+            return self.accepts(ERRORS[code], frame) if code in ERRORS else code not in (-32002, *range(-32099, -32019))
+        result = frame["result"]
+        if result["resultType"] == "input_required" and not result.keys() & {"inputRequests", "requestState"}:
+            return False
+        named = result.get("_meta", {}).get(SUBSCRIPTION, frame["id"])
+        return named == frame["id"] or str(named) == str(frame["id"])
+
+    def _fits_schema(self, frame, sender, method):
         if not isinstance(frame, dict):
             return False
         if "method" in frame:
@@ -86,17 +118,26 @@ class Oracle:
         tag = result["resultType"] if self.revision == "2026-07-28" else None
         if (asker, "Request", method) not in self.methods:
             return method not in self._known and tag in (None, "complete", "input_required")
+        if method == "tasks/result" and result.keys() & TASK_RESULT_KEYS:
+            return any(self.accepts(name, result) for name in TASK_RESULTS)
         return any(self.accepts(name, result) for name in self.results(asker, method) if tag in (None, _tag(name)))
 
     def frames(self, sender, kind, method, count):
         """Valid (sender, frame) pairs: `count` of the message and of each result that answers it, and one error."""
         envelope = {"jsonrpc": "2.0", "id": 7} if kind == "Request" else {"jsonrpc": "2.0"}
         for body in self.instances.valid(self.methods[sender, kind, method], count):
+            if self.revision == "2026-07-28" and method.endswith(ON_SUBSCRIPTION):
+                params = body.setdefault("params", {})
+                params["_meta"] = params.get("_meta", {}) | {SUBSCRIPTION: 3}
             yield sender, body | envelope
         if kind == "Request":
             for name in self.results(sender, method):
                 for result in self.instances.valid(name, count):
                     tag = {"resultType": _tag(name)} if self.revision == "2026-07-28" else {}
+                    if name == "InputRequiredResult" and "inputRequests" not in result:
+                        result.setdefault("requestState", "s")
+                    if name == "SubscriptionsListenResult":
+                        result["_meta"][SUBSCRIPTION] = envelope["id"]
                     yield OTHER_SIDE[sender], envelope | {"result": result | tag}
             yield OTHER_SIDE[sender], self.instances.valid(self._error, 1)[0] | envelope
 

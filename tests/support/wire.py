@@ -11,6 +11,7 @@ from .session import REVISIONS, pending
 
 *OLDER, NEWEST = REVISIONS
 META = {"io.modelcontextprotocol/protocolVersion": NEWEST, "io.modelcontextprotocol/clientCapabilities": {}}
+SUBSCRIBED = {"_meta": {"io.modelcontextprotocol/subscriptionId": 7}}
 TOOL = {"name": "tide", "inputSchema": {"type": "object"}}
 TASK = {"taskId": "t", "status": "working", "createdAt": "then", "lastUpdatedAt": "now", "ttl": None}
 COMPLETE = {"resultType": "complete"}

@@ -15,6 +15,9 @@ JSON_RPC_CODES: dict[str, int] = {name: code for name, code in dict(vars()).item
 class ProtocolError(ValueError):
     """Data that the revision does not allow."""
 
+    reply_code: int | None = None
+    """Set if the message may quote data that is not the peer's. `Connection.reject` then sends this code alone."""
+
     def __init__(self, message: str, code: int = INVALID_REQUEST, pointer: str = "") -> None:
         super().__init__(message)
         self.code = code

@@ -22,12 +22,14 @@ class Limits:
     """In the text of one frame."""
     max_containers: int = 1_000_000
     """Arrays and objects in the text of one frame."""
+    max_name: int = 1024
+    """Characters in a JSON-RPC request's id, and in a method. A connection keeps both for each request."""
     surely_within: int = field(init=False, repr=False, compare=False)
     """Text of at most this many bytes is within the limits on bytes, values and containers."""
 
     def __post_init__(self) -> None:
         if (
-            min(self.max_bytes, self.max_depth, self.max_batch, self.max_values, self.max_containers) < 1
+            min(self.max_bytes, self.max_depth, self.max_batch, self.max_values, self.max_containers, self.max_name) < 1
             or self.max_depth > PARSER_DEPTH
         ):
             raise ValueError(f"limits must be positive, and max_depth at most {PARSER_DEPTH}")

@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import MappingProxyType, ModuleType
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from .errors import ProtocolError
 from .faults import Fault, describe, either
 from .notes import Step
+from .rules import Rules
 
 if TYPE_CHECKING:
     from .envelopes.base import Envelope
@@ -73,6 +74,9 @@ class Protocol:
     import_decoders: Callable[[], Mapping[str, Steps]]
     import_encoders: Callable[[], Mapping[str, Steps]]
     import_surface_checks: Callable[[], Mapping[str, Mapping[str, Step]]]
+    import_rules: Callable[[], Callable[[str], Rules]]
+    defaults: Mapping[tuple[str, str, str], Any]
+    """By revision, class and key, what the encoders write for a required field that has no value."""
 
     @cached_property
     def revisions(self) -> Mapping[str, Revision]:
@@ -123,6 +127,10 @@ class Revision:
     @cached_property
     def encoders(self) -> Steps:
         return self.protocol.import_encoders()[self.name]
+
+    @cached_property
+    def rules(self) -> Rules:
+        return self.protocol.import_rules()(self.name)
 
     def without_methods(self, names: frozenset[str]) -> Revision:
         """A revision that is like this one, but does not know these methods."""

@@ -8,7 +8,7 @@ from copy import copy
 from typing import Any
 
 from .envelopes.base import Pending
-from .explain import protocol_error
+from .explain import encoding_error
 from .faults import Fault
 from .json.text import serialize
 from .models.layout import class_name
@@ -29,6 +29,7 @@ class Writer:
     def __init__(self, revision: Revision, options: Options, just_decoded: bool = False) -> None:
         self.revision = revision
         self._envelope = revision.protocol.envelope(revision, options)
+        self._check_rules = self._envelope.rules_check()
         self._context = Context(revision.name, options.limits, {"substitute": options.substitute}, just_decoded)
 
     def adapt(self, message: Any, adapter: Step | None, notes: Notes) -> Any:
@@ -48,7 +49,7 @@ class Writer:
         try:
             return each_item(adapt_one, message, notes) if type(message) is list else adapt_one(message, notes)
         except (Fault, RecursionError) as error:
-            raise protocol_error(error, self.revision) from None
+            raise encoding_error(error, self.revision) from None
 
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         """A message, or a list of them, as a frame of plain JSON."""
@@ -57,10 +58,14 @@ class Writer:
         notes.context, notes.root = self._context, message
         try:
             if isinstance(message, (list, tuple)):
-                return self._envelope.encode(each_item(with_own_fields, message, notes), sender, pending, notes)
-            return self._envelope.encode(with_own_fields(message, notes), sender, pending, notes)
+                frame = self._envelope.encode(each_item(with_own_fields, message, notes), sender, pending, notes)
+            else:
+                frame = self._envelope.encode(with_own_fields(message, notes), sender, pending, notes)
+            if self._check_rules:
+                self._check_rules(frame, sender, None)
+            return frame
         except (Fault, RecursionError) as error:
-            raise protocol_error(error, self.revision) from None
+            raise encoding_error(error, self.revision) from None
 
     def dump(self, value: Any, name: str | None, notes: Notes) -> Any:
         """A message, any model, or a value of the named type, as plain JSON."""
@@ -69,13 +74,16 @@ class Writer:
             step = self.encode_any if name is None else self.revision.named_step(self.revision.encoders, name)
             return step(with_own_fields(value, notes), notes)
         except (Fault, RecursionError) as error:
-            raise protocol_error(error, self.revision) from None
+            raise encoding_error(error, self.revision) from None
 
     def encode_any(self, value: Any, notes: Notes) -> Any:
         """The step that finds each model's encoder by its class."""
         value = each_item(with_own_fields, value, notes) if type(value) is list else with_own_fields(value, notes)
         if self._envelope.is_frame(value):
-            return self._envelope.encode(value, None, None, notes)
+            frame = self._envelope.encode(value, None, None, notes)
+            if self._check_rules:
+                self._check_rules(frame, None, None)
+            return frame
         if name := class_name(value):
             encoders = self.revision.encoders
             as_result = None if name in self.revision.protocol.tables.ROLES else encoders.by_class.get(name)
@@ -89,4 +97,4 @@ class Writer:
         try:
             return serialize(frame, self._context.limits, notes.needs_exact_check)
         except (Fault, RecursionError) as error:
-            raise protocol_error(error, self.revision) from None
+            raise encoding_error(error, self.revision) from None

@@ -85,7 +85,9 @@ class ToolOutput:
     def _error(self, place: str, text: str) -> ProtocolError:
         # A key can hold anything, and the message may be logged or sent on.
         shown = place if place.isprintable() else ascii(place)
-        return ProtocolError(f"{shown or 'the result'}: {text}; the tool returns {self._name}", INTERNAL_ERROR, place)
+        error = ProtocolError(f"{shown or 'the result'}: {text}; the tool returns {self._name}", INTERNAL_ERROR, place)
+        error.reply_code = INTERNAL_ERROR
+        return error
 
 
 def _is_result(core: Node) -> bool:

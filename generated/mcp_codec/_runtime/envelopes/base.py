@@ -10,6 +10,7 @@ from typing import Any
 from ..notes import Notes, Step
 from ..options import Options
 from ..protocol import Revision
+from ..rules import Check
 
 Pending = Mapping[Any, str]
 """The method of each request that awaits its response, by id."""
@@ -22,6 +23,7 @@ class Envelope:
         self._revision = revision
         self._tables = revision.protocol.tables
         self._options = options
+        self._rules = revision.rules
 
     def decode(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         return _root_step(self._revision.decoders.named)(frame, notes)
@@ -32,6 +34,10 @@ class Envelope:
     def role_of(self, frame: Any) -> str | None:
         """The kind of a frame, which need not be valid."""
         return None
+
+    def rules_check(self) -> Check | None:
+        """What holds a whole frame to the protocol's rules, if this revision has any."""
+        return self._rules.check
 
     def is_frame(self, value: Any) -> bool:
         """Whether a value that was given to `dump` is a whole message, with its envelope."""

@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from .pending import PendingRequest
+from .pending import PendingRequest, PendingRequests
 
 Fields = Mapping[str, Any]
 """A frame that may be invalid, or the attributes of a message. `paths.value_at` reads into both."""
@@ -18,6 +18,8 @@ class Session:
 
     negotiates: ClassVar[bool] = False
     """Whether the frames themselves tell the revision."""
+    requests: PendingRequests
+    """Those of both sides. The connection sets this, and alone changes them."""
 
     def __init__(self, revision: str | None, supported: tuple[str, ...]) -> None:
         self.revision = revision
@@ -36,6 +38,17 @@ class Session:
         """The revision of a result or error. This may raise `Rejected`."""
         return request.revision
 
+    def unmatched_revision(self, answer: Fields) -> str:
+        """The revision of our answer to no pending request, such as the reply to a frame that was not JSON."""
+        return self.default()
+
+    def check_notification(self, notification: Fields, sender: str, revision: str) -> None:
+        """Raise a `Fault` for a valid notification that the earlier messages rule out."""
+
+    def may_reply(self, side: str) -> bool:
+        """Whether a side may send responses at all."""
+        return True
+
     def saw_call(self, call: Fields, revision: str) -> None:
         """Learn from a valid request or notification."""
 
@@ -44,4 +57,8 @@ class Session:
 
     def cancels(self, notification: Fields, sender: str, revision: str) -> tuple[str, Any] | None:
         """The side and id of the request that a valid notification cancels."""
+        return None
+
+    def reports_on(self, notification: Fields) -> Any:
+        """The id of the peer's request that our notification belongs to. It is not sent once that is cancelled."""
         return None

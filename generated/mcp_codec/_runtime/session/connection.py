@@ -6,26 +6,37 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, ClassVar, Generic
+from typing import Any, ClassVar, Generic, overload
+from typing import Protocol as Shape
 
-from ..envelopes.jsonrpc import MIXED_BATCH, check_batch, is_call, role_of
-from ..errors import Drop, ProtocolError
-from ..explain import protocol_error, report_drops
+from ..envelopes.jsonrpc import check_batch, check_batch_member, is_call, role_of
+from ..errors import INTERNAL_ERROR, PARSE_ERROR, Drop, ProtocolError
+from ..explain import encoding_error, protocol_error, report_drops
 from ..faults import Fault, describe, either, pointer
 from ..limits import DEFAULT_LIMITS, Limits
-from ..models.layout import class_name
 from ..notes import Notes
 from ..options import Options, name_set
 from ..protocol import Protocol
 from ..reader import Parsed, Reader
 from ..writer import Writer
-from . import Fields, Session
-from .pending import PendingRequest, PendingRequests, is_id
-from .received import Message, Received, Rejected, as_rejected
+from . import Session
+from .outlines import Outline, outline_of
+from .pending import PendingRequest, PendingRequests
+from .received import Message, Received, Rejected, as_rejected, error_for_handler, error_for_rejected
+from .state import State
 
 _EMPTY_BATCH = "a batch needs at least one message"
 _FOR_REPLIES = Options(limits=Limits(max_bytes=sys.maxsize))
 """A reply may be longer than the frame that it rejects, and must not fail for that."""
+
+
+class _Request(Shape):
+    """To a type checker, any request. It is always sent, so `send` gives bytes for it."""
+
+    @property
+    def id(self) -> object: ...
+    @property
+    def method(self) -> object: ...
 
 
 class Connection(Generic[Message]):
@@ -66,7 +77,7 @@ class Connection(Generic[Message]):
             raise ValueError("supported must be a list of at least one revision, and max_pending positive")
         options = Options(strict, substitute, name_set(extension_methods), name_set(extension_results), limits)
         self._readers = {name: Reader(self.protocol.revision(name), options) for name in supported}
-        self._writers = {name: Writer(self.protocol.revision(name), options) for name in supported}
+        self._writers = {name: Writer(each, options) for name, each in self.protocol.revisions.items()}
         if revision is not None and revision not in supported:
             raise ProtocolError(f"unknown revision {describe(revision)}; the supported ones are {', '.join(supported)}")
         if revision is None and not self.session_class.negotiates:
@@ -79,6 +90,8 @@ class Connection(Generic[Message]):
         self.pending = self._requests.by_side
         """By side and id, the requests that await a response. Delete an entry to give up on it."""
         self._session = self.session_class(revision, tuple(name for name in tables.REVISIONS if name in supported))
+        self._session.requests = self._requests
+        self._state = State(self._session, self._other_side, limits.max_name)
 
     def __repr__(self) -> str:
         return f"Connection({self.side!r}, {self.revision!r})"
@@ -89,8 +102,8 @@ class Connection(Generic[Message]):
         return self._session.revision
 
     def find_request(self, side: str, request_id: object) -> PendingRequest | None:
-        """A side's request that is open, or that was cancelled and may yet be answered."""
-        return self._requests.find(side, request_id)
+        """A side's request that is open, or that was cancelled and may yet be answered. `"3"` also finds `3`."""
+        return self._requests.find_answered(side, request_id)
 
     def receive(self, data: object) -> Received[Message]:
         """The messages in a frame from the peer, given as bytes, text or parsed JSON.
@@ -113,8 +126,7 @@ class Connection(Generic[Message]):
                 if not frame:
                     raise Fault(_EMPTY_BATCH)
         except (Fault, RecursionError) as error:
-            received.append(as_rejected(protocol_error(error, reader.revision)))
-            return received
+            return self._refuse_whole(data, sender, protocol_error(error, reader.revision))
         if type(frame) is dict:
             self._read(parsed, sender, received)
             return received
@@ -125,166 +137,155 @@ class Connection(Generic[Message]):
                 holds_calls = is_call(member.frame)
         return received
 
-    def send(self, message: Message | Sequence[Message]) -> bytes:
-        """One of our messages, or a batch of them, as a frame. If this raises, the connection is as it was."""
+    @overload
+    def send(self, message: _Request) -> bytes: ...
+    @overload
+    def send(self, message: Message | Sequence[Message]) -> bytes | None: ...
+    def send(self, message: Any) -> bytes | None:
+        """One of our messages, or a batch of them, as a frame. If this raises, the connection is as it was.
+
+        What belongs to a request that the peer has cancelled is left out, and None stands for nothing to write.
+        """
         return self._write(message, None, {})
 
-    def relay(self, message: Message | Sequence[Message], source: str, **options: Any) -> bytes:
+    @overload
+    def relay(self, message: _Request, source: str, **options: Any) -> bytes: ...
+    @overload
+    def relay(self, message: Message | Sequence[Message], source: str, **options: Any) -> bytes | None: ...
+    def relay(self, message: Any, source: str, **options: Any) -> bytes | None:
         """Send what was received at the revision `source`, with the changes and `options` of `translate`."""
         if source not in self.protocol.tables.REVISIONS:
             raise ValueError(f"source must be {either(self.protocol.tables.REVISIONS)}, not {source!r}")
-        return self._write(message, source, options)
+        try:
+            return self._write(message, source, options)
+        except ProtocolError as error:
+            # A call that cannot be passed on is its first sender's to mend, so that one is told the code.
+            if error.reply_code is not None and is_call(getattr(message, "__dict__", {})):
+                error.reply_code = error.code
+            raise
 
     def reject(self, error: ProtocolError, request: Message | None = None) -> bytes | None:
         """Send the error reply to a `Rejected`, or to the `request` whose handling raised `error`.
 
-        It gives None where JSON-RPC allows no reply: to a notification, and to a response.
+        It gives None where no reply is due: to a notification, a response, or a request that was cancelled.
         """
-        # A handler's message may quote a file name, and so hold a lone surrogate.
-        body: dict[str, Any] = {"code": error.code, "message": str(error).encode(errors="backslashreplace").decode()}
         if request is not None:
             is_request, request_id = role_of(vars(request)) == "request", vars(request).get("id")
+            body = error_for_handler(error)
         elif isinstance(error, Rejected):
-            is_request, request_id = error.role in ("request", None), error.id
-            body |= {} if error.data is None else {"data": error.data}
+            is_request, request_id, body = error.role in ("request", None), error.id, error_for_rejected(error)
         else:
             raise TypeError("this error did not come from `receive`, so give the request that it is about")
-        if not is_request:
+        if not is_request or not self._session.may_reply(self._our_side()):
             return None
+        try:
+            return self._reply(request_id, body)
+        except ProtocolError:  # The revision does not allow the code, and the request must be answered all the same.
+            return self._reply(request_id, {"code": INTERNAL_ERROR, "message": body["message"]})
+
+    def _reply(self, request_id: Any, body: dict[str, Any]) -> bytes | None:
+        side, notes = self._our_side(), Notes()
         reply = getattr(self.protocol.types, self.protocol.tables.ENVELOPES["error"])(id=request_id, error=body)
-        revision, answered = self._place(vars(reply), self._our_side())
-        writer, notes = Writer(self.protocol.revisions[revision], _FOR_REPLIES), Notes()
+        revision, answered = self._state.place(vars(reply), side)
+        if answered and self._state.is_unwanted(vars(reply), side, answered):
+            return None
+        writer = Writer(self.protocol.revisions[revision], _FOR_REPLIES)
         data = writer.serialize(writer.encode(reply, None, None, notes), notes)
-        self._record(vars(reply), self._our_side(), revision, answered)
+        self._state.record(vars(reply), side, revision, answered)
         return data
+
+    def _refuse_whole(self, data: object, sender: str, error: ProtocolError) -> Received[Message]:
+        """A rejection for each message that can be made out in a frame, or else one for the frame."""
+        received: Received[Message] = Received()
+        reader = self._readers[self._session.default()]
+        outline = outline_of(data, reader.options.limits)
+        members: list[Outline | None] = [] if isinstance(outline, list) else [outline]
+        if isinstance(outline, list):
+            try:
+                check_batch(outline, reader.revision, reader.options)
+                members, received.batch = [*outline], bool(outline)
+            except Fault:  # The calls of a batch that cannot be one get a single reply.
+                members = [each for each in outline if role_of(each) in ("response", "error")]
+                members += [None] if len(members) < len(outline) else []
+        for member in members or [None]:
+            # An id may lie in the part that could not be read, so this is not known to be a notification.
+            known = None if member and error.code == PARSE_ERROR and role_of(member) == "notification" else member
+            received.append(self._state.record_rejection(as_rejected(error), known, sender, reader.revision.name))
+        return received
 
     def _read(self, parsed: Parsed, sender: str, received: Received[Message], holds_calls: bool | None = None) -> bool:
         """Add one message, or its rejection, and say whether it was valid. `holds_calls` is about its batch so far."""
         frame, path = parsed.frame, parsed.path
         notes, revision, answered = Notes(), self._session.default(), None
-        role = role_of(frame) if type(frame) is dict else None
         try:
             if type(frame) is not dict:
                 raise Fault(f"expected a message, got {describe(frame)}")
-            if role in ("request", "notification"):
+            if (role := role_of(frame)) in ("request", "notification"):
                 revision = self._session.call_revision(frame)
-            elif answered := self._requests.find(self._other_side[sender], frame.get("id")):
+            elif answered := self._requests.find_answered(self._other_side[sender], frame.get("id")):
                 revision = self._session.answer_revision(frame, answered)
             reader = self._readers[revision]
-            pending = {frame["id"]: answered.method} if answered else None
+            pending = {answered.id: answered.method} if answered else None
             message = reader.read(parsed, self._as_sender[sender], pending, notes)
-            if holds_calls is not None and holds_calls != is_call(frame):
-                raise Fault(MIXED_BATCH)
+            if path:
+                check_batch_member(frame, holds_calls, reader.revision)
             if role == "request":
                 self._requests.check_room(sender, frame["id"])
+            elif role == "notification":
+                self._session.check_notification(frame, sender, revision)
         except Fault as fault:
             error = protocol_error(fault, self._readers[revision].revision, path)
         except Rejected as refusal:
             refusal.pointer = pointer(path) + refusal.pointer
             error = refusal
         except ProtocolError as refusal:
-            error = refusal
+            error = as_rejected(refusal)  # Its traceback would keep the frame alive until the next collection.
         else:
             if notes and self._on_drop is not None:
                 report_drops(notes, reader.revision, self._on_drop, path)
-            if self._record(frame, sender, revision, answered):
+            if self._state.record(frame, sender, revision, answered):
                 received.append(message)
             return True
-        received.append(self._record_rejection(as_rejected(error), frame, sender, revision, answered))
+        received.append(self._state.record_rejection(as_rejected(error), frame, sender, revision))
         return False
 
-    def _record_rejection(
-        self, error: Rejected, frame: Any, sender: str, revision: str, answered: PendingRequest | None
-    ) -> Rejected:
-        """A bad request still awaits its error reply, and a bad response still ends its request."""
-        if type(frame) is not dict:
-            return error
-        role, method, request_id = role_of(frame), frame.get("method"), frame.get("id")
-        if role in ("response", "error"):
-            error.role = "response"
-            if answered and self._record(frame, sender, revision, answered):
-                error.id = request_id
-        elif role == "notification":
-            error.role = role if type(method) is str else None
-        else:
-            error.role = role
-            can_be_echoed = is_id(request_id) and (type(request_id) is not float or request_id.is_integer())
-            # A reply with the id of another open request would be taken for that one's answer.
-            if can_be_echoed and request_id not in self.pending[sender]:
-                error.id = request_id
-                if type(method) is str and len(self.pending[sender]) < self._requests.limit:
-                    self._requests.open(sender, request_id, method, revision)
-        return error
-
-    def _write(self, given: Any, source: str | None, options: dict[str, Any]) -> bytes:
+    def _write(self, given: Any, source: str | None, options: dict[str, Any]) -> bytes | None:
         """Send a message or a batch that was made for the revision `source`, or else for this connection's own."""
-        side, is_batch, notes = self._our_side(), isinstance(given, (list, tuple)), Notes()
-        messages, placed, pending = [], [], {}
+        side, is_batch, notes, state = self._our_side(), isinstance(given, (list, tuple)), Notes(), self._state
+        messages, places, pending = [], [], {}
         for message in given if is_batch else (given,):
-            # No encoder knows what the revision asks of a vendor's request, but the adapter does.
-            if source or class_name(message) == self.protocol.tables.ENVELOPES["request"]:
-                target = self._target(getattr(message, "__dict__", {}), side, source)
-                message = self._writers[target].adapt(message, self.adapter(source or target, target, **options), notes)
-            fields = getattr(message, "__dict__", {})
-            revision, answered = self._place(fields, side)
+            if source:
+                target = state.relay_target(getattr(message, "__dict__", {}), side)
+                message = self._writers[target].adapt(message, self.adapter(source, target, **options), notes)
+            revision, answered = place = state.place(getattr(message, "__dict__", {}), side)
             messages.append(message)
-            placed.append((fields, revision, answered))
+            places.append(place)
             if answered:
-                pending[fields["id"]] = answered.method
-        writer = self._writers[placed[0][1] if placed else self._session.default()]
+                pending[answered.id] = answered.method
+        writer = self._writers[places[0][0] if places else self._session.default()]
+        wanted = []
         try:
-            self._check_ids(placed, side)
+            if not messages:
+                raise Fault(_EMPTY_BATCH)
+            encoded = writer.encode(messages if is_batch else messages[0], self._as_sender[side], pending, notes)
+            frames = encoded if is_batch else [encoded]
+            if is_batch or not pending:
+                state.check_ids(frames, side)
+            for frame, (revision, answered) in zip(frames, places, strict=True):
+                if "id" not in frame and is_call(frame):
+                    self._session.check_notification(frame, side, revision)
+                if not state.is_unwanted(frame, side, answered):
+                    wanted.append((frame, revision, answered))
         except Fault as fault:
-            raise protocol_error(fault, writer.revision) from None
-        frame = writer.encode(messages if is_batch else messages[0], self._as_sender[side], pending, notes)
-        data = writer.serialize(frame, notes)
+            raise encoding_error(fault, writer.revision) from None
+        if not wanted:
+            return None
+        data = writer.serialize([frame for frame, _, _ in wanted] if is_batch else encoded, notes)
         if notes and self._on_drop is not None:
             report_drops(notes, writer.revision, self._on_drop)
-        for fields, revision, answered in placed:
-            self._record(fields, side, revision, answered)
+        for frame, revision, answered in wanted:
+            state.record(frame, side, revision, answered)
         return data
-
-    def _target(self, fields: Fields, side: str, source: str | None) -> str:
-        """The revision to adapt a message to. What a relayed call says of its revision is about `source`."""
-        if not is_call(fields):
-            answered = self._requests.find(self._other_side[side], fields.get("id"))
-            return answered.revision if answered else self._session.default()
-        return self._session.default() if source else self._session.call_revision(fields)
-
-    def _place(self, fields: Fields, side: str) -> tuple[str, PendingRequest | None]:
-        """The revision of one of our messages, and the request that it answers."""
-        if is_call(fields):
-            return self._session.call_revision(fields), None
-        answered = self._requests.find(self._other_side[side], fields.get("id"))
-        return self._session.answer_revision(fields, answered) if answered else self._session.default(), answered
-
-    def _check_ids(self, placed: list[tuple[Fields, str, PendingRequest | None]], side: str) -> None:
-        """Refuse ids that repeat or are in use, and more requests than there is room for."""
-        if not placed:
-            raise Fault(_EMPTY_BATCH)
-        ids = set()
-        for fields, _, _ in placed:
-            if is_id(request_id := fields.get("id")):
-                if request_id in ids:
-                    raise Fault("two messages of the batch have one id")
-                ids.add(request_id)
-                if is_call(fields):
-                    self._requests.check_room(side, request_id, len(ids))
-
-    def _record(self, fields: Fields, sender: str, revision: str, answered: PendingRequest | None) -> bool:
-        """Take note of a message. False if it answers a request that was cancelled."""
-        if answered:
-            if not self._requests.close(self._other_side[sender], fields["id"]):
-                return False
-            self._session.saw_answer(fields, answered, revision)
-        elif (role := role_of(fields)) == "request":
-            self._session.saw_call(fields, revision)
-            self._requests.open(sender, fields["id"], fields["method"], revision)
-        elif role == "notification":
-            self._session.saw_call(fields, revision)
-            if cancelled := self._session.cancels(fields, sender, revision):
-                self._requests.cancel(*cancelled)
-        return True
 
     def _our_side(self) -> str:
         if self.side is None:
