@@ -81,6 +81,8 @@ def reply_to(message: Message | Rejected, connection: Connection) -> bytes | Non
     try:
         return connection.send(Response(id=message.id, result=result_of(message, connection.revision or "")))
     except ProtocolError as error:
+        if error.reply_code is not None:  # Its message may quote our data, so the client is told only a code.
+            print(error, file=sys.stderr)
         return connection.reject(error, message)
 
 

@@ -243,3 +243,10 @@ def test_a_stateless_exchange_after_a_handshake_is_checked_at_its_own_revision()
     findings, summary = audit([*opening, request("tools/list", {"_meta": META}), listing])
     assert findings == [(4, "foreign", "/result/tools/0/execution")]
     assert summary["revisions"] == {"2025-06-18": 2, NEWEST: 2}
+
+
+def test_a_repeated_key_and_half_an_emoji_are_found_in_a_record_as_in_a_plain_frame():
+    cut = request("ping", {"a": "cut \ud83d"})
+    twice = json.dumps(record("2025-06-18", "client", "ping", request("ping"))).replace('"id"', '"id": 1, "id"')
+    findings, _ = audit([twice.encode(), record("2025-06-18", "client", "ping", cut), cut, response({})])
+    assert findings == [(1, "broken", ""), (2, "invalid", "/params/a"), (3, "invalid", "/params/a")]

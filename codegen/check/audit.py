@@ -1,11 +1,12 @@
 """Checking the lines of a transcript, one after another."""
 
+import json
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
-from pydantic_core import from_json
+from jiter import from_json
 
 from ..errors import RevgenError
 from ..files import shorten, suggest
@@ -96,7 +97,7 @@ class Audit:
     def _read(self, text: str) -> tuple[Any, dict[str, Any]]:
         """The frame, and the record around it if it has one."""
         try:
-            value = from_json(text.encode().removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
+            value = _parse(text)
         except UnicodeEncodeError:
             raise _Broken("not UTF-8; save the transcript as UTF-8") from None
         except ValueError as error:
@@ -175,6 +176,14 @@ class Audit:
     def _needs_revision(self) -> RevgenError:
         fix = f"pass --revision with one of: {shorten(', '.join(self._tables.REVISIONS), 400)}"
         return RevgenError(self._label, "", "its frames do not say which revision they use", fix)
+
+
+def _parse(text: str) -> Any:
+    """A repeated key is refused here, as the codec would not see one in a record. Half an emoji is left for it."""
+    data = text.encode().removeprefix(b"\xef\xbb\xbf")
+    masked = data.replace(b"\\ud", b"\\ue").replace(b"\\uD", b"\\uE")
+    value = from_json(masked, allow_inf_nan=False, catch_duplicate_keys=True)
+    return value if masked == data else json.loads(data)
 
 
 def _message(pointer: str, error: Any) -> str:

@@ -187,3 +187,9 @@ def test_cancelled_requests_with_long_names_fit_in_little_memory():
         print(tracemalloc.get_traced_memory()[0])
     """)  # noqa: E501
     assert int(output) < 10 * 2**20
+
+
+def test_a_batch_of_answers_that_is_too_long_ends_them_all():
+    client = asking(*range(5), limits=Limits(max_batch=2))
+    received = client.receive(json.dumps([response({}) | {"id": each} for each in range(5)]))
+    assert [each.id for each in received] == [*range(5)] and idle(client)

@@ -69,8 +69,6 @@ def _search(text: bytes, depth: int, limits: Limits) -> list[Outline]:
                 value = from_json(found[0])
         # Two different ids name no request beyond doubt.
         outlines[-1][name] = value if outlines[-1].get(name, value) == value else None
-        if len(outlines) > limits.max_batch:
-            break
     return outlines
 
 
