@@ -7,6 +7,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import count
 
+MAX_LENGTH = 45
+"""The longest name that is made for a type, if a shorter one can be found."""
+
 # These are listed here, so that the generated text does not depend on the installed pydantic.
 _MODEL_ATTRIBUTES = frozenset(
     {"construct", "copy", "dict", "from_orm", "json", "parse_file", "parse_obj", "parse_raw", "schema"}
@@ -18,6 +21,17 @@ _MODEL_ATTRIBUTES = frozenset(
 # An attribute with one of these names would hide the type from the annotations below it.
 _ANNOTATION_NAMES = frozenset(each.__name__ for each in (builtins.bool, float, int, list, str))
 _ORDINALS = ("First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth", "Tenth")
+_PLURALS = (
+    (
+        r"(ss|us|is|ics|ous|[aA]lias|ies(?<=[sS]eries)|ies(?<=[sS]pecies)|[nN]ews|[cC]ors|[aA]ws|[dD]ns|[tT]ls|[hH]ttps)$",
+        r"\1",
+    ),
+    (r"([cC]ookie|[mM]ovie|[cC]ache)s$", r"\1"),
+    (r"(?<=[a-z]{2})ies$", "y"),
+    (r"(ss|x|ch|sh|[aA]lias|[sS]tatus)es$", r"\1"),
+    (r"(?<=[A-Za-z][a-z]{2})s$", ""),
+    (r"([cC]hild)ren$", r"\1"),
+)
 _BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
@@ -43,6 +57,20 @@ def type_name(text: str) -> str:
     if not name.isidentifier():
         return f"Type{name}"
     return f"{name}Type" if keyword.iskeyword(name) else name
+
+
+def class_name(key: str) -> str:
+    """Return the schema's own name if it is a valid class name, or else a PascalCase form of it."""
+    fit = key.isascii() and key.isidentifier() and key[0].isupper() and not keyword.iskeyword(key)
+    return key if fit else type_name(key)
+
+
+def singular(name: str) -> str:
+    """`Entries` is `Entry`. A name that is not plainly an English plural is returned as it is."""
+    for plural, one in _PLURALS:
+        if re.search(plural, name):
+            return re.sub(plural, one, name)
+    return name
 
 
 def snake(text: str) -> str:

@@ -49,25 +49,13 @@ def test_one_of_needs_no_count_where_tags_keep_its_arms_apart():
     assert isinstance(found["Overlapping"].type.rules[0], ExactlyOne)
 
 
-def test_an_inline_record_is_named_from_its_path():
-    inner = record("x")
-    order = record(
-        ship_to=record(geo=inner),
-        lines={"type": "array", "items": inner},
-        notes={"type": "object", "additionalProperties": inner},
-        gift={"anyOf": [inner, {"type": "null"}]},
-    )
-    names = ["OrderGift", "OrderLinesItem", "OrderNotesValue", "OrderShipTo", "OrderShipToGeo"]
-    assert inline_names(lowered(order=order)) == names
-
-
 @pytest.mark.parametrize(
     ("arms", "names"),
     [
         ([record(kind=const("raw_text")), record(kind=const("image"))], ["Image", "RawText"]),
         ([record(kind=const("text")), record(kind=TEXT)], ["Other", "Text"]),
         ([record(id=TEXT, path=TEXT), record(id=TEXT, url=TEXT)], ["Path", "Url"]),
-        ([record("a") | {"title": "By day scope"}, record("b") | {"title": "By week scope"}], ["Day", "Week"]),
+        ([record("a") | {"title": "Sum it up by day"}, record("b") | {"title": "Sum it up by week"}], ["Day", "Week"]),
     ],
     ids=["tag", "catch-all", "required keys", "titles"],
 )
@@ -78,7 +66,7 @@ def test_an_arm_is_named_for_what_sets_it_apart_whatever_its_position(arms, name
 
 def test_the_schemas_own_name_wins_over_an_inline_one():
     revision = lowered(Order=record(item=record("a")), OrderItem=record("b"))
-    assert revision.definitions["Order"].type.by_key["item"].type == Ref("OrderItemObject")
+    assert revision.definitions["Order"].type.by_key["item"].type == Ref("OrderItemWithA")
     assert list(revision.definitions["OrderItem"].type.by_key) == ["b"]
 
 

@@ -8,6 +8,7 @@ from ..model.revision import Revision, spellings
 from .bases import add_bases
 from .classes import merge_classes
 from .config_names import check_names
+from .names import choose_names
 from .places import Aligner
 from .policy import Policies, Selector
 from .version_free import VersionFreeTypes
@@ -16,7 +17,8 @@ from .views import record_classes, view_of
 
 def align(revisions: Sequence[Revision], config: Config) -> Model:
     """Merge revisions, given oldest first, into one model."""
-    by_spelling = spellings(each for revision in revisions for each in revision.definitions.values())
+    revisions, final_names = choose_names(revisions, config)
+    by_spelling = final_names | spellings(each for revision in revisions for each in revision.definitions.values())
     aligner = Aligner(config, [[by_spelling.get(name, name) for name in group] for group in config.names.same])
     aligned = [aligner.add(revision) for revision in reversed(revisions)][::-1]
     shapes = aligner.shapes

@@ -1,7 +1,7 @@
 """Comparing two revisions."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from ..files import pointer_to
@@ -12,6 +12,7 @@ from .describe import display_name
 from .methods import Methods, Route
 from .names import additions, definition_changes
 from .pairs import OLD, SIDES, Both, Finding, Link, Pair, Pairs, Place
+from .same_names import named_like
 from .shapes import compare_pair
 from .side import Side
 from .solver import Found
@@ -34,6 +35,7 @@ class _Reach:
 
 def compare(old: Side, new: Side, *, every_definition: bool = False) -> Comparison:
     """If both sides have methods, compare only the types that those use, unless `every_definition` is set."""
+    new = replace(new, revision=named_like(old.revision, new.revision))
     pairs = Pairs(old.revision, new.revision)
     witnesses = Witnesses((old, new), pairs)
     methods = Methods(pairs, witnesses, new.parties)

@@ -9,10 +9,10 @@ from ..load.source import Source
 from ..model.revision import ROOT, Definition
 from ..model.types import Object, Ref, Refined, Type, Union
 from ..model.walk import parts, subjects
-from ..naming import type_name
+from ..naming import class_name, type_name
 from .inline import mark_tagged_uses, name_records
 from .keywords import Reader
-from .names import Names, class_name
+from .names import Names
 from .subschemas import Key, Subschema, Subschemas
 
 MAX_READINGS = 64

@@ -1,18 +1,11 @@
 """Choosing unique names for one revision's definitions, with the config's renames applied."""
 
-import keyword
 from collections.abc import Iterator
 from itertools import chain
 
 from ..config import Config
 from ..model.revision import ROOT
-from ..naming import fallback_names, type_name
-
-
-def class_name(key: str) -> str:
-    """Return the schema's own name if it is a valid class name, or else a PascalCase form of it."""
-    fit = key.isascii() and key.isidentifier() and key[0].isupper() and not keyword.iskeyword(key)
-    return key if fit else type_name(key)
+from ..naming import class_name, fallback_names, type_name
 
 
 class Names:

@@ -1,0 +1,125 @@
+"""The names that a type could have, best first."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
+
+from ...model.renaming import Address
+from ...model.revision import ROOT
+from ...model.types import Array, Enum, Object, Refined, Type, Union
+from ...naming import MAX_LENGTH, class_name, pascal, singular, type_name, words
+from .paths import Step
+
+_MAX_TITLE_WORDS = 4
+_ARTICLES = {"a", "an", "the"}
+_EMPTY_WORDS = {"object", "objects", "schema", "definition", "item", "items", "properties"}
+_FILE_WORDS = re.compile(r"(?i)^(defs|definitions|schemas?)[-_.]|[-_.](defs|definitions|schemas?)$")
+_COMFORTABLE_LENGTH = 36
+"""A longer name is shortened where that is easy, which leaves room for the names of the records inside."""
+
+
+def from_address(address: Address, others: Iterable[Address]) -> Iterator[str]:
+    """Yield the last step, then the last two, and so on. `others` are the addresses of the revision."""
+    *outer, key = address or ("Schema",)
+    if "<" in key:
+        yield from _generic_names(key, [each[-1] for each in others if each])
+        return
+    steps = [*(_FILE_WORDS.sub("", each) for each in outer), key]
+    for start in reversed(range(len(steps))):
+        if not (start and steps[start].isdigit()):  # An index into a list is no start for a name.
+            name = class_name(" ".join(steps[start:]).replace("[]", " array "))
+            yield f"{ROOT}Definition" if name == ROOT else name
+
+
+def _generic_names(key: str, keys: Sequence[str]) -> Iterator[str]:
+    """`Box<number[]>` is `BoxNumberArray`. A long name loses the arguments that most forms of the type have."""
+    base = key.partition("<")[0]
+    uses = Counter(each for other in keys if other.startswith(f"{base}<") for each in set(_arguments(other)))
+    arguments = _arguments(key)
+    names = [type_name(" ".join([base, *arguments]))]
+    while len(names[-1]) > _COMFORTABLE_LENGTH and arguments[1:]:
+        arguments.remove(max(reversed(arguments), key=uses.__getitem__))
+        names.append(type_name(" ".join([base, *arguments])))
+    return reversed(names)
+
+
+def _arguments(key: str) -> list[str]:
+    return [each.replace("[]", " array") for each in re.findall(r"\w+(?:\[\])*", key.partition("<")[2])]
+
+
+def after_holder(holder: str, word: str) -> Iterator[str]:
+    """Yield a holder's name and a word. If that is long, first yield the shortest ends of it that say enough."""
+    before, after = words(holder), words(word)
+    if before[1:] and before[-1] == "Object":
+        before.pop()
+    if after and before[-len(after) :] == after:
+        word = "Details"
+    whole = joined("".join(before), word)
+    if len(whole) > MAX_LENGTH:
+        sizes = [*([0] if len(words(word)) > 1 else []), *range(3, len(before)), 2, 1]
+        ends = (joined("".join(before[len(before) - size :]), word) for size in sizes)
+        yield from (each for each in ends if len(each) <= MAX_LENGTH)
+    else:
+        yield whole
+
+
+def from_title(title: str) -> str:
+    """Return a name for a title such as `The Address Schema`, or nothing if it is a sentence or says nothing."""
+    if not re.fullmatch(r"[\w /&-]+", title):
+        return ""
+    found = words(title)
+    if " " in title:
+        found = found[1:] if found and found[0].lower() in _ARTICLES else found
+        found = found[:-1] if found and found[-1].lower() in ("object", "schema") else found
+    is_name = len(title.split()) <= _MAX_TITLE_WORDS and not {word.lower() for word in found} <= _EMPTY_WORDS
+    name = pascal(" ".join(found))
+    return name if is_name and len(name) <= MAX_LENGTH and class_name(name) == name else ""
+
+
+def step_word(step: Step) -> str:
+    """`lines`, for the items of a list, is `Line`."""
+    return member_name(pascal(step.key), step.members, step.label)
+
+
+def member_name(container: str, members: Sequence[str], label: str) -> str:
+    """A member needs `Item` or `Value` in its name only if neither the singular nor a label tells it from the whole."""
+    one = singular(container) if members else container
+    return one + "".join(members[1:] if one != container or label else members) + label
+
+
+def joined(holder: str, word: str) -> str:
+    """Join two names, and say only once the words that end one and start the other."""
+    before, after = words(holder), words(word)
+    shared = max(size for size in range(len(after) or 1) if not size or before[-size:] == after[:size])
+    return type_name(holder + "".join(after[shared:])) if shared else type_name(holder + word)
+
+
+def shared_end(names: Sequence[str]) -> str:
+    """`BillingAddress` and `ShippingAddress` share `Address`."""
+    columns = zip(*(words(name)[::-1] for name in names), strict=False)
+    shared = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)][::-1]
+    return "" if set(shared) <= {"Item", "Value", "Other"} else "".join(shared)
+
+
+def from_content(name: str, type_: Type, rivals: Sequence[Type]) -> Iterator[str]:
+    """Yield forms of a name that say how the type differs from others that want that name."""
+    shape = type_.base if isinstance(type_, Refined) else type_
+    if isinstance(shape, Object) and shape.fields:
+        others = [each for each in rivals if isinstance(each, Object)]
+        if not others:
+            yield from after_holder(name, "Details")
+        # First the keys that the fewest rivals have, then those whose type is another there.
+        ranked = sorted(
+            shape.fields,
+            key=lambda field: (
+                sum(field.key in each.by_key for each in others),
+                sum(field in each.fields for each in others),
+                not field.required,
+            ),
+        )
+        for field in ranked[:3]:
+            yield from (each for each in after_holder(name, f"With{pascal(field.key)}") if not each.startswith("With"))
+    else:
+        kinds: dict[type, str] = {Array: "List", Object: "Map", Enum: "Enum", Union: "Choice"}
+        yield name + kinds.get(type(shape), "Value")
