@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import click
 
-from ..diff import Change, Comparison, Witness
+from ..diff import Change, Comparison
 from ..diff.baseline import Entry
 from ..diff.summary import TITLES, Group, Level, level, place, sections, tally, verdict
 from ..files import shorten
@@ -42,11 +42,17 @@ class Outcome:
         return f"{summary}. Failed on {' and '.join(causes)}." if causes else f"{summary}."
 
 
-def _describe_witness(witness: Witness | None, quote: Callable[[str], str] = printable) -> str:
-    if witness is None:
-        return ""
-    instance = shorten(json.dumps(witness.instance, ensure_ascii=False), _MAX_WITNESS_LENGTH)
-    return f"only the {witness.valid_in} {quote(witness.definition)} accepts {quote(instance)}"
+def _example(change: Change, quote: Callable[[str], str] = printable) -> str:
+    """The change's witness or, if it has none, its frame."""
+
+    def shown(instance: object) -> str:
+        return quote(shorten(json.dumps(instance, ensure_ascii=False), _MAX_WITNESS_LENGTH))
+
+    if witness := change.witness:
+        return f"only the {witness.valid_in} {quote(witness.definition)} accepts {shown(witness.instance)}"
+    if frame := change.frame:
+        return f"a peer on the {frame.sent_in} revision may send {shown(frame.instance)}"
+    return ""
 
 
 def _entry_text(entry: Entry) -> str:
@@ -91,16 +97,16 @@ def _details(group: Group) -> Iterator[str]:
     if len(group.changes) > 1:
         yield from lines("in", [change.type for change in group.changes])
     yield from lines("reaches", group.methods)
-    if first.witness:
-        yield f"      {_describe_witness(first.witness)}"
+    if example := _example(first):
+        yield f"      {example}"
     if first.accepted:
         yield f"      reason: {printable(first.accepted)}"
 
 
 def as_json(outcome: Outcome) -> Iterator[str]:
     def record(change: Change) -> dict[str, object]:
-        witness = vars(change.witness) if change.witness else None
-        return vars(change) | {"witness": witness, "level": level(change), "fails": id(change) in outcome.failing}
+        examples = {"witness": change.witness and vars(change.witness), "frame": change.frame and vars(change.frame)}
+        return vars(change) | examples | {"level": level(change), "fails": id(change) in outcome.failing}
 
     comparison = outcome.comparison
     document = {
@@ -147,8 +153,8 @@ def markdown(outcome: Outcome) -> Iterator[str]:
                 yield f"  - **{_prose(verdict(first))}**"
             if group.methods:
                 yield f"  - reaches {', '.join(map(_code, group.methods))}"
-            if first.witness:
-                yield f"  - {_describe_witness(first.witness, _code)}"
+            if example := _example(first, _code):
+                yield f"  - {example}"
             if first.accepted:
                 yield f"  - reason: {_prose(first.accepted)}"
         if folded:
@@ -177,7 +183,7 @@ def github(outcome: Outcome) -> Iterator[str]:
             f"{place(change)}: {change.message}",
             verdict(change),
             f"reaches {', '.join(change.methods)}" if change.methods else "",
-            _describe_witness(change.witness),
+            _example(change),
         )
     yield from (_annotation("notice", comparison.file, "revgen diff", note) for note in comparison.notes)
     yield outcome.conclusion

@@ -64,6 +64,14 @@ class Witness:
 
 
 @dataclass(frozen=True)
+class Frame:
+    """A whole frame that a peer may send. It can show a change to a method, where no definition has a witness."""
+
+    instance: Any
+    sent_in: Literal["old", "new"]
+
+
+@dataclass(frozen=True)
 class Change:
     rule: Rule
     type: str
@@ -81,6 +89,9 @@ class Change:
     peers: Mapping[Direction, tuple[str, ...]] = field(default_factory=dict)
     """Who the old senders or receivers are."""
     witness: Witness | None = None
+    frame: Frame | None = None
+    inside: tuple[str, ...] = ()
+    """For a removed method: the messages and results that still carry its message."""
     revision: str = ""
     """Set when a revision is compared with its own past."""
     accepted: str = ""

@@ -21,11 +21,12 @@ def display_name(name: str, revision: Revision) -> str:
     return display_name(definition.base, revision) if definition.base else definition.source_name or name
 
 
-def describe(type_: t.Type, revision: Revision, names: Mapping[str, str] | None = None) -> str:
-    """`names` has the definitions that should go by another name than their own."""
+def describe(type_: t.Type, revision: Revision, names: Mapping[str, str] | None = None, *, whole: bool = False) -> str:
+    """`names` has the definitions that should go by another name than their own. With `whole`, every arm is listed."""
+    either = " | ".join if whole else _either
 
     def inner(each: t.Type) -> str:
-        return describe(each, revision, names)
+        return describe(each, revision, names, whole=whole)
 
     def grouped(each: t.Type) -> str:
         text = inner(each)
@@ -41,9 +42,9 @@ def describe(type_: t.Type, revision: Revision, names: Mapping[str, str] | None 
         case t.Number():
             return "integer" if type_.integer else "number"
         case t.Enum():
-            return _either([show(value) for value in type_.values])
+            return either([show(value) for value in type_.values])
         case t.Union(arms):
-            return _either(list(map(inner, arms)))
+            return either(list(map(inner, arms)))
         case t.Refined(base):
             return inner(base)
         case t.Array(items) if not isinstance(items, t.Anything | t.Nothing):

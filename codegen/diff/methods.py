@@ -7,6 +7,7 @@ from ..model.revision import Method
 from ..model.walk import reachable
 from .changes import DIRECTIONS, Change, Rule
 from .describe import display_name
+from .frames import carriers, message_frame, result_frame
 from .pairs import NEW, OLD, SIDES, Both, Pair, Pairs
 from .references import references
 from .witnesses import Witnesses
@@ -86,13 +87,12 @@ class Methods:
         for name, before in self._methods[OLD].items():
             after = self._methods[NEW].get(name)
             if after is None:
-                change = self._about(Rule.METHOD_REMOVED, OLD, before, f"{name} was removed")
-                witness = self._witnesses.of_message(before.message, OLD)
-                yield replace(self._breaking(change, OLD, before.senders), witness=witness)
+                yield self._removed(before)
             elif before.kind != after.kind:
                 change = self._about(
                     Rule.METHOD_KIND_CHANGED, NEW, after, f"{name} was a {before.kind}, is now a {after.kind}"
                 )
+                change = replace(change, frame=message_frame(self._pairs, OLD, before.message))
                 yield self._breaking(self._breaking(change, OLD, before.senders), NEW, after.senders)
         for name, after in self._methods[NEW].items():
             if name not in self._methods[OLD]:
@@ -101,15 +101,26 @@ class Methods:
         for methods in self._kept():
             yield from self._of_kept(methods)
 
+    def _removed(self, method: Method) -> Change:
+        inside = carriers(self._pairs.revisions[NEW], method)
+        fate = f"is no longer sent on its own: it now travels inside {' or '.join(inside)}" if inside else "was removed"
+        change = self._about(Rule.METHOD_REMOVED, OLD, method, f"{method.name} {fate}")
+        return self._no_longer_sent(replace(change, inside=inside), method, method.senders)
+
+    def _no_longer_sent(self, change: Change, method: Method, senders: tuple[str, ...]) -> Change:
+        return replace(
+            self._breaking(change, OLD, senders),
+            witness=self._witnesses.of_message(method.message, OLD),
+            frame=message_frame(self._pairs, OLD, method.message),
+        )
+
     def _of_kept(self, methods: Both[Method]) -> Iterator[Change]:
         before, after = methods
         for sender in sorted(set(before.senders) - set(after.senders)):
             change = self._about(
                 Rule.METHOD_SENDER_REMOVED, NEW, after, f"the {sender} may no longer send {after.name}", sender
             )
-            yield replace(
-                self._breaking(change, OLD, (sender,)), witness=self._witnesses.of_message(before.message, OLD)
-            )
+            yield self._no_longer_sent(change, before, (sender,))
         for sender in sorted(set(after.senders) - set(before.senders)):
             yield self._about(Rule.METHOD_SENDER_ADDED, NEW, after, f"the {sender} may now send {after.name}", sender)
         matches = _match_results(before, after)
@@ -118,6 +129,7 @@ class Methods:
             for result in sorted(set(methods[side].results) - {match[side] for match in matches}):
                 name = display_name(result, self._pairs.revisions[side])
                 change = self._about(rule, NEW, after, f"{after.name} may {verb} be answered by {name}", name)
+                change = replace(change, frame=result_frame(self._pairs, side, result, methods[1 - side].results))
                 yield self._breaking(change, side, self.receivers(methods[side].senders))
 
     def _batches(self) -> Iterator[Change]:
@@ -133,7 +145,8 @@ class Methods:
             rule, message = Rule.BOUND_CHANGED, f"a batch's minItems was {old.min_batch}, is now {new.min_batch}"
         request, size = (old, new)[side].request, (old, new)[side].min_batch or int(rule is not Rule.BOUND_CHANGED)
         witness = self._witnesses.of_message(request, side, batch=size)
-        change = Change(rule, witness.definition if witness else request, "", message, witness=witness)
+        frame = message_frame(self._pairs, side, request, batch=size)
+        change = Change(rule, witness.definition if witness else request, "", message, witness=witness, frame=frame)
         yield self._breaking(change, side, tuple(self._parties))
 
     def _about(self, rule: Rule, side: int, method: Method, message: str, subject: str = "") -> Change:

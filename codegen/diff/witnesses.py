@@ -10,6 +10,7 @@ from ..model.revision import ROOT
 from ..model.types import Ref, Union
 from ..model.walk import arms
 from .changes import Witness
+from .frames import message_frame
 from .pairs import OLD, SIDES, Both, Pair, Pairs
 from .side import Side
 from .solver import Constraint, Found, Mode
@@ -33,12 +34,8 @@ class Witnesses:
 
     def of_message(self, name: str, sender: int, *, batch: int | None = None) -> Witness | None:
         """Return a message, or a batch of that many, that the other side's union of messages rejects."""
-        revision = self._sides[sender].revision
-        found = self._pairs.solver.find((Constraint(self._pairs.translators[sender](Ref(revision.framed(name)))),))
-        if not isinstance(found, Found) or not found.built:
-            return None
-        value = found.value if batch is None else [found.value] * batch
-        return self._confirm([*self._unions[sender].get(name, ()), ROOT], sender, value)
+        frame = message_frame(self._pairs, sender, name, batch=batch)
+        return self._confirm([*self._unions[sender].get(name, ()), ROOT], sender, frame.instance) if frame else None
 
     def _outward(self, pair: Pair, sender: int, found: Found) -> Iterator[tuple[Pair, Any]]:
         """Yield the pair with its value, then each pair around it with a value that contains that one."""
