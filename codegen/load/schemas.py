@@ -17,6 +17,7 @@ from ..files import FindSchemas, content_hash, find_schemas, read_bytes, suggest
 from .dialects import detect, specification
 from .errata import apply_erratum, errata_of
 from .folders import folder_root
+from .inheritance import restate_inheritance
 from .openapi import openapi_version
 from .parsing import parse_file
 from .pins import check_pin, fetch
@@ -77,7 +78,10 @@ def load_bytes(
 def _document(uri: str, label: str, root: Any, referrer: Document | None = None) -> Document:
     """A file that does not say what it is written in is read like the file that refers to it."""
     if version := openapi_version(root, label):
-        return Document(uri, label, root, "2020-12", version)
+        document = Document(uri, label, root, "2020-12", version)
+        for path, schemas in document.containers():
+            restate_inheritance(schemas, path)
+        return document
     if referrer is None:
         refuse_other_formats(root, label)
     dialect = detect(root, label, referrer.dialect if referrer else _DEFAULT_DIALECT)

@@ -21,14 +21,18 @@ class Document:
     openapi: str = ""
     """The version of OpenAPI, if this is such a document or a file that one refers to."""
 
-    def definitions(self) -> Iterator[tuple[tuple[str, ...], Any]]:
-        """Yield the path and the schema of each definition at the top of the document."""
+    def containers(self) -> Iterator[tuple[tuple[str, ...], dict[str, Any]]]:
+        """Yield each object at the top of the document that holds definitions, with its path."""
         for path in (("definitions",), ("$defs",), *([("components", "schemas")] if self.openapi else [])):
             container = self.root
             for step in path:
                 container = container.get(step) if isinstance(container, dict) else None
             if isinstance(container, dict):
-                yield from (((*path, name), container[name]) for name in sorted(container))
+                yield path, container
+
+    def definitions(self) -> Iterator[tuple[tuple[str, ...], Any]]:
+        for path, container in self.containers():
+            yield from (((*path, name), container[name]) for name in sorted(container))
 
     def references_in(self, schema: dict[str, Any]) -> list[str]:
         """Return the keywords of a subschema that are references in this dialect."""

@@ -13,6 +13,7 @@ from ..naming import class_name, type_name
 from .inline import mark_tagged_uses, name_records
 from .keywords import Reader
 from .names import Names
+from .openapi import mark_discriminated
 from .subschemas import Key, Subschema, Subschemas
 
 MAX_READINGS = 64
@@ -30,6 +31,7 @@ class Definitions:
     """Lowers the definitions of one schema in order, or early when another must be merged with one."""
 
     def __init__(self, source: Source, names: Names, descriptions: bool) -> None:
+        self._source = source
         self._subschemas = Subschemas(source)
         self._namer = names
         self._reader = Reader(self._subschemas, self._resolve, self._refer, descriptions)
@@ -56,7 +58,7 @@ class Definitions:
         while self._unread:
             self._read_with_dependencies(next(iter(self._unread)))
         self._reject_cycles()
-        return mark_tagged_uses(dict(sorted(self._done.items())))
+        return mark_discriminated(mark_tagged_uses(dict(sorted(self._done.items()))), self._source)
 
     def annotated(self, keyword: str) -> dict[str, Subschema]:
         """Return the definitions that have a custom keyword."""

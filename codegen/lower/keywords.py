@@ -30,7 +30,7 @@ from ..model.types import (
 )
 from ..model.walk import UNCONSTRAINED, Resolve
 from .disjointness import Disjointness
-from .openapi import is_nullable
+from .openapi import discriminated, is_nullable
 from .subschemas import Key, Subschema, Subschemas
 
 
@@ -63,6 +63,7 @@ class Reader:
         self, subschemas: Subschemas, resolve: Resolve, refer: Callable[[Subschema], Type], descriptions: bool
     ) -> None:
         self._subschemas = subschemas
+        self._resolve = resolve
         self._algebra = Algebra(resolve)
         self._disjointness = Disjointness(resolve, self._algebra)
         self._refer = refer
@@ -83,7 +84,7 @@ class Reader:
             found = self._algebra.intersect_all(self._parts(node))
             if isinstance(found, Object) and not found.hint:
                 found = replace(found, hint=node.text("title"))
-            self._read[node.key] = union([found, Null()]) if is_nullable(node) else found
+            self._read[node.key] = union([found, Null()]) if is_nullable(node, self._subschemas) else found
         return self._read[node.key]
 
     def _at(self, node: Subschema, keyword: str) -> Type:
@@ -100,15 +101,18 @@ class Reader:
         if node.has("const", "draft-06"):
             yield Enum((json_text(node.schema["const"]),))
         if node.has("anyOf"):
-            yield union(map(self.read, node.each("anyOf")))
+            yield union(self._options(node, "anyOf"))
         if node.has("oneOf"):
-            options = tuple(map(self.read, node.each("oneOf")))
+            options = self._options(node, "oneOf")
             yield (
                 union(options)
                 if self._disjointness.all_disjoint(options)
                 else refine(union(options), [ExactlyOne(options)])
             )
         yield refine(ANYTHING, self._rules(node))
+
+    def _options(self, node: Subschema, keyword: str) -> tuple[Type, ...]:
+        return discriminated(node, keyword, [*map(self.read, node.each(keyword))], self._resolve)
 
     def _by_kind(self, node: Subschema) -> Type:
         declared = node.schema.get("type", list(UNCONSTRAINED))

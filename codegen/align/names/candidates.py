@@ -7,13 +7,14 @@ from itertools import takewhile
 
 from ...model.renaming import Address
 from ...model.revision import ROOT
-from ...model.types import Array, Enum, Object, Refined, Type, Union
+from ...model.types import Array, Enum, Field, Object, Refined, Type, Union
 from ...naming import MAX_LENGTH, class_name, pascal, singular, type_name, words
 from .paths import Step
 
 _MAX_TITLE_WORDS = 4
 _ARTICLES = {"a", "an", "the"}
 _EMPTY_WORDS = {"object", "objects", "schema", "definition", "item", "items", "properties"}
+_LINKS = {"And", "For", "Of", "Or", "With"}
 _FILE_WORDS = re.compile(r"(?i)^(defs|definitions|schemas?)[-_.]|[-_.](defs|definitions|schemas?)$")
 _COMFORTABLE_LENGTH = 36
 """A longer name is shortened where that is easy, which leaves room for the names of the records inside."""
@@ -56,10 +57,10 @@ def after_holder(holder: str, word: str) -> Iterator[str]:
     if after and before[-len(after) :] == after:
         word = "Details"
     whole = joined("".join(before), word)
-    if len(whole) > MAX_LENGTH:
+    if len(whole) > MAX_LENGTH and word:
         sizes = [*([0] if len(words(word)) > 1 else []), *range(3, len(before)), 2, 1]
         ends = (joined("".join(before[len(before) - size :]), word) for size in sizes)
-        yield from (each for each in ends if len(each) <= MAX_LENGTH)
+        yield from (each for each in ends if len(each) <= MAX_LENGTH and words(each)[0] not in _LINKS)
     else:
         yield whole
 
@@ -102,24 +103,18 @@ def shared_end(names: Sequence[str]) -> str:
     return "" if set(shared) <= {"Item", "Value", "Other"} else "".join(shared)
 
 
-def from_content(name: str, type_: Type, rivals: Sequence[Type]) -> Iterator[str]:
-    """Yield forms of a name that say how the type differs from others that want that name."""
-    shape = type_.base if isinstance(type_, Refined) else type_
-    if isinstance(shape, Object) and shape.fields:
-        others = [each for each in rivals if isinstance(each, Object)]
-        if not others:
-            yield from after_holder(name, "Details")
-        # First the keys that the fewest rivals have, then those whose type is another there.
-        ranked = sorted(
-            shape.fields,
-            key=lambda field: (
-                sum(field.key in each.by_key for each in others),
-                sum(field in each.fields for each in others),
-                not field.required,
-            ),
-        )
-        for field in ranked[:3]:
-            yield from (each for each in after_holder(name, f"With{pascal(field.key)}") if not each.startswith("With"))
-    else:
-        kinds: dict[type, str] = {Array: "List", Object: "Map", Enum: "Enum", Union: "Choice"}
-        yield name + kinds.get(type(shape), "Value")
+def from_keys(name: str, shape: Object, rivals: Sequence[Object]) -> Iterator[str]:
+    """Yield forms of a name with a key that sets the record apart from others that want that name."""
+
+    def commonness(field: Field) -> tuple[int, int, bool]:
+        having, alike = sum(field.key in each.by_key for each in rivals), sum(field in each.fields for each in rivals)
+        return having, alike, not field.required
+
+    for field in sorted(shape.fields, key=commonness)[:3]:
+        yield from after_holder(name, f"With{pascal(field.key)}")
+
+
+def kind_word(type_: Type) -> str:
+    """What to add to the name of a type that is no record, if the name is taken."""
+    kinds: dict[type, str] = {Array: "List", Object: "Map", Enum: "Enum", Union: "Choice"}
+    return kinds.get(type(type_.base if isinstance(type_, Refined) else type_), "Value")

@@ -26,6 +26,8 @@ class _Type:
     """The name before the config's `[names.types]` is applied."""
     end: str = ""
     """The last step of its path, from which the names of the records inside it start."""
+    rivals: Sequence["_Type"] = ()
+    """The types that last asked for the same name."""
 
     @property
     def first(self) -> Definition:
@@ -36,8 +38,8 @@ class _Type:
 class _History:
     """What the earlier revisions have settled."""
 
-    names: dict[Hashable, str] = field(default_factory=dict)
-    """By each place of a type."""
+    names: dict[Hashable, list[str]] = field(default_factory=dict)
+    """By place. Arms of a union that no label tells apart share a place."""
     holders: dict[str, Arm] = field(default_factory=dict)
     """What each name last stood for."""
 
@@ -78,9 +80,15 @@ class _Naming:
             self._share_out(by_depth[depth])
             for each in by_depth[depth]:
                 each.end = self._end(each)
+        self._remember()
+
+    def _remember(self) -> None:
+        names: dict[Hashable, list[str]] = defaultdict(list)
         for each in self._types:
-            history.names.update((self._place(definition.name), each.chosen) for definition in each.definitions)
-            history.holders[each.chosen] = self._arm(each)
+            self._history.holders[each.chosen] = self._arm(each)
+            for definition in each.definitions:
+                names[self._place(definition.name)].append(each.chosen)
+        self._history.names.update(names)
 
     def names(self) -> dict[str, str]:
         return {each.name: type_.name for type_ in self._types for each in type_.definitions}
@@ -145,7 +153,7 @@ class _Naming:
         for each in (each for each in self._types if not each.name):
             places = (self._place(definition.name) for definition in each.definitions)
             is_inline = each.first.origin == "inline"
-            for name in filter(None, map(self._history.names.get, places)):
+            for name in (name for place in places for name in self._history.names.get(place, ())):
                 claims.append(
                     (2 if is_inline else 0, -overlap(self._history.holders[name], self._arm(each)), name, each)
                 )
@@ -169,8 +177,7 @@ class _Naming:
 
     def _share_out(self, types: Iterable[_Type]) -> None:
         """Each type asks for its best free name. Where several ask for one and none has more right, all ask again."""
-        rivals: dict[str, list[_Type]] = defaultdict(list)
-        waiting = {each: self._all_candidates(each, rivals) for each in types if not each.name}
+        waiting = {each: self._all_candidates(each) for each in types if not each.name}
         while waiting:
             asked: dict[str, list[_Type]] = defaultdict(list)
             for each, names in list(waiting.items()):
@@ -180,7 +187,8 @@ class _Naming:
                     del waiting[each]
                     self._give_numbered_name(each)
             for name, askers in asked.items():
-                rivals[name] = askers
+                for each in askers:
+                    each.rivals = askers if askers[1:] else each.rivals
                 rights = [self._right(each, name) for each in askers]
                 if rights.count(min(rights)) == 1 and name not in self._taken:
                     winner = askers[rights.index(min(rights))]
@@ -201,11 +209,21 @@ class _Naming:
         step = self._steps.get(type_.first.name)
         return next(self._from_step(step) if step else self._candidates(type_), type_.first.name)
 
-    def _all_candidates(self, type_: _Type, rivals: dict[str, list[_Type]]) -> Iterator[str]:
+    def _all_candidates(self, type_: _Type) -> Iterator[str]:
         yield from self._candidates(type_)
-        base = self._base(type_)
-        others = [each for each in (*rivals[base], self._taken.get(base)) if each and each is not type_]
-        yield from candidates.from_content(base, type_.first.type, [each.first.type for each in others])
+        base, shape = self._base(type_), type_.first.type
+        holder = self._taken.get(base)
+        if not (isinstance(shape, Object) and shape.fields):
+            yield base + candidates.kind_word(shape)
+            return
+        # Another arm of the same union may have kept its name from an earlier revision.
+        step = self._steps.get(type_.first.name)
+        siblings = [self._type_of[name] for name, other in self._steps.items() if other == step]
+        rivals = [each.first.type for each in (*type_.rivals, *siblings, holder) if each and each is not type_]
+        records = [each for each in rivals if isinstance(each, Object)]
+        if not records:
+            yield from candidates.after_holder(base, "Details")
+        yield from candidates.from_keys(base, shape, records)
 
     def _candidates(self, type_: _Type) -> Iterator[str]:
         first = type_.first
@@ -248,7 +266,7 @@ class _Naming:
         else:
             keys = self._arm(type_).keys
             listed = "Or".join(ends) if len(ends) == 2 or len(keys) > 2 else "And".join(map(pascal, sorted(keys)))
-            names = [candidates.joined(holder, listed)]
+            names = [candidates.joined(holder, listed)] if all(ends) else []
         yield from (name for name in names if len(name) <= MAX_LENGTH)
 
     def _holder_names(self, step: Step) -> list[str]:
