@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr
 
 from .errors import RevgenError
 from .files import pointer_to
-from .model.merged import Tolerance
+from .model.merged import Tolerance, VersionValue
 
 Senders: TypeAlias = Annotated[list[str], Field(min_length=1)]
 
@@ -145,6 +145,17 @@ class FieldEntry(Span):
     """A function of the package's `repairs` module, called on decode if the field's value is invalid."""
 
 
+class VersionField(Span):
+    """A field in which a document states its revision."""
+
+    pointer: str
+    value: VersionValue
+    """`{revision}` in it stands for the revision's name."""
+
+    def value_at(self, revision: str) -> VersionValue:
+        return self.value.replace("{revision}", revision) if isinstance(self.value, str) else self.value
+
+
 class HooksSection(Section):
     """Each is `module.name`, in one of the config's `modules`."""
 
@@ -186,6 +197,7 @@ class Config(Section):
     revisions: list[RevisionEntry]
     documents: list[DocumentEntry] = []
     errata: list[Erratum] = []
+    version_fields: list[VersionField] = []
     envelope: EnvelopeSection | None = None
     methods: MethodsSection = MethodsSection()
     fields: list[FieldEntry] = []

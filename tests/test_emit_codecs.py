@@ -116,8 +116,9 @@ def test_a_key_error_in_a_conversion_is_not_taken_for_a_missing_key(tmp_path):
 
 def test_functions_are_named_after_their_place(tmp_path):
     def schema(*kinds):
-        return record(parts={"type": "array", "items": {"anyOf": [record([kind], **{kind: {}}) for kind in kinds]}})
+        return record(parts={"type": "array", "items": {"anyOf": [record([kind], **{kind: text}) for kind in kinds]}})
 
+    text = {"type": "string"}
     package = build_package(tmp_path, {"1": schema("a", "b", "c"), "2": schema("a", "b", "c", "d")})
     names = vars(import_module(f"{package.__name__}._decoders"))
 

@@ -1,18 +1,17 @@
 """Merging the records of each class into one version-free class."""
 
-import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 
 from ..config import Config
-from ..model.algebra import Algebra
 from ..model.defaults import constant, filling
 from ..model.merged import Attribute, Class, View
 from ..model.revision import Definition
-from ..model.types import ANYTHING, NOTHING, Enum, Field, JsonText, Null, Object, Ref, json_text
+from ..model.types import ANYTHING, NOTHING, Field, Null, Object, Ref
 from ..model.walk import takes_every_kind
 from ..naming import attribute_name, attribute_names, is_reserved
+from .defaults import with_default, without_endless_defaults
 from .policy import Selector
 from .version_free import VersionFreeTypes
 
@@ -38,6 +37,7 @@ def merge_classes(
     for name in sorted(members, key=lambda each: each in bases):
         base = classes[bases[name]] if name in bases else None
         classes[name] = _merge(name, members[name], base, types, renames, config)
+    classes = without_endless_defaults(classes)
     return {name: _with_synonyms(classes[name], views[-1]) for name in sorted(classes)}
 
 
@@ -81,7 +81,8 @@ def _merge(
     for view, definition in members:
         assert isinstance(definition.type, Object)
         # Older keys choose their names first, so that a new revision renames nothing.
-        for field in sorted(definition.type.fields, key=lambda each: attribute_name(each.key) != each.key):
+        fields = (*definition.type.fields, *view.conditional[definition.name])
+        for field in sorted(fields, key=lambda each: attribute_name(each.key) != each.key):
             uses[field.key].append((view, field))
     inherited = {each.key: each for each in base.attributes} if base else {}
     names = {key: each.name for key, each in inherited.items()}
@@ -125,30 +126,18 @@ def _attribute(
         types.takes_null(view, field.type) and not takes_every_kind(field.type, view.revision.resolve)
         for view, field in uses
     )
-    return Attribute(
+    attribute = Attribute(
         key,
         name,
         Null() if type_ == NOTHING else type_,
         tuple(dict.fromkeys(view.revision.name for view, _ in uses)),
         required=required,
-        default=None if required else _default(uses),
         nullable=nullable,
         none_is_absent=nullable and not names_null and not all(field.required for _, field in uses),
         is_flag=any(each.flag for each in policies),
         tag=tag,
         description=next((field.description for _, field in reversed(uses) if field.description), ""),
     )
-
-
-def _default(uses: Sequence[tuple[View, Field]]) -> JsonText | None:
-    """Return the scalar default that the revisions agree on. A default that the field cannot hold is ignored."""
-    declared = {
-        field.default
-        for view, field in uses
-        if field.default and Algebra(view.revision.resolve).intersect(Enum((field.default,)), field.type) != NOTHING
-    }
-    constants = [constant(field, view.revision) for view, field in uses]
-    if all(constants):
-        declared = {json_text(each[0]) for each in constants if each}
-    only = declared.pop() if len(declared) == 1 else None
-    return only if only and isinstance(json.loads(only), str | int | float) else None
+    # One revision's version says nothing of a document that lacks the field.
+    is_version = not always and any((owner, key) in view.versions for view, _ in uses)
+    return attribute if required or is_version else with_default(attribute, uses, opaque=opaque)

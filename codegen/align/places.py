@@ -1,16 +1,19 @@
 """Deciding which records of different revisions are one class, by where they are used."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeAlias
 
 from ..config import Config
-from ..model.matching import MIN_OVERLAP, match_arms, overlap, tags_conflict
+from ..model.matching import MIN_OVERLAP, Arm, match_arms, overlap, tags_conflict, without_versions
 from ..model.revision import ROOT, Method, Revision
-from ..model.types import Array, Object, Ref, Type, Union
-from ..model.walk import arms, parts, rebuild
+from ..model.types import ANYTHING, NOTHING, Array, Object, Ref, Type, Union
+from ..model.walk import arms, kinds, parts, rebuild
 from ..naming import fallback_names
+from .meanings import type_under, with_implied_fields
+from .splitting import is_absorbed, split
 from .working import WorkingRevision
 
 LaterTypes: TypeAlias = Sequence[tuple[WorkingRevision, Type]]
@@ -40,10 +43,20 @@ class Aligner:
         self._visited_aliases: set[str] = set()
         self._method_types: set[str] = set()
         """Messages, results, and the params of a removed method. These never match just by similar keys."""
+        self._divided: dict[str, Type] = {}
+        """The records whose values later classes share out, each with the union of its parts."""
+        self._leftovers: dict[str, str] = {}
+        """The class for the values of a divided record that no later class takes."""
+        self._titles: dict[str, str] = {}
+        """The name that a record goes by, if that is the name of the definition around it."""
 
-    def add(self, revision: Revision) -> WorkingRevision:
+    def add(self, revision: Revision, conditional: Mapping[str, frozenset[str]]) -> WorkingRevision:
+        """`conditional` has the keys of the fields that only a record's rules declare."""
         definitions = {name: each for name, each in revision.definitions.items() if each.origin != "frame"}
-        working = self._working = WorkingRevision(revision, replace(revision, definitions=definitions), definitions)
+        working = WorkingRevision(revision, replace(revision, definitions=definitions), definitions, dict(conditional))
+        self._working = working
+        self._titles = {record: name for name, record in working.own_records.items()}
+        self._divided, self._leftovers = {}, {}
         self._visited_aliases.clear()
         self._paired.clear()
         self._method_types = set()
@@ -54,6 +67,10 @@ class Aligner:
         for name in [name for name in definitions if name in self._defined_in and not definitions[name].is_class]:
             self._pair(Ref(name), [(self._defined_in[name], Ref(name))])
             self._align_queued()
+        for name, parts_ in self._divided.items():
+            if name not in working.classes:
+                records.remove(name)
+                working.retype(name, parts_)
         for name in records:
             self._match_name(name, 0)
             self._align_queued()
@@ -79,12 +96,14 @@ class Aligner:
             if name not in classes:
                 classes[name] = classes[partner] if partner in classes else self._new_class(name)
 
-    def _new_class(self, name: str) -> str:
-        if name not in self._defined_in and name not in self.shapes:
-            return name
+    def _new_class(self, name: str, *, is_new_name: bool = False) -> str:
+        """Name the class of a record that no later revision has. With `is_new_name`, no definition has that name."""
+        for each in () if is_new_name else (self._titles.get(name, name), name):
+            if each not in self.shapes and (each not in self._defined_in or self._is_plain_object_later(each)):
+                return each
         taken = (self.shapes, self._defined_in, self._working.definitions)
         renames = self._config.names.types
-        for candidate in fallback_names(f"Legacy{name}"):
+        for candidate in fallback_names(name if is_new_name else f"Legacy{self._titles.get(name, name)}"):
             wanted = renames.get(candidate, candidate)
             if not any(wanted in each for each in taken):
                 break
@@ -93,26 +112,31 @@ class Aligner:
         self.renamed.add(candidate)
         return wanted
 
+    def _is_plain_object_later(self, name: str) -> bool:
+        """Whether the name later stands for a free-form object, which will be given the class of this record."""
+        later = self._defined_in[name]
+        found = arms(Ref(name), later.revision.resolve, refined=True)
+        return Object() in found and not later.classes_in(Ref(name))
+
     def _match_name(self, name: str, min_overlap: float) -> None:
         """Give a record the class of a later record with the same name, if the two are similar enough."""
         if name in self._working.classes:
             return
-        for other in (*(each for each in self._same.get(name, ()) if each != name), name):
+        title = self._titles.get(name, name)
+        for other in (*(each for each in self._same.get(title, ()) if each != title), title):
             later = self._defined_in.get(other)
-            if later and other in later.classes:
-                old, new = self._working.arm(name), later.arm(other)
-                if name in self._same or (not tags_conflict(old, new) and overlap(old, new) >= min_overlap):
-                    self._assign(name, later.classes[other])
-                    self.joined.update((name, other) if other != name else ())
+            if later and (record := later.own_records.get(other, other)) in later.classes:
+                old, new = (without_versions({0: arm})[0] for arm in (self._working.arm(name), later.arm(record)))
+                if title in self._same or (not tags_conflict(old, new) and overlap(old, new) >= min_overlap):
+                    self._assign(name, later.classes[record])
+                    self.joined.update((title, other) if other != title else ())
                     return
 
     def _assign(self, name: str, class_name: str) -> str:
         """Give a record its class. If it has another already, copy the record for this place, and return the copy."""
         working = self._working
         if working.classes.get(name, class_name) != class_name:
-            original = working.original.definitions[name.partition(" ")[0]]
-            name = f"{original.name} as {class_name}"
-            working.definitions.setdefault(name, replace(original, name=name, origin="inline", tags=""))
+            name = working.add_copy(name, working.original_shape(name), class_name)
         if name not in working.classes:
             working.classes[name] = class_name
             self._queue.append(name)
@@ -146,7 +170,8 @@ class Aligner:
             if envelope and (method.name, method.kind) not in self._methods:
                 params = working.shape(method.message).by_key.get(envelope.parts(method.kind).params)
                 self._method_types.update(working.records(params.type) if params else ())
-        self._pair(Ref(ROOT), [(nearest, Ref(ROOT))])
+        if (root := self._pair(Ref(ROOT), [(nearest, Ref(ROOT))])) != Ref(ROOT) and ROOT not in working.classes:
+            working.retype(ROOT, root)
         self._align_queued()
 
     def _align_queued(self) -> None:
@@ -155,7 +180,11 @@ class Aligner:
         while self._queue:
             name = self._queue.popleft()
             later = list(reversed(self._later[working.classes[name]].values()))
-            working.retype(name, self._pair_inside(working.shape(name), later))
+            shape = working.shape(name)
+            if shape.patterns or shape.extra not in (ANYTHING, NOTHING):
+                listed = {f.key: kinds(f.type, each.revision.resolve) for each, other in later for f in other.fields}
+                shape = with_implied_fields(shape, listed, working.revision.resolve)
+            working.retype(name, self._pair_inside(shape, later))
 
     def _pair(self, type_: Type, later_types: LaterTypes) -> Type:
         """Align the type at one place. The result refers to the copies that `_assign` made, if any."""
@@ -164,7 +193,7 @@ class Aligner:
             return type_
         if (cache_key := (type_, *later_types)) in self._paired:
             return self._paired[cache_key]
-        matched = {name: self._assign(name, class_name) for name, class_name in self._match_records(type_, later_types)}
+        records, matched = working.records(type_), self._match_records(type_, later_types)
 
         def rewrite(inner: Type) -> Type:
             if isinstance(inner, Array | Object):
@@ -173,54 +202,101 @@ class Aligner:
                 return rebuild(inner, rewrite)
             origin = working.revision.origin(inner)
             if origin.is_class:
-                return inner if matched.get(origin.name, origin.name) == origin.name else Ref(matched[origin.name])
+                return inner if matched.get(origin.name, Ref(origin.name)) == Ref(origin.name) else matched[origin.name]
             if later_types and origin.name not in self._visited_aliases:
                 self._visited_aliases.add(origin.name)
                 working.retype(origin.name, rewrite(origin.type))
+            elif any(matched.get(name, Ref(name)) != Ref(name) for name in records if name in working.records(inner)):
+                # The alias has other classes at another place, so this place gets its own form of it.
+                return rewrite(origin.type)
             return inner
 
         self._paired[cache_key] = rewrite(type_)
         return self._paired[cache_key]
 
-    def _match_records(self, type_: Type, later_types: LaterTypes) -> list[tuple[str, str]]:
-        """Pair the records at one place with the classes that later revisions have there."""
+    def _match_records(self, type_: Type, later_types: LaterTypes) -> dict[str, Type]:
+        """Give the records at one place the classes that later revisions have there. Return what stands for each."""
         working, names = self._working, self._working.records(type_)
-        options: dict[str, tuple[WorkingRevision, str]] = {}
+        new: dict[str, Arm] = {}
+        later_names: dict[str, str] = {}
         for later, later_type in later_types if names else ():
-            for other in later.records(later_type):
-                options.setdefault(later.classes[other], (later, other))
+            for other, arm in without_versions({each: later.arm(each) for each in later.records(later_type)}).items():
+                new.setdefault(later.classes[other], arm)
+                later_names.setdefault(later.classes[other], other)
+        if not new:
+            return {}
+        old = without_versions({name: working.arm(name) for name in names})
         # If the place holds one record before and one after, the place itself says that they are the same.
-        alone = len(names) == len(options) == 1
-        taken = {working.classes.get(name) for name in names}
-        old = {
-            name: working.arm(name)
-            for name in names
-            if alone or not (name in working.classes or name in self._method_types)
-        }
-        new = {
-            class_name: later.arm(other) for class_name, (later, other) in options.items() if class_name not in taken
-        }
-        return list(match_arms(old, new, lambda name, class_name: alone or name == options[class_name][1]))
+        if len(old) == len(new) == 1 and not (
+            names[0] in working.classes and tags_conflict(*old.values(), *new.values())
+        ):
+            return {names[0]: Ref(self._assign(names[0], *new))}
+        found = {name: working.classes[name] for name in names if working.classes.get(name) in new}
+        old = {name: arm for name, arm in old.items() if name not in self._method_types}
+        found.update(
+            match_arms(
+                {name: arm for name, arm in old.items() if name not in working.classes},
+                {class_name: new[class_name] for class_name in new if class_name not in set(found.values())},
+                lambda name, class_name: name == later_names[class_name],
+            )
+        )
+        free = {class_name: new[class_name] for class_name in sorted(new.keys() - found.values())}
+        matched: dict[str, Type] = {}
+        for name, arm in old.items():
+            options = free | {found[name]: new[found[name]]} if name in found else new
+            if divided := split(working.original_shape(name), arm, options, working.original.resolve):
+                matched[name] = self._divide(name, divided, new)
+            elif name in found:
+                matched[name] = Ref(self._assign(name, found[name]))
+            elif absorbing := [each for each in new if is_absorbed(arm, new[each], new.values())]:
+                matched[name] = Ref(self._assign(name, max(absorbing, key=lambda each: overlap(arm, new[each]))))
+        return matched
+
+    def _divide(self, name: str, divided: Mapping[str | None, Object], new: Mapping[str, Arm]) -> Type:
+        """Return the union of a record's parts, each of which is a copy with a class of its own."""
+        working, copies = self._working, []
+        for class_name, shape in divided.items():
+            if class_name is None and name not in self._leftovers:
+                self._leftovers[name] = self._new_class(f"{name.partition(' ')[0]}Other", is_new_name=True)
+            owner = class_name or self._leftovers[name]
+            copy = self._assign(working.add_copy(name, shape, owner), owner)
+            copies.append(Ref(copy))
+            # A part still has all of the record's keys and tags. An earlier revision is divided as this one was.
+            working.arms[copy] = new[class_name] if class_name else working.arm(name)._replace(tags={}, values={})
+        self._divided.setdefault(name, Union(tuple(copies)))
+        return Union(tuple(copies))
 
     def _pair_inside(self, container: Array | Object, later: Sequence[tuple[WorkingRevision, Array | Object]]) -> Type:
         def at(type_: Type, place: Callable[..., Sequence[Type]]) -> Type:
             return self._pair(type_, list(dict.fromkeys((working, t) for working, each in later for t in place(each))))
 
         if isinstance(container, Array):
-            prefix = (at(t, lambda each, i=i: each.prefix[i : i + 1]) for i, t in enumerate(container.prefix))
-            return replace(container, prefix=tuple(prefix), items=at(container.items, lambda each: [each.items]))
+            # A list may become a tuple, and a tuple a list.
+            prefix = (
+                at(t, lambda each, i=i: each.prefix[i : i + 1] or [each.items]) for i, t in enumerate(container.prefix)
+            )
+            rest = at(container.items, lambda each: [each.items, *each.prefix[len(container.prefix) :]])
+            return replace(container, prefix=tuple(prefix), items=rest)
         return replace(
             container,
-            fields=tuple(
-                replace(f, type=at(f.type, lambda each, k=f.key: [each.by_key[k].type] if k in each.by_key else []))
-                for f in container.fields
-            ),
+            fields=tuple(replace(f, type=at(f.type, partial(_types_at_key, f.key))) for f in container.fields),
             patterns=tuple(
-                replace(p, type=at(p.type, lambda each, r=p.regex: [q.type for q in each.patterns if q.regex == r]))
-                for p in container.patterns
+                replace(p, type=at(p.type, partial(_types_at_pattern, p.regex))) for p in container.patterns
             ),
-            extra=at(container.extra, lambda each: [each.extra]),
+            extra=at(container.extra, partial(_types_at_pattern, None)),
         )
+
+
+def _types_at_key(key: str, shape: Object) -> list[Type]:
+    return [type_under(shape, key)]
+
+
+def _types_at_pattern(regex: str | None, shape: Object) -> list[Type]:
+    """A pattern may have been rewritten, or have become `additionalProperties`, which None stands for."""
+    same = [each.type for each in shape.patterns if each.regex == regex]
+    if regex is None and shape.extra not in (ANYTHING, NOTHING):
+        same = [shape.extra]
+    return same or [*(each.type for each in shape.patterns), shape.extra]
 
 
 def _containers(

@@ -26,22 +26,33 @@ def _merge(types: Iterable[Type]) -> Type:
 
 
 class VersionFreeTypes:
-    def __init__(self, views: Sequence[View], classes: Iterable[str]) -> None:
+    def __init__(self, views: Sequence[View], classes: Iterable[str], own_records: Sequence[Mapping[str, str]]) -> None:
+        """`own_records` has each view's definitions whose one record goes by the definition's name."""
         self._nullable: dict[tuple[str, Type], bool] = {}
+        self._records = {view.revision.name: own for view, own in zip(views, own_records, strict=True)}
         taken = set(classes)
         uses: dict[str, list[View]] = defaultdict(list)
-        for view in reversed(views):
-            for name in view.revision.definitions:
+        stands_for: dict[tuple[str, str], Ref] = {}
+        for view, own in reversed(list(zip(views, own_records, strict=True))):
+            for name in view.revision.definitions.keys() - own.values():
                 if name.isidentifier() and name not in taken:
                     uses[name].append(view)
+                    stands_for[view.revision.name, name] = Ref(own.get(view.revision.origin(Ref(name)).name, name))
+
+        def class_of(view: View, name: str) -> str | None:
+            return view.class_of(stands_for[view.revision.name, name])
+
         # The newest revision that has a name decides what it is: an alias of a class, or a type that is not a record.
-        self._named = {name for name, found in uses.items() if not found[0].class_of(Ref(name))}
-        merged = {}
+        self._named = {name for name, found in uses.items() if not class_of(found[0], name)}
+        merged: dict[str, Type] = {}
         for name, found in uses.items():
-            found[:] = [view for view in found if (name in self._named) != bool(view.class_of(Ref(name)))]
+            found[:] = [view for view in found if (name in self._named) != bool(class_of(view, name))]
+            if owner := class_of(found[0], name):
+                merged[name] = Ref(owner)
+                continue
             merged[name] = _merge(
                 self._convert(view, arm, False, ())
-                for view in (found if name in self._named else found[:1])
+                for view in found
                 for arm in arms(Ref(name), view.revision.resolve, refined=True)
                 for arm in [arm if view.class_of(arm) else view.revision.resolve(arm)]
             )
@@ -75,7 +86,7 @@ class VersionFreeTypes:
                     return Object() if opaque else Ref(class_name)
                 if view.revision.resolve(type_) == ANYTHING or name in inside:
                     return ANYTHING
-                if name in self._named and not opaque:
+                if name in self._named and not opaque and name not in self._records[view.revision.name]:
                     return type_
                 return self._convert(view, view.revision.definitions[name].type, opaque, (*inside, name))
             case Number():

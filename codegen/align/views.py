@@ -1,71 +1,89 @@
 """Turning each aligned revision into what its codec enforces."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 
 from ..model.algebra import Algebra
 from ..model.frames import add_frames
-from ..model.merged import Policy, View
-from ..model.revision import Definition, Revision
-from ..model.types import ANYTHING, Array, Object, Ref, Type, Union
-from ..model.walk import UNCONSTRAINED, arms, rebuild
+from ..model.merged import Policy, Version, View
+from ..model.revision import Revision
+from ..model.types import ANYTHING, Array, Field, Kind, Object, Ref, Type, json_text
+from ..model.walk import UNCONSTRAINED, arms, kinds
+from .meanings import Meanings, implied_field, is_free_form, with_implied_fields
 from .policy import Policies
 from .working import WorkingRevision
 
-Shapes = Mapping[str, Sequence[tuple[WorkingRevision, str]]]
+KindsByKey = Mapping[str, Mapping[str, frozenset[Kind]]]
+"""By class and key, the JSON types that any revision allows."""
 
 
-def record_classes(shapes: Shapes) -> dict[tuple[str, str], str]:
-    """For each field whose records all belong to one class, return that class."""
-    held: dict[tuple[str, str], set[str]] = {}
-    for class_name, members in shapes.items():
-        for working, name in members:
+def kinds_by_key(aligned: Sequence[WorkingRevision]) -> KindsByKey:
+    found: dict[str, dict[str, frozenset[Kind]]] = defaultdict(dict)
+    for working in aligned:
+        kinds_of = cache(partial(kinds, resolve=working.revision.resolve))
+        for name, class_name in working.classes.items():
+            own = found[class_name]
             for field in working.shape(name).fields:
-                found = held.setdefault((class_name, field.key), set())
-                for each in working.records(field.type):
-                    found.add(working.classes[each])
-                    if len(found) > 1:
-                        break
-    return {place: next(iter(found)) for place, found in held.items() if len(found) == 1}
+                own[field.key] = own.get(field.key, frozenset()) | kinds_of(field.type)
+    return dict(found)
 
 
-def view_of(working: WorkingRevision, policies: Policies, held: Mapping[tuple[str, str], str]) -> View:
+def view_of(
+    working: WorkingRevision, policies: Policies, keys: KindsByKey, versions: Mapping[tuple[str, str], Version]
+) -> View:
     revision = working.revision
-    flags = policies.at(revision.name)
-    for place, own in _envelope_policies(working).items():
-        flags[place] = replace(own, tolerate=own.tolerate + flags.get(place, own).tolerate)
+    flags = field_policies(working, policies)
     definitions, classes = dict(working.definitions), dict(working.classes)
     for name, definition in working.definitions.items():
         if _is_any_json(Ref(name), revision, frozenset()):
             definitions[name] = replace(definition, type=ANYTHING)
 
-    def as_record(type_: Type, class_name: str) -> Type:
-        """Treat a bare `{"type": "object"}` as a record without fields, since another revision gives it some."""
-        if type_ != Object():
-            return rebuild(type_, lambda arm: as_record(arm, class_name)) if isinstance(type_, Union) else type_
-        name = f"object as {class_name}"
-        definitions[name], classes[name] = Definition(name, type_, "inline"), class_name
-        return Ref(name)
-
-    algebra = Algebra(revision.resolve)
+    algebra, conditional = Algebra(revision.resolve), {}
     for name, class_name in working.classes.items():
-        fields = []
-        for field in working.shape(name).fields:
-            place = class_name, field.key
-            if place in held and not flags.get(place, Policy()).opaque and not working.records(field.type):
-                field = replace(field, type=as_record(field.type, held[place]))
-            fields.append(policies.apply(class_name, field, revision.name, algebra))
+        shape, gained = working.shape(name), working.conditional.get(name, ())
+        conditional[name] = tuple(each for each in shape.fields if each.key in gained)
+        listed = with_implied_fields(shape, keys[class_name], revision.resolve).fields
+        fields = [policies.apply(class_name, each, revision.name, algebra) for each in listed if each.key not in gained]
+        fields = [_with_version(each, versions.get((class_name, each.key))) for each in fields]
         # As with a frame, only the tagged record is sent, so it becomes the narrowed form of the definition.
         bare = definitions[name].tags if classes.get(definitions[name].tags) == class_name else ""
-        definitions[name] = replace(
-            definitions[name], type=replace(working.shape(name), fields=tuple(fields)), base=bare
-        )
+        definitions[name] = replace(definitions[name], type=replace(shape, fields=tuple(fields)), base=bare)
 
     framed = add_frames(replace(revision, definitions=definitions))
     for name, definition in framed.definitions.items():
         if definition.base and (base := framed.origin(Ref(definition.base)).name) in classes and definition.is_class:
             classes[name] = classes[base]
-    return View(framed, classes, flags)
+            own = conditional.setdefault(name, conditional[base])
+            conditional[name] = tuple(each for each in own if each.key not in _shape(framed, name).by_key)
+
+    free_form = {name for name in working.classes if is_free_form(working.shape(name))}
+    meanings, kept, reused = Meanings(framed, classes, free_form), {}, {}
+    for name, class_name in classes.items():
+        shape = _shape(framed, name)
+        others = keys[class_name].keys() - shape.by_key.keys() - {each.key for each in conditional[name]}
+        reused[name] = frozenset(key for key in others if implied_field(shape, key, framed.resolve))
+        kept[name] = frozenset(key for key in others - reused[name] if meanings.has_meaning(name, key))
+    return View(framed, classes, flags, conditional, kept, reused, versions)
+
+
+def _with_version(field: Field, version: Version | None) -> Field:
+    """Encoding fills in a required version field."""
+    return replace(field, default=json_text(version.own)) if version and field.required else field
+
+
+def _shape(revision: Revision, name: str) -> Object:
+    shape = revision.definitions[name].type
+    assert isinstance(shape, Object)
+    return shape
+
+
+def field_policies(working: WorkingRevision, policies: Policies) -> dict[tuple[str, str], Policy]:
+    flags = policies.at(working.revision.name)
+    for place, own in _envelope_policies(working).items():
+        flags[place] = replace(own, tolerate=own.tolerate + flags.get(place, own).tolerate)
+    return flags
 
 
 def _envelope_policies(working: WorkingRevision) -> dict[tuple[str, str], Policy]:

@@ -1,11 +1,12 @@
 """A working copy of a revision, which aligning changes."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from ..model.matching import Arm
 from ..model.revision import Definition, Revision
-from ..model.types import Object, Ref, Type
-from ..model.walk import arms, parts, reachable
+from ..model.types import ANYTHING, Field, Object, Ref, Refined, Type, Union
+from ..model.walk import arms, kinds, parts, reachable
 
 
 @dataclass(eq=False)
@@ -15,10 +16,13 @@ class WorkingRevision:
     original: Revision
     revision: Revision
     definitions: dict[str, Definition]
+    conditional: dict[str, frozenset[str]]
+    """By record, the keys of the fields that only its rules declare."""
     classes: dict[str, str] = field(default_factory=dict)
     _records: dict[Type, list[str]] = field(default_factory=dict)
     _classes_in: dict[Type, frozenset[str]] = field(default_factory=dict)
-    _arms: dict[str, Arm] = field(default_factory=dict)
+    arms: dict[str, Arm] = field(default_factory=dict)
+    _copied: dict[str, Object] = field(default_factory=dict)
 
     def shape(self, name: str) -> Object:
         shape = self.definitions[name].type
@@ -29,19 +33,62 @@ class WorkingRevision:
         definition = self.definitions[name]
         if type_ != definition.type:
             self.definitions[name] = replace(definition, type=type_)
-            if not definition.is_class:
+            if not (definition.is_class and self.definitions[name].is_class):
                 self._records.clear()
 
+    def add_copy(self, name: str, shape: Object, class_name: str) -> str:
+        """Define a copy of a record, or of a part of its values, that is of another class. Return the copy's name."""
+        source = name.partition(" ")[0]
+        copy = f"{source} as {class_name}"
+        while self._copied.setdefault(copy, shape) != shape:
+            copy += " too"
+        if copy not in self.definitions:
+            self.definitions[copy] = replace(self.definitions[source], name=copy, type=shape, origin="inline", tags="")
+            self.conditional[copy] = self.conditional.get(source, frozenset())
+        return copy
+
+    def original_shape(self, name: str) -> Object:
+        """A record as it was before its fields were aligned."""
+        shape = self._copied.get(name) or self.original.definitions[name].type
+        assert isinstance(shape, Object)
+        return shape
+
+    @cached_property
+    def own_records(self) -> dict[str, str]:
+        """The definitions that are one record written in place, and otherwise only null or other JSON types.
+
+        Each is given with that record, whose class takes the definition's name.
+        """
+        found = {}
+        for name, definition in self.original.definitions.items():
+            if isinstance(definition.type, Union | Refined) and definition.origin == "schema":
+                resolve = self.original.resolve
+                objects = [
+                    arm
+                    for arm in arms(definition.type, lambda each: each, refined=True)
+                    if "object" in kinds(arm, resolve)
+                ]
+                if len(objects) == 1 and isinstance(objects[0], Ref):
+                    record = self.original.definitions[objects[0].name]
+                    is_own = record.origin == "inline" and record.pointer == definition.pointer
+                    if is_own and record.is_class and not record.renamed:
+                        found[name] = record.name
+        return found
+
     def arm(self, name: str) -> Arm:
-        if name not in self._arms:
-            self._arms[name] = Arm.of(self.shape(name), self.revision.resolve)
-        return self._arms[name]
+        if name not in self.arms:
+            shape, conditional = self.original_shape(name), self.conditional.get(name, ())
+            fields = (Field(each.key, ANYTHING) if each.key in conditional else each for each in shape.fields)
+            self.arms[name] = Arm.of(replace(shape, fields=tuple(fields)), self.revision.resolve)
+        return self.arms[name]
 
     def records(self, type_: Type) -> list[str]:
         """Return the names of the records among a type's arms."""
         if type_ not in self._records:
             named = (arm for arm in arms(type_, self.revision.resolve, refined=True) if isinstance(arm, Ref))
-            found = (each.name for each in map(self.revision.origin, named) if each.is_class)
+            found = (
+                each.name for each in map(self.revision.origin, named) if each.is_class or each.name in self.classes
+            )
             self._records[type_] = list(dict.fromkeys(found))
         return self._records[type_]
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
+from jsonpointer import JsonPointer
+
 from ..config import Config
 from ..errors import RevgenError
 from ..from_runtime import JSON_RPC_CODES
 from ..model.defaults import filling
-from ..model.merged import Model
+from ..model.merged import Model, VersionValue
 from ..model.walk import constants
 from ..naming import attribute_names, revision_slug, snake
 from .foreign import shape_of
@@ -35,10 +37,13 @@ def render(model: Model, config: Config) -> dict[str, str]:
         "translate": ("_hooks", "translate"),
         **(_CONNECTION if has_connection(config) else {}),
         **{public: ("types", name) for public, name in messages.items()},
+        **({name: ("_documents", name) for name in ("decode", "revision_of")} if config.version_fields else {}),
         **({"Message": ("_messages", "Message")} if messages else {}),
     }
     parts = {"keys": _tagged_keys(model), "defaults": _defaults(model) if style else {}, "rules": rules_hook(config)}
     files = {"_protocol.py": render_template("protocol.py.jinja", style=style, **parts)}
+    if config.version_fields:
+        files["_documents.py"] = render_template("documents.py.jinja", fields=_version_fields(config))
     if messages:
         files["_messages.py"] = render_template("messages.py.jinja", messages=messages)
         names = sorted({method.name for revision in model.revisions for method in revision.methods})
@@ -64,6 +69,15 @@ def _defaults(model: Model) -> dict[tuple[str, str, str], object]:
         for field in shape_of(view, name).fields
         if (found := filling(field, view.revision))
     }
+
+
+def _version_fields(config: Config) -> dict[tuple[str, ...], dict[str, VersionValue]]:
+    """By each field's path, its value at each revision. A later entry overrides an earlier one."""
+    fields: dict[tuple[str, ...], dict[str, VersionValue]] = {}
+    for entry in config.version_fields:
+        values = {name: entry.value_at(name) for name in config.order if entry.covers(name, config.order)}
+        fields.setdefault(tuple(JsonPointer(entry.pointer).parts), {}).update(values)
+    return {path: {name: own[name] for name in config.order if name in own} for path, own in fields.items()}
 
 
 def _tagged_keys(model: Model) -> dict[str, object]:

@@ -13,7 +13,12 @@ class Undeclared:
     later: tuple[str, ...]
     retired: tuple[str, ...]
     never_foreign: tuple[str, ...]
-    """By the config, or because the envelope declares them."""
+    """By the config, or because the revision gives them a meaning elsewhere: in the envelope, a rule or another arm."""
+    conditional: tuple[Field, ...]
+    """Those of `never_foreign` that the record's own rules declare."""
+    reused: tuple[str, ...]
+    """They stand for something else here, so the runtime treats them as it does the retired ones."""
+    keep_foreign: bool
 
 
 class Foreign:
@@ -27,26 +32,31 @@ class Foreign:
         found = defaultdict(list)
         for view in self._model.views:
             for name, class_name in view.classes.items():
-                for field in shape_of(view, name).fields:
+                for field in (*shape_of(view, name).fields, *view.conditional[name]):
                     found[class_name, field.key].append((view, name, field))
         return found
 
     def undeclared(self, view: View, name: str, keep_foreign: bool) -> Undeclared:
         class_name, here = view.classes[name], self._position[view.revision.name]
         keep_foreign = keep_foreign or class_name in self._model.never_foreign
-        later, retired, never_foreign = [], [], []
+        later, retired, never_foreign, reused = [], [], [], []
+        has_meaning = view.kept[name].union(each.key for each in view.conditional[name])
         for attribute in self._model.classes[class_name].attributes:
             if (key := attribute.key) in shape_of(view, name).by_key:
                 continue
             records = self._declared.get((class_name, key), [])
             framed = any(each is view and view.revision.definitions[other].base == name for each, other, _ in records)
-            if records and (keep_foreign or framed or view.policy(class_name, key).never_foreign):
+            if records and (keep_foreign or framed or key in has_meaning or view.policy(class_name, key).never_foreign):
                 never_foreign.append(key)
+            elif key in view.reused[name]:
+                reused.append(key)
             elif records and self._position[records[-1][0].revision.name] > here:
                 later.append(key)
             else:
                 retired.append(key)
-        return Undeclared(tuple(later), tuple(retired), tuple(never_foreign))
+        return Undeclared(
+            tuple(later), tuple(retired), tuple(never_foreign), view.conditional[name], tuple(reused), keep_foreign
+        )
 
     def later_declarations(self, view: View, class_name: str, key: str) -> list[tuple[View, Field]]:
         here = self._position[view.revision.name]

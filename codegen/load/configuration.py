@@ -15,6 +15,7 @@ from ..toml import parse_toml
 from .parsing import parse_json
 
 FORMAT = 1
+_POINTER = re.compile(r"(/([^/~]|~[01])*)+")
 
 Problem: TypeAlias = tuple[str, str, str]
 """The pointer, the cause and the fix."""
@@ -50,6 +51,11 @@ def _problems(config: Config) -> Iterator[Problem]:
                 yield from _span_problems(entry, f"/{key}/{index}", config.order)
     for index, erratum in enumerate(config.errata):
         yield from _erratum_problems(erratum, f"/errata/{index}")
+    for index, field in enumerate(config.version_fields):
+        if config.envelope:
+            yield "/version_fields", "a protocol with an envelope negotiates its revision", "remove them"
+        if not _POINTER.fullmatch(field.pointer):
+            yield f"/version_fields/{index}/pointer", "is not a JSON Pointer", "write it as /metadata/version"
 
 
 def _package_problems(package: str) -> Iterator[Problem]:
@@ -113,7 +119,7 @@ def _span_problems(span: Span, pointer: str, order: list[str]) -> Iterator[Probl
 
 def _erratum_problems(erratum: Erratum, pointer: str) -> Iterator[Problem]:
     given = erratum.model_fields_set
-    if not re.fullmatch(r"(/([^/~]|~[01])*)+", erratum.pointer):
+    if not _POINTER.fullmatch(erratum.pointer):
         yield f"{pointer}/pointer", "is not a JSON Pointer", "write it as /$defs/Name/type, with ~1 for a / in a key"
     if erratum.remove == bool(given & {"new", "new_json"}):
         yield pointer, "an erratum has either a new value or remove = true", "give exactly one of them"

@@ -15,7 +15,7 @@ from .tagged import tagged_envelope, tagged_methods
 
 def lower(source: Source, name: str, config: Config) -> Revision:
     names = Names(config)
-    definitions = Definitions(source, names, config.descriptions)
+    definitions = Definitions(source, names, config.descriptions, has_methods=bool(config.envelope))
     symbols = SymbolTable(name, definitions.lower(), names, config)
     envelope, methods = _messages(symbols, definitions)
     ordered = dict(sorted(symbols.definitions.items()))

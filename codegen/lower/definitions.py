@@ -30,11 +30,11 @@ class _TooDeep(Exception):
 class Definitions:
     """Lowers the definitions of one schema in order, or early when another must be merged with one."""
 
-    def __init__(self, source: Source, names: Names, descriptions: bool) -> None:
+    def __init__(self, source: Source, names: Names, descriptions: bool, has_methods: bool) -> None:
         self._source = source
         self._subschemas = Subschemas(source)
         self._namer = names
-        self._reader = Reader(self._subschemas, self._resolve, self._refer, descriptions)
+        self._reader = Reader(self._subschemas, self._resolve, self._refer, descriptions, has_methods)
         self._names: dict[Key, str] = {}
         self._readings: Counter[int] = Counter()
         self._reading: list[str] = []

@@ -13,7 +13,6 @@ from ..model.types import (
     Contains,
     Cover,
     Enum,
-    ExactlyOne,
     Field,
     If,
     JsonText,
@@ -29,6 +28,7 @@ from ..model.types import (
     json_text,
 )
 from ..model.walk import UNCONSTRAINED, Resolve
+from .choices import Choices
 from .disjointness import Disjointness
 from .openapi import discriminated, is_nullable
 from .subschemas import Key, Subschema, Subschemas
@@ -60,10 +60,16 @@ class Reader:
     """Reads subschemas. `refer` gives the type that stands for the target of a reference."""
 
     def __init__(
-        self, subschemas: Subschemas, resolve: Resolve, refer: Callable[[Subschema], Type], descriptions: bool
+        self,
+        subschemas: Subschemas,
+        resolve: Resolve,
+        refer: Callable[[Subschema], Type],
+        descriptions: bool,
+        has_methods: bool,
     ) -> None:
         self._subschemas = subschemas
         self._resolve = resolve
+        self._choices = Choices(resolve, has_methods)
         self._algebra = Algebra(resolve)
         self._disjointness = Disjointness(resolve, self._algebra)
         self._refer = refer
@@ -81,7 +87,10 @@ class Reader:
         if isinstance(node.schema, bool):
             return ANYTHING if node.schema else NOTHING
         if node.key not in self._read:
-            found = self._algebra.intersect_all(self._parts(node))
+            is_root = node.key == self._subschemas.root.key
+            found = self._algebra.intersect_all(
+                self._choices.beside_properties(list(self._parts(node)), is_root=is_root)
+            )
             if isinstance(found, Object) and not found.hint:
                 found = replace(found, hint=node.text("title"))
             self._read[node.key] = union([found, Null()]) if is_nullable(node, self._subschemas) else found
@@ -101,14 +110,10 @@ class Reader:
         if node.has("const", "draft-06"):
             yield Enum((json_text(node.schema["const"]),))
         if node.has("anyOf"):
-            yield union(self._options(node, "anyOf"))
+            yield self._choices.of(self._options(node, "anyOf"), counted=False)
         if node.has("oneOf"):
             options = self._options(node, "oneOf")
-            yield (
-                union(options)
-                if self._disjointness.all_disjoint(options)
-                else refine(union(options), [ExactlyOne(options)])
-            )
+            yield self._choices.of(options, counted=not self._disjointness.all_disjoint(options))
         yield refine(ANYTHING, self._rules(node))
 
     def _options(self, node: Subschema, keyword: str) -> tuple[Type, ...]:

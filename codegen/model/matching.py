@@ -1,16 +1,18 @@
 """Deciding which arm of an old union became which arm of the new one. `align` and `diff` both ask this."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
 
-from .types import Object, Type
+from .types import Enum, JsonText, Object, Type, json_text
 from .walk import Resolve, constants
 
 MIN_OVERLAP = 0.6
 """Two records with no tag in common match only if their `overlap` is at least this."""
 
 _Id = TypeVar("_Id", str, int)
+_VERSION_NUMBER = re.compile(r"[0-9]\.[0-9]|(?<![^/])v[0-9]")
 
 
 class Arm(NamedTuple):
@@ -18,21 +20,64 @@ class Arm(NamedTuple):
     keys: frozenset[str]
     tags: Mapping[str, Any]
     """The value of each key that can hold only one."""
+    required: frozenset[str]
+    values: Mapping[str, frozenset[JsonText]]
+    """The values of each key that holds an enum, be it of one value or more."""
 
     @classmethod
     def of(cls, type_: Type, resolve: Resolve) -> "Arm":
         shape = resolve(type_)
         record = shape if isinstance(shape, Object) else Object()
-        return cls(shape, frozenset(record.by_key), constants(record, resolve))
+        held = {each.key: resolve(each.type) for each in record.fields}
+        return cls(
+            shape,
+            frozenset(record.by_key),
+            constants(record, resolve),
+            frozenset(each.key for each in record.fields if each.required),
+            {key: frozenset(each.texts) for key, each in held.items() if isinstance(each, Enum)},
+        )
+
+
+def is_version(key: str, value: object) -> bool:
+    """Whether a constant states a version, as `"version": 2` and `"api": "batch/v1"` do."""
+    return "version" in key.lower() or (isinstance(value, str) and bool(_VERSION_NUMBER.search(value)))
+
+
+def without_versions(arms: Mapping[_Id, Arm]) -> dict[_Id, Arm]:
+    """Given the arms at one place, take the version constants from their tags, unless those tell the arms apart."""
+    values: dict[str, set[Any]] = defaultdict(set)
+    for arm in arms.values():
+        for key, value in arm.tags.items():
+            values[key].add(value)
+    versions = {key for key, found in values.items() if len(found) == 1 and is_version(key, *found)}
+    return {
+        name: arm._replace(
+            tags={key: value for key, value in arm.tags.items() if key not in versions},
+            values={key: value for key, value in arm.values.items() if key not in versions},
+        )
+        for name, arm in arms.items()
+    }
 
 
 def tags_conflict(old: Arm, new: Arm) -> bool:
     return any(new.tags.get(key, value) != value for key, value in old.tags.items())
 
 
+def values_conflict(old: Arm, new: Arm) -> bool:
+    """Whether some key holds an enum in both, with no value in common."""
+    return any(values.isdisjoint(new.values[key]) for key, values in old.values.items() if key in new.values)
+
+
 def one_is_catch_all(old: Arm, new: Arm) -> bool:
-    """Whether one arm allows several values for a tag of the other, as a union's arm for unknown tags does."""
-    return bool(old.keys & new.keys & (old.tags.keys() ^ new.tags.keys()))
+    """Whether one arm leaves a tag of the other open, as a union's arm for unknown tags does.
+
+    An enum that lists the tag's value does not: it has only grown.
+    """
+    return any(
+        key in other.keys and key not in other.tags and json_text(value) not in other.values.get(key, ())
+        for one, other in ((old, new), (new, old))
+        for key, value in one.tags.items()
+    )
 
 
 def overlap(old: Arm, new: Arm) -> float:

@@ -3,13 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from .revision import Revision
-from .types import JsonText, Ref, Type
+from .types import Field, JsonText, Ref, Type
 
 Tolerance: TypeAlias = Literal["absent", "null", "below-minimum", "invalid", "null-for-empty", "later-arm"]
+VersionValue: TypeAlias = str | int | float
+
+
+@dataclass(frozen=True)
+class ModelDefault:
+    """How to decode a default that holds records."""
+
+    revision: str
+    type: Type
+    classes: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -25,7 +35,7 @@ class Attribute:
     required: bool
     """The constructor needs it. Otherwise it reads as `default`, or as None."""
     default: JsonText | None = None
-    """A scalar."""
+    model_default: ModelDefault | None = None
     nullable: bool = False
     """Some revision allows `null`."""
     none_is_absent: bool = False
@@ -34,6 +44,10 @@ class Attribute:
     tag: bool = False
     """A required constant: it is dumped even if it was not set."""
     description: str = ""
+
+    @property
+    def has_mutable_default(self) -> bool:
+        return self.default is not None and self.default.startswith(("[", "{"))
 
 
 @dataclass(frozen=True)
@@ -85,6 +99,16 @@ _NO_POLICY = Policy()
 
 
 @dataclass(frozen=True)
+class Version:
+    """What a field that states the revision holds at one of them."""
+
+    own: VersionValue
+    others: tuple[VersionValue, ...]
+    listed: tuple[VersionValue, ...]
+    """Those of `others` that this revision's enum has too."""
+
+
+@dataclass(frozen=True)
 class View:
     """A revision as its codec sees it: configured defaults and values applied, each record given its class."""
 
@@ -93,6 +117,14 @@ class View:
     """Definition to class. A record whose places have several classes is copied, as `Record as Class`."""
     policies: Mapping[tuple[str, str], Policy]
     """By class and wire key; absent where the config says nothing."""
+    conditional: Mapping[str, tuple[Field, ...]] = field(default_factory=dict)
+    """By record, the fields that only its rules declare. They type a value that fits, and check nothing."""
+    kept: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """By record, the other keys of its class to which this revision gives a meaning."""
+    reused: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """By record, the keys of its class that hold another JSON type here, by a pattern or as entries of a map."""
+    versions: Mapping[tuple[str, str], Version] = field(default_factory=dict)
+    """By class and wire key."""
 
     def policy(self, class_name: str, key: str) -> Policy:
         return self.policies.get((class_name, key), _NO_POLICY)

@@ -12,7 +12,7 @@ from jsonpointer import JsonPointerException, resolve_pointer
 from ..config import Config, Erratum, RevisionEntry
 from ..errors import RevgenError
 from ..files import read_bytes
-from ..load import load
+from ..load import Source, load
 from ..load.errata import apply_erratum
 from ..load.parsing import parse_file
 from ..load.problems import Correctable, Several, Unpinned
@@ -35,6 +35,8 @@ class Survey:
     mends: list[Mend] = field(default_factory=list)
     revisions: list[Revision] = field(default_factory=list)
     """Those that could be lowered, as they would be once mended."""
+    sources: dict[str, Source] = field(default_factory=dict)
+    """Their schemas, by revision."""
 
 
 def survey(config: Config) -> Survey:
@@ -45,7 +47,7 @@ def survey(config: Config) -> Survey:
     distinct: dict[str, Mend] = {}
     for mend in found.mends:
         distinct.setdefault(mend.entry or str(mend.error), mend)
-    return Survey(list(distinct.values()), found.revisions)
+    return Survey(list(distinct.values()), found.revisions, found.sources)
 
 
 def _survey_revision(entry: RevisionEntry, config: Config, found: Survey) -> None:
@@ -54,7 +56,9 @@ def _survey_revision(entry: RevisionEntry, config: Config, found: Survey) -> Non
     for _ in range(_MAX_ROUNDS):
         mended = config.model_copy(update={"errata": [*config.errata, *errata.made]})
         try:
-            found.revisions.append(lower_or_refuse(load(entry, mended), entry.name, mended))
+            source = load(entry, mended)
+            found.revisions.append(lower_or_refuse(source, entry.name, mended))
+            found.sources[entry.name] = source
             return
         except RevgenError as caught:
             errors = caught.errors if isinstance(caught, Several) else [caught]

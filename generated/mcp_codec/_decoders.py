@@ -1423,7 +1423,7 @@ def decode_client_capabilities(data: Any, notes: Notes) -> Any:
                 given.add("roots")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "sampling")) is not None:
-                model.sampling = decode_client_capabilities_sampling_with_foreign_fields(value, notes)
+                model.sampling = decode_client_capabilities_sampling(value, notes)
                 given.add("sampling")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -1436,7 +1436,7 @@ def decode_client_capabilities(data: Any, notes: Notes) -> Any:
             data,
             notes,
             never_foreign={
-                "elicitation": decode_client_capabilities_elicitation_with_foreign_fields,
+                "elicitation": decode_client_capabilities_elicitation,
                 "extensions": decode_plain_map_of_json_object,
                 "tasks": decode_client_capabilities_tasks,
             },
@@ -1454,14 +1454,7 @@ def decode_client_capabilities_elicitation(data: Any, notes: Notes) -> Any:
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilitiesElicitation
     if keys_left:
-        if "form" in data:
-            notes.append(foreign_note(data, "form", data["form"], "ClientCapabilitiesElicitation"))
-            keys_left -= 1
-        if "url" in data:
-            notes.append(foreign_note(data, "url", data["url"], "ClientCapabilitiesElicitation"))
-            keys_left -= 1
-        if keys_left:
-            read_other_keys(model, data, notes, later=("form", "url"))
+        read_other_keys(model, data, notes, never_foreign={"form": decode_flag_object, "url": decode_flag_object})
     return model
 
 
@@ -1489,20 +1482,6 @@ def decode_client_capabilities_elicitation_v2025_11_25(data: Any, notes: Notes) 
     model.__class__ = classes.ClientCapabilitiesElicitation
     if keys_left:
         read_other_keys(model, data, notes)
-    return model
-
-
-def decode_client_capabilities_elicitation_with_foreign_fields(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ClientCapabilitiesElicitation()
-    given: set[str] = set()
-    keys_left = len(data)
-    model.form = model.url = None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ClientCapabilitiesElicitation
-    if keys_left:
-        read_other_keys(model, data, notes, never_foreign={"form": decode_flag_object, "url": decode_flag_object})
     return model
 
 
@@ -1539,20 +1518,6 @@ def decode_client_capabilities_roots_v2026_07_28(data: Any, notes: Notes) -> Any
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilitiesRoots
     if keys_left:
-        read_other_keys(model, data, notes, retired=("listChanged",))
-    return model
-
-
-def decode_client_capabilities_roots_with_foreign_fields_v2026_07_28(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ClientCapabilitiesRoots()
-    given: set[str] = set()
-    keys_left = len(data)
-    model.list_changed = None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ClientCapabilitiesRoots
-    if keys_left:
         read_other_keys(model, data, notes, never_foreign={"listChanged": check_boolean})
     return model
 
@@ -1567,14 +1532,7 @@ def decode_client_capabilities_sampling(data: Any, notes: Notes) -> Any:
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.ClientCapabilitiesSampling
     if keys_left:
-        if "context" in data:
-            notes.append(foreign_note(data, "context", data["context"], "ClientCapabilitiesSampling"))
-            keys_left -= 1
-        if "tools" in data:
-            notes.append(foreign_note(data, "tools", data["tools"], "ClientCapabilitiesSampling"))
-            keys_left -= 1
-        if keys_left:
-            read_other_keys(model, data, notes, later=("context", "tools"))
+        read_other_keys(model, data, notes, never_foreign={"context": decode_flag_object, "tools": decode_flag_object})
     return model
 
 
@@ -1602,20 +1560,6 @@ def decode_client_capabilities_sampling_v2025_11_25(data: Any, notes: Notes) -> 
     model.__class__ = classes.ClientCapabilitiesSampling
     if keys_left:
         read_other_keys(model, data, notes)
-    return model
-
-
-def decode_client_capabilities_sampling_with_foreign_fields(data: Any, notes: Notes) -> Any:
-    if type(data) is not dict:
-        refuse(data, "an object")
-    model = builders.ClientCapabilitiesSampling()
-    given: set[str] = set()
-    keys_left = len(data)
-    model.context = model.tools = None
-    model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
-    model.__class__ = classes.ClientCapabilitiesSampling
-    if keys_left:
-        read_other_keys(model, data, notes, never_foreign={"context": decode_flag_object, "tools": decode_flag_object})
     return model
 
 
@@ -1734,7 +1678,7 @@ def decode_client_capabilities_v2025_06_18(data: Any, notes: Notes) -> Any:
         model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
         if keys_left:
             if (value := data.get(key := "elicitation")) is not None:
-                model.elicitation = decode_client_capabilities_elicitation_with_foreign_fields(value, notes)
+                model.elicitation = decode_client_capabilities_elicitation(value, notes)
                 given.add("elicitation")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "experimental")) is not None:
@@ -1746,7 +1690,7 @@ def decode_client_capabilities_v2025_06_18(data: Any, notes: Notes) -> Any:
                 given.add("roots")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "sampling")) is not None:
-                model.sampling = decode_client_capabilities_sampling_with_foreign_fields(value, notes)
+                model.sampling = decode_client_capabilities_sampling(value, notes)
                 given.add("sampling")
                 keys_left -= 1
     except (Fault, KeyError) as error:
@@ -1825,7 +1769,7 @@ def decode_client_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
                 given.add("extensions")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "roots")) is not None:
-                model.roots = decode_client_capabilities_roots_with_foreign_fields_v2026_07_28(value, notes)
+                model.roots = decode_client_capabilities_roots_v2026_07_28(value, notes)
                 given.add("roots")
                 keys_left -= 1
             if keys_left and (value := data.get(key := "sampling")) is not None:
@@ -9666,7 +9610,7 @@ def decode_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
     model.__class__ = classes.MetaObject
     if keys_left:
-        read_other_keys(model, data, notes, retired=("progressToken",))
+        read_other_keys(model, data, notes, never_foreign={"progressToken": check_progress_token})
     return model
 
 

@@ -1510,7 +1510,7 @@ def encode_client_capabilities(model: Any, notes: Notes) -> Any:
         key = "sampling"
         value = fields["sampling"]
         if value is not None:
-            data[key] = encode_client_capabilities_sampling_with_foreign_fields(value, notes)
+            data[key] = encode_client_capabilities_sampling(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     if (
@@ -1525,7 +1525,7 @@ def encode_client_capabilities(model: Any, notes: Notes) -> Any:
             data,
             notes,
             never_foreign={
-                "elicitation": encode_client_capabilities_elicitation_with_foreign_fields,
+                "elicitation": encode_client_capabilities_elicitation,
                 "extensions": encode_plain_map_of_json_object,
                 "tasks": encode_client_capabilities_tasks,
             },
@@ -1539,7 +1539,9 @@ def encode_client_capabilities_elicitation(model: Any, notes: Notes) -> Any:
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.model_extra or fields.get("form") is not None or fields.get("url") is not None:
-        write_other_keys(model, fields, data, notes, later=("form", "url"))
+        write_other_keys(
+            model, fields, data, notes, never_foreign={"form": encode_flag_object, "url": encode_flag_object}
+        )
     return data
 
 
@@ -1561,18 +1563,6 @@ def encode_client_capabilities_elicitation_v2025_11_25(model: Any, notes: Notes)
         raise in_field(error, "ClientCapabilitiesElicitation", key) from None
     if model.model_extra:
         write_other_keys(model, fields, data, notes)
-    return data
-
-
-def encode_client_capabilities_elicitation_with_foreign_fields(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesElicitation":
-        model = as_generated(model, "ClientCapabilitiesElicitation", notes)
-    fields = model.__dict__
-    data: dict[str, Any] = {}
-    if model.model_extra or fields.get("form") is not None or fields.get("url") is not None:
-        write_other_keys(
-            model, fields, data, notes, never_foreign={"form": encode_flag_object, "url": encode_flag_object}
-        )
     return data
 
 
@@ -1599,16 +1589,6 @@ def encode_client_capabilities_roots_v2026_07_28(model: Any, notes: Notes) -> An
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.model_extra or fields.get("list_changed") is not None:
-        write_other_keys(model, fields, data, notes, retired=("listChanged",))
-    return data
-
-
-def encode_client_capabilities_roots_with_foreign_fields_v2026_07_28(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesRoots":
-        model = as_generated(model, "ClientCapabilitiesRoots", notes)
-    fields = model.__dict__
-    data: dict[str, Any] = {}
-    if model.model_extra or fields.get("list_changed") is not None:
         write_other_keys(model, fields, data, notes, never_foreign={"listChanged": encode_plain_boolean})
     return data
 
@@ -1619,7 +1599,9 @@ def encode_client_capabilities_sampling(model: Any, notes: Notes) -> Any:
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.model_extra or fields.get("context") is not None or fields.get("tools") is not None:
-        write_other_keys(model, fields, data, notes, later=("context", "tools"))
+        write_other_keys(
+            model, fields, data, notes, never_foreign={"context": encode_flag_object, "tools": encode_flag_object}
+        )
     return data
 
 
@@ -1641,18 +1623,6 @@ def encode_client_capabilities_sampling_v2025_11_25(model: Any, notes: Notes) ->
         raise in_field(error, "ClientCapabilitiesSampling", key) from None
     if model.model_extra:
         write_other_keys(model, fields, data, notes)
-    return data
-
-
-def encode_client_capabilities_sampling_with_foreign_fields(model: Any, notes: Notes) -> Any:
-    if getattr(type(model), "__exact_class__", None) != "ClientCapabilitiesSampling":
-        model = as_generated(model, "ClientCapabilitiesSampling", notes)
-    fields = model.__dict__
-    data: dict[str, Any] = {}
-    if model.model_extra or fields.get("context") is not None or fields.get("tools") is not None:
-        write_other_keys(
-            model, fields, data, notes, never_foreign={"context": encode_flag_object, "tools": encode_flag_object}
-        )
     return data
 
 
@@ -1745,7 +1715,7 @@ def encode_client_capabilities_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "elicitation"
         value = fields["elicitation"]
         if value is not None:
-            data[key] = encode_client_capabilities_elicitation_with_foreign_fields(value, notes)
+            data[key] = encode_client_capabilities_elicitation(value, notes)
         key = "experimental"
         value = fields["experimental"]
         if value is not None:
@@ -1757,7 +1727,7 @@ def encode_client_capabilities_v2025_06_18(model: Any, notes: Notes) -> Any:
         key = "sampling"
         value = fields["sampling"]
         if value is not None:
-            data[key] = encode_client_capabilities_sampling_with_foreign_fields(value, notes)
+            data[key] = encode_client_capabilities_sampling(value, notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ClientCapabilities", key) from None
     if model.model_extra or fields.get("extensions") is not None or fields.get("tasks") is not None:
@@ -1825,7 +1795,7 @@ def encode_client_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
         key = "roots"
         value = fields["roots"]
         if value is not None:
-            data[key] = encode_client_capabilities_roots_with_foreign_fields_v2026_07_28(value, notes)
+            data[key] = encode_client_capabilities_roots_v2026_07_28(value, notes)
         key = "sampling"
         value = fields["sampling"]
         if value is not None:
@@ -10247,7 +10217,7 @@ def encode_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
     fields = model.__dict__
     data: dict[str, Any] = {}
     if model.model_extra or fields.get("progress_token") is not None:
-        write_other_keys(model, fields, data, notes, retired=("progressToken",))
+        write_other_keys(model, fields, data, notes, never_foreign={"progressToken": encode_plain_progress_token})
     return data
 
 

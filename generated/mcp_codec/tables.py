@@ -4328,7 +4328,7 @@ RETIRED_FIELDS: dict[str, dict[str, frozenset[str]]] = {
         "ListToolsResultResponse": frozenset(),
         "LoggingMessageNotification": frozenset(),
         "LoggingMessageNotificationParams": frozenset(),
-        "MetaObject": frozenset({"progressToken"}),
+        "MetaObject": frozenset(),
         "MethodNotFoundError": frozenset(),
         "MissingRequiredClientCapabilityError": frozenset(),
         "MissingRequiredClientCapabilityErrorError": frozenset(),

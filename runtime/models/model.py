@@ -1,6 +1,7 @@
 """The base of the version-free classes."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from functools import cache
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -88,8 +89,11 @@ class Model(Record):
             name = layout.attributes.get(name, name)
         super().__delattr__(name)
         if name in layout.keys:
-            self.__dict__[name] = layout.defaults[name]
+            self.__dict__[name] = deepcopy(layout.defaults[name])
             self.model_fields_set.discard(name)
+            if name in layout.model_defaults:
+                # Validation builds the models of such a default.
+                self.__dict__[name] = vars(self.model_validate(self.model_dump(exclude={name})))[name]
 
 
 def _refuse_wrong_tag(cls: type[Model], data: Any) -> Any:

@@ -102,14 +102,11 @@ class Family:
         """Return what went wrong, or an empty string."""
         config_file = self.folder / "revgen.toml"
         arguments = [f"{revision}={root}" for revision, root in self.roots.items()]
-        if self.name == "oci-runtime":
-            # `init` writes no config for a schema that it cannot load, so the last revision is added by hand.
-            started = self._revgen("init", "--package", self.package_name, *arguments[:-1])
-            last = f'\n[[revisions]]\nname = "1.3.0"\npath = {json.dumps(str(self.roots["1.3.0"]))}\n'
+        started = self._revgen("init", "--package", self.package_name, *arguments)
+        if self.name == "oci-runtime" and TYPO in started:
             document = json.dumps(os.path.relpath(self.roots["1.3.0"].with_name("defs.json"), self.folder))
-            config_file.write_text(config_file.read_text() + last + OCI_ERRATUM.format(document=document))
-        else:
-            started = self._revgen("init", "--package", self.package_name, *arguments)
+            config_file.write_text(config_file.read_text() + OCI_ERRATUM.format(document=document))
+            started = ""
         return started or self._revgen("generate")
 
     def _revgen(self, *arguments):

@@ -56,3 +56,16 @@ def lint_findings(package):
 def revgen(*arguments):
     """Run the command line in this process. An exception that would be a traceback is raised."""
     return CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)
+
+
+def init_package(folder, schemas):
+    """As `build_package`, with the config that `revgen init` writes."""
+    folder.mkdir(parents=True, exist_ok=True)
+    arguments = []
+    for index, (revision, schema) in enumerate(schemas.items()):
+        (folder / f"schema{index}.json").write_text(json.dumps(schema))
+        arguments.append(f"{revision}={folder / f'schema{index}.json'}")
+    done = revgen("init", "-c", folder / "revgen.toml", "--package", f"package_{next(_numbers)}", *arguments)
+    assert done.exit_code == 0, done.output
+    generate(folder / "revgen.toml", formatted=False)
+    return import_generated(folder / "revgen.toml")

@@ -99,8 +99,10 @@ class Converters(ABC):
 
     def undeclared_arguments(self, owner: str, undeclared: Undeclared) -> dict[str, Expression | None]:
         """The keywords that tell the runtime what to do with each field that the revision does not declare."""
-        steps = {}
+        steps = {literal(each.key): self.step(each.type, undeclared.keep_foreign) for each in undeclared.conditional}
         for key in undeclared.never_foreign:
+            if literal(key) in steps:
+                continue
             view, field = self.foreign.nearest_declaration(self.view, owner, key)
             other = self.by_revision[view.revision.name]
             if view.policy(owner, key).flag:
@@ -110,7 +112,7 @@ class Converters(ABC):
                 steps[literal(key)] = other.plain_step(field.type) if is_opaque else other.step(field.type, True)
         return {
             "later": literal(undeclared.later) if undeclared.later else None,
-            "retired": literal(undeclared.retired) if undeclared.retired else None,
+            "retired": literal(retired) if (retired := undeclared.retired + undeclared.reused) else None,
             "never_foreign": dict_of(steps) if steps else None,
         }
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...model.merged import Tolerance
+from ...model.merged import Attribute, Tolerance
 from ...model.types import ANYTHING, Array, Field, Number, Object, Refined, Type, Union
 from ...model.walk import arms, constants, kinds
 from ...naming import snake
@@ -65,7 +65,7 @@ class Decoders(Converters):
             # A message that came without its envelope must not gain one.
             default = None if attribute.tag and attribute.key in undeclared.never_foreign else attribute.default
             if not read or read.presence != "required":
-                _add_default(always, attribute.name, "None" if default is None else literal(json.loads(default)))
+                _add_default(always, attribute, self._default(attribute) if default else "None")
             if read and field:
                 (always if field.required else optional).append(read)
         return ReadObject(
@@ -83,6 +83,12 @@ class Decoders(Converters):
                 shape.rules or shape.min_keys or shape.max_keys is not None or shape.keys != ANYTHING
             ),
         )
+
+    def _default(self, attribute: Attribute) -> Expression:
+        value = literal(json.loads(attribute.default or "null"))
+        if source := attribute.model_default:
+            return run(self.by_revision[source.revision].step(source.type), value)
+        return value
 
     def _read(self, record: str, field: Field, attribute: str, keep_foreign: bool) -> Read:
         owner = self.view.classes[record]
@@ -207,9 +213,9 @@ class Decoders(Converters):
         return self.checks.request(self.module, "tolerate_in", type_, lambda: plan)
 
 
-def _add_default(steps: list[Read | Defaults], attribute: str, value: str) -> None:
-    """Attributes that follow each other and have one default share a statement."""
-    if steps and isinstance(last := steps[-1], Defaults) and last.value == value:
-        steps[-1] = Defaults((*last.attributes, attribute), value)
+def _add_default(steps: list[Read | Defaults], attribute: Attribute, value: Expression) -> None:
+    """Attributes that follow each other and have one default share a statement, unless it can be changed."""
+    if steps and not attribute.has_mutable_default and isinstance(last := steps[-1], Defaults) and last.value == value:
+        steps[-1] = Defaults((*last.attributes, attribute.name), value)
     else:
-        steps.append(Defaults((attribute,), value))
+        steps.append(Defaults((attribute.name,), value))

@@ -1,5 +1,6 @@
 """Planning encoders: the functions that write version-free models as plain values that are valid at one revision."""
 
+import json
 from dataclasses import replace
 from functools import cached_property
 
@@ -149,6 +150,9 @@ class Encoders(Converters):
         fetch = f"fields.get({name})" if converted else f"fields[{name}]"
         is_given = all_of([_is_given(attribute), *([f"{name} in fields"] if converted else [])])
         result = self.field_result(owner, field, keep_foreign)
+        if version := self.view.versions.get((owner, field.key)):
+            values = map(literal, (version.own, version.others, version.listed))
+            result = run(self.plain_step(field.type), call("write_version", "value", "notes", *values))
         takes_null = "null" in kinds(field.type, self.resolve)
         is_present = any_of([_NOT_NONE, is_given]) if takes_null else _NOT_NONE
         if not field.required:
@@ -171,7 +175,14 @@ class Encoders(Converters):
 
 
 def _is_given(attribute: Attribute) -> str:
-    return f"{literal(attribute.name)} in model.model_fields_set"
+    """Whether the attribute was set, or its default was changed in place."""
+    name = literal(attribute.name)
+    is_given = f"{name} in model.model_fields_set"
+    if attribute.model_default:
+        return f"({is_given} or model.__layout__.is_present({name}, fields.get({name}), ()))"
+    if attribute.default and attribute.has_mutable_default:
+        return f"({is_given} or fields.get({name}) not in (None, {literal(json.loads(attribute.default))}))"
+    return is_given
 
 
 def _is_set(attribute: Attribute) -> str:

@@ -45,6 +45,7 @@ _IMPORTED_FROM = {
     ],
     "._runtime.steps.encoding": ["LARGE_INTEGER", "note_null", "write_other_keys"],
     "._runtime.steps.trials": ["any_arm", "best_arm", "is_valid"],
+    "._runtime.steps.versions": ["write_version"],
     "typing": ["Any"],
 }
 _MODULE_OF = {name: module for module, names in _IMPORTED_FROM.items() for name in names}

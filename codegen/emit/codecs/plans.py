@@ -62,7 +62,7 @@ class Defaults:
     """What some attributes read as, unless a later `Read` finds them."""
 
     attributes: tuple[str, ...]
-    value: str
+    value: Expression
 
 
 @dataclass(frozen=True)

@@ -58,8 +58,13 @@ class Scope:
         if member.key != member.name:
             alias = f"{self.helper('Field')}(alias={literal(member.key)})"
             annotation = f"{self.helper('Annotated')}[{annotation}, {alias}]"
-        default = "" if member.required else f" = {literal(json.loads(member.default or 'null'))}"
-        return f"{member.name}: {annotation}{default}"
+        if member.required:
+            return f"{member.name}: {annotation}"
+        default = literal(value := json.loads(member.default or "null"))
+        if isinstance(value, list | dict):
+            # pydantic copies it for each instance.
+            default = f"{self.helper('Field')}(default={default}{', validate_default=True' * member.has_model_default})"
+        return f"{member.name}: {annotation} = {default}"
 
     def _arm(self, type_: Type, user: Declaration) -> str:
         match type_:

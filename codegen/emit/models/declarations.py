@@ -44,6 +44,7 @@ class Member:
     """On a surface only a tag has a default, and validation still requires its key."""
     doc: tuple[str, ...] = ()
     none_is_absent: bool = False
+    has_model_default: bool = False
 
     @property
     def annotation_takes_none(self) -> bool:
@@ -109,7 +110,16 @@ def version_free_declarations(model: Model, config: Config) -> Declarations:
         if each.revisions and each.revisions != owner.revisions:
             facts.append(_describe_revisions(each.revisions, order))
         doc = _paragraphs(each.description, config, " ".join(facts))
-        return Member(each.name, each.key, _widen(each.type, resolve), each.required, each.nullable, each.default, doc)
+        return Member(
+            each.name,
+            each.key,
+            _widen(each.type, resolve),
+            each.required,
+            each.nullable,
+            each.default,
+            doc,
+            has_model_default=each.model_default is not None,
+        )
 
     def declare(source: Class | Alias) -> Declaration:
         doc = _paragraphs(source.description, config, _describe_revisions(source.revisions, order))

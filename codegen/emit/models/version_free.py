@@ -66,6 +66,7 @@ def _layout_arguments(class_: Class, is_recursive: bool) -> list[str]:
     options = {
         "defaults": {each.name: json.loads(each.default) for each in attributes if each.default},
         "required": [each.key for each in attributes if each.required],
+        "model_defaults": [each.name for each in attributes if each.model_default],
         "tags": [each.name for each in attributes if each.tag],
         "nullable": [each.name for each in attributes if each.nullable],
         "none_is_absent": [each.name for each in attributes if each.none_is_absent],

@@ -15,6 +15,7 @@ class Layout:
         keys: dict[str, str],
         *,
         defaults: Mapping[str, Any] | None = None,
+        model_defaults: Iterable[str] = (),
         required: Iterable[str] = (),
         tags: Iterable[str] = (),
         nullable: Iterable[str] = (),
@@ -30,6 +31,8 @@ class Layout:
         """Wire key to attribute."""
         self.defaults: dict[str, Any] = {**dict.fromkeys(keys), **(defaults or {})}
         """What each attribute reads as when it is absent."""
+        self.model_defaults = tuple(model_defaults)
+        """The attributes whose default holds models. `defaults` has it as plain JSON."""
         self.required = tuple(required)
         """The wire keys that every revision requires, less the tags."""
         self.tags = tuple(tags)
@@ -50,8 +53,20 @@ class Layout:
         """Whether an attribute with this value stands for a key. `given` is the model's `model_fields_set`."""
         if value is None:
             return name in given and name in self.nullable
-        # A user's subclass may have a default of its own.
-        return name in given or name in self.tags or value != self.defaults.get(name)
+        if name in given or name in self.tags:
+            return True
+        # A default may have been changed in place, and a user's subclass may have a default of its own.
+        return bool((_as_plain(value) if name in self.model_defaults else value) != self.defaults.get(name))
+
+
+def _as_plain(value: Any) -> Any:
+    if class_name(value):
+        layout, given = value.__layout__, value.model_fields_set
+        present = {name: each for name, each in vars(value).items() if layout.is_present(name, each, given)}
+        value = {layout.keys.get(name, name): each for name, each in present.items()} | value.model_extra
+    if isinstance(value, dict):
+        return {key: _as_plain(each) for key, each in value.items()}
+    return [_as_plain(each) for each in value] if isinstance(value, list) else value
 
 
 def class_name(value: object) -> str | None:

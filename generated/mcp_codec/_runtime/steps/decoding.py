@@ -43,11 +43,11 @@ def read_other_keys(
 
 
 def _set_if_valid(model: Any, name: str, step: Step, value: Any, notes: Notes) -> bool:
-    """Set an attribute, if the value decodes with nothing dropped."""
+    """Set an attribute, if the value decodes with nothing dropped but later fields."""
     first_note = len(notes)
     with suppress(Fault):
         decoded = step(value, notes)
-        if len(notes) == first_note:
+        if all(note.owner and not note.tolerated for note in notes[first_note:]):
             model.model_fields_set.add(name)
             vars(model)[name] = decoded
             return True

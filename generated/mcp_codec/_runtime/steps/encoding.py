@@ -37,7 +37,8 @@ def write_other_keys(
         value = fields.get(name)
         if value is None and (name not in layout.nullable or name not in fields):
             continue
-        if (value is None or layout.defaults[name] is not None) and name not in model.model_fields_set:
+        # A tag that was never set is not a foreign field.
+        if name not in model.model_fields_set and (name in layout.tags or not layout.is_present(name, value, ())):
             continue
         try:
             if key in never_foreign:
