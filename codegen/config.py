@@ -10,6 +10,7 @@ from .files import pointer_to
 from .model.merged import Tolerance, VersionValue
 
 Senders: TypeAlias = Annotated[list[str], Field(min_length=1)]
+Compatibility: TypeAlias = Literal["full", "backward", "forward"]
 
 
 class Section(BaseModel):
@@ -176,6 +177,14 @@ class NamesSection(Section):
     """Groups of names that are one type in different revisions."""
 
 
+class DiffSection(Section):
+    compatibility: Compatibility = "full"
+    ignore: list[str] = []
+    """The ids of rules whose changes never fail a run."""
+    gate_new_revisions: bool = False
+    """Whether `--against` fails on what a new revision breaks in the one before it."""
+
+
 class Config(Section):
     format: Literal[1] = 1
     package: str
@@ -204,6 +213,7 @@ class Config(Section):
     hooks: HooksSection = HooksSection()
     names: NamesSection = NamesSection()
     error_codes: dict[str, int] = {}
+    diff: DiffSection = DiffSection()
 
     _file: Path = PrivateAttr(default=Path("revgen.toml"))
 

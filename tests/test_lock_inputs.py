@@ -91,6 +91,9 @@ EDITS = {
     "methods.annotations.senders": (ANNOTATED, '["client"]', '["editor"]'),
 }
 USED_ONLY_AFTER_LOWERING = {
+    "diff",
+    "roots",
+    "surfaces",
     *("format", "package", "output", "version", "typed_dicts", "modules", "dependencies"),
     *("never_foreign", "fields", "hooks", "error_codes"),
 }

@@ -30,6 +30,8 @@ def to_lines(revision: Revision) -> Lines:
         lines.head["envelope"] = to_record(revision.envelope)
     if revision.openapi:
         lines.head["openapi"] = revision.openapi
+    if revision.annotated:
+        lines.head["annotated"] = True
     for method in revision.methods:
         record = to_record(method)
         lines.methods[record.pop("name")].append(record)
@@ -52,6 +54,7 @@ def from_lines(lines: Lines) -> Revision:
         tuple(methods[index] for index in head.get("method_order", range(len(methods)))),
         from_record(Envelope, head["envelope"]) if "envelope" in head else None,
         openapi=head.get("openapi", ""),
+        annotated=head.get("annotated", False),
     )
 
 

@@ -40,7 +40,8 @@ def from_record(kind: type, record: dict[str, Any]) -> Any:
 @cache
 def _members(kind: type) -> dict[str, tuple[_Converter, Any]]:
     hints = get_type_hints(kind)
-    return {each.name: (_converter(hints[each.name]), each.default) for each in dataclasses.fields(kind)}
+    stored = (each for each in dataclasses.fields(kind) if each.name != "position")
+    return {each.name: (_converter(hints[each.name]), each.default) for each in stored}
 
 
 def _converter(hint: Any) -> _Converter:

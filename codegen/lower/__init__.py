@@ -20,7 +20,8 @@ def lower(source: Source, name: str, config: Config) -> Revision:
     envelope, methods = _messages(symbols, definitions)
     ordered = dict(sorted(symbols.definitions.items()))
     openapi = max(each.openapi for each in source.documents.values())
-    return add_frames(Revision(name, ordered, with_configured_senders(methods, config), envelope, openapi=openapi))
+    listed = with_configured_senders(methods, config)
+    return add_frames(Revision(name, ordered, listed, envelope, openapi=openapi, annotated=True))
 
 
 def _messages(symbols: SymbolTable, definitions: Definitions) -> tuple[Envelope | None, list[Method]]:

@@ -150,7 +150,15 @@ class Definitions:
         self._reading.pop()
         description = self._reader.description(node) or self._reader.description(content)
         self._done[name] = Definition(
-            name, type_, "schema", pointer, source_name, renamed=self._namer.given[name], description=description
+            name,
+            type_,
+            "schema",
+            pointer,
+            source_name,
+            renamed=self._namer.given[name],
+            description=description,
+            annotations=self._subschemas.annotations(node),
+            position=content.position,
         )
 
     def _reject_cycles(self) -> None:

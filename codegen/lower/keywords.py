@@ -190,7 +190,8 @@ class Reader:
                 continue
             each = declared[key]
             type_ = self._algebra.intersect(self.read(each), self._algebra.field(only_patterns, key).type)
-            fields.append(Field(key, type_, key in required, self._default(each), self.description(each)))
+            about = self.description(each), self._subschemas.annotations(each), each.position
+            fields.append(Field(key, type_, key in required, self._default(each), *about))
         return replace(shape, fields=tuple(fields))
 
     def _default(self, node: Subschema) -> JsonText | None:

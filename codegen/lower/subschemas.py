@@ -10,6 +10,8 @@ from typing import Any, TypeAlias, get_args
 from ..errors import RevgenError
 from ..files import pointer_to
 from ..load.source import Dialect, Document, Location, Source
+from ..model.types import Annotation, Position
+from .annotation_keywords import AnnotationReader
 
 _ORDER = get_args(Dialect)
 _RECURSIVE = "#"
@@ -46,6 +48,10 @@ class Subschema:
     def pointer(self) -> str:
         return pointer_to(self.path)
 
+    @property
+    def position(self) -> Position:
+        return Position(self.document.label, self.path)
+
     def since(self, dialect: Dialect) -> bool:
         return _ORDER.index(self.document.dialect) >= _ORDER.index(dialect)
 
@@ -81,6 +87,7 @@ class Subschemas:
     def __init__(self, source: Source) -> None:
         document = source.documents[source.uri]
         self._source = source
+        self._annotations = AnnotationReader(source)
         self.root = Subschema(document.root, document, (), _overridable_anchors(source.subschemas.values())).enter()
 
     def definitions(self) -> list[Subschema]:
@@ -89,6 +96,9 @@ class Subschemas:
             if not isinstance(self.root.schema[name], dict):
                 raise self.root.error(name, "this is not an object", "map each definition's name to its schema")
         return [self.root.enter(*path) for path, _ in self.root.document.definitions()]
+
+    def annotations(self, node: Subschema) -> tuple[Annotation, ...]:
+        return self._annotations.of(node.schema)
 
     def targets(self, node: Subschema) -> Iterator[Subschema]:
         """Yield the subschema that each reference keyword of this one leads to."""

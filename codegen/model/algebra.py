@@ -246,6 +246,8 @@ class Algebra:
                 one.required or other.required,
                 other.default or one.default,
                 other.description or one.description,
+                tuple(sorted({*one.annotations, *other.annotations})),
+                other.position or one.position,
             )
             if field.required and field.type == NOTHING:
                 return NOTHING

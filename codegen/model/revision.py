@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from .types import Object, Ref, Type
+from .types import Annotation, Object, Position, Ref, Type
 
 ROOT = "Document"
 """The name of a schema's root."""
@@ -32,6 +32,8 @@ class Definition:
     renamed: str = ""
     """The key of `[names.types]` that gave this its name."""
     description: str = field(default="", compare=False)
+    annotations: tuple[Annotation, ...] = field(default=(), compare=False)
+    position: Position | None = field(default=None, compare=False, repr=False)
 
     @property
     def is_class(self) -> bool:
@@ -114,6 +116,8 @@ class Revision:
     envelope: Envelope | None = None
     openapi: str = ""
     """The version of OpenAPI, such as "3.1", if the input was such a document. Its `paths` were not read."""
+    annotated: bool = False
+    """Whether its annotations are known. Early locks have none."""
 
     def resolve(self, type_: Type) -> Type:
         """Follow references until the type is not a `Ref`."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NewType, TypeAlias
+from typing import Any, Literal, NamedTuple, NewType, TypeAlias
 
 Kind: TypeAlias = Literal["null", "boolean", "number", "string", "array", "object"]
 
@@ -96,6 +96,27 @@ class Array:
     contains: tuple[Contains, ...] = ()
 
 
+@dataclass(frozen=True, order=True)
+class Annotation:
+    """`format`, or one of `deprecated`, `readOnly` and `writeOnly` that is true."""
+
+    keyword: str
+    value: str = ""
+    path: str = ""
+    """The items that a format is about, such as `/*`. It is empty for the value itself."""
+    kind: str = ""
+    """The JSON type that a format is about, if its subschema names one."""
+    key: str | None = None
+    """The field that a format is about, if it stands in an `allOf` or a condition."""
+
+
+class Position(NamedTuple):
+    """Where a subschema is written. The lock does not keep this."""
+
+    file: str
+    steps: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Field:
     key: str
@@ -104,6 +125,8 @@ class Field:
     required: bool = False
     default: JsonText | None = None
     description: str = field(default="", compare=False)
+    annotations: tuple[Annotation, ...] = field(default=(), compare=False)
+    position: Position | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
