@@ -42,6 +42,8 @@ class DocumentEntry(Section):
     url: str
     path: str | None = None
     sha256: str | None = None
+    source: str | None = Field(default=None, exclude=True)
+    """Where to download it from, if not from `url`. The hash fixes the content, so the lock does not depend on it."""
 
 
 class Erratum(Span):

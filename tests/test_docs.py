@@ -9,7 +9,7 @@ from support.fresh import run_fresh
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need packages of their own, so tests that generate those run them.
-RUN_ELSEWHERE = {"tutorial.md", "adding-a-protocol.md"}
+RUN_ELSEWHERE = {"tutorial.md", "adding-a-protocol.md", "inputs.md"}
 
 
 def python_blocks(page):

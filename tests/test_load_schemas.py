@@ -247,6 +247,14 @@ def test_a_reference_to_a_url_is_fetched_only_if_pinned(tmp_path, server):
     assert load_with(tmp_path, f"[[documents]]\n{pin}").documents[f"{server.url}/b.json"].root == {"type": "string"}
 
 
+def test_a_document_can_be_downloaded_from_another_address_than_it_is_named_by(tmp_path, server):
+    pin = server.publish("b.json", {"type": "string"}).replace("url =", 'url = "urn:example:b"\nsource =')
+    write(tmp_path, {"a.json": {"$ref": "urn:example:b"}})
+    assert load_with(tmp_path, f"[[documents]]\n{pin}").documents["urn:example:b"].root == {"type": "string"}
+    with pytest.raises(RevgenError, match="/documents/0/source: must be an http"):
+        load_with(tmp_path, f"[[documents]]\n{pin.replace('http:', 'file:')}")
+
+
 def test_a_downloaded_schema_cannot_read_a_local_file(tmp_path, server):
     write(tmp_path, {"local.json": {}})
     with pytest.raises(RevgenError, match="not pinned"):

@@ -45,6 +45,8 @@ def _problems(config: Config) -> Iterator[Problem]:
     yield from _method_problems(config)
     for index, document in enumerate(config.documents):
         yield from _pin_problems(document, f"/documents/{index}")
+        if document.source is not None and (document.path or not re.match(r"https?://", document.source)):
+            yield f"/documents/{index}/source", "must be an http or https URL, in place of path", "give one of the two"
     for key, entries in config:
         for index, entry in enumerate(entries if isinstance(entries, list) else ()):
             if isinstance(entry, Span):
@@ -103,7 +105,8 @@ def _pin_problems(entry: RevisionEntry | DocumentEntry, pointer: str) -> Iterato
         yield f"{pointer}/sha256", "is not 64 hexadecimal digits", "paste what `sha256sum FILE` prints"
     if entry.path is None and entry.sha256 is None:
         yield pointer, "a url must be pinned", "add sha256, as `sha256sum FILE` prints it"
-    if entry.path is None and not re.match(r"https?://", entry.url or ""):
+    is_downloaded_from_url = entry.path is None and not (isinstance(entry, DocumentEntry) and entry.source)
+    if is_downloaded_from_url and not re.match(r"https?://", entry.url or ""):
         yield f"{pointer}/url", "is not an http or https URL", "use path for a local file"
     if entry.path is not None and not entry.path.isprintable():
         yield f"{pointer}/path", "has a control character", "write the path with / between folders"

@@ -132,7 +132,8 @@ class _Loader:
     def open(self, entry: RevisionEntry | DocumentEntry, uri: str, referrer: Document | None = None) -> Document:
         if entry.path is None:
             label = str(entry.url)
-            root = parse_file(fetch(label, str(entry.sha256), self.config.file), label)
+            source = entry.source if isinstance(entry, DocumentEntry) else None
+            root = parse_file(fetch(source or label, str(entry.sha256), self.config.file), label)
         else:
             path = self.paths[uri] = Path(os.path.normpath(self.config.file.parent / entry.path))
             label = str(path)

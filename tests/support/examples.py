@@ -50,11 +50,9 @@ def made_up_names(package):
     return [name for name in package.tables.TYPE_REVISIONS if name.endswith(fillers) or any(map(str.isdigit, name))]
 
 
-def run_guide(package):
+def run_guide(package, page="adding-a-protocol.md"):
     """Run the guide's Python block for a package, and return its variables."""
-    blocks = re.findall(
-        r"^```python\n(.*?)^```", (EXAMPLES.parent / "docs/adding-a-protocol.md").read_text(), re.M | re.S
-    )
+    blocks = re.findall(r"^```python\n(.*?)^```", (EXAMPLES.parent / "docs" / page).read_text(), re.M | re.S)
     (block,) = (each for each in blocks if package.__name__ in each)
     exec(block, variables := {})
     return variables
