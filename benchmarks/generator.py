@@ -1,7 +1,9 @@
 """The generator, as fresh processes."""
 
+import json
 import shlex
 import shutil
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -11,7 +13,8 @@ from .harness import DATA, ROOT, Row, Target, at_least, race_commands
 from .harness.peers import stock_command
 from .harness.schemas import REVGEN, project, protocol
 
-STOCK = "five stock runs"
+STOCK = "stock runs"
+FAMILIES = {"vega-lite": "Vega-Lite", "dbt": "dbt"}
 
 
 def run() -> Iterator[Row]:
@@ -23,12 +26,12 @@ def run() -> Iterator[Row]:
         else:
             subject, config = "five invented revisions", project(folder / "five", [protocol(120, r) for r in range(5)])
             schemas = sorted(config.parent.glob("*.json"))
-        mirror = [f"REVGEN_MIRROR={DATA / 'schemas'}"] if DATA else []
-        stock = " && ".join(shlex.join(stock_command(schema, folder / "stock.py")) for schema in schemas)
-        refresh = ["env", *mirror, str(REVGEN), "generate", "--refresh", "-c", str(config)]
-        used = race_commands({"revgen": refresh, STOCK: ["sh", "-c", stock]}, rounds=3)
-        costs = {name: usage.cpu for name, usage in used.items()}
-        yield Row(f"`revgen generate --refresh`, {subject}, CPU time", costs, at_least(0.5, STOCK, costs))
+        yield _against_stock(subject, config, schemas, folder)
+        if DATA:
+            listed = json.loads((DATA / "families/families.json").read_bytes())
+            for family, title in FAMILIES.items():
+                roots = {revision: DATA / "families" / family / path for revision, path in listed[family].items()}
+                yield _against_stock(title, _init(folder / family, roots), list(roots.values()), folder)
 
         # `-o` tells make that this environment is already set up.
         make = ["make", "generate", "ARGS=", f"CONFIG={config}", f"VENV={sys.prefix}", "-o", f"{sys.prefix}/.generator"]
@@ -38,3 +41,19 @@ def run() -> Iterator[Row]:
         ):
             wall = race_commands({"revgen": command}, cwd=ROOT)["revgen"].wall
             yield Row(f"{work}, elapsed time", {"revgen": wall}, Target(f"under {limit} s", wall < limit))
+
+
+def _init(folder: Path, roots: dict[str, Path]) -> Path:
+    folder.mkdir()
+    revisions = [f"{revision}={root}" for revision, root in roots.items()]
+    subprocess.run([REVGEN, "init", "--package", "family", *revisions], cwd=folder, check=True, capture_output=True)
+    return folder / "revgen.toml"
+
+
+def _against_stock(subject: str, config: Path, schemas: list[Path], folder: Path) -> Row:
+    mirror = [f"REVGEN_MIRROR={DATA / 'schemas'}"] if DATA else []
+    refresh = ["env", *mirror, str(REVGEN), "generate", "--refresh", "-c", str(config)]
+    stock = " && ".join(shlex.join(stock_command(schema, folder / "stock.py")) for schema in schemas)
+    used = race_commands({"revgen": refresh, STOCK: ["sh", "-c", stock]}, rounds=3)
+    costs = {name: usage.cpu for name, usage in used.items()}
+    return Row(f"`revgen generate --refresh`, {subject}, CPU time", costs, at_least(0.5, STOCK, costs))
