@@ -185,7 +185,22 @@ def _by_name(declarations: Sequence[Declaration], config: Config) -> Declaration
         except UnicodeEncodeError:
             cause = f"a key or constant of {each.name} has a lone surrogate, which pydantic cannot hold"
             raise RevgenError(str(config.file), "/revisions", cause, "remove it with an erratum") from None
-    return {each.name: each for each in sorted(declarations, key=lambda each: each.name)}
+    return _skip_second_names({each.name: each for each in sorted(declarations, key=lambda each: each.name)})
+
+
+def _skip_second_names(declarations: Declarations) -> Declarations:
+    """Where `A = B`, have other aliases name `B`. pyright cannot follow a cycle of aliases through `A`."""
+
+    def direct(type_: Type) -> Type:
+        if not isinstance(type_, Ref):
+            return rebuild(type_, direct)
+        target = declarations[type_.name]
+        return direct(target.body) if isinstance(target.body, Ref) and target.exact else type_
+
+    return {
+        name: each if isinstance(each.body, tuple) else replace(each, body=direct(each.body))
+        for name, each in declarations.items()
+    }
 
 
 def _leaves(type_: Type) -> list[Type]:
