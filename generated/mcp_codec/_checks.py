@@ -7,6 +7,7 @@ Revisions share a function for as long as it is the same; a later form bears the
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 # ruff: noqa: E714, SIM102
+# pyright: reportGeneralTypeIssues=false
 
 from __future__ import annotations
 
@@ -37,6 +38,7 @@ def check_boolean_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "default" in data:
             value = data[key := "default"]
@@ -108,6 +110,7 @@ def check_client_capabilities(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "elicitation" in data:
             value = data[key := "elicitation"]
@@ -133,6 +136,7 @@ def check_client_capabilities_elicitation(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "form" in data:
             value = data[key := "form"]
@@ -149,6 +153,7 @@ def check_client_capabilities_sampling(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "context" in data:
             value = data[key := "context"]
@@ -171,6 +176,7 @@ def check_complete_result_completion(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "hasMore" in data:
             value = data[key := "hasMore"]
@@ -216,6 +222,7 @@ def check_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "progressToken" in data:
             value = data[key := "progressToken"]
@@ -241,6 +248,7 @@ def check_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "progressToken" in data:
             value = data[key := "progressToken"]
@@ -266,6 +274,7 @@ def check_elicit_request_form_params_requested_schema(data: Any, notes: Notes) -
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         value = data[key := "properties"]
         _ = check_map_of_primitive_schema_definition(value, notes)
@@ -283,6 +292,7 @@ def check_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, not
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "$schema" in data:
             value = data[key := "$schema"]
@@ -309,6 +319,7 @@ def check_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "progressToken" in data:
             value = data[key := "progressToken"]
@@ -420,6 +431,7 @@ def check_icon(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "mimeType" in data:
             value = data[key := "mimeType"]
@@ -453,6 +465,7 @@ def check_implementation(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "description" in data:
             value = data[key := "description"]
@@ -485,6 +498,7 @@ def check_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "progressToken" in data:
             value = data[key := "progressToken"]
@@ -547,6 +561,7 @@ def check_jsonrpc_notification_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "_meta" in data:
             value = data[key := "_meta"]
@@ -560,6 +575,7 @@ def check_jsonrpc_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "_meta" in data:
             value = data[key := "_meta"]
@@ -573,6 +589,7 @@ def check_jsonrpc_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "progressToken" in data:
             value = data[key := "progressToken"]
@@ -592,6 +609,7 @@ def check_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "description" in data:
             value = data[key := "description"]
@@ -621,6 +639,7 @@ def check_legacy_titled_enum_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "default" in data:
             value = data[key := "default"]
@@ -775,6 +794,7 @@ def check_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "progressToken" in data:
             value = data[key := "progressToken"]
@@ -816,6 +836,7 @@ def check_notification_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "io.modelcontextprotocol/subscriptionId" in data:
             value = data[key := "io.modelcontextprotocol/subscriptionId"]
@@ -841,6 +862,7 @@ def check_number_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "description" in data:
             value = data[key := "description"]
@@ -879,6 +901,7 @@ def check_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "default" in data:
             value = data[key := "default"]
@@ -924,6 +947,7 @@ def check_paginated_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         value = data[key := "_meta"]
         _ = check_request_meta_object_v2026_07_28(value, notes)
@@ -1052,6 +1076,7 @@ def check_request_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "progressToken" in data:
             value = data[key := "progressToken"]
@@ -1071,6 +1096,7 @@ def check_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         value = data[key := "io.modelcontextprotocol/clientCapabilities"]
         _ = check_client_capabilities(value, notes)
@@ -1105,6 +1131,7 @@ def check_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         value = data[key := "_meta"]
         _ = check_request_meta_object_v2026_07_28(value, notes)
@@ -1141,6 +1168,7 @@ def check_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "_meta" in data:
             value = data[key := "_meta"]
@@ -1154,6 +1182,7 @@ def check_result_meta_object(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "io.modelcontextprotocol/serverInfo" in data:
             value = data[key := "io.modelcontextprotocol/serverInfo"]
@@ -1179,6 +1208,7 @@ def check_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "_meta" in data:
             value = data[key := "_meta"]
@@ -1216,6 +1246,7 @@ def check_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "progressToken" in data:
             value = data[key := "progressToken"]
@@ -1241,6 +1272,7 @@ def check_string_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "description" in data:
             value = data[key := "description"]
@@ -1288,6 +1320,7 @@ def check_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "default" in data:
             value = data[key := "default"]
@@ -1338,6 +1371,7 @@ def check_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "progressToken" in data:
             value = data[key := "progressToken"]
@@ -1369,6 +1403,7 @@ def check_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> An
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "io.modelcontextprotocol/serverInfo" in data:
             value = data[key := "io.modelcontextprotocol/serverInfo"]
@@ -1390,6 +1425,7 @@ def check_subscriptions_listen_result_meta_object_other_fields(data: Any, notes:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         value = data[key := "io.modelcontextprotocol/subscriptionId"]
         _ = (
@@ -1408,6 +1444,7 @@ def check_task_augmented_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "progressToken" in data:
             value = data[key := "progressToken"]
@@ -1455,6 +1492,7 @@ def check_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "default" in data:
             value = data[key := "default"]
@@ -1494,6 +1532,7 @@ def check_titled_multi_select_enum_schema_items(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         value = data[key := "anyOf"]
         _ = check_list_of_titled_multi_select_enum_schema_items_any_of_item(value, notes)
@@ -1506,6 +1545,7 @@ def check_titled_multi_select_enum_schema_items_any_of_item(data: Any, notes: No
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         value = data[key := "const"]
         _ = value if type(value) is str else refuse(value, "a string")
@@ -1526,6 +1566,7 @@ def check_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "default" in data:
             value = data[key := "default"]
@@ -1549,6 +1590,7 @@ def check_titled_single_select_enum_schema_one_of_item(data: Any, notes: Notes) 
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         value = data[key := "const"]
         _ = value if type(value) is str else refuse(value, "a string")
@@ -1575,6 +1617,7 @@ def check_tool_input_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "properties" in data:
             value = data[key := "properties"]
@@ -1614,6 +1657,7 @@ def check_tool_input_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "$schema" in data:
             value = data[key := "$schema"]
@@ -1635,6 +1679,7 @@ def check_tool_input_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "$schema" in data:
             value = data[key := "$schema"]
@@ -1656,6 +1701,7 @@ def check_tool_output_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "properties" in data:
             value = data[key := "properties"]
@@ -1674,6 +1720,7 @@ def check_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "$schema" in data:
             value = data[key := "$schema"]
@@ -1695,6 +1742,7 @@ def check_tool_output_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "$schema" in data:
             value = data[key := "$schema"]
@@ -1726,6 +1774,7 @@ def check_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "progressToken" in data:
             value = data[key := "progressToken"]
@@ -1751,6 +1800,7 @@ def check_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "default" in data:
             value = data[key := "default"]
@@ -1790,6 +1840,7 @@ def check_untitled_multi_select_enum_schema_items(data: Any, notes: Notes) -> An
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         value = data[key := "enum"]
         _ = check_list_of_string(value, notes)
@@ -1804,6 +1855,7 @@ def check_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     value: Any
+    key = ""
     try:
         if "default" in data:
             value = data[key := "default"]

@@ -7,6 +7,7 @@ Revisions share a function for as long as it is the same; a later form bears the
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 # ruff: noqa: E714, SIM102
+# pyright: reportGeneralTypeIssues=false
 
 from __future__ import annotations
 
@@ -84,6 +85,7 @@ def decode_annotated(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.annotations = None
         if keys_left:
@@ -107,6 +109,7 @@ def decode_annotations(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.audience = model.last_modified = model.priority = None
         if keys_left:
@@ -144,6 +147,7 @@ def decode_annotations_v2025_06_18(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.audience = model.last_modified = model.priority = None
         if keys_left:
@@ -290,6 +294,7 @@ def decode_audio_content(data: Any, notes: Notes) -> Any:
     given = {"type", "data", "mime_type"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "audio":
             refuse(data[key], '"audio"')
@@ -320,6 +325,7 @@ def decode_audio_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"type", "data", "mime_type"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "audio":
             refuse(data[key], '"audio"')
@@ -354,6 +360,7 @@ def decode_base_metadata(data: Any, notes: Notes) -> Any:
     given = {"name"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
@@ -379,6 +386,7 @@ def decode_blob_resource_contents(data: Any, notes: Notes) -> Any:
     given = {"blob", "uri"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "blob"]
@@ -407,6 +415,7 @@ def decode_blob_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"blob", "uri"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "blob"]
@@ -439,6 +448,7 @@ def decode_boolean_schema(data: Any, notes: Notes) -> Any:
     given = {"type"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "boolean":
             refuse(data[key], '"boolean"')
@@ -473,6 +483,7 @@ def decode_cacheable_result(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.result_type = "complete"
         if "resultType" in data:
@@ -531,6 +542,7 @@ def decode_call_tool_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "tools/call":
             refuse(data[key], '"tools/call"')
@@ -559,6 +571,7 @@ def decode_call_tool_request_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -592,6 +605,7 @@ def decode_call_tool_request_params(data: Any, notes: Notes) -> Any:
     given = {"name"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
@@ -634,6 +648,7 @@ def decode_call_tool_request_params_frame(data: Any, notes: Notes) -> Any:
     given = {"name"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
@@ -674,6 +689,7 @@ def decode_call_tool_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"name"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
@@ -715,6 +731,7 @@ def decode_call_tool_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"meta", "name"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "_meta"]
         model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
@@ -751,6 +768,7 @@ def decode_call_tool_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -784,6 +802,7 @@ def decode_call_tool_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -817,6 +836,7 @@ def decode_call_tool_result(data: Any, notes: Notes) -> Any:
     given = {"content"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "content"]
@@ -856,6 +876,7 @@ def decode_call_tool_result_response(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -899,6 +920,7 @@ def decode_call_tool_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     given = {"content"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "content"]
@@ -938,6 +960,7 @@ def decode_call_tool_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"content"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "content"]
@@ -980,6 +1003,7 @@ def decode_call_tool_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"content"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "content"]
@@ -1022,6 +1046,7 @@ def decode_call_tool_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"content"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.result_type = "complete"
         if "resultType" in data:
@@ -1065,6 +1090,7 @@ def decode_cancel_task_request(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -1098,6 +1124,7 @@ def decode_cancel_task_request_params(data: Any, notes: Notes) -> Any:
     given = {"task_id"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         value = data[key := "taskId"]
         model.task_id = value if type(value) is str else refuse(value, "a string")
@@ -1117,6 +1144,7 @@ def decode_cancel_task_result(data: Any, notes: Notes) -> Any:
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     keys_left = len(data) - 5
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "createdAt"]
@@ -1175,6 +1203,7 @@ def decode_cancelled_notification(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "notifications/cancelled":
             refuse(data[key], '"notifications/cancelled"')
@@ -1198,6 +1227,7 @@ def decode_cancelled_notification_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -1223,6 +1253,7 @@ def decode_cancelled_notification_params(data: Any, notes: Notes) -> Any:
     given = {"request_id"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.reason = None
         value = data[key := "requestId"]
@@ -1254,6 +1285,7 @@ def decode_cancelled_notification_params_frame(data: Any, notes: Notes) -> Any:
     given = {"request_id"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.reason = None
         value = data[key := "requestId"]
@@ -1289,6 +1321,7 @@ def decode_cancelled_notification_params_v2025_11_25(data: Any, notes: Notes) ->
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.meta = model.reason = model.request_id = None
         if keys_left:
@@ -1326,6 +1359,7 @@ def decode_cancelled_notification_params_v2026_07_28(data: Any, notes: Notes) ->
     given = {"request_id"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.reason = None
         value = data[key := "requestId"]
@@ -1361,6 +1395,7 @@ def decode_cancelled_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -1386,6 +1421,7 @@ def decode_cancelled_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -1411,8 +1447,10 @@ def decode_client_capabilities(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
-        model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
+        model.elicitation = model.experimental = model.extensions = model.roots = None
+        model.sampling = model.tasks = None
         if keys_left:
             if (value := data.get(key := "experimental")) is not None:
                 model.experimental = check_finite(check_map_of_object(value, notes), notes)
@@ -1465,6 +1503,7 @@ def decode_client_capabilities_elicitation_v2025_11_25(data: Any, notes: Notes) 
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.form = model.url = None
         if keys_left:
@@ -1492,6 +1531,7 @@ def decode_client_capabilities_roots(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.list_changed = None
         if keys_left:
@@ -1543,6 +1583,7 @@ def decode_client_capabilities_sampling_v2025_11_25(data: Any, notes: Notes) -> 
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.context = model.tools = None
         if keys_left:
@@ -1570,6 +1611,7 @@ def decode_client_capabilities_tasks(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.cancel = model.list_ = model.requests = None
         if keys_left:
@@ -1601,6 +1643,7 @@ def decode_client_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.elicitation = model.sampling = None
         if keys_left:
@@ -1628,6 +1671,7 @@ def decode_client_capabilities_tasks_requests_elicitation(data: Any, notes: Note
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.create = None
         if keys_left:
@@ -1651,6 +1695,7 @@ def decode_client_capabilities_tasks_requests_sampling(data: Any, notes: Notes) 
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.create_message = None
         if keys_left:
@@ -1674,8 +1719,10 @@ def decode_client_capabilities_v2025_06_18(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
-        model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
+        model.elicitation = model.experimental = model.extensions = model.roots = None
+        model.sampling = model.tasks = None
         if keys_left:
             if (value := data.get(key := "elicitation")) is not None:
                 model.elicitation = decode_client_capabilities_elicitation(value, notes)
@@ -1714,8 +1761,10 @@ def decode_client_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
-        model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
+        model.elicitation = model.experimental = model.extensions = model.roots = None
+        model.sampling = model.tasks = None
         if keys_left:
             if (value := data.get(key := "elicitation")) is not None:
                 model.elicitation = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
@@ -1753,8 +1802,10 @@ def decode_client_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
-        model.elicitation = model.experimental = model.extensions = model.roots = model.sampling = model.tasks = None
+        model.elicitation = model.experimental = model.extensions = model.roots = None
+        model.sampling = model.tasks = None
         if keys_left:
             if (value := data.get(key := "elicitation")) is not None:
                 model.elicitation = decode_client_capabilities_elicitation_v2025_11_25(value, notes)
@@ -2067,6 +2118,7 @@ def decode_complete_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "completion/complete":
             refuse(data[key], '"completion/complete"')
@@ -2095,6 +2147,7 @@ def decode_complete_request_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -2128,6 +2181,7 @@ def decode_complete_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -2161,6 +2215,7 @@ def decode_complete_request_params(data: Any, notes: Notes) -> Any:
     given = {"argument", "ref"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "argument"]
@@ -2194,6 +2249,7 @@ def decode_complete_request_params_argument(data: Any, notes: Notes) -> Any:
     given = {"name", "value"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
@@ -2215,6 +2271,7 @@ def decode_complete_request_params_context(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.arguments = None
         if keys_left:
@@ -2238,6 +2295,7 @@ def decode_complete_request_params_frame(data: Any, notes: Notes) -> Any:
     given = {"argument", "ref"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "argument"]
@@ -2270,6 +2328,7 @@ def decode_complete_request_params_frame_v2025_06_18(data: Any, notes: Notes) ->
     given = {"argument", "ref"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "argument"]
@@ -2324,6 +2383,7 @@ def decode_complete_request_params_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"argument", "ref"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "argument"]
@@ -2352,6 +2412,7 @@ def decode_complete_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"argument", "ref"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "argument"]
@@ -2384,6 +2445,7 @@ def decode_complete_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"meta", "argument", "ref"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         value = data[key := "_meta"]
         model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
@@ -2413,6 +2475,7 @@ def decode_complete_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "completion/complete":
             refuse(data[key], '"completion/complete"')
@@ -2441,6 +2504,7 @@ def decode_complete_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -2474,6 +2538,7 @@ def decode_complete_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -2507,6 +2572,7 @@ def decode_complete_result(data: Any, notes: Notes) -> Any:
     given = {"completion"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "completion"]
@@ -2537,6 +2603,7 @@ def decode_complete_result_completion(data: Any, notes: Notes) -> Any:
     given = {"values"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.has_more = model.total = None
         value = data[key := "values"]
@@ -2571,6 +2638,7 @@ def decode_complete_result_completion_v2026_07_28(data: Any, notes: Notes) -> An
     given = {"values"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.has_more = model.total = None
         value = data[key := "values"]
@@ -2605,6 +2673,7 @@ def decode_complete_result_response(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -2635,6 +2704,7 @@ def decode_complete_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"completion"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.result_type = "complete"
         if "resultType" in data:
@@ -2702,6 +2772,7 @@ def decode_create_message_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "sampling/createMessage":
             refuse(data[key], '"sampling/createMessage"')
@@ -2731,6 +2802,7 @@ def decode_create_message_request_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -2764,6 +2836,7 @@ def decode_create_message_request_frame_v2025_03_26(data: Any, notes: Notes) -> 
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -2797,6 +2870,7 @@ def decode_create_message_request_frame_v2025_06_18(data: Any, notes: Notes) -> 
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -2830,6 +2904,7 @@ def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
     given = {"max_tokens", "messages"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = model.include_context = None
         value = data[key := "maxTokens"]
@@ -2840,9 +2915,8 @@ def decode_create_message_request_params(data: Any, notes: Notes) -> Any:
         )
         value = data[key := "messages"]
         model.messages = decode_list_of_sampling_message(value, notes)
-        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
-            model.temperature
-        ) = model.tool_choice = model.tools = None
+        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = None
+        model.task = model.temperature = model.tool_choice = model.tools = None
         if keys_left:
             if (value := data.get(key := "includeContext")) is not None:
                 model.include_context = (
@@ -2908,6 +2982,7 @@ def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
     given = {"max_tokens", "messages"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = model.include_context = None
         value = data[key := "maxTokens"]
@@ -2918,9 +2993,8 @@ def decode_create_message_request_params_frame(data: Any, notes: Notes) -> Any:
         )
         value = data[key := "messages"]
         model.messages = decode_list_of_sampling_message(value, notes)
-        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
-            model.temperature
-        ) = model.tool_choice = model.tools = None
+        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = None
+        model.task = model.temperature = model.tool_choice = model.tools = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
                 model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
@@ -2984,6 +3058,7 @@ def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Not
     given = {"max_tokens", "messages"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = model.include_context = None
         value = data[key := "maxTokens"]
@@ -2994,9 +3069,8 @@ def decode_create_message_request_params_frame_v2025_03_26(data: Any, notes: Not
         )
         value = data[key := "messages"]
         model.messages = decode_list_of_sampling_message_v2025_03_26(value, notes)
-        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
-            model.temperature
-        ) = model.tool_choice = model.tools = None
+        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = None
+        model.task = model.temperature = model.tool_choice = model.tools = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
                 model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
@@ -3060,6 +3134,7 @@ def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Not
     given = {"max_tokens", "messages"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = model.include_context = None
         value = data[key := "maxTokens"]
@@ -3070,9 +3145,8 @@ def decode_create_message_request_params_frame_v2025_06_18(data: Any, notes: Not
         )
         value = data[key := "messages"]
         model.messages = decode_list_of_sampling_message_v2025_06_18(value, notes)
-        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
-            model.temperature
-        ) = model.tool_choice = model.tools = None
+        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = None
+        model.task = model.temperature = model.tool_choice = model.tools = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
                 model.meta = check_finite(check_jsonrpc_request_params_meta(value, notes), notes)
@@ -3136,6 +3210,7 @@ def decode_create_message_request_params_meta(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.progress_token = None
         if keys_left:
@@ -3165,6 +3240,7 @@ def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) ->
     given = {"max_tokens", "messages"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = model.include_context = None
         value = data[key := "maxTokens"]
@@ -3175,9 +3251,8 @@ def decode_create_message_request_params_v2025_03_26(data: Any, notes: Notes) ->
         )
         value = data[key := "messages"]
         model.messages = decode_list_of_sampling_message_v2025_03_26(value, notes)
-        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
-            model.temperature
-        ) = model.tool_choice = model.tools = None
+        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = None
+        model.task = model.temperature = model.tool_choice = model.tools = None
         if keys_left:
             if (value := data.get(key := "includeContext")) is not None:
                 model.include_context = (
@@ -3243,6 +3318,7 @@ def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) ->
     given = {"max_tokens", "messages"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = model.include_context = None
         value = data[key := "maxTokens"]
@@ -3253,9 +3329,8 @@ def decode_create_message_request_params_v2025_06_18(data: Any, notes: Notes) ->
         )
         value = data[key := "messages"]
         model.messages = decode_list_of_sampling_message_v2025_06_18(value, notes)
-        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
-            model.temperature
-        ) = model.tool_choice = model.tools = None
+        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = None
+        model.task = model.temperature = model.tool_choice = model.tools = None
         if keys_left:
             if (value := data.get(key := "includeContext")) is not None:
                 model.include_context = (
@@ -3321,6 +3396,7 @@ def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) ->
     given = {"max_tokens", "messages"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = model.include_context = None
         value = data[key := "maxTokens"]
@@ -3331,9 +3407,8 @@ def decode_create_message_request_params_v2025_11_25(data: Any, notes: Notes) ->
         )
         value = data[key := "messages"]
         model.messages = decode_list_of_sampling_message_v2025_11_25(value, notes)
-        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
-            model.temperature
-        ) = model.tool_choice = model.tools = None
+        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = None
+        model.task = model.temperature = model.tool_choice = model.tools = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
                 model.meta = check_finite(check_create_message_request_params_meta(value, notes), notes)
@@ -3399,6 +3474,7 @@ def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) ->
     given = {"max_tokens", "messages"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = model.include_context = None
         value = data[key := "maxTokens"]
@@ -3409,9 +3485,8 @@ def decode_create_message_request_params_v2026_07_28(data: Any, notes: Notes) ->
         )
         value = data[key := "messages"]
         model.messages = decode_list_of_sampling_message_v2026_07_28(value, notes)
-        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = model.task = (
-            model.temperature
-        ) = model.tool_choice = model.tools = None
+        model.metadata = model.model_preferences = model.stop_sequences = model.system_prompt = None
+        model.task = model.temperature = model.tool_choice = model.tools = None
         if keys_left:
             if (value := data.get(key := "includeContext")) is not None:
                 model.include_context = (
@@ -3475,6 +3550,7 @@ def decode_create_message_request_v2025_03_26(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "sampling/createMessage":
             refuse(data[key], '"sampling/createMessage"')
@@ -3504,6 +3580,7 @@ def decode_create_message_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "sampling/createMessage":
             refuse(data[key], '"sampling/createMessage"')
@@ -3533,6 +3610,7 @@ def decode_create_message_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -3566,6 +3644,7 @@ def decode_create_message_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "sampling/createMessage":
             refuse(data[key], '"sampling/createMessage"')
@@ -3590,6 +3669,7 @@ def decode_create_message_result(data: Any, notes: Notes) -> Any:
     given = {"content", "model", "role"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "content"]
@@ -3664,6 +3744,7 @@ def decode_create_message_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     given = {"content", "model", "role"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "content"]
@@ -3700,6 +3781,7 @@ def decode_create_message_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"content", "model", "role"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "content"]
@@ -3736,6 +3818,7 @@ def decode_create_message_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"content", "model", "role"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "content"]
@@ -3772,6 +3855,7 @@ def decode_create_message_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"content", "model", "role"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "content"]
@@ -3808,6 +3892,7 @@ def decode_create_task_result(data: Any, notes: Notes) -> Any:
     given = {"task"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "task"]
@@ -3833,6 +3918,7 @@ def decode_discover_request(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -3866,6 +3952,7 @@ def decode_discover_result(data: Any, notes: Notes) -> Any:
     given = {"capabilities", "supported_versions"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.result_type = "complete"
         if "resultType" in data:
@@ -3933,6 +4020,7 @@ def decode_discover_result_response(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -3963,6 +4051,7 @@ def decode_elicit_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "elicitation/create":
             refuse(data[key], '"elicitation/create"')
@@ -3992,6 +4081,7 @@ def decode_elicit_request_form_params(data: Any, notes: Notes) -> Any:
     given = {"message", "requested_schema"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "message"]
@@ -4031,6 +4121,7 @@ def decode_elicit_request_form_params_frame(data: Any, notes: Notes) -> Any:
     given = {"message", "requested_schema"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "message"]
@@ -4069,6 +4160,7 @@ def decode_elicit_request_form_params_meta(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.progress_token = None
         if keys_left:
@@ -4098,6 +4190,7 @@ def decode_elicit_request_form_params_requested_schema(data: Any, notes: Notes) 
     given = {"type", "properties"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "object":
             refuse(data[key], '"object"')
@@ -4131,6 +4224,7 @@ def decode_elicit_request_form_params_requested_schema_v2025_11_25(data: Any, no
     given = {"type", "properties"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "object":
             refuse(data[key], '"object"')
@@ -4164,6 +4258,7 @@ def decode_elicit_request_form_params_v2025_11_25(data: Any, notes: Notes) -> An
     given = {"message", "requested_schema"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.mode = model.meta = None
         value = data[key := "message"]
@@ -4202,6 +4297,7 @@ def decode_elicit_request_form_params_v2026_07_28(data: Any, notes: Notes) -> An
     given = {"message", "requested_schema"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.mode = model.meta = None
         value = data[key := "message"]
@@ -4234,6 +4330,7 @@ def decode_elicit_request_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -4293,6 +4390,7 @@ def decode_elicit_request_url_params(data: Any, notes: Notes) -> Any:
     given = {"mode", "elicitation_id", "message", "url"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "mode"] != "url":
             refuse(data[key], '"url"')
@@ -4330,6 +4428,7 @@ def decode_elicit_request_url_params_meta(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.progress_token = None
         if keys_left:
@@ -4359,6 +4458,7 @@ def decode_elicit_request_url_params_v2026_07_28(data: Any, notes: Notes) -> Any
     given = {"mode", "message", "url"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "mode"] != "url":
             refuse(data[key], '"url"')
@@ -4391,6 +4491,7 @@ def decode_elicit_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -4424,6 +4525,7 @@ def decode_elicit_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "elicitation/create":
             refuse(data[key], '"elicitation/create"')
@@ -4448,6 +4550,7 @@ def decode_elicit_result(data: Any, notes: Notes) -> Any:
     given = {"action"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "action"]
@@ -4482,6 +4585,7 @@ def decode_elicit_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"action"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "action"]
@@ -4518,6 +4622,7 @@ def decode_elicit_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"action"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "action"]
@@ -4550,6 +4655,7 @@ def decode_elicitation_complete_notification(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -4575,6 +4681,7 @@ def decode_elicitation_complete_notification_params(data: Any, notes: Notes) -> 
     given = {"elicitation_id"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         value = data[key := "elicitationId"]
         model.elicitation_id = value if type(value) is str else refuse(value, "a string")
@@ -4594,6 +4701,7 @@ def decode_embedded_resource(data: Any, notes: Notes) -> Any:
     given = {"type", "resource"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "resource":
             refuse(data[key], '"resource"')
@@ -4652,6 +4760,7 @@ def decode_embedded_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"type", "resource"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "resource":
             refuse(data[key], '"resource"')
@@ -4720,6 +4829,7 @@ def decode_error(data: Any, notes: Notes) -> Any:
     given = {"code", "message"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "code"]
         model.code = (
@@ -4796,6 +4906,7 @@ def decode_get_prompt_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "prompts/get":
             refuse(data[key], '"prompts/get"')
@@ -4824,6 +4935,7 @@ def decode_get_prompt_request_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -4857,6 +4969,7 @@ def decode_get_prompt_request_params(data: Any, notes: Notes) -> Any:
     given = {"name"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
@@ -4896,6 +5009,7 @@ def decode_get_prompt_request_params_frame(data: Any, notes: Notes) -> Any:
     given = {"name"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
@@ -4933,6 +5047,7 @@ def decode_get_prompt_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
     given = {"name"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.arguments = model.input_responses = None
         value = data[key := "name"]
@@ -4970,6 +5085,7 @@ def decode_get_prompt_request_params_v2026_07_28(data: Any, notes: Notes) -> Any
     given = {"meta", "name"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "_meta"]
         model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
@@ -5006,6 +5122,7 @@ def decode_get_prompt_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -5039,6 +5156,7 @@ def decode_get_prompt_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -5072,6 +5190,7 @@ def decode_get_prompt_result(data: Any, notes: Notes) -> Any:
     given = {"messages"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.description = None
         value = data[key := "messages"]
@@ -5106,6 +5225,7 @@ def decode_get_prompt_result_response(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -5149,6 +5269,7 @@ def decode_get_prompt_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     given = {"messages"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.description = None
         value = data[key := "messages"]
@@ -5183,6 +5304,7 @@ def decode_get_prompt_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"messages"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.description = None
         value = data[key := "messages"]
@@ -5217,6 +5339,7 @@ def decode_get_prompt_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"messages"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.description = None
         value = data[key := "messages"]
@@ -5251,6 +5374,7 @@ def decode_get_prompt_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"messages"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.result_type = "complete"
         if "resultType" in data:
@@ -5288,6 +5412,7 @@ def decode_get_task_payload_request(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -5321,6 +5446,7 @@ def decode_get_task_payload_request_params(data: Any, notes: Notes) -> Any:
     given = {"task_id"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         value = data[key := "taskId"]
         model.task_id = value if type(value) is str else refuse(value, "a string")
@@ -5340,6 +5466,7 @@ def decode_get_task_payload_result(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.meta = None
         if keys_left:
@@ -5363,6 +5490,7 @@ def decode_get_task_request(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -5396,6 +5524,7 @@ def decode_get_task_request_params(data: Any, notes: Notes) -> Any:
     given = {"task_id"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         value = data[key := "taskId"]
         model.task_id = value if type(value) is str else refuse(value, "a string")
@@ -5415,6 +5544,7 @@ def decode_get_task_result(data: Any, notes: Notes) -> Any:
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     keys_left = len(data) - 5
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "createdAt"]
@@ -5473,6 +5603,7 @@ def decode_header_mismatch_error(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "error"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -5507,6 +5638,7 @@ def decode_header_mismatch_error_error(data: Any, notes: Notes) -> Any:
     given = {"code", "message"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "code"]
         model.code = value if is_among(value, [-32020]) else refuse(value, "-32020")
@@ -5535,6 +5667,7 @@ def decode_icon(data: Any, notes: Notes) -> Any:
     given = {"src"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.mime_type = model.sizes = None
         value = data[key := "src"]
@@ -5571,6 +5704,7 @@ def decode_icons(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.icons = None
         if keys_left:
@@ -5594,6 +5728,7 @@ def decode_image_content(data: Any, notes: Notes) -> Any:
     given = {"type", "data", "mime_type"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "image":
             refuse(data[key], '"image"')
@@ -5624,6 +5759,7 @@ def decode_image_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"type", "data", "mime_type"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "image":
             refuse(data[key], '"image"')
@@ -5658,6 +5794,7 @@ def decode_implementation(data: Any, notes: Notes) -> Any:
     given = {"name", "version"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.description = model.icons = None
         value = data[key := "name"]
@@ -5695,6 +5832,7 @@ def decode_implementation_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"name", "version"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.description = model.icons = None
         value = data[key := "name"]
@@ -5734,6 +5872,7 @@ def decode_implementation_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"name", "version"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.description = model.icons = None
         value = data[key := "name"]
@@ -5775,6 +5914,7 @@ def decode_implementation_with_foreign_fields(data: Any, notes: Notes) -> Any:
     given = {"name", "version"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.description = model.icons = None
         value = data[key := "name"]
@@ -5809,6 +5949,7 @@ def decode_implementation_with_foreign_fields_v2025_06_18(data: Any, notes: Note
     given = {"name", "version"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.description = model.icons = None
         value = data[key := "name"]
@@ -5843,6 +5984,7 @@ def decode_initialize_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "initialize":
             refuse(data[key], '"initialize"')
@@ -5871,6 +6013,7 @@ def decode_initialize_request_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -5904,6 +6047,7 @@ def decode_initialize_request_frame_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -5937,6 +6081,7 @@ def decode_initialize_request_params(data: Any, notes: Notes) -> Any:
     given = {"capabilities", "client_info", "protocol_version"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "capabilities"]
@@ -5961,6 +6106,7 @@ def decode_initialize_request_params_frame(data: Any, notes: Notes) -> Any:
     given = {"capabilities", "client_info", "protocol_version"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "capabilities"]
@@ -5990,6 +6136,7 @@ def decode_initialize_request_params_frame_v2025_06_18(data: Any, notes: Notes) 
     given = {"capabilities", "client_info", "protocol_version"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "capabilities"]
@@ -6019,6 +6166,7 @@ def decode_initialize_request_params_meta(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.progress_token = None
         if keys_left:
@@ -6048,6 +6196,7 @@ def decode_initialize_request_params_v2025_06_18(data: Any, notes: Notes) -> Any
     given = {"capabilities", "client_info", "protocol_version"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "capabilities"]
@@ -6072,6 +6221,7 @@ def decode_initialize_request_params_v2025_11_25(data: Any, notes: Notes) -> Any
     given = {"capabilities", "client_info", "protocol_version"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "capabilities"]
@@ -6101,6 +6251,7 @@ def decode_initialize_request_params_with_foreign_fields(data: Any, notes: Notes
     given = {"capabilities", "client_info", "protocol_version"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "capabilities"]
@@ -6125,6 +6276,7 @@ def decode_initialize_request_params_with_foreign_fields_v2025_06_18(data: Any, 
     given = {"capabilities", "client_info", "protocol_version"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "capabilities"]
@@ -6149,6 +6301,7 @@ def decode_initialize_request_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "initialize":
             refuse(data[key], '"initialize"')
@@ -6177,6 +6330,7 @@ def decode_initialize_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -6210,6 +6364,7 @@ def decode_initialize_result(data: Any, notes: Notes) -> Any:
     given = {"capabilities", "protocol_version", "server_info"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "capabilities"]
@@ -6244,6 +6399,7 @@ def decode_initialize_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     given = {"capabilities", "protocol_version", "server_info"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "capabilities"]
@@ -6278,6 +6434,7 @@ def decode_initialize_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"capabilities", "protocol_version", "server_info"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "capabilities"]
@@ -6312,6 +6469,7 @@ def decode_initialize_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"capabilities", "protocol_version", "server_info"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "capabilities"]
@@ -6346,6 +6504,7 @@ def decode_initialized_notification(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "notifications/initialized":
             refuse(data[key], '"notifications/initialized"')
@@ -6372,6 +6531,7 @@ def decode_initialized_notification_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -6420,6 +6580,7 @@ def decode_input_required_result(data: Any, notes: Notes) -> Any:
     given = {"result_type"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "resultType"] != "input_required":
             refuse(data[key], '"input_required"')
@@ -6472,6 +6633,7 @@ def decode_input_response_request_params(data: Any, notes: Notes) -> Any:
     given = {"meta"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         value = data[key := "_meta"]
         model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
@@ -6507,6 +6669,7 @@ def decode_internal_error(data: Any, notes: Notes) -> Any:
     given = {"code", "message"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "code"]
         model.code = value if is_among(value, [-32603]) else refuse(value, "-32603")
@@ -6535,6 +6698,7 @@ def decode_invalid_params_error(data: Any, notes: Notes) -> Any:
     given = {"code", "message"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "code"]
         model.code = value if is_among(value, [-32602]) else refuse(value, "-32602")
@@ -6563,6 +6727,7 @@ def decode_invalid_request_error(data: Any, notes: Notes) -> Any:
     given = {"code", "message"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "code"]
         model.code = value if is_among(value, [-32600]) else refuse(value, "-32600")
@@ -6643,6 +6808,7 @@ def decode_jsonrpc_error_response(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "error"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -6678,6 +6844,7 @@ def decode_jsonrpc_error_response_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "error"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -6766,6 +6933,7 @@ def decode_jsonrpc_notification(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -6794,6 +6962,7 @@ def decode_jsonrpc_notification_params(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.meta = None
         if keys_left:
@@ -6817,6 +6986,7 @@ def decode_jsonrpc_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -6845,6 +7015,7 @@ def decode_jsonrpc_request(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "id", "method"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -6881,6 +7052,7 @@ def decode_jsonrpc_request_params(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.meta = None
         if keys_left:
@@ -6904,6 +7076,7 @@ def decode_jsonrpc_request_params_meta(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.progress_token = None
         if keys_left:
@@ -6933,6 +7106,7 @@ def decode_jsonrpc_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "id", "method"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -6999,6 +7173,7 @@ def decode_jsonrpc_result_response(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -7029,6 +7204,7 @@ def decode_jsonrpc_result_response_frame(data: Any, notes: Notes, result: Step =
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -7059,6 +7235,7 @@ def decode_jsonrpc_result_response_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -7089,6 +7266,7 @@ def decode_legacy_titled_enum_schema(data: Any, notes: Notes) -> Any:
     given = {"type", "enum"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "string":
             refuse(data[key], '"string"')
@@ -7130,6 +7308,7 @@ def decode_legacy_titled_enum_schema_v2025_11_25(data: Any, notes: Notes) -> Any
     given = {"type", "enum"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "string":
             refuse(data[key], '"string"')
@@ -7615,6 +7794,7 @@ def decode_list_prompts_request(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "prompts/list":
             refuse(data[key], '"prompts/list"')
@@ -7646,6 +7826,7 @@ def decode_list_prompts_request_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -7683,6 +7864,7 @@ def decode_list_prompts_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -7720,6 +7902,7 @@ def decode_list_prompts_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -7753,6 +7936,7 @@ def decode_list_prompts_result(data: Any, notes: Notes) -> Any:
     given = {"prompts"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         model.cache_scope = "private"
@@ -7796,6 +7980,7 @@ def decode_list_prompts_result_response(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -7826,6 +8011,7 @@ def decode_list_prompts_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"prompts"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         model.cache_scope = "private"
@@ -7869,6 +8055,7 @@ def decode_list_prompts_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"prompts"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         model.cache_scope = "private"
@@ -7912,6 +8099,7 @@ def decode_list_prompts_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"prompts"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.result_type = "complete"
         if "resultType" in data:
@@ -7977,6 +8165,7 @@ def decode_list_resource_templates_request(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "resources/templates/list":
             refuse(data[key], '"resources/templates/list"')
@@ -8008,6 +8197,7 @@ def decode_list_resource_templates_request_frame(data: Any, notes: Notes) -> Any
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -8045,6 +8235,7 @@ def decode_list_resource_templates_request_v2025_11_25(data: Any, notes: Notes) 
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -8082,6 +8273,7 @@ def decode_list_resource_templates_request_v2026_07_28(data: Any, notes: Notes) 
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -8115,6 +8307,7 @@ def decode_list_resource_templates_result(data: Any, notes: Notes) -> Any:
     given = {"resource_templates"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         model.cache_scope = "private"
@@ -8158,6 +8351,7 @@ def decode_list_resource_templates_result_response(data: Any, notes: Notes) -> A
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -8188,6 +8382,7 @@ def decode_list_resource_templates_result_v2025_06_18(data: Any, notes: Notes) -
     given = {"resource_templates"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         model.cache_scope = "private"
@@ -8231,6 +8426,7 @@ def decode_list_resource_templates_result_v2025_11_25(data: Any, notes: Notes) -
     given = {"resource_templates"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         model.cache_scope = "private"
@@ -8274,6 +8470,7 @@ def decode_list_resource_templates_result_v2026_07_28(data: Any, notes: Notes) -
     given = {"resource_templates"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.result_type = "complete"
         if "resultType" in data:
@@ -8339,6 +8536,7 @@ def decode_list_resources_request(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "resources/list":
             refuse(data[key], '"resources/list"')
@@ -8370,6 +8568,7 @@ def decode_list_resources_request_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -8407,6 +8606,7 @@ def decode_list_resources_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -8444,6 +8644,7 @@ def decode_list_resources_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -8477,6 +8678,7 @@ def decode_list_resources_result(data: Any, notes: Notes) -> Any:
     given = {"resources"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         model.cache_scope = "private"
@@ -8520,6 +8722,7 @@ def decode_list_resources_result_response(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -8550,6 +8753,7 @@ def decode_list_resources_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"resources"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         model.cache_scope = "private"
@@ -8593,6 +8797,7 @@ def decode_list_resources_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"resources"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         model.cache_scope = "private"
@@ -8636,6 +8841,7 @@ def decode_list_resources_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"resources"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.result_type = "complete"
         if "resultType" in data:
@@ -8701,6 +8907,7 @@ def decode_list_roots_request(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "roots/list":
             refuse(data[key], '"roots/list"')
@@ -8734,6 +8941,7 @@ def decode_list_roots_request_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -8771,6 +8979,7 @@ def decode_list_roots_request_params(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.meta = None
         if keys_left:
@@ -8794,6 +9003,7 @@ def decode_list_roots_request_params_v2026_07_28(data: Any, notes: Notes) -> Any
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.meta = None
         if keys_left:
@@ -8817,6 +9027,7 @@ def decode_list_roots_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "roots/list":
             refuse(data[key], '"roots/list"')
@@ -8845,6 +9056,7 @@ def decode_list_roots_result(data: Any, notes: Notes) -> Any:
     given = {"roots"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "roots"]
@@ -8870,6 +9082,7 @@ def decode_list_roots_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"roots"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "roots"]
@@ -8895,6 +9108,7 @@ def decode_list_roots_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"roots"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "roots"]
@@ -8915,6 +9129,7 @@ def decode_list_tasks_request(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -8952,6 +9167,7 @@ def decode_list_tasks_result(data: Any, notes: Notes) -> Any:
     given = {"tasks"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.next_cursor = None
         value = data[key := "tasks"]
@@ -8981,6 +9197,7 @@ def decode_list_tools_request(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "tools/list":
             refuse(data[key], '"tools/list"')
@@ -9012,6 +9229,7 @@ def decode_list_tools_request_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -9049,6 +9267,7 @@ def decode_list_tools_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -9086,6 +9305,7 @@ def decode_list_tools_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -9119,6 +9339,7 @@ def decode_list_tools_result(data: Any, notes: Notes) -> Any:
     given = {"tools"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         model.cache_scope = "private"
@@ -9162,6 +9383,7 @@ def decode_list_tools_result_response(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -9192,6 +9414,7 @@ def decode_list_tools_result_v2025_03_26(data: Any, notes: Notes) -> Any:
     given = {"tools"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         model.cache_scope = "private"
@@ -9235,6 +9458,7 @@ def decode_list_tools_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"tools"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         model.cache_scope = "private"
@@ -9278,6 +9502,7 @@ def decode_list_tools_result_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"tools"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         model.cache_scope = "private"
@@ -9321,6 +9546,7 @@ def decode_list_tools_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"tools"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.result_type = "complete"
         if "resultType" in data:
@@ -9386,6 +9612,7 @@ def decode_logging_message_notification(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "notifications/message":
             refuse(data[key], '"notifications/message"')
@@ -9409,6 +9636,7 @@ def decode_logging_message_notification_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -9434,6 +9662,7 @@ def decode_logging_message_notification_params(data: Any, notes: Notes) -> Any:
     given = {"data", "level"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "data"]
@@ -9467,6 +9696,7 @@ def decode_logging_message_notification_params_frame(data: Any, notes: Notes) ->
     given = {"data", "level"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "data"]
@@ -9504,6 +9734,7 @@ def decode_logging_message_notification_params_v2026_07_28(data: Any, notes: Not
     given = {"data", "level"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "data"]
@@ -9541,6 +9772,7 @@ def decode_logging_message_notification_v2026_07_28(data: Any, notes: Notes) -> 
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -9578,6 +9810,7 @@ def decode_meta_object(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.progress_token = None
         if keys_left:
@@ -9621,6 +9854,7 @@ def decode_method_not_found_error(data: Any, notes: Notes) -> Any:
     given = {"code", "message"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "code"]
         model.code = value if is_among(value, [-32601]) else refuse(value, "-32601")
@@ -9649,6 +9883,7 @@ def decode_missing_required_client_capability_error(data: Any, notes: Notes) -> 
     given = {"jsonrpc", "error"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -9683,6 +9918,7 @@ def decode_missing_required_client_capability_error_error(data: Any, notes: Note
     given = {"code", "data", "message"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         value = data[key := "code"]
         model.code = value if is_among(value, [-32021]) else refuse(value, "-32021")
@@ -9706,6 +9942,7 @@ def decode_missing_required_client_capability_error_error_data(data: Any, notes:
     given = {"required_capabilities"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         value = data[key := "requiredCapabilities"]
         model.required_capabilities = decode_client_capabilities_v2026_07_28(value, notes)
@@ -9725,6 +9962,7 @@ def decode_model_hint(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.name = None
         if keys_left:
@@ -9748,6 +9986,7 @@ def decode_model_preferences(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.cost_priority = model.hints = model.intelligence_priority = model.speed_priority = None
         if keys_left:
@@ -9820,6 +10059,7 @@ def decode_notification(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
@@ -9845,6 +10085,7 @@ def decode_notification_meta_object(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.io_modelcontextprotocol_subscription_id = None
         if keys_left:
@@ -9874,6 +10115,7 @@ def decode_notification_params(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.meta = None
         if keys_left:
@@ -9925,6 +10167,7 @@ def decode_notification_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.meta = None
         if keys_left:
@@ -9948,6 +10191,7 @@ def decode_notification_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
@@ -9973,6 +10217,7 @@ def decode_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
@@ -9998,8 +10243,10 @@ def decode_number_schema(data: Any, notes: Notes) -> Any:
     given = {"type"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
-        model.default = model.description = model.maximum = model.minimum = model.title = None
+        model.default = model.description = model.maximum = model.minimum = None
+        model.title = None
         value = data[key := "type"]
         model.type = (
             value if type(value) is str and value in {"integer", "number"} else refuse(value, '"integer" or "number"')
@@ -10049,8 +10296,10 @@ def decode_number_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"type"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
-        model.default = model.description = model.maximum = model.minimum = model.title = None
+        model.default = model.description = model.maximum = model.minimum = None
+        model.title = None
         value = data[key := "type"]
         model.type = (
             value if type(value) is str and value in {"integer", "number"} else refuse(value, '"integer" or "number"')
@@ -10104,6 +10353,7 @@ def decode_paginated_request(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.id = None
         model.jsonrpc = "2.0"
@@ -10138,6 +10388,7 @@ def decode_paginated_request_params(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.meta = model.cursor = None
         if keys_left:
@@ -10161,6 +10412,7 @@ def decode_paginated_request_params_frame(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.meta = model.cursor = None
         if keys_left:
@@ -10188,6 +10440,7 @@ def decode_paginated_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.meta = model.cursor = None
         if keys_left:
@@ -10215,6 +10468,7 @@ def decode_paginated_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"meta"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         value = data[key := "_meta"]
         model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
@@ -10240,6 +10494,7 @@ def decode_paginated_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "id", "method"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -10276,6 +10531,7 @@ def decode_paginated_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "id", "method", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -10308,6 +10564,7 @@ def decode_paginated_result(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.meta = model.next_cursor = None
         model.result_type = "complete"
@@ -10340,6 +10597,7 @@ def decode_paginated_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.result_type = "complete"
         if "resultType" in data:
@@ -10375,6 +10633,7 @@ def decode_parse_error(data: Any, notes: Notes) -> Any:
     given = {"code", "message"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "code"]
         model.code = value if is_among(value, [-32700]) else refuse(value, "-32700")
@@ -10403,6 +10662,7 @@ def decode_ping_request(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "ping":
             refuse(data[key], '"ping"')
@@ -10434,6 +10694,7 @@ def decode_ping_request_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -10582,6 +10843,7 @@ def decode_progress_notification(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "notifications/progress":
             refuse(data[key], '"notifications/progress"')
@@ -10605,6 +10867,7 @@ def decode_progress_notification_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -10630,6 +10893,7 @@ def decode_progress_notification_frame_v2025_03_26(data: Any, notes: Notes) -> A
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -10655,6 +10919,7 @@ def decode_progress_notification_params(data: Any, notes: Notes) -> Any:
     given = {"progress", "progress_token"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = model.message = None
         value = data[key := "progress"]
@@ -10701,6 +10966,7 @@ def decode_progress_notification_params_frame(data: Any, notes: Notes) -> Any:
     given = {"progress", "progress_token"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = model.message = None
         value = data[key := "progress"]
@@ -10751,6 +11017,7 @@ def decode_progress_notification_params_frame_v2025_03_26(data: Any, notes: Note
     given = {"progress", "progress_token"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = model.message = None
         value = data[key := "progress"]
@@ -10801,6 +11068,7 @@ def decode_progress_notification_params_v2025_03_26(data: Any, notes: Notes) -> 
     given = {"progress", "progress_token"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = model.message = None
         value = data[key := "progress"]
@@ -10847,6 +11115,7 @@ def decode_progress_notification_params_v2026_07_28(data: Any, notes: Notes) -> 
     given = {"progress", "progress_token"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = model.message = None
         value = data[key := "progress"]
@@ -10897,6 +11166,7 @@ def decode_progress_notification_v2025_03_26(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "notifications/progress":
             refuse(data[key], '"notifications/progress"')
@@ -10920,6 +11190,7 @@ def decode_progress_notification_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -10945,6 +11216,7 @@ def decode_prompt(data: Any, notes: Notes) -> Any:
     given = {"name"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.arguments = model.description = model.icons = None
         value = data[key := "name"]
@@ -10982,6 +11254,7 @@ def decode_prompt_argument(data: Any, notes: Notes) -> Any:
     given = {"name"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.description = None
         value = data[key := "name"]
@@ -11016,6 +11289,7 @@ def decode_prompt_argument_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"name"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.description = None
         value = data[key := "name"]
@@ -11050,6 +11324,7 @@ def decode_prompt_list_changed_notification(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "notifications/prompts/list_changed":
             refuse(data[key], '"notifications/prompts/list_changed"')
@@ -11076,6 +11351,7 @@ def decode_prompt_list_changed_notification_frame(data: Any, notes: Notes) -> An
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -11105,6 +11381,7 @@ def decode_prompt_list_changed_notification_v2026_07_28(data: Any, notes: Notes)
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -11134,6 +11411,7 @@ def decode_prompt_message(data: Any, notes: Notes) -> Any:
     given = {"content", "role"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "content"]
         model.content = decode_any_revision_prompt_message_content(value, notes)
@@ -11157,6 +11435,7 @@ def decode_prompt_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     given = {"content", "role"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "content"]
         model.content = decode_any_revision_prompt_message_content_v2025_03_26(value, notes)
@@ -11180,6 +11459,7 @@ def decode_prompt_message_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"content", "role"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "content"]
         model.content = decode_content_block(value, notes)
@@ -11203,6 +11483,7 @@ def decode_prompt_message_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"content", "role"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "content"]
         model.content = decode_content_block_v2025_11_25(value, notes)
@@ -11226,6 +11507,7 @@ def decode_prompt_reference(data: Any, notes: Notes) -> Any:
     given = {"type", "name"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "ref/prompt":
             refuse(data[key], '"ref/prompt"')
@@ -11253,6 +11535,7 @@ def decode_prompt_reference_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"type", "name"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "ref/prompt":
             refuse(data[key], '"ref/prompt"')
@@ -11281,6 +11564,7 @@ def decode_prompt_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"name"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.arguments = model.description = model.icons = None
         value = data[key := "name"]
@@ -11323,6 +11607,7 @@ def decode_prompt_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"name"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.arguments = model.description = model.icons = None
         value = data[key := "name"]
@@ -11365,6 +11650,7 @@ def decode_read_resource_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "resources/read":
             refuse(data[key], '"resources/read"')
@@ -11393,6 +11679,7 @@ def decode_read_resource_request_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -11426,6 +11713,7 @@ def decode_read_resource_request_params(data: Any, notes: Notes) -> Any:
     given = {"uri"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.input_responses = model.request_state = None
         value = data[key := "uri"]
@@ -11459,6 +11747,7 @@ def decode_read_resource_request_params_frame(data: Any, notes: Notes) -> Any:
     given = {"uri"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.input_responses = model.request_state = None
         value = data[key := "uri"]
@@ -11491,6 +11780,7 @@ def decode_read_resource_request_params_v2025_11_25(data: Any, notes: Notes) -> 
     given = {"uri"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.input_responses = model.request_state = None
         value = data[key := "uri"]
@@ -11523,6 +11813,7 @@ def decode_read_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> 
     given = {"meta", "uri"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "_meta"]
         model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
@@ -11554,6 +11845,7 @@ def decode_read_resource_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -11587,6 +11879,7 @@ def decode_read_resource_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -11620,6 +11913,7 @@ def decode_read_resource_result(data: Any, notes: Notes) -> Any:
     given = {"contents"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         model.cache_scope = "private"
@@ -11682,6 +11976,7 @@ def decode_read_resource_result_response(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -11725,6 +12020,7 @@ def decode_read_resource_result_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"contents"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         model.cache_scope = "private"
@@ -11763,6 +12059,7 @@ def decode_read_resource_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"contents"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.result_type = "complete"
         if "resultType" in data:
@@ -11823,6 +12120,7 @@ def decode_related_task_metadata(data: Any, notes: Notes) -> Any:
     given = {"task_id"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         value = data[key := "taskId"]
         model.task_id = value if type(value) is str else refuse(value, "a string")
@@ -11842,6 +12140,7 @@ def decode_request(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
@@ -11867,6 +12166,7 @@ def decode_request_meta_object(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.io_modelcontextprotocol_client_capabilities = model.io_modelcontextprotocol_client_info = (
             model.io_modelcontextprotocol_log_level
@@ -11951,6 +12251,7 @@ def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"io_modelcontextprotocol_client_capabilities", "io_modelcontextprotocol_protocol_version"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "io.modelcontextprotocol/clientCapabilities"]
         model.io_modelcontextprotocol_client_capabilities = decode_client_capabilities_v2026_07_28(value, notes)
@@ -11998,6 +12299,7 @@ def decode_request_params(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.meta = None
         if keys_left:
@@ -12049,6 +12351,7 @@ def decode_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"meta"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         value = data[key := "_meta"]
         model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
@@ -12068,6 +12371,7 @@ def decode_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
@@ -12093,6 +12397,7 @@ def decode_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
@@ -12118,8 +12423,10 @@ def decode_resource(data: Any, notes: Notes) -> Any:
     given = {"name", "uri"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
-        model.meta = model.annotations = model.description = model.icons = model.mime_type = None
+        model.meta = model.annotations = model.description = model.icons = None
+        model.mime_type = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.size = model.title = None
@@ -12170,6 +12477,7 @@ def decode_resource_contents(data: Any, notes: Notes) -> Any:
     given = {"uri"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.mime_type = None
         value = data[key := "uri"]
@@ -12195,6 +12503,7 @@ def decode_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"uri"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.mime_type = None
         value = data[key := "uri"]
@@ -12224,11 +12533,13 @@ def decode_resource_link(data: Any, notes: Notes) -> Any:
     given = {"type", "name", "uri"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "resource_link":
             refuse(data[key], '"resource_link"')
         model.type = "resource_link"
-        model.meta = model.annotations = model.description = model.icons = model.mime_type = None
+        model.meta = model.annotations = model.description = model.icons = None
+        model.mime_type = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.size = model.title = None
@@ -12284,11 +12595,13 @@ def decode_resource_link_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"type", "name", "uri"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "resource_link":
             refuse(data[key], '"resource_link"')
         model.type = "resource_link"
-        model.meta = model.annotations = model.description = model.icons = model.mime_type = None
+        model.meta = model.annotations = model.description = model.icons = None
+        model.mime_type = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.size = model.title = None
@@ -12344,6 +12657,7 @@ def decode_resource_list_changed_notification(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "notifications/resources/list_changed":
             refuse(data[key], '"notifications/resources/list_changed"')
@@ -12370,6 +12684,7 @@ def decode_resource_list_changed_notification_frame(data: Any, notes: Notes) -> 
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -12399,6 +12714,7 @@ def decode_resource_list_changed_notification_v2026_07_28(data: Any, notes: Note
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -12428,6 +12744,7 @@ def decode_resource_request_params(data: Any, notes: Notes) -> Any:
     given = {"uri"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "uri"]
@@ -12453,6 +12770,7 @@ def decode_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"meta", "uri"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "_meta"]
         model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
@@ -12474,8 +12792,10 @@ def decode_resource_template(data: Any, notes: Notes) -> Any:
     given = {"name", "uri_template"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
-        model.meta = model.annotations = model.description = model.icons = model.mime_type = None
+        model.meta = model.annotations = model.description = model.icons = None
+        model.mime_type = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
@@ -12517,6 +12837,7 @@ def decode_resource_template_reference(data: Any, notes: Notes) -> Any:
     given = {"type", "uri"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "ref/resource":
             refuse(data[key], '"ref/resource"')
@@ -12539,8 +12860,10 @@ def decode_resource_template_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"name", "uri_template"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
-        model.meta = model.annotations = model.description = model.icons = model.mime_type = None
+        model.meta = model.annotations = model.description = model.icons = None
+        model.mime_type = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
@@ -12587,8 +12910,10 @@ def decode_resource_template_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"name", "uri_template"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
-        model.meta = model.annotations = model.description = model.icons = model.mime_type = None
+        model.meta = model.annotations = model.description = model.icons = None
+        model.mime_type = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.title = None
@@ -12635,6 +12960,7 @@ def decode_resource_updated_notification(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "notifications/resources/updated":
             refuse(data[key], '"notifications/resources/updated"')
@@ -12658,6 +12984,7 @@ def decode_resource_updated_notification_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -12683,6 +13010,7 @@ def decode_resource_updated_notification_params(data: Any, notes: Notes) -> Any:
     given = {"uri"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "uri"]
@@ -12703,6 +13031,7 @@ def decode_resource_updated_notification_params_frame(data: Any, notes: Notes) -
     given = {"uri"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "uri"]
@@ -12728,6 +13057,7 @@ def decode_resource_updated_notification_params_v2026_07_28(data: Any, notes: No
     given = {"uri"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "uri"]
@@ -12753,6 +13083,7 @@ def decode_resource_updated_notification_v2026_07_28(data: Any, notes: Notes) ->
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -12778,8 +13109,10 @@ def decode_resource_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"name", "uri"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
-        model.meta = model.annotations = model.description = model.icons = model.mime_type = None
+        model.meta = model.annotations = model.description = model.icons = None
+        model.mime_type = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.size = model.title = None
@@ -12835,8 +13168,10 @@ def decode_resource_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"name", "uri"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
-        model.meta = model.annotations = model.description = model.icons = model.mime_type = None
+        model.meta = model.annotations = model.description = model.icons = None
+        model.mime_type = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
         model.size = model.title = None
@@ -12892,6 +13227,7 @@ def decode_result(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.meta = None
         model.result_type = "complete"
@@ -12920,6 +13256,7 @@ def decode_result_meta_object(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.io_modelcontextprotocol_server_info = None
         if keys_left:
@@ -13028,6 +13365,7 @@ def decode_result_v2026_07_28(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.meta = None
         model.result_type = "complete"
@@ -13063,6 +13401,7 @@ def decode_root(data: Any, notes: Notes) -> Any:
     given = {"uri"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.name = None
         value = data[key := "uri"]
@@ -13088,6 +13427,7 @@ def decode_root_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"uri"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = model.name = None
         value = data[key := "uri"]
@@ -13117,6 +13457,7 @@ def decode_roots_list_changed_notification(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "notifications/roots/list_changed":
             refuse(data[key], '"notifications/roots/list_changed"')
@@ -13143,6 +13484,7 @@ def decode_roots_list_changed_notification_frame(data: Any, notes: Notes) -> Any
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -13172,6 +13514,7 @@ def decode_sampling_message(data: Any, notes: Notes) -> Any:
     given = {"content", "role"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "content"]
@@ -13230,6 +13573,7 @@ def decode_sampling_message_v2025_03_26(data: Any, notes: Notes) -> Any:
     given = {"content", "role"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "content"]
@@ -13254,6 +13598,7 @@ def decode_sampling_message_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"content", "role"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "content"]
@@ -13278,6 +13623,7 @@ def decode_sampling_message_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"content", "role"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "content"]
@@ -13307,6 +13653,7 @@ def decode_sampling_message_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"content", "role"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "content"]
@@ -13336,10 +13683,10 @@ def decode_server_capabilities(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
-        model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
-            model.tasks
-        ) = model.tools = None
+        model.completions = model.experimental = model.extensions = model.logging = None
+        model.prompts = model.resources = model.tasks = model.tools = None
         if keys_left:
             if (value := data.get(key := "experimental")) is not None:
                 model.experimental = check_finite(check_map_of_object(value, notes), notes)
@@ -13386,6 +13733,7 @@ def decode_server_capabilities_prompts(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.list_changed = None
         if keys_left:
@@ -13409,6 +13757,7 @@ def decode_server_capabilities_resources(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.list_changed = model.subscribe = None
         if keys_left:
@@ -13436,6 +13785,7 @@ def decode_server_capabilities_tasks(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.cancel = model.list_ = model.requests = None
         if keys_left:
@@ -13467,6 +13817,7 @@ def decode_server_capabilities_tasks_requests(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.tools = None
         if keys_left:
@@ -13490,6 +13841,7 @@ def decode_server_capabilities_tasks_requests_tools(data: Any, notes: Notes) -> 
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.call = None
         if keys_left:
@@ -13513,6 +13865,7 @@ def decode_server_capabilities_tools(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.list_changed = None
         if keys_left:
@@ -13536,10 +13889,10 @@ def decode_server_capabilities_v2025_03_26(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
-        model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
-            model.tasks
-        ) = model.tools = None
+        model.completions = model.experimental = model.extensions = model.logging = None
+        model.prompts = model.resources = model.tasks = model.tools = None
         if keys_left:
             if (value := data.get(key := "completions")) is not None:
                 model.completions = decode_flag_object(value, notes)
@@ -13586,10 +13939,10 @@ def decode_server_capabilities_v2025_11_25(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
-        model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
-            model.tasks
-        ) = model.tools = None
+        model.completions = model.experimental = model.extensions = model.logging = None
+        model.prompts = model.resources = model.tasks = model.tools = None
         if keys_left:
             if (value := data.get(key := "completions")) is not None:
                 model.completions = decode_flag_object(value, notes)
@@ -13635,10 +13988,10 @@ def decode_server_capabilities_v2026_07_28(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
-        model.completions = model.experimental = model.extensions = model.logging = model.prompts = model.resources = (
-            model.tasks
-        ) = model.tools = None
+        model.completions = model.experimental = model.extensions = model.logging = None
+        model.prompts = model.resources = model.tasks = model.tools = None
         if keys_left:
             if (value := data.get(key := "completions")) is not None:
                 model.completions = decode_flag_object(value, notes)
@@ -14052,6 +14405,7 @@ def decode_set_level_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "logging/setLevel":
             refuse(data[key], '"logging/setLevel"')
@@ -14080,6 +14434,7 @@ def decode_set_level_request_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -14113,6 +14468,7 @@ def decode_set_level_request_params(data: Any, notes: Notes) -> Any:
     given = {"level"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "level"]
@@ -14138,6 +14494,7 @@ def decode_set_level_request_params_frame(data: Any, notes: Notes) -> Any:
     given = {"level"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "level"]
@@ -14168,6 +14525,7 @@ def decode_set_level_request_params_meta(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.progress_token = None
         if keys_left:
@@ -14197,6 +14555,7 @@ def decode_set_level_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"level"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "level"]
@@ -14227,6 +14586,7 @@ def decode_set_level_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -14275,11 +14635,13 @@ def decode_string_schema(data: Any, notes: Notes) -> Any:
     given = {"type"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "string":
             refuse(data[key], '"string"')
         model.type = "string"
-        model.default = model.description = model.format = model.max_length = model.min_length = model.title = None
+        model.default = model.description = model.format = model.max_length = None
+        model.min_length = model.title = None
         if keys_left:
             if (value := data.get(key := "description")) is not None:
                 model.description = value if type(value) is str else refuse(value, "a string")
@@ -14335,11 +14697,13 @@ def decode_string_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"type"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "string":
             refuse(data[key], '"string"')
         model.type = "string"
-        model.default = model.description = model.format = model.max_length = model.min_length = model.title = None
+        model.default = model.description = model.format = model.max_length = None
+        model.min_length = model.title = None
         if keys_left:
             if (value := data.get(key := "default")) is not None:
                 model.default = value if type(value) is str else refuse(value, "a string")
@@ -14395,6 +14759,7 @@ def decode_subscribe_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "resources/subscribe":
             refuse(data[key], '"resources/subscribe"')
@@ -14423,6 +14788,7 @@ def decode_subscribe_request_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -14456,6 +14822,7 @@ def decode_subscribe_request_params(data: Any, notes: Notes) -> Any:
     given = {"uri"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "uri"]
@@ -14476,6 +14843,7 @@ def decode_subscribe_request_params_frame(data: Any, notes: Notes) -> Any:
     given = {"uri"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "uri"]
@@ -14501,6 +14869,7 @@ def decode_subscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.progress_token = None
         if keys_left:
@@ -14530,6 +14899,7 @@ def decode_subscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"uri"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "uri"]
@@ -14555,6 +14925,7 @@ def decode_subscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -14588,6 +14959,7 @@ def decode_subscription_filter(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.prompts_list_changed = model.resource_subscriptions = model.resources_list_changed = (
             model.tools_list_changed
@@ -14625,6 +14997,7 @@ def decode_subscriptions_acknowledged_notification(data: Any, notes: Notes) -> A
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -14650,6 +15023,7 @@ def decode_subscriptions_acknowledged_notification_params(data: Any, notes: Note
     given = {"notifications"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "notifications"]
@@ -14675,6 +15049,7 @@ def decode_subscriptions_listen_request(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -14708,6 +15083,7 @@ def decode_subscriptions_listen_request_params(data: Any, notes: Notes) -> Any:
     given = {"meta", "notifications"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "_meta"]
         model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
@@ -14729,6 +15105,7 @@ def decode_subscriptions_listen_result(data: Any, notes: Notes) -> Any:
     given = {"meta"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.result_type = "complete"
         if "resultType" in data:
@@ -14756,6 +15133,7 @@ def decode_subscriptions_listen_result_meta_object(data: Any, notes: Notes) -> A
     given = {"io_modelcontextprotocol_subscription_id"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.io_modelcontextprotocol_server_info = None
         value = data[key := "io.modelcontextprotocol/subscriptionId"]
@@ -14788,6 +15166,7 @@ def decode_subscriptions_listen_result_response(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "id", "result"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -14818,6 +15197,7 @@ def decode_task(data: Any, notes: Notes) -> Any:
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     keys_left = len(data) - 5
     value: Any
+    key = ""
     try:
         value = data[key := "createdAt"]
         model.created_at = value if type(value) is str else refuse(value, "a string")
@@ -14871,6 +15251,7 @@ def decode_task_augmented_request_params(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.meta = model.task = None
         if keys_left:
@@ -14898,6 +15279,7 @@ def decode_task_augmented_request_params_meta(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.progress_token = None
         if keys_left:
@@ -14927,6 +15309,7 @@ def decode_task_metadata(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.ttl = None
         if keys_left:
@@ -14955,6 +15338,7 @@ def decode_task_status_notification(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "params"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -14980,6 +15364,7 @@ def decode_task_status_notification_params(data: Any, notes: Notes) -> Any:
     given = {"created_at", "last_updated_at", "status", "task_id", "ttl"}
     keys_left = len(data) - 5
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "createdAt"]
@@ -15038,6 +15423,7 @@ def decode_text_content(data: Any, notes: Notes) -> Any:
     given = {"type", "text"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "text":
             refuse(data[key], '"text"')
@@ -15066,6 +15452,7 @@ def decode_text_content_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"type", "text"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "text":
             refuse(data[key], '"text"')
@@ -15098,6 +15485,7 @@ def decode_text_resource_contents(data: Any, notes: Notes) -> Any:
     given = {"text", "uri"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = model.mime_type = None
         value = data[key := "text"]
@@ -15125,6 +15513,7 @@ def decode_text_resource_contents_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"text", "uri"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         model.meta = model.mime_type = None
         value = data[key := "text"]
@@ -15156,6 +15545,7 @@ def decode_titled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
     given = {"type", "items"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "array":
             refuse(data[key], '"array"')
@@ -15211,6 +15601,7 @@ def decode_titled_multi_select_enum_schema_items(data: Any, notes: Notes) -> Any
     given = {"any_of"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         value = data[key := "anyOf"]
         model.any_of = decode_list_of_titled_multi_select_enum_schema_items_any_of_item(value, notes)
@@ -15230,6 +15621,7 @@ def decode_titled_multi_select_enum_schema_items_any_of_item(data: Any, notes: N
     given = {"const", "title"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "const"]
         model.const = value if type(value) is str else refuse(value, "a string")
@@ -15251,6 +15643,7 @@ def decode_titled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     given = {"type", "one_of"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "string":
             refuse(data[key], '"string"')
@@ -15288,6 +15681,7 @@ def decode_titled_single_select_enum_schema_one_of_item(data: Any, notes: Notes)
     given = {"const", "title"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "const"]
         model.const = value if type(value) is str else refuse(value, "a string")
@@ -15309,8 +15703,10 @@ def decode_tool(data: Any, notes: Notes) -> Any:
     given = {"input_schema", "name"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
-        model.meta = model.annotations = model.description = model.execution = model.icons = None
+        model.meta = model.annotations = model.description = model.execution = None
+        model.icons = None
         value = data[key := "inputSchema"]
         model.input_schema = read_with_repair(decode_field_tool_input_schema, repairs.repair_tool_schema, value, notes)
         value = data[key := "name"]
@@ -15359,10 +15755,10 @@ def decode_tool_annotations(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
-        model.destructive_hint = model.idempotent_hint = model.open_world_hint = model.read_only_hint = model.title = (
-            None
-        )
+        model.destructive_hint = model.idempotent_hint = model.open_world_hint = model.read_only_hint = None
+        model.title = None
         if keys_left:
             if (value := data.get(key := "destructiveHint")) is not None:
                 model.destructive_hint = value if type(value) is bool else refuse(value, "a boolean")
@@ -15400,6 +15796,7 @@ def decode_tool_choice(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.mode = None
         if keys_left:
@@ -15427,6 +15824,7 @@ def decode_tool_execution(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.task_support = None
         if keys_left:
@@ -15454,6 +15852,7 @@ def decode_tool_input_schema(data: Any, notes: Notes) -> Any:
     given = {"type"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "object":
             refuse(data[key], '"object"')
@@ -15488,6 +15887,7 @@ def decode_tool_input_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"type"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "object":
             refuse(data[key], '"object"')
@@ -15522,6 +15922,7 @@ def decode_tool_input_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"type"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "object":
             refuse(data[key], '"object"')
@@ -15548,6 +15949,7 @@ def decode_tool_list_changed_notification(data: Any, notes: Notes) -> Any:
     given = {"method"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "notifications/tools/list_changed":
             refuse(data[key], '"notifications/tools/list_changed"')
@@ -15574,6 +15976,7 @@ def decode_tool_list_changed_notification_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -15603,6 +16006,7 @@ def decode_tool_list_changed_notification_v2026_07_28(data: Any, notes: Notes) -
     given = {"jsonrpc", "method"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -15632,6 +16036,7 @@ def decode_tool_output_schema(data: Any, notes: Notes) -> Any:
     given = {"type"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "object":
             refuse(data[key], '"object"')
@@ -15666,6 +16071,7 @@ def decode_tool_output_schema_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"type"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "object":
             refuse(data[key], '"object"')
@@ -15700,6 +16106,7 @@ def decode_tool_output_schema_v2026_07_28(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.schema_ = model.properties = model.required = None
         model.type = "object"
@@ -15724,6 +16131,7 @@ def decode_tool_result_content(data: Any, notes: Notes) -> Any:
     given = {"type", "content", "tool_use_id"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "tool_result":
             refuse(data[key], '"tool_result"')
@@ -15765,6 +16173,7 @@ def decode_tool_result_content_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"type", "content", "tool_use_id"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "tool_result":
             refuse(data[key], '"tool_result"')
@@ -15805,6 +16214,7 @@ def decode_tool_use_content(data: Any, notes: Notes) -> Any:
     given = {"type", "id", "input", "name"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "tool_use":
             refuse(data[key], '"tool_use"')
@@ -15837,8 +16247,10 @@ def decode_tool_v2025_03_26(data: Any, notes: Notes) -> Any:
     given = {"input_schema", "name"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
-        model.meta = model.annotations = model.description = model.execution = model.icons = None
+        model.meta = model.annotations = model.description = model.execution = None
+        model.icons = None
         value = data[key := "inputSchema"]
         model.input_schema = read_with_repair(decode_field_tool_input_schema, repairs.repair_tool_schema, value, notes)
         value = data[key := "name"]
@@ -15888,8 +16300,10 @@ def decode_tool_v2025_06_18(data: Any, notes: Notes) -> Any:
     given = {"input_schema", "name"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
-        model.meta = model.annotations = model.description = model.execution = model.icons = None
+        model.meta = model.annotations = model.description = model.execution = None
+        model.icons = None
         value = data[key := "inputSchema"]
         model.input_schema = read_with_repair(decode_field_tool_input_schema, repairs.repair_tool_schema, value, notes)
         value = data[key := "name"]
@@ -15941,8 +16355,10 @@ def decode_tool_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"input_schema", "name"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
-        model.meta = model.annotations = model.description = model.execution = model.icons = None
+        model.meta = model.annotations = model.description = model.execution = None
+        model.icons = None
         value = data[key := "inputSchema"]
         model.input_schema = read_with_repair(
             decode_field_tool_input_schema_v2025_11_25, repairs.repair_tool_schema, value, notes
@@ -15997,8 +16413,10 @@ def decode_tool_v2026_07_28(data: Any, notes: Notes) -> Any:
     given = {"input_schema", "name"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
-        model.meta = model.annotations = model.description = model.execution = model.icons = None
+        model.meta = model.annotations = model.description = model.execution = None
+        model.icons = None
         value = data[key := "inputSchema"]
         model.input_schema = read_with_repair(
             decode_field_tool_input_schema_v2026_07_28, repairs.repair_tool_schema, value, notes
@@ -16049,6 +16467,7 @@ def decode_unsubscribe_request(data: Any, notes: Notes) -> Any:
     given = {"method", "params"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "method"] != "resources/unsubscribe":
             refuse(data[key], '"resources/unsubscribe"')
@@ -16077,6 +16496,7 @@ def decode_unsubscribe_request_frame(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -16110,6 +16530,7 @@ def decode_unsubscribe_request_params(data: Any, notes: Notes) -> Any:
     given = {"uri"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "uri"]
@@ -16130,6 +16551,7 @@ def decode_unsubscribe_request_params_frame(data: Any, notes: Notes) -> Any:
     given = {"uri"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "uri"]
@@ -16155,6 +16577,7 @@ def decode_unsubscribe_request_params_meta(data: Any, notes: Notes) -> Any:
     given: set[str] = set()
     keys_left = len(data)
     value: Any
+    key = ""
     try:
         model.progress_token = None
         if keys_left:
@@ -16184,6 +16607,7 @@ def decode_unsubscribe_request_params_v2025_11_25(data: Any, notes: Notes) -> An
     given = {"uri"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         model.meta = None
         value = data[key := "uri"]
@@ -16209,6 +16633,7 @@ def decode_unsubscribe_request_v2025_11_25(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "method", "id", "params"}
     keys_left = len(data) - 4
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -16242,6 +16667,7 @@ def decode_unsupported_protocol_version_error(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "error"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -16276,6 +16702,7 @@ def decode_unsupported_protocol_version_error_error(data: Any, notes: Notes) -> 
     given = {"code", "data", "message"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         value = data[key := "code"]
         model.code = value if is_among(value, [-32022]) else refuse(value, "-32022")
@@ -16299,6 +16726,7 @@ def decode_unsupported_protocol_version_error_error_data(data: Any, notes: Notes
     given = {"requested", "supported"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         value = data[key := "requested"]
         model.requested = value if type(value) is str else refuse(value, "a string")
@@ -16320,6 +16748,7 @@ def decode_untitled_multi_select_enum_schema(data: Any, notes: Notes) -> Any:
     given = {"type", "items"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "array":
             refuse(data[key], '"array"')
@@ -16375,6 +16804,7 @@ def decode_untitled_multi_select_enum_schema_items(data: Any, notes: Notes) -> A
     given = {"type", "enum"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "string":
             refuse(data[key], '"string"')
@@ -16397,6 +16827,7 @@ def decode_untitled_single_select_enum_schema(data: Any, notes: Notes) -> Any:
     given = {"type", "enum"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "type"] != "string":
             refuse(data[key], '"string"')
@@ -16434,6 +16865,7 @@ def decode_url_elicitation_required_error(data: Any, notes: Notes) -> Any:
     given = {"jsonrpc", "error"}
     keys_left = len(data) - 2
     value: Any
+    key = ""
     try:
         if data[key := "jsonrpc"] != "2.0":
             refuse(data[key], '"2.0"')
@@ -16468,6 +16900,7 @@ def decode_url_elicitation_required_error_error(data: Any, notes: Notes) -> Any:
     given = {"code", "data", "message"}
     keys_left = len(data) - 3
     value: Any
+    key = ""
     try:
         value = data[key := "code"]
         model.code = value if is_among(value, [-32042]) else refuse(value, "-32042")
@@ -16491,6 +16924,7 @@ def decode_url_elicitation_required_error_error_data(data: Any, notes: Notes) ->
     given = {"elicitations"}
     keys_left = len(data) - 1
     value: Any
+    key = ""
     try:
         value = data[key := "elicitations"]
         model.elicitations = decode_list_of_elicit_request_url_params(value, notes)

@@ -7,6 +7,7 @@ Revisions share a function for as long as it is the same; a later form bears the
 
 # ruff: noqa: E501, E741, E742, I001, RUF001, RUF002, RUF012, RUF022, RUF100, UP013
 # ruff: noqa: E714, SIM102
+# pyright: reportGeneralTypeIssues=false
 
 from __future__ import annotations
 
@@ -151,8 +152,8 @@ def encode_annotated(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Annotated", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "annotations"
     try:
-        key = "annotations"
         value = fields["annotations"]
         if value is not None:
             data[key] = encode_annotations(value, notes)
@@ -168,8 +169,8 @@ def encode_annotations(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Annotations", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "audience"
     try:
-        key = "audience"
         value = fields["audience"]
         if value is not None:
             data[key] = check_list_of_role(check_json_value(value, notes), notes)
@@ -193,8 +194,8 @@ def encode_annotations_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Annotations", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "audience"
     try:
-        key = "audience"
         value = fields["audience"]
         if value is not None:
             data[key] = check_list_of_role(check_json_value(value, notes), notes)
@@ -226,8 +227,8 @@ def encode_audio_content(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "AudioContent", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "annotations"
     try:
-        key = "annotations"
         value = fields["annotations"]
         if value is not None:
             data[key] = encode_annotations(value, notes)
@@ -268,8 +269,8 @@ def encode_audio_content_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "AudioContent", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -314,8 +315,8 @@ def encode_base_metadata(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "BaseMetadata", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "name"
     try:
-        key = "name"
         value = fields["name"]
         data[key] = (
             value
@@ -342,8 +343,8 @@ def encode_blob_resource_contents(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "BlobResourceContents", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "blob"
     try:
-        key = "blob"
         value = fields["blob"]
         data[key] = (
             value
@@ -377,8 +378,8 @@ def encode_blob_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "BlobResourceContents", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -416,8 +417,8 @@ def encode_boolean_schema(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "BooleanSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "default"
     try:
-        key = "default"
         value = fields["default"]
         if value is not None:
             data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
@@ -460,8 +461,8 @@ def encode_cacheable_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CacheableResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_result_meta_object(check_json_value(value, notes), notes)
@@ -510,8 +511,8 @@ def encode_call_tool_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CallToolRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -543,8 +544,8 @@ def encode_call_tool_request_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CallToolRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -589,8 +590,8 @@ def encode_call_tool_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CallToolRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "arguments"
     try:
-        key = "arguments"
         value = fields["arguments"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -627,8 +628,8 @@ def encode_call_tool_request_params_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CallToolRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
@@ -667,8 +668,8 @@ def encode_call_tool_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
         model = as_generated(model, "CallToolRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_request_meta_object(check_json_value(value, notes), notes)
@@ -706,8 +707,8 @@ def encode_call_tool_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
         model = as_generated(model, "CallToolRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         data[key] = (
             fill_in_request_meta_object(check_json_value(value, notes), notes)
@@ -755,8 +756,8 @@ def encode_call_tool_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CallToolRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -801,8 +802,8 @@ def encode_call_tool_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CallToolRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -851,8 +852,8 @@ def encode_call_tool_result(model: Any, notes: Notes) -> Any:
         fields = conversions.substitute_content(model, fields, notes)
     if "structured_content" in model.model_fields_set:
         fields = conversions.omit_structured_content(model, fields, notes)
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields.get("meta")
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -901,8 +902,8 @@ def encode_call_tool_result_response(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CallToolResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -949,8 +950,8 @@ def encode_call_tool_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         fields = conversions.substitute_content(model, fields, notes)
     if "structured_content" in model.model_fields_set:
         fields = conversions.omit_structured_content(model, fields, notes)
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields.get("meta")
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -975,8 +976,8 @@ def encode_call_tool_result_v2025_06_18(model: Any, notes: Notes) -> Any:
     data: dict[str, Any] = {}
     if "structured_content" in model.model_fields_set:
         fields = conversions.omit_structured_content(model, fields, notes)
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields.get("meta")
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -1007,8 +1008,8 @@ def encode_call_tool_result_v2025_11_25(model: Any, notes: Notes) -> Any:
     data: dict[str, Any] = {}
     if "structured_content" in model.model_fields_set:
         fields = conversions.omit_structured_content(model, fields, notes)
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields.get("meta")
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -1037,8 +1038,8 @@ def encode_call_tool_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CallToolResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_result_meta_object(check_json_value(value, notes), notes)
@@ -1076,8 +1077,8 @@ def encode_cancel_task_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CancelTaskRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -1122,8 +1123,8 @@ def encode_cancel_task_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CancelTaskRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "taskId"
     try:
-        key = "taskId"
         value = fields["task_id"]
         data[key] = (
             value
@@ -1142,8 +1143,8 @@ def encode_cancel_task_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CancelTaskResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -1214,8 +1215,8 @@ def encode_cancelled_notification(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CancelledNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -1243,8 +1244,8 @@ def encode_cancelled_notification_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CancelledNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -1281,8 +1282,8 @@ def encode_cancelled_notification_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CancelledNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "reason"
     try:
-        key = "reason"
         value = fields["reason"]
         if value is not None:
             data[key] = (
@@ -1314,8 +1315,8 @@ def encode_cancelled_notification_params_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CancelledNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -1351,8 +1352,8 @@ def encode_cancelled_notification_params_v2025_11_25(model: Any, notes: Notes) -
         model = as_generated(model, "CancelledNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -1385,8 +1386,8 @@ def encode_cancelled_notification_params_v2026_07_28(model: Any, notes: Notes) -
         model = as_generated(model, "CancelledNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
@@ -1422,8 +1423,8 @@ def encode_cancelled_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CancelledNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -1460,8 +1461,8 @@ def encode_cancelled_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CancelledNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -1498,8 +1499,8 @@ def encode_client_capabilities(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ClientCapabilities", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "experimental"
     try:
-        key = "experimental"
         value = fields["experimental"]
         if value is not None:
             data[key] = check_map_of_object(check_json_value(value, notes), notes)
@@ -1550,8 +1551,8 @@ def encode_client_capabilities_elicitation_v2025_11_25(model: Any, notes: Notes)
         model = as_generated(model, "ClientCapabilitiesElicitation", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "form"
     try:
-        key = "form"
         value = fields["form"]
         if value is not None:
             data[key] = encode_flag_object(value, notes)
@@ -1571,8 +1572,8 @@ def encode_client_capabilities_roots(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ClientCapabilitiesRoots", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "listChanged"
     try:
-        key = "listChanged"
         value = fields["list_changed"]
         if value is not None:
             data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
@@ -1610,8 +1611,8 @@ def encode_client_capabilities_sampling_v2025_11_25(model: Any, notes: Notes) ->
         model = as_generated(model, "ClientCapabilitiesSampling", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "context"
     try:
-        key = "context"
         value = fields["context"]
         if value is not None:
             data[key] = encode_flag_object(value, notes)
@@ -1631,8 +1632,8 @@ def encode_client_capabilities_tasks(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ClientCapabilitiesTasks", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "cancel"
     try:
-        key = "cancel"
         value = fields["cancel"]
         if value is not None:
             data[key] = encode_flag_object(value, notes)
@@ -1656,8 +1657,8 @@ def encode_client_capabilities_tasks_requests(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ClientCapabilitiesTasksRequests", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "elicitation"
     try:
-        key = "elicitation"
         value = fields["elicitation"]
         if value is not None:
             data[key] = encode_client_capabilities_tasks_requests_elicitation(value, notes)
@@ -1677,8 +1678,8 @@ def encode_client_capabilities_tasks_requests_elicitation(model: Any, notes: Not
         model = as_generated(model, "ClientCapabilitiesTasksRequestsElicitation", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "create"
     try:
-        key = "create"
         value = fields["create"]
         if value is not None:
             data[key] = encode_flag_object(value, notes)
@@ -1694,8 +1695,8 @@ def encode_client_capabilities_tasks_requests_sampling(model: Any, notes: Notes)
         model = as_generated(model, "ClientCapabilitiesTasksRequestsSampling", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "createMessage"
     try:
-        key = "createMessage"
         value = fields["create_message"]
         if value is not None:
             data[key] = encode_flag_object(value, notes)
@@ -1711,8 +1712,8 @@ def encode_client_capabilities_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ClientCapabilities", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "elicitation"
     try:
-        key = "elicitation"
         value = fields["elicitation"]
         if value is not None:
             data[key] = encode_client_capabilities_elicitation(value, notes)
@@ -1746,8 +1747,8 @@ def encode_client_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ClientCapabilities", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "elicitation"
     try:
-        key = "elicitation"
         value = fields["elicitation"]
         if value is not None:
             data[key] = encode_client_capabilities_elicitation_v2025_11_25(value, notes)
@@ -1779,8 +1780,8 @@ def encode_client_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ClientCapabilities", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "elicitation"
     try:
-        key = "elicitation"
         value = fields["elicitation"]
         if value is not None:
             data[key] = encode_client_capabilities_elicitation_v2025_11_25(value, notes)
@@ -2054,8 +2055,8 @@ def encode_complete_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CompleteRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -2087,8 +2088,8 @@ def encode_complete_request_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CompleteRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -2133,8 +2134,8 @@ def encode_complete_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CompleteRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -2179,8 +2180,8 @@ def encode_complete_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CompleteRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "argument"
     try:
-        key = "argument"
         value = fields["argument"]
         data[key] = encode_complete_request_params_argument(value, notes)
         key = "ref"
@@ -2205,8 +2206,8 @@ def encode_complete_request_params_argument(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CompleteRequestParamsArgument", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "name"
     try:
-        key = "name"
         value = fields["name"]
         data[key] = (
             value
@@ -2232,8 +2233,8 @@ def encode_complete_request_params_context(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CompleteRequestParamsContext", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "arguments"
     try:
-        key = "arguments"
         value = fields["arguments"]
         if value is not None:
             data[key] = check_map_of_string(check_json_value(value, notes), notes)
@@ -2249,8 +2250,8 @@ def encode_complete_request_params_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CompleteRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
@@ -2272,8 +2273,8 @@ def encode_complete_request_params_frame_v2025_06_18(model: Any, notes: Notes) -
         model = as_generated(model, "CompleteRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
@@ -2317,8 +2318,8 @@ def encode_complete_request_params_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CompleteRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "argument"
     try:
-        key = "argument"
         value = fields["argument"]
         data[key] = encode_complete_request_params_argument(value, notes)
         key = "context"
@@ -2340,8 +2341,8 @@ def encode_complete_request_params_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CompleteRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_request_meta_object(check_json_value(value, notes), notes)
@@ -2367,8 +2368,8 @@ def encode_complete_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CompleteRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         data[key] = (
             fill_in_request_meta_object(check_json_value(value, notes), notes)
@@ -2403,8 +2404,8 @@ def encode_complete_request_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CompleteRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -2436,8 +2437,8 @@ def encode_complete_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CompleteRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -2482,8 +2483,8 @@ def encode_complete_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CompleteRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -2528,8 +2529,8 @@ def encode_complete_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CompleteResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -2548,8 +2549,8 @@ def encode_complete_result_completion(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CompleteResultCompletion", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "hasMore"
     try:
-        key = "hasMore"
         value = fields["has_more"]
         if value is not None:
             data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
@@ -2576,8 +2577,8 @@ def encode_complete_result_completion_v2026_07_28(model: Any, notes: Notes) -> A
         model = as_generated(model, "CompleteResultCompletion", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "hasMore"
     try:
-        key = "hasMore"
         value = fields["has_more"]
         if value is not None:
             data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
@@ -2604,8 +2605,8 @@ def encode_complete_result_response(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CompleteResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -2639,8 +2640,8 @@ def encode_complete_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CompleteResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_result_meta_object(check_json_value(value, notes), notes)
@@ -2700,8 +2701,8 @@ def encode_create_message_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CreateMessageRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -2733,8 +2734,8 @@ def encode_create_message_request_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CreateMessageRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             (
@@ -2783,8 +2784,8 @@ def encode_create_message_request_frame_v2025_03_26(model: Any, notes: Notes) ->
         model = as_generated(model, "CreateMessageRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             (
@@ -2833,8 +2834,8 @@ def encode_create_message_request_frame_v2025_06_18(model: Any, notes: Notes) ->
         model = as_generated(model, "CreateMessageRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             (
@@ -2883,8 +2884,8 @@ def encode_create_message_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CreateMessageRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "includeContext"
     try:
-        key = "includeContext"
         value = fields["include_context"]
         if value is not None:
             data[key] = (
@@ -2956,8 +2957,8 @@ def encode_create_message_request_params_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CreateMessageRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
@@ -3026,8 +3027,8 @@ def encode_create_message_request_params_frame_v2025_03_26(model: Any, notes: No
         model = as_generated(model, "CreateMessageRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
@@ -3096,8 +3097,8 @@ def encode_create_message_request_params_frame_v2025_06_18(model: Any, notes: No
         model = as_generated(model, "CreateMessageRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
@@ -3166,8 +3167,8 @@ def encode_create_message_request_params_meta(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CreateMessageRequestParamsMeta", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "progressToken"
     try:
-        key = "progressToken"
         value = fields["progress_token"]
         if value is not None:
             data[key] = (
@@ -3188,8 +3189,8 @@ def encode_create_message_request_params_v2025_03_26(model: Any, notes: Notes) -
         model = as_generated(model, "CreateMessageRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "includeContext"
     try:
-        key = "includeContext"
         value = fields["include_context"]
         if value is not None:
             data[key] = (
@@ -3261,8 +3262,8 @@ def encode_create_message_request_params_v2025_06_18(model: Any, notes: Notes) -
         model = as_generated(model, "CreateMessageRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "includeContext"
     try:
-        key = "includeContext"
         value = fields["include_context"]
         if value is not None:
             data[key] = (
@@ -3334,8 +3335,8 @@ def encode_create_message_request_params_v2025_11_25(model: Any, notes: Notes) -
         model = as_generated(model, "CreateMessageRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_create_message_request_params_meta(check_json_value(value, notes), notes)
@@ -3409,8 +3410,8 @@ def encode_create_message_request_params_v2026_07_28(model: Any, notes: Notes) -
         model = as_generated(model, "CreateMessageRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "includeContext"
     try:
-        key = "includeContext"
         value = fields["include_context"]
         if value is not None:
             data[key] = (
@@ -3484,8 +3485,8 @@ def encode_create_message_request_v2025_03_26(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CreateMessageRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -3517,8 +3518,8 @@ def encode_create_message_request_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CreateMessageRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -3550,8 +3551,8 @@ def encode_create_message_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CreateMessageRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             (
@@ -3600,8 +3601,8 @@ def encode_create_message_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CreateMessageRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -3629,8 +3630,8 @@ def encode_create_message_result(model: Any, notes: Notes) -> Any:
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
         fields = conversions.unwrap_single_block(model, fields, notes)
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields.get("meta")
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -3738,8 +3739,8 @@ def encode_create_message_result_v2025_03_26(model: Any, notes: Notes) -> Any:
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
         fields = conversions.unwrap_single_block(model, fields, notes)
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields.get("meta")
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -3782,8 +3783,8 @@ def encode_create_message_result_v2025_06_18(model: Any, notes: Notes) -> Any:
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
         fields = conversions.unwrap_single_block(model, fields, notes)
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields.get("meta")
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -3824,8 +3825,8 @@ def encode_create_message_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CreateMessageResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -3866,8 +3867,8 @@ def encode_create_message_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CreateMessageResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -3908,8 +3909,8 @@ def encode_create_task_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "CreateTaskResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -3928,8 +3929,8 @@ def encode_discover_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "DiscoverRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -3986,8 +3987,8 @@ def encode_discover_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "DiscoverResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_result_meta_object(check_json_value(value, notes), notes)
@@ -4050,8 +4051,8 @@ def encode_discover_result_response(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "DiscoverResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -4085,8 +4086,8 @@ def encode_elicit_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ElicitRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -4118,8 +4119,8 @@ def encode_elicit_request_form_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ElicitRequestFormParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "message"
     try:
-        key = "message"
         value = fields["message"]
         data[key] = (
             value
@@ -4154,8 +4155,8 @@ def encode_elicit_request_form_params_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ElicitRequestFormParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
@@ -4181,8 +4182,8 @@ def encode_elicit_request_form_params_meta(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ElicitRequestFormParamsMeta", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "progressToken"
     try:
-        key = "progressToken"
         value = fields["progress_token"]
         if value is not None:
             data[key] = (
@@ -4203,8 +4204,8 @@ def encode_elicit_request_form_params_requested_schema(model: Any, notes: Notes)
         model = as_generated(model, "ElicitRequestFormParamsRequestedSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "properties"
     try:
-        key = "properties"
         value = fields["properties"]
         data[key] = encode_map_of_primitive_schema_definition(value, notes)
         key = "required"
@@ -4234,8 +4235,8 @@ def encode_elicit_request_form_params_requested_schema_v2025_11_25(model: Any, n
         model = as_generated(model, "ElicitRequestFormParamsRequestedSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "$schema"
     try:
-        key = "$schema"
         value = fields["schema_"]
         if value is not None:
             data[key] = (
@@ -4273,8 +4274,8 @@ def encode_elicit_request_form_params_v2025_11_25(model: Any, notes: Notes) -> A
         model = as_generated(model, "ElicitRequestFormParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_elicit_request_form_params_meta(check_json_value(value, notes), notes)
@@ -4312,8 +4313,8 @@ def encode_elicit_request_form_params_v2026_07_28(model: Any, notes: Notes) -> A
         model = as_generated(model, "ElicitRequestFormParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "message"
     try:
-        key = "message"
         value = fields["message"]
         data[key] = (
             value
@@ -4351,8 +4352,8 @@ def encode_elicit_request_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ElicitRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             (
@@ -4421,8 +4422,8 @@ def encode_elicit_request_url_params(model: Any, notes: Notes) -> Any:
     data: dict[str, Any] = {}
     if fields.get("url") is not None:
         fields = conversions.add_elicitation_id(model, fields, notes)
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields.get("meta")
         if value is not None:
             data[key] = check_elicit_request_url_params_meta(check_json_value(value, notes), notes)
@@ -4478,8 +4479,8 @@ def encode_elicit_request_url_params_meta(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ElicitRequestURLParamsMeta", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "progressToken"
     try:
-        key = "progressToken"
         value = fields["progress_token"]
         if value is not None:
             data[key] = (
@@ -4500,8 +4501,8 @@ def encode_elicit_request_url_params_v2026_07_28(model: Any, notes: Notes) -> An
         model = as_generated(model, "ElicitRequestURLParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "message"
     try:
-        key = "message"
         value = fields["message"]
         data[key] = (
             value
@@ -4551,8 +4552,8 @@ def encode_elicit_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ElicitRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             (
@@ -4601,8 +4602,8 @@ def encode_elicit_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ElicitRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -4628,8 +4629,8 @@ def encode_elicit_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ElicitResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -4656,8 +4657,8 @@ def encode_elicit_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ElicitResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -4684,8 +4685,8 @@ def encode_elicit_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ElicitResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "action"
     try:
-        key = "action"
         value = fields["action"]
         data[key] = (
             value
@@ -4708,8 +4709,8 @@ def encode_elicitation_complete_notification(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ElicitationCompleteNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -4746,8 +4747,8 @@ def encode_elicitation_complete_notification_params(model: Any, notes: Notes) ->
         model = as_generated(model, "ElicitationCompleteNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "elicitationId"
     try:
-        key = "elicitationId"
         value = fields["elicitation_id"]
         data[key] = (
             value
@@ -4766,8 +4767,8 @@ def encode_embedded_resource(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "EmbeddedResource", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "annotations"
     try:
-        key = "annotations"
         value = fields["annotations"]
         if value is not None:
             data[key] = encode_annotations(value, notes)
@@ -4815,8 +4816,8 @@ def encode_embedded_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "EmbeddedResource", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -4868,8 +4869,8 @@ def encode_error(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Error", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "code"
     try:
-        key = "code"
         value = fields["code"]
         data[key] = (
             value
@@ -4901,8 +4902,8 @@ def encode_error_v2026_07_28(model: Any, notes: Notes) -> Any:
     data: dict[str, Any] = {}
     if fields.get("code") is not None:
         fields = conversions.renumber_not_found(model, fields, notes)
+    key = "code"
     try:
-        key = "code"
         value = fields.get("code")
         data[key] = (
             value
@@ -4936,8 +4937,8 @@ def encode_get_prompt_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "GetPromptRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -4969,8 +4970,8 @@ def encode_get_prompt_request_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "GetPromptRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -5015,8 +5016,8 @@ def encode_get_prompt_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "GetPromptRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "arguments"
     try:
-        key = "arguments"
         value = fields["arguments"]
         if value is not None:
             data[key] = check_map_of_string(check_json_value(value, notes), notes)
@@ -5052,8 +5053,8 @@ def encode_get_prompt_request_params_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "GetPromptRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
@@ -5087,8 +5088,8 @@ def encode_get_prompt_request_params_v2025_11_25(model: Any, notes: Notes) -> An
         model = as_generated(model, "GetPromptRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_request_meta_object(check_json_value(value, notes), notes)
@@ -5122,8 +5123,8 @@ def encode_get_prompt_request_params_v2026_07_28(model: Any, notes: Notes) -> An
         model = as_generated(model, "GetPromptRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         data[key] = (
             fill_in_request_meta_object(check_json_value(value, notes), notes)
@@ -5171,8 +5172,8 @@ def encode_get_prompt_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "GetPromptRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -5217,8 +5218,8 @@ def encode_get_prompt_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "GetPromptRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -5263,8 +5264,8 @@ def encode_get_prompt_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "GetPromptResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -5291,8 +5292,8 @@ def encode_get_prompt_result_response(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "GetPromptResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -5335,8 +5336,8 @@ def encode_get_prompt_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "GetPromptResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -5363,8 +5364,8 @@ def encode_get_prompt_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "GetPromptResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -5391,8 +5392,8 @@ def encode_get_prompt_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "GetPromptResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -5419,8 +5420,8 @@ def encode_get_prompt_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "GetPromptResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_result_meta_object(check_json_value(value, notes), notes)
@@ -5458,8 +5459,8 @@ def encode_get_task_payload_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "GetTaskPayloadRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -5504,8 +5505,8 @@ def encode_get_task_payload_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "GetTaskPayloadRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "taskId"
     try:
-        key = "taskId"
         value = fields["task_id"]
         data[key] = (
             value
@@ -5524,8 +5525,8 @@ def encode_get_task_payload_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "GetTaskPayloadResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -5541,8 +5542,8 @@ def encode_get_task_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "GetTaskRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -5587,8 +5588,8 @@ def encode_get_task_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "GetTaskRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "taskId"
     try:
-        key = "taskId"
         value = fields["task_id"]
         data[key] = (
             value
@@ -5607,8 +5608,8 @@ def encode_get_task_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "GetTaskResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -5679,8 +5680,8 @@ def encode_header_mismatch_error(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "HeaderMismatchError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "error"
     try:
-        key = "error"
         value = fields["error"]
         data[key] = encode_header_mismatch_error_error(value, notes)
         key = "id"
@@ -5715,8 +5716,8 @@ def encode_header_mismatch_error_error(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "HeaderMismatchErrorError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "code"
     try:
-        key = "code"
         value = fields["code"]
         data[key] = (
             check_header_mismatch_error_error_code(check_json_value(value, notes), notes)
@@ -5746,8 +5747,8 @@ def encode_icon(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Icon", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "mimeType"
     try:
-        key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
             data[key] = (
@@ -5786,8 +5787,8 @@ def encode_icons(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Icons", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "icons"
     try:
-        key = "icons"
         value = fields["icons"]
         if value is not None:
             data[key] = encode_list_of_icon(value, notes)
@@ -5803,8 +5804,8 @@ def encode_image_content(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ImageContent", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "annotations"
     try:
-        key = "annotations"
         value = fields["annotations"]
         if value is not None:
             data[key] = encode_annotations(value, notes)
@@ -5845,8 +5846,8 @@ def encode_image_content_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ImageContent", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -5891,8 +5892,8 @@ def encode_implementation(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Implementation", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "name"
     try:
-        key = "name"
         value = fields["name"]
         data[key] = (
             value
@@ -5924,8 +5925,8 @@ def encode_implementation_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Implementation", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "name"
     try:
-        key = "name"
         value = fields["name"]
         data[key] = (
             value
@@ -5964,8 +5965,8 @@ def encode_implementation_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Implementation", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "description"
     try:
-        key = "description"
         value = fields["description"]
         if value is not None:
             data[key] = (
@@ -6019,8 +6020,8 @@ def encode_implementation_with_foreign_fields(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Implementation", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "name"
     try:
-        key = "name"
         value = fields["name"]
         data[key] = (
             value
@@ -6063,8 +6064,8 @@ def encode_implementation_with_foreign_fields_v2025_06_18(model: Any, notes: Not
         model = as_generated(model, "Implementation", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "name"
     try:
-        key = "name"
         value = fields["name"]
         data[key] = (
             value
@@ -6113,8 +6114,8 @@ def encode_initialize_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InitializeRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -6146,8 +6147,8 @@ def encode_initialize_request_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InitializeRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -6192,8 +6193,8 @@ def encode_initialize_request_frame_v2025_06_18(model: Any, notes: Notes) -> Any
         model = as_generated(model, "InitializeRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -6238,8 +6239,8 @@ def encode_initialize_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InitializeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "capabilities"
     try:
-        key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_client_capabilities(value, notes)
         key = "clientInfo"
@@ -6264,8 +6265,8 @@ def encode_initialize_request_params_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InitializeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
@@ -6294,8 +6295,8 @@ def encode_initialize_request_params_frame_v2025_06_18(model: Any, notes: Notes)
         model = as_generated(model, "InitializeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
@@ -6324,8 +6325,8 @@ def encode_initialize_request_params_meta(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InitializeRequestParamsMeta", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "progressToken"
     try:
-        key = "progressToken"
         value = fields["progress_token"]
         if value is not None:
             data[key] = (
@@ -6346,8 +6347,8 @@ def encode_initialize_request_params_v2025_06_18(model: Any, notes: Notes) -> An
         model = as_generated(model, "InitializeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "capabilities"
     try:
-        key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_client_capabilities_v2025_06_18(value, notes)
         key = "clientInfo"
@@ -6372,8 +6373,8 @@ def encode_initialize_request_params_v2025_11_25(model: Any, notes: Notes) -> An
         model = as_generated(model, "InitializeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_initialize_request_params_meta(check_json_value(value, notes), notes)
@@ -6402,8 +6403,8 @@ def encode_initialize_request_params_with_foreign_fields(model: Any, notes: Note
         model = as_generated(model, "InitializeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "capabilities"
     try:
-        key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_client_capabilities(value, notes)
         key = "clientInfo"
@@ -6428,8 +6429,8 @@ def encode_initialize_request_params_with_foreign_fields_v2025_06_18(model: Any,
         model = as_generated(model, "InitializeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "capabilities"
     try:
-        key = "capabilities"
         value = fields["capabilities"]
         data[key] = encode_client_capabilities_v2025_06_18(value, notes)
         key = "clientInfo"
@@ -6454,8 +6455,8 @@ def encode_initialize_request_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InitializeRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -6487,8 +6488,8 @@ def encode_initialize_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InitializeRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -6533,8 +6534,8 @@ def encode_initialize_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InitializeResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -6571,8 +6572,8 @@ def encode_initialize_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InitializeResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -6609,8 +6610,8 @@ def encode_initialize_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InitializeResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -6647,8 +6648,8 @@ def encode_initialize_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InitializeResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -6685,8 +6686,8 @@ def encode_initialized_notification(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InitializedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -6715,8 +6716,8 @@ def encode_initialized_notification_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InitializedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -6772,8 +6773,8 @@ def encode_input_required_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InputRequiredResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_result_meta_object(check_json_value(value, notes), notes)
@@ -6812,8 +6813,8 @@ def encode_input_required_result_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InputRequiredResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_result_meta_object(check_json_value(value, notes), notes)
@@ -6863,8 +6864,8 @@ def encode_input_response_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InputResponseRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         data[key] = (
             fill_in_request_meta_object(check_json_value(value, notes), notes)
@@ -6908,8 +6909,8 @@ def encode_internal_error(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InternalError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "code"
     try:
-        key = "code"
         value = fields["code"]
         data[key] = check_internal_error_code(check_json_value(value, notes), notes) if value is not None else -32603
         key = "data"
@@ -6935,8 +6936,8 @@ def encode_invalid_params_error(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InvalidParamsError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "code"
     try:
-        key = "code"
         value = fields["code"]
         data[key] = (
             check_invalid_params_error_code(check_json_value(value, notes), notes) if value is not None else -32602
@@ -6964,8 +6965,8 @@ def encode_invalid_request_error(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "InvalidRequestError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "code"
     try:
-        key = "code"
         value = fields["code"]
         data[key] = (
             check_invalid_request_error_code(check_json_value(value, notes), notes) if value is not None else -32600
@@ -7037,8 +7038,8 @@ def encode_jsonrpc_error_response(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "JSONRPCErrorResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "error"
     try:
-        key = "error"
         value = fields["error"]
         data[key] = encode_error(value, notes)
         key = "id"
@@ -7076,8 +7077,8 @@ def encode_jsonrpc_error_response_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "JSONRPCErrorResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "error"
     try:
-        key = "error"
         value = fields["error"]
         data[key] = encode_error(value, notes)
         key = "id"
@@ -7112,8 +7113,8 @@ def encode_jsonrpc_error_response_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "JSONRPCErrorResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "error"
     try:
-        key = "error"
         value = fields["error"]
         data[key] = encode_error_v2026_07_28(value, notes)
         key = "id"
@@ -7202,8 +7203,8 @@ def encode_jsonrpc_notification(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "JSONRPCNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -7237,8 +7238,8 @@ def encode_jsonrpc_notification_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "JSONRPCNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -7254,8 +7255,8 @@ def encode_jsonrpc_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "JSONRPCNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -7289,8 +7290,8 @@ def encode_jsonrpc_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "JSONRPCRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -7332,8 +7333,8 @@ def encode_jsonrpc_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "JSONRPCRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
@@ -7349,8 +7350,8 @@ def encode_jsonrpc_request_params_meta(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "JSONRPCRequestParamsMeta", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "progressToken"
     try:
-        key = "progressToken"
         value = fields["progress_token"]
         if value is not None:
             data[key] = (
@@ -7371,8 +7372,8 @@ def encode_jsonrpc_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "JSONRPCRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -7432,8 +7433,8 @@ def encode_jsonrpc_result_response(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "JSONRPCResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -7467,8 +7468,8 @@ def encode_jsonrpc_result_response_frame(model: Any, notes: Notes, result: Step 
         model = as_generated(model, "JSONRPCResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -7502,8 +7503,8 @@ def encode_jsonrpc_result_response_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "JSONRPCResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -7541,8 +7542,8 @@ def encode_legacy_titled_enum_schema(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "LegacyTitledEnumSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "description"
     try:
-        key = "description"
         value = fields["description"]
         if value is not None:
             data[key] = (
@@ -7588,8 +7589,8 @@ def encode_legacy_titled_enum_schema_v2025_11_25(model: Any, notes: Notes) -> An
         model = as_generated(model, "LegacyTitledEnumSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "default"
     try:
-        key = "default"
         value = fields["default"]
         if value is not None:
             data[key] = (
@@ -8124,8 +8125,8 @@ def encode_list_prompts_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListPromptsRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -8158,8 +8159,8 @@ def encode_list_prompts_request_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListPromptsRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -8205,8 +8206,8 @@ def encode_list_prompts_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListPromptsRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -8252,8 +8253,8 @@ def encode_list_prompts_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListPromptsRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -8310,8 +8311,8 @@ def encode_list_prompts_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListPromptsResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -8343,8 +8344,8 @@ def encode_list_prompts_result_response(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListPromptsResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -8378,8 +8379,8 @@ def encode_list_prompts_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListPromptsResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -8411,8 +8412,8 @@ def encode_list_prompts_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListPromptsResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -8444,8 +8445,8 @@ def encode_list_prompts_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListPromptsResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_result_meta_object(check_json_value(value, notes), notes)
@@ -8505,8 +8506,8 @@ def encode_list_resource_templates_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListResourceTemplatesRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -8539,8 +8540,8 @@ def encode_list_resource_templates_request_frame(model: Any, notes: Notes) -> An
         model = as_generated(model, "ListResourceTemplatesRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -8586,8 +8587,8 @@ def encode_list_resource_templates_request_v2025_11_25(model: Any, notes: Notes)
         model = as_generated(model, "ListResourceTemplatesRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -8633,8 +8634,8 @@ def encode_list_resource_templates_request_v2026_07_28(model: Any, notes: Notes)
         model = as_generated(model, "ListResourceTemplatesRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -8691,8 +8692,8 @@ def encode_list_resource_templates_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListResourceTemplatesResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -8724,8 +8725,8 @@ def encode_list_resource_templates_result_response(model: Any, notes: Notes) -> 
         model = as_generated(model, "ListResourceTemplatesResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -8759,8 +8760,8 @@ def encode_list_resource_templates_result_v2025_06_18(model: Any, notes: Notes) 
         model = as_generated(model, "ListResourceTemplatesResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -8792,8 +8793,8 @@ def encode_list_resource_templates_result_v2025_11_25(model: Any, notes: Notes) 
         model = as_generated(model, "ListResourceTemplatesResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -8825,8 +8826,8 @@ def encode_list_resource_templates_result_v2026_07_28(model: Any, notes: Notes) 
         model = as_generated(model, "ListResourceTemplatesResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_result_meta_object(check_json_value(value, notes), notes)
@@ -8886,8 +8887,8 @@ def encode_list_resources_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListResourcesRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -8920,8 +8921,8 @@ def encode_list_resources_request_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListResourcesRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -8967,8 +8968,8 @@ def encode_list_resources_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListResourcesRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -9014,8 +9015,8 @@ def encode_list_resources_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListResourcesRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -9072,8 +9073,8 @@ def encode_list_resources_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListResourcesResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -9105,8 +9106,8 @@ def encode_list_resources_result_response(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListResourcesResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -9140,8 +9141,8 @@ def encode_list_resources_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListResourcesResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -9173,8 +9174,8 @@ def encode_list_resources_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListResourcesResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -9206,8 +9207,8 @@ def encode_list_resources_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListResourcesResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_result_meta_object(check_json_value(value, notes), notes)
@@ -9267,8 +9268,8 @@ def encode_list_roots_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListRootsRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -9301,8 +9302,8 @@ def encode_list_roots_request_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListRootsRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             (
@@ -9352,8 +9353,8 @@ def encode_list_roots_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListRootsRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_meta_object(check_json_value(value, notes), notes)
@@ -9369,8 +9370,8 @@ def encode_list_roots_request_params_v2026_07_28(model: Any, notes: Notes) -> An
         model = as_generated(model, "ListRootsRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -9386,8 +9387,8 @@ def encode_list_roots_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListRootsRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -9414,8 +9415,8 @@ def encode_list_roots_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListRootsResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -9434,8 +9435,8 @@ def encode_list_roots_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListRootsResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -9454,8 +9455,8 @@ def encode_list_roots_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListRootsResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "roots"
     try:
-        key = "roots"
         value = fields["roots"]
         data[key] = encode_list_of_root_v2025_06_18(value, notes)
     except (Fault, KeyError) as error:
@@ -9470,8 +9471,8 @@ def encode_list_tasks_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListTasksRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -9517,8 +9518,8 @@ def encode_list_tasks_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListTasksResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -9545,8 +9546,8 @@ def encode_list_tools_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListToolsRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -9579,8 +9580,8 @@ def encode_list_tools_request_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListToolsRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -9626,8 +9627,8 @@ def encode_list_tools_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListToolsRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -9673,8 +9674,8 @@ def encode_list_tools_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListToolsRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -9731,8 +9732,8 @@ def encode_list_tools_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListToolsResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -9764,8 +9765,8 @@ def encode_list_tools_result_response(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListToolsResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -9799,8 +9800,8 @@ def encode_list_tools_result_v2025_03_26(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListToolsResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -9832,8 +9833,8 @@ def encode_list_tools_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListToolsResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -9865,8 +9866,8 @@ def encode_list_tools_result_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListToolsResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -9898,8 +9899,8 @@ def encode_list_tools_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ListToolsResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_result_meta_object(check_json_value(value, notes), notes)
@@ -9959,8 +9960,8 @@ def encode_logging_message_notification(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "LoggingMessageNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -9988,8 +9989,8 @@ def encode_logging_message_notification_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "LoggingMessageNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -10026,8 +10027,8 @@ def encode_logging_message_notification_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "LoggingMessageNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "data"
     try:
-        key = "data"
         value = fields["data"]
         data[key] = (
             check_json_value(value, notes)
@@ -10062,8 +10063,8 @@ def encode_logging_message_notification_params_frame(model: Any, notes: Notes) -
         model = as_generated(model, "LoggingMessageNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -10102,8 +10103,8 @@ def encode_logging_message_notification_params_v2026_07_28(model: Any, notes: No
         model = as_generated(model, "LoggingMessageNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
@@ -10142,8 +10143,8 @@ def encode_logging_message_notification_v2026_07_28(model: Any, notes: Notes) ->
         model = as_generated(model, "LoggingMessageNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -10194,8 +10195,8 @@ def encode_meta_object(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "MetaObject", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "progressToken"
     try:
-        key = "progressToken"
         value = fields["progress_token"]
         if value is not None:
             data[key] = (
@@ -10226,8 +10227,8 @@ def encode_method_not_found_error(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "MethodNotFoundError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "code"
     try:
-        key = "code"
         value = fields["code"]
         data[key] = (
             check_method_not_found_error_code(check_json_value(value, notes), notes) if value is not None else -32601
@@ -10255,8 +10256,8 @@ def encode_missing_required_client_capability_error(model: Any, notes: Notes) ->
         model = as_generated(model, "MissingRequiredClientCapabilityError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "error"
     try:
-        key = "error"
         value = fields["error"]
         data[key] = encode_missing_required_client_capability_error_error(value, notes)
         key = "id"
@@ -10291,8 +10292,8 @@ def encode_missing_required_client_capability_error_error(model: Any, notes: Not
         model = as_generated(model, "MissingRequiredClientCapabilityErrorError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "code"
     try:
-        key = "code"
         value = fields["code"]
         data[key] = (
             check_missing_required_client_capability_error_error_code(check_json_value(value, notes), notes)
@@ -10321,8 +10322,8 @@ def encode_missing_required_client_capability_error_error_data(model: Any, notes
         model = as_generated(model, "MissingRequiredClientCapabilityErrorErrorData", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "requiredCapabilities"
     try:
-        key = "requiredCapabilities"
         value = fields["required_capabilities"]
         data[key] = encode_client_capabilities_v2026_07_28(value, notes)
     except (Fault, KeyError) as error:
@@ -10337,8 +10338,8 @@ def encode_model_hint(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ModelHint", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "name"
     try:
-        key = "name"
         value = fields["name"]
         if value is not None:
             data[key] = (
@@ -10358,8 +10359,8 @@ def encode_model_preferences(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ModelPreferences", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "costPriority"
     try:
-        key = "costPriority"
         value = fields["cost_priority"]
         if value is not None:
             data[key] = (
@@ -10408,8 +10409,8 @@ def encode_notification(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Notification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             value
@@ -10432,8 +10433,8 @@ def encode_notification_meta_object(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "NotificationMetaObject", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "io.modelcontextprotocol/subscriptionId"
     try:
-        key = "io.modelcontextprotocol/subscriptionId"
         value = fields["io_modelcontextprotocol_subscription_id"]
         if value is not None:
             data[key] = (
@@ -10454,8 +10455,8 @@ def encode_notification_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "NotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -10491,8 +10492,8 @@ def encode_notification_params_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "NotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
@@ -10508,8 +10509,8 @@ def encode_notification_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Notification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             value
@@ -10532,8 +10533,8 @@ def encode_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Notification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             value
@@ -10556,8 +10557,8 @@ def encode_number_schema(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "NumberSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "description"
     try:
-        key = "description"
         value = fields["description"]
         if value is not None:
             data[key] = (
@@ -10608,8 +10609,8 @@ def encode_number_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "NumberSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "default"
     try:
-        key = "default"
         value = fields["default"]
         if value is not None:
             data[key] = (
@@ -10668,8 +10669,8 @@ def encode_paginated_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "PaginatedRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             value
@@ -10692,8 +10693,8 @@ def encode_paginated_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "PaginatedRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "cursor"
     try:
-        key = "cursor"
         value = fields["cursor"]
         if value is not None:
             data[key] = (
@@ -10713,8 +10714,8 @@ def encode_paginated_request_params_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "PaginatedRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
@@ -10738,8 +10739,8 @@ def encode_paginated_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
         model = as_generated(model, "PaginatedRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_request_meta_object(check_json_value(value, notes), notes)
@@ -10763,8 +10764,8 @@ def encode_paginated_request_params_v2026_07_28(model: Any, notes: Notes) -> Any
         model = as_generated(model, "PaginatedRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         data[key] = (
             fill_in_request_meta_object(check_json_value(value, notes), notes)
@@ -10797,8 +10798,8 @@ def encode_paginated_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "PaginatedRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             (
@@ -10844,8 +10845,8 @@ def encode_paginated_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "PaginatedRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             (
@@ -10902,8 +10903,8 @@ def encode_paginated_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "PaginatedResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -10927,8 +10928,8 @@ def encode_paginated_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "PaginatedResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_result_meta_object(check_json_value(value, notes), notes)
@@ -10963,8 +10964,8 @@ def encode_parse_error(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ParseError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "code"
     try:
-        key = "code"
         value = fields["code"]
         data[key] = check_parse_error_code(check_json_value(value, notes), notes) if value is not None else -32700
         key = "data"
@@ -10990,8 +10991,8 @@ def encode_ping_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "PingRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -11024,8 +11025,8 @@ def encode_ping_request_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "PingRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -11202,8 +11203,8 @@ def encode_progress_notification(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ProgressNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -11231,8 +11232,8 @@ def encode_progress_notification_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ProgressNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -11269,8 +11270,8 @@ def encode_progress_notification_frame_v2025_03_26(model: Any, notes: Notes) -> 
         model = as_generated(model, "ProgressNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -11307,8 +11308,8 @@ def encode_progress_notification_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ProgressNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "progress"
     try:
-        key = "progress"
         value = fields["progress"]
         data[key] = (
             value
@@ -11343,8 +11344,8 @@ def encode_progress_notification_params_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ProgressNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -11383,8 +11384,8 @@ def encode_progress_notification_params_frame_v2025_03_26(model: Any, notes: Not
         model = as_generated(model, "ProgressNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -11431,8 +11432,8 @@ def encode_progress_notification_params_v2025_03_26(model: Any, notes: Notes) ->
         model = as_generated(model, "ProgressNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "message"
     try:
-        key = "message"
         value = fields["message"]
         if value is not None:
             data[key] = (
@@ -11475,8 +11476,8 @@ def encode_progress_notification_params_v2026_07_28(model: Any, notes: Notes) ->
         model = as_generated(model, "ProgressNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
@@ -11523,8 +11524,8 @@ def encode_progress_notification_v2025_03_26(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ProgressNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -11552,8 +11553,8 @@ def encode_progress_notification_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ProgressNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -11590,8 +11591,8 @@ def encode_prompt(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Prompt", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "arguments"
     try:
-        key = "arguments"
         value = fields["arguments"]
         if value is not None:
             data[key] = encode_list_of_prompt_argument(value, notes)
@@ -11629,8 +11630,8 @@ def encode_prompt_argument(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "PromptArgument", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "description"
     try:
-        key = "description"
         value = fields["description"]
         if value is not None:
             data[key] = (
@@ -11661,8 +11662,8 @@ def encode_prompt_argument_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "PromptArgument", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "description"
     try:
-        key = "description"
         value = fields["description"]
         if value is not None:
             data[key] = (
@@ -11701,8 +11702,8 @@ def encode_prompt_list_changed_notification(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "PromptListChangedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -11731,8 +11732,8 @@ def encode_prompt_list_changed_notification_frame(model: Any, notes: Notes) -> A
         model = as_generated(model, "PromptListChangedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -11770,8 +11771,8 @@ def encode_prompt_list_changed_notification_v2026_07_28(model: Any, notes: Notes
         model = as_generated(model, "PromptListChangedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -11811,8 +11812,8 @@ def encode_prompt_message(model: Any, notes: Notes) -> Any:
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
         fields = conversions.substitute_content(model, fields, notes)
+    key = "content"
     try:
-        key = "content"
         value = fields.get("content")
         data[key] = encode_prompt_message_content(value, notes)
         key = "role"
@@ -11860,8 +11861,8 @@ def encode_prompt_message_v2025_03_26(model: Any, notes: Notes) -> Any:
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
         fields = conversions.substitute_content(model, fields, notes)
+    key = "content"
     try:
-        key = "content"
         value = fields.get("content")
         data[key] = encode_prompt_message_content_v2025_03_26(value, notes)
         key = "role"
@@ -11883,8 +11884,8 @@ def encode_prompt_message_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "PromptMessage", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "content"
     try:
-        key = "content"
         value = fields["content"]
         data[key] = encode_content_block(value, notes)
         key = "role"
@@ -11906,8 +11907,8 @@ def encode_prompt_message_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "PromptMessage", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "content"
     try:
-        key = "content"
         value = fields["content"]
         data[key] = encode_content_block_v2025_11_25(value, notes)
         key = "role"
@@ -11929,8 +11930,8 @@ def encode_prompt_reference(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "PromptReference", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "name"
     try:
-        key = "name"
         value = fields["name"]
         data[key] = (
             value
@@ -11960,8 +11961,8 @@ def encode_prompt_reference_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "PromptReference", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "name"
     try:
-        key = "name"
         value = fields["name"]
         data[key] = (
             value
@@ -11999,8 +12000,8 @@ def encode_prompt_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Prompt", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -12043,8 +12044,8 @@ def encode_prompt_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Prompt", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -12091,8 +12092,8 @@ def encode_read_resource_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ReadResourceRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -12124,8 +12125,8 @@ def encode_read_resource_request_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ReadResourceRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -12170,8 +12171,8 @@ def encode_read_resource_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ReadResourceRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "uri"
     try:
-        key = "uri"
         value = fields["uri"]
         data[key] = (
             value
@@ -12203,8 +12204,8 @@ def encode_read_resource_request_params_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ReadResourceRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
@@ -12234,8 +12235,8 @@ def encode_read_resource_request_params_v2025_11_25(model: Any, notes: Notes) ->
         model = as_generated(model, "ReadResourceRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_request_meta_object(check_json_value(value, notes), notes)
@@ -12265,8 +12266,8 @@ def encode_read_resource_request_params_v2026_07_28(model: Any, notes: Notes) ->
         model = as_generated(model, "ReadResourceRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         data[key] = (
             fill_in_request_meta_object(check_json_value(value, notes), notes)
@@ -12310,8 +12311,8 @@ def encode_read_resource_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ReadResourceRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -12356,8 +12357,8 @@ def encode_read_resource_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ReadResourceRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -12402,8 +12403,8 @@ def encode_read_resource_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ReadResourceResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -12453,8 +12454,8 @@ def encode_read_resource_result_response(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ReadResourceResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -12497,8 +12498,8 @@ def encode_read_resource_result_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ReadResourceResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -12522,8 +12523,8 @@ def encode_read_resource_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ReadResourceResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_result_meta_object(check_json_value(value, notes), notes)
@@ -12575,8 +12576,8 @@ def encode_related_task_metadata(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "RelatedTaskMetadata", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "taskId"
     try:
-        key = "taskId"
         value = fields["task_id"]
         data[key] = (
             value
@@ -12595,8 +12596,8 @@ def encode_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Request", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             value
@@ -12619,8 +12620,8 @@ def encode_request_meta_object(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "RequestMetaObject", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "progressToken"
     try:
-        key = "progressToken"
         value = fields["progress_token"]
         if value is not None:
             data[key] = (
@@ -12658,8 +12659,8 @@ def encode_request_meta_object_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "RequestMetaObject", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "io.modelcontextprotocol/clientCapabilities"
     try:
-        key = "io.modelcontextprotocol/clientCapabilities"
         value = fields["io_modelcontextprotocol_client_capabilities"]
         data[key] = (
             encode_client_capabilities_v2026_07_28(value, notes)
@@ -12711,8 +12712,8 @@ def encode_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "RequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_request_meta_object(check_json_value(value, notes), notes)
@@ -12750,8 +12751,8 @@ def encode_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "RequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         data[key] = (
             fill_in_request_meta_object(check_json_value(value, notes), notes)
@@ -12776,8 +12777,8 @@ def encode_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Request", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             value
@@ -12800,8 +12801,8 @@ def encode_request_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Request", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             value
@@ -12824,8 +12825,8 @@ def encode_resource(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Resource", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "annotations"
     try:
-        key = "annotations"
         value = fields["annotations"]
         if value is not None:
             data[key] = encode_annotations(value, notes)
@@ -12886,8 +12887,8 @@ def encode_resource_contents(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ResourceContents", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "mimeType"
     try:
-        key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
             data[key] = (
@@ -12914,8 +12915,8 @@ def encode_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ResourceContents", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -12946,8 +12947,8 @@ def encode_resource_link(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ResourceLink", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -13024,8 +13025,8 @@ def encode_resource_link_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ResourceLink", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -13106,8 +13107,8 @@ def encode_resource_list_changed_notification(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ResourceListChangedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -13136,8 +13137,8 @@ def encode_resource_list_changed_notification_frame(model: Any, notes: Notes) ->
         model = as_generated(model, "ResourceListChangedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -13175,8 +13176,8 @@ def encode_resource_list_changed_notification_v2026_07_28(model: Any, notes: Not
         model = as_generated(model, "ResourceListChangedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -13214,8 +13215,8 @@ def encode_resource_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ResourceRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_request_meta_object(check_json_value(value, notes), notes)
@@ -13238,8 +13239,8 @@ def encode_resource_request_params_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ResourceRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         data[key] = (
             fill_in_request_meta_object(check_json_value(value, notes), notes)
@@ -13271,8 +13272,8 @@ def encode_resource_template(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ResourceTemplate", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "annotations"
     try:
-        key = "annotations"
         value = fields["annotations"]
         if value is not None:
             data[key] = encode_annotations(value, notes)
@@ -13325,8 +13326,8 @@ def encode_resource_template_reference(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ResourceTemplateReference", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "type"
     try:
-        key = "type"
         value = fields["type"]
         data[key] = (
             (
@@ -13356,8 +13357,8 @@ def encode_resource_template_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ResourceTemplate", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -13415,8 +13416,8 @@ def encode_resource_template_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ResourceTemplate", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -13478,8 +13479,8 @@ def encode_resource_updated_notification(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ResourceUpdatedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -13507,8 +13508,8 @@ def encode_resource_updated_notification_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ResourceUpdatedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -13545,8 +13546,8 @@ def encode_resource_updated_notification_params(model: Any, notes: Notes) -> Any
         model = as_generated(model, "ResourceUpdatedNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "uri"
     try:
-        key = "uri"
         value = fields["uri"]
         data[key] = (
             value
@@ -13565,8 +13566,8 @@ def encode_resource_updated_notification_params_frame(model: Any, notes: Notes) 
         model = as_generated(model, "ResourceUpdatedNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -13589,8 +13590,8 @@ def encode_resource_updated_notification_params_v2026_07_28(model: Any, notes: N
         model = as_generated(model, "ResourceUpdatedNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
@@ -13613,8 +13614,8 @@ def encode_resource_updated_notification_v2026_07_28(model: Any, notes: Notes) -
         model = as_generated(model, "ResourceUpdatedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -13651,8 +13652,8 @@ def encode_resource_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Resource", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -13718,8 +13719,8 @@ def encode_resource_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Resource", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -13789,8 +13790,8 @@ def encode_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Result", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -13806,8 +13807,8 @@ def encode_result_meta_object(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ResultMetaObject", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "io.modelcontextprotocol/serverInfo"
     try:
-        key = "io.modelcontextprotocol/serverInfo"
         value = fields["io_modelcontextprotocol_server_info"]
         if value is not None:
             data[key] = encode_implementation_v2025_11_25(value, notes)
@@ -13877,8 +13878,8 @@ def encode_result_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Result", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_result_meta_object(check_json_value(value, notes), notes)
@@ -13905,8 +13906,8 @@ def encode_root(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Root", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "name"
     try:
-        key = "name"
         value = fields["name"]
         if value is not None:
             data[key] = (
@@ -13933,8 +13934,8 @@ def encode_root_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Root", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -13965,8 +13966,8 @@ def encode_roots_list_changed_notification(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "RootsListChangedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -13995,8 +13996,8 @@ def encode_roots_list_changed_notification_frame(model: Any, notes: Notes) -> An
         model = as_generated(model, "RootsListChangedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -14036,8 +14037,8 @@ def encode_sampling_message(model: Any, notes: Notes) -> Any:
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
         fields = conversions.unwrap_single_block(model, fields, notes)
+    key = "content"
     try:
-        key = "content"
         value = fields.get("content")
         data[key] = encode_create_message_result_content(value, notes)
         key = "role"
@@ -14091,8 +14092,8 @@ def encode_sampling_message_v2025_03_26(model: Any, notes: Notes) -> Any:
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
         fields = conversions.unwrap_single_block(model, fields, notes)
+    key = "content"
     try:
-        key = "content"
         value = fields.get("content")
         data[key] = encode_create_message_result_content_v2025_03_26(value, notes)
         key = "role"
@@ -14116,8 +14117,8 @@ def encode_sampling_message_v2025_06_18(model: Any, notes: Notes) -> Any:
     data: dict[str, Any] = {}
     if fields.get("content") is not None:
         fields = conversions.unwrap_single_block(model, fields, notes)
+    key = "content"
     try:
-        key = "content"
         value = fields.get("content")
         data[key] = encode_create_message_result_content_v2025_06_18(value, notes)
         key = "role"
@@ -14139,8 +14140,8 @@ def encode_sampling_message_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "SamplingMessage", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -14166,8 +14167,8 @@ def encode_sampling_message_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "SamplingMessage", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -14193,8 +14194,8 @@ def encode_server_capabilities(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ServerCapabilities", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "experimental"
     try:
-        key = "experimental"
         value = fields["experimental"]
         if value is not None:
             data[key] = check_map_of_object(check_json_value(value, notes), notes)
@@ -14241,8 +14242,8 @@ def encode_server_capabilities_prompts(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ServerCapabilitiesPrompts", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "listChanged"
     try:
-        key = "listChanged"
         value = fields["list_changed"]
         if value is not None:
             data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
@@ -14258,8 +14259,8 @@ def encode_server_capabilities_resources(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ServerCapabilitiesResources", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "listChanged"
     try:
-        key = "listChanged"
         value = fields["list_changed"]
         if value is not None:
             data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
@@ -14279,8 +14280,8 @@ def encode_server_capabilities_tasks(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ServerCapabilitiesTasks", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "cancel"
     try:
-        key = "cancel"
         value = fields["cancel"]
         if value is not None:
             data[key] = encode_flag_object(value, notes)
@@ -14304,8 +14305,8 @@ def encode_server_capabilities_tasks_requests(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ServerCapabilitiesTasksRequests", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "tools"
     try:
-        key = "tools"
         value = fields["tools"]
         if value is not None:
             data[key] = encode_server_capabilities_tasks_requests_tools(value, notes)
@@ -14321,8 +14322,8 @@ def encode_server_capabilities_tasks_requests_tools(model: Any, notes: Notes) ->
         model = as_generated(model, "ServerCapabilitiesTasksRequestsTools", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "call"
     try:
-        key = "call"
         value = fields["call"]
         if value is not None:
             data[key] = encode_flag_object(value, notes)
@@ -14338,8 +14339,8 @@ def encode_server_capabilities_tools(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ServerCapabilitiesTools", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "listChanged"
     try:
-        key = "listChanged"
         value = fields["list_changed"]
         if value is not None:
             data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
@@ -14355,8 +14356,8 @@ def encode_server_capabilities_v2025_03_26(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ServerCapabilities", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "completions"
     try:
-        key = "completions"
         value = fields["completions"]
         if value is not None:
             data[key] = encode_flag_object(value, notes)
@@ -14398,8 +14399,8 @@ def encode_server_capabilities_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ServerCapabilities", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "completions"
     try:
-        key = "completions"
         value = fields["completions"]
         if value is not None:
             data[key] = encode_flag_object(value, notes)
@@ -14439,8 +14440,8 @@ def encode_server_capabilities_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ServerCapabilities", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "completions"
     try:
-        key = "completions"
         value = fields["completions"]
         if value is not None:
             data[key] = encode_flag_object(value, notes)
@@ -14783,8 +14784,8 @@ def encode_set_level_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "SetLevelRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -14816,8 +14817,8 @@ def encode_set_level_request_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "SetLevelRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -14862,8 +14863,8 @@ def encode_set_level_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "SetLevelRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "level"
     try:
-        key = "level"
         value = fields["level"]
         data[key] = (
             value
@@ -14883,8 +14884,8 @@ def encode_set_level_request_params_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "SetLevelRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
@@ -14908,8 +14909,8 @@ def encode_set_level_request_params_meta(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "SetLevelRequestParamsMeta", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "progressToken"
     try:
-        key = "progressToken"
         value = fields["progress_token"]
         if value is not None:
             data[key] = (
@@ -14930,8 +14931,8 @@ def encode_set_level_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
         model = as_generated(model, "SetLevelRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_set_level_request_params_meta(check_json_value(value, notes), notes)
@@ -14955,8 +14956,8 @@ def encode_set_level_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "SetLevelRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -15010,8 +15011,8 @@ def encode_string_schema(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "StringSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "description"
     try:
-        key = "description"
         value = fields["description"]
         if value is not None:
             data[key] = (
@@ -15074,8 +15075,8 @@ def encode_string_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "StringSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "default"
     try:
-        key = "default"
         value = fields["default"]
         if value is not None:
             data[key] = (
@@ -15146,8 +15147,8 @@ def encode_subscribe_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "SubscribeRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -15179,8 +15180,8 @@ def encode_subscribe_request_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "SubscribeRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -15225,8 +15226,8 @@ def encode_subscribe_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "SubscribeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "uri"
     try:
-        key = "uri"
         value = fields["uri"]
         data[key] = (
             value
@@ -15245,8 +15246,8 @@ def encode_subscribe_request_params_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "SubscribeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
@@ -15269,8 +15270,8 @@ def encode_subscribe_request_params_meta(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "SubscribeRequestParamsMeta", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "progressToken"
     try:
-        key = "progressToken"
         value = fields["progress_token"]
         if value is not None:
             data[key] = (
@@ -15291,8 +15292,8 @@ def encode_subscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> Any
         model = as_generated(model, "SubscribeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_subscribe_request_params_meta(check_json_value(value, notes), notes)
@@ -15315,8 +15316,8 @@ def encode_subscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "SubscribeRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -15361,8 +15362,8 @@ def encode_subscription_filter(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "SubscriptionFilter", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "promptsListChanged"
     try:
-        key = "promptsListChanged"
         value = fields["prompts_list_changed"]
         if value is not None:
             data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
@@ -15390,8 +15391,8 @@ def encode_subscriptions_acknowledged_notification(model: Any, notes: Notes) -> 
         model = as_generated(model, "SubscriptionsAcknowledgedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -15428,8 +15429,8 @@ def encode_subscriptions_acknowledged_notification_params(model: Any, notes: Not
         model = as_generated(model, "SubscriptionsAcknowledgedNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_notification_meta_object(check_json_value(value, notes), notes)
@@ -15448,8 +15449,8 @@ def encode_subscriptions_listen_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "SubscriptionsListenRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -15494,8 +15495,8 @@ def encode_subscriptions_listen_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "SubscriptionsListenRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         data[key] = (
             fill_in_request_meta_object(check_json_value(value, notes), notes)
@@ -15523,8 +15524,8 @@ def encode_subscriptions_listen_result(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "SubscriptionsListenResult", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         data[key] = check_subscriptions_listen_result_meta_object(check_json_value(value, notes), notes)
         key = "resultType"
@@ -15550,8 +15551,8 @@ def encode_subscriptions_listen_result_meta_object(model: Any, notes: Notes) -> 
         model = as_generated(model, "SubscriptionsListenResultMetaObject", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "io.modelcontextprotocol/serverInfo"
     try:
-        key = "io.modelcontextprotocol/serverInfo"
         value = fields["io_modelcontextprotocol_server_info"]
         if value is not None:
             data[key] = encode_implementation_v2025_11_25(value, notes)
@@ -15575,8 +15576,8 @@ def encode_subscriptions_listen_result_response(model: Any, notes: Notes) -> Any
         model = as_generated(model, "SubscriptionsListenResultResponse", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -15610,8 +15611,8 @@ def encode_task(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Task", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "createdAt"
     try:
-        key = "createdAt"
         value = fields["created_at"]
         data[key] = (
             value
@@ -15678,8 +15679,8 @@ def encode_task_augmented_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "TaskAugmentedRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_task_augmented_request_params_meta(check_json_value(value, notes), notes)
@@ -15699,8 +15700,8 @@ def encode_task_augmented_request_params_meta(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "TaskAugmentedRequestParamsMeta", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "progressToken"
     try:
-        key = "progressToken"
         value = fields["progress_token"]
         if value is not None:
             data[key] = (
@@ -15721,8 +15722,8 @@ def encode_task_metadata(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "TaskMetadata", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "ttl"
     try:
-        key = "ttl"
         value = fields["ttl"]
         if value is not None:
             data[key] = (
@@ -15742,8 +15743,8 @@ def encode_task_status_notification(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "TaskStatusNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -15780,8 +15781,8 @@ def encode_task_status_notification_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "TaskStatusNotificationParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -15852,8 +15853,8 @@ def encode_text_content(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "TextContent", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "annotations"
     try:
-        key = "annotations"
         value = fields["annotations"]
         if value is not None:
             data[key] = encode_annotations(value, notes)
@@ -15887,8 +15888,8 @@ def encode_text_content_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "TextContent", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -15926,8 +15927,8 @@ def encode_text_resource_contents(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "TextResourceContents", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "mimeType"
     try:
-        key = "mimeType"
         value = fields["mime_type"]
         if value is not None:
             data[key] = (
@@ -15961,8 +15962,8 @@ def encode_text_resource_contents_v2025_06_18(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "TextResourceContents", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -16000,8 +16001,8 @@ def encode_titled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "TitledMultiSelectEnumSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "default"
     try:
-        key = "default"
         value = fields["default"]
         if value is not None:
             data[key] = check_list_of_string(check_json_value(value, notes), notes)
@@ -16063,8 +16064,8 @@ def encode_titled_multi_select_enum_schema_items(model: Any, notes: Notes) -> An
         model = as_generated(model, "TitledMultiSelectEnumSchemaItems", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "anyOf"
     try:
-        key = "anyOf"
         value = fields["any_of"]
         data[key] = encode_list_of_titled_multi_select_enum_schema_items_any_of_item(value, notes)
     except (Fault, KeyError) as error:
@@ -16079,8 +16080,8 @@ def encode_titled_multi_select_enum_schema_items_any_of_item(model: Any, notes: 
         model = as_generated(model, "TitledMultiSelectEnumSchemaItemsAnyOfItem", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "const"
     try:
-        key = "const"
         value = fields["const"]
         data[key] = (
             value
@@ -16106,8 +16107,8 @@ def encode_titled_single_select_enum_schema(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "TitledSingleSelectEnumSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "default"
     try:
-        key = "default"
         value = fields["default"]
         if value is not None:
             data[key] = (
@@ -16157,8 +16158,8 @@ def encode_titled_single_select_enum_schema_one_of_item(model: Any, notes: Notes
         model = as_generated(model, "TitledSingleSelectEnumSchemaOneOfItem", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "const"
     try:
-        key = "const"
         value = fields["const"]
         data[key] = (
             value
@@ -16184,8 +16185,8 @@ def encode_tool(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Tool", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "description"
     try:
-        key = "description"
         value = fields["description"]
         if value is not None:
             data[key] = (
@@ -16230,8 +16231,8 @@ def encode_tool_annotations(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ToolAnnotations", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "destructiveHint"
     try:
-        key = "destructiveHint"
         value = fields["destructive_hint"]
         if value is not None:
             data[key] = value if type(value) is bool else check_boolean(check_json_value(value, notes), notes)
@@ -16267,8 +16268,8 @@ def encode_tool_choice(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ToolChoice", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "mode"
     try:
-        key = "mode"
         value = fields["mode"]
         if value is not None:
             data[key] = (
@@ -16288,8 +16289,8 @@ def encode_tool_execution(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ToolExecution", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "taskSupport"
     try:
-        key = "taskSupport"
         value = fields["task_support"]
         if value is not None:
             data[key] = (
@@ -16309,8 +16310,8 @@ def encode_tool_input_schema(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ToolInputSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "properties"
     try:
-        key = "properties"
         value = fields["properties"]
         if value is not None:
             data[key] = check_tool_input_schema_properties(check_json_value(value, notes), notes)
@@ -16341,8 +16342,8 @@ def encode_tool_input_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ToolInputSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "$schema"
     try:
-        key = "$schema"
         value = fields["schema_"]
         if value is not None:
             data[key] = (
@@ -16381,8 +16382,8 @@ def encode_tool_input_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ToolInputSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "$schema"
     try:
-        key = "$schema"
         value = fields["schema_"]
         if value is not None:
             data[key] = (
@@ -16413,8 +16414,8 @@ def encode_tool_list_changed_notification(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ToolListChangedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -16443,8 +16444,8 @@ def encode_tool_list_changed_notification_frame(model: Any, notes: Notes) -> Any
         model = as_generated(model, "ToolListChangedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -16482,8 +16483,8 @@ def encode_tool_list_changed_notification_v2026_07_28(model: Any, notes: Notes) 
         model = as_generated(model, "ToolListChangedNotification", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "jsonrpc"
     try:
-        key = "jsonrpc"
         value = fields["jsonrpc"]
         data[key] = (
             (
@@ -16521,8 +16522,8 @@ def encode_tool_output_schema(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ToolOutputSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "properties"
     try:
-        key = "properties"
         value = fields["properties"]
         if value is not None:
             data[key] = check_tool_input_schema_properties(check_json_value(value, notes), notes)
@@ -16553,8 +16554,8 @@ def encode_tool_output_schema_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ToolOutputSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "$schema"
     try:
-        key = "$schema"
         value = fields["schema_"]
         if value is not None:
             data[key] = (
@@ -16593,8 +16594,8 @@ def encode_tool_output_schema_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ToolOutputSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "$schema"
     try:
-        key = "$schema"
         value = fields["schema_"]
         if value is not None:
             data[key] = (
@@ -16621,8 +16622,8 @@ def encode_tool_result_content(model: Any, notes: Notes) -> Any:
     data: dict[str, Any] = {}
     if "structured_content" in model.model_fields_set:
         fields = conversions.omit_structured_content(model, fields, notes)
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields.get("meta")
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -16669,8 +16670,8 @@ def encode_tool_result_content_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ToolResultContent", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -16715,8 +16716,8 @@ def encode_tool_use_content(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "ToolUseContent", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -16760,8 +16761,8 @@ def encode_tool_v2025_03_26(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Tool", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "annotations"
     try:
-        key = "annotations"
         value = fields["annotations"]
         if value is not None:
             data[key] = encode_tool_annotations(value, notes)
@@ -16811,8 +16812,8 @@ def encode_tool_v2025_06_18(model: Any, notes: Notes) -> Any:
     data: dict[str, Any] = {}
     if fields.get("output_schema") is not None:
         fields = conversions.omit_output_schema(model, fields, notes)
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields.get("meta")
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -16864,8 +16865,8 @@ def encode_tool_v2025_11_25(model: Any, notes: Notes) -> Any:
     data: dict[str, Any] = {}
     if fields.get("output_schema") is not None:
         fields = conversions.omit_output_schema(model, fields, notes)
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields.get("meta")
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -16923,8 +16924,8 @@ def encode_tool_v2026_07_28(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "Tool", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_object(check_json_value(value, notes), notes)
@@ -16978,8 +16979,8 @@ def encode_unsubscribe_request(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "UnsubscribeRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "method"
     try:
-        key = "method"
         value = fields["method"]
         data[key] = (
             (
@@ -17011,8 +17012,8 @@ def encode_unsubscribe_request_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "UnsubscribeRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -17057,8 +17058,8 @@ def encode_unsubscribe_request_params(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "UnsubscribeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "uri"
     try:
-        key = "uri"
         value = fields["uri"]
         data[key] = (
             value
@@ -17077,8 +17078,8 @@ def encode_unsubscribe_request_params_frame(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "UnsubscribeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_jsonrpc_request_params_meta(check_json_value(value, notes), notes)
@@ -17101,8 +17102,8 @@ def encode_unsubscribe_request_params_meta(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "UnsubscribeRequestParamsMeta", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "progressToken"
     try:
-        key = "progressToken"
         value = fields["progress_token"]
         if value is not None:
             data[key] = (
@@ -17123,8 +17124,8 @@ def encode_unsubscribe_request_params_v2025_11_25(model: Any, notes: Notes) -> A
         model = as_generated(model, "UnsubscribeRequestParams", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "_meta"
     try:
-        key = "_meta"
         value = fields["meta"]
         if value is not None:
             data[key] = check_unsubscribe_request_params_meta(check_json_value(value, notes), notes)
@@ -17147,8 +17148,8 @@ def encode_unsubscribe_request_v2025_11_25(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "UnsubscribeRequest", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "id"
     try:
-        key = "id"
         value = fields["id"]
         data[key] = (
             value
@@ -17193,8 +17194,8 @@ def encode_unsupported_protocol_version_error(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "UnsupportedProtocolVersionError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "error"
     try:
-        key = "error"
         value = fields["error"]
         data[key] = encode_unsupported_protocol_version_error_error(value, notes)
         key = "id"
@@ -17229,8 +17230,8 @@ def encode_unsupported_protocol_version_error_error(model: Any, notes: Notes) ->
         model = as_generated(model, "UnsupportedProtocolVersionErrorError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "code"
     try:
-        key = "code"
         value = fields["code"]
         data[key] = (
             check_unsupported_protocol_version_error_error_code(check_json_value(value, notes), notes)
@@ -17259,8 +17260,8 @@ def encode_unsupported_protocol_version_error_error_data(model: Any, notes: Note
         model = as_generated(model, "UnsupportedProtocolVersionErrorErrorData", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "requested"
     try:
-        key = "requested"
         value = fields["requested"]
         data[key] = (
             value
@@ -17282,8 +17283,8 @@ def encode_untitled_multi_select_enum_schema(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "UntitledMultiSelectEnumSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "default"
     try:
-        key = "default"
         value = fields["default"]
         if value is not None:
             data[key] = check_list_of_string(check_json_value(value, notes), notes)
@@ -17345,8 +17346,8 @@ def encode_untitled_multi_select_enum_schema_items(model: Any, notes: Notes) -> 
         model = as_generated(model, "UntitledMultiSelectEnumSchemaItems", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "enum"
     try:
-        key = "enum"
         value = fields["enum"]
         data[key] = check_list_of_string(check_json_value(value, notes), notes)
         key = "type"
@@ -17372,8 +17373,8 @@ def encode_untitled_single_select_enum_schema(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "UntitledSingleSelectEnumSchema", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "default"
     try:
-        key = "default"
         value = fields["default"]
         if value is not None:
             data[key] = (
@@ -17423,8 +17424,8 @@ def encode_url_elicitation_required_error(model: Any, notes: Notes) -> Any:
         model = as_generated(model, "URLElicitationRequiredError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "error"
     try:
-        key = "error"
         value = fields["error"]
         data[key] = encode_url_elicitation_required_error_error(value, notes)
         key = "id"
@@ -17459,8 +17460,8 @@ def encode_url_elicitation_required_error_error(model: Any, notes: Notes) -> Any
         model = as_generated(model, "URLElicitationRequiredErrorError", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "code"
     try:
-        key = "code"
         value = fields["code"]
         data[key] = (
             check_url_elicitation_required_error_error_code(check_json_value(value, notes), notes)
@@ -17489,8 +17490,8 @@ def encode_url_elicitation_required_error_error_data(model: Any, notes: Notes) -
         model = as_generated(model, "URLElicitationRequiredErrorErrorData", notes)
     fields = model.__dict__
     data: dict[str, Any] = {}
+    key = "elicitations"
     try:
-        key = "elicitations"
         value = fields["elicitations"]
         data[key] = encode_list_of_elicit_request_url_params(value, notes)
     except (Fault, KeyError) as error:

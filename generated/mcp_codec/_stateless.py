@@ -32,7 +32,9 @@ CHANGES = {
 """Each notification that a client can subscribe to, with its key in the subscription's filter."""
 ON_SUBSCRIPTION = frozenset((*CHANGES, methods.NOTIFICATIONS_SUBSCRIPTIONS_ACKNOWLEDGED))
 
-_ONLY_STATELESS = dict.fromkeys((VERSION, CAPABILITIES, IDENTITY, LOG_LEVEL), "the handshake tells this instead")
+_ONLY_STATELESS: dict[str, str] = dict.fromkeys(
+    (VERSION, CAPABILITIES, IDENTITY, LOG_LEVEL), "the handshake tells this instead"
+)
 _ONLY_STATELESS[SUBSCRIPTION] = f"subscriptions exist from {min(STATELESS)}"
 _META = ("params", "_meta")
 _REQUESTS = frozenset(kind for kind, role in tables.ROLES.items() if role == "request")

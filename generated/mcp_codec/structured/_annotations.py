@@ -147,7 +147,7 @@ class _StandIns:
 
     def _names(self, owner: Any, module: str | None = None) -> dict[str, Any]:
         """What an annotation in the definition of `owner` can name."""
-        module = module or owner.__module__
+        module = module or str(owner.__module__)
         outer = self.last_resort | vars(builtins) | getattr(sys.modules.get(module), "__dict__", {})
         is_class = isinstance(owner, type)
         for name in _local_names(owner) if is_class and module == owner.__module__ else ():

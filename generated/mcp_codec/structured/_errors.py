@@ -75,7 +75,7 @@ def _refusal(error: Any) -> Fault:
     elif kind == "literal_error":
         refusal = WrongTag(context["expected"], error["input"])
     elif kind.endswith(("_type", "_parsing", "none_required")):
-        expected = context.get("class_name") or kind.partition("_")[0]
+        expected = str(context.get("class_name") or kind.partition("_")[0])
         refusal = WrongType({"string": "str", "none": "None"}.get(expected, expected), error["input"])
     else:
         limit = "".join(f" {context[name]}" for name in _LIMITS if name in context)

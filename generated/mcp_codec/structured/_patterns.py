@@ -47,7 +47,7 @@ def matching(pattern: str | re.Pattern[str]) -> Any:
 def _with_limited_backtracking(pattern: str) -> Callable[[str], bool] | None:
     """`jsonschema-rs` limits its steps. Its classes are those of ECMA-262, so Python's are spelt out for it."""
     as_sets = _AS_SETS | {".": "."} if _DOT_ALL.search(pattern) else _AS_SETS
-    pattern = "".join(as_sets.get(token, token) for token in _TOKEN.findall(pattern))
+    pattern = "".join(as_sets.get(token[0], token[0]) for token in _TOKEN.finditer(pattern))
     pattern = _ESCAPE.sub(lambda escape: _UNICODE.get(escape[1], escape[0]), pattern)
     with suppress(jsonschema_rs.ValidationError):
         if "W" not in _ESCAPE.findall(pattern):

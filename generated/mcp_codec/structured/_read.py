@@ -55,7 +55,7 @@ def _for_reading(definitions: Mapping[str, Node], node: Node) -> Any:
     # The names of arms would be steps in the location of an error.
     if kind == "union":
         changed["choices"] = [(arm, HIDDEN) for arm in nodes.arms(changed)]
-    if kind == "tagged-union":
+    elif kind == "tagged-union":
         for tag, arm in changed["choices"].items():
             changed["choices"][tag] = schemas.union_schema([(arm, AFTER_TAG)], auto_collapse=False)
     if node.get("custom_init"):

@@ -154,7 +154,7 @@ class _Generator(GenerateJsonSchema):
 
     def str_schema(self, schema: core_schema.StringSchema) -> JsonSchemaValue:
         result = super().str_schema(schema)
-        if result.pop("pattern", None) and (pattern := published_pattern(schema["pattern"])):
+        if result.pop("pattern", None) and (pattern := published_pattern(schema.get("pattern", ""))):
             result["pattern"] = pattern
         return result
 

@@ -32,6 +32,7 @@ def check_finite(value: Any, notes: Notes) -> Any:
         items = value if total is None else (total,)
     else:
         items = (value,)
+    item = None
     try:
         for item in items:
             if type(item) is str:

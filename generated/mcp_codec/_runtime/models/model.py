@@ -82,7 +82,7 @@ class Model(Record):
             restore_unknown_keys(self)
         for name in layout.flags:
             if isinstance(value := self.__dict__.get(name), dict):
-                self.__dict__[name] = Flag(value)
+                vars(self)[name] = Flag(value)
 
     def __delattr__(self, name: str) -> None:
         """A deleted field is absent, as if it had never been set."""
@@ -91,11 +91,11 @@ class Model(Record):
             name = layout.attributes.get(name, name)
         super().__delattr__(name)
         if name in layout.keys:
-            self.__dict__[name] = deepcopy(layout.defaults[name])
+            vars(self)[name] = deepcopy(layout.defaults[name])
             self.model_fields_set.discard(name)
             if name in layout.model_defaults:
                 # Validation builds the models of such a default.
-                self.__dict__[name] = vars(self.model_validate(self.model_dump(exclude={name})))[name]
+                vars(self)[name] = vars(self.model_validate(self.model_dump(exclude={name})))[name]
 
 
 def _refuse_wrong_tag(cls: type[Model], data: Any) -> Any:

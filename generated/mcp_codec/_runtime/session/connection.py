@@ -66,7 +66,7 @@ class Connection(Generic[Message]):
         limits: Limits = DEFAULT_LIMITS,
     ) -> None:
         tables = self.protocol.tables
-        first, second = (*tables.SENDERS, "client", "server")[:2]
+        first, second = [*tables.SENDERS, "client", "server"][:2]
         self._other_side = {first: second, second: first}
         # A protocol that lists no methods has no senders to hold a side to.
         self._as_sender = {each: each if tables.SENDERS else None for each in self._other_side}
@@ -83,7 +83,7 @@ class Connection(Generic[Message]):
         if revision is None and not self.session_class.negotiates:
             if len(supported) > 1:
                 raise ValueError(f"this protocol's frames do not tell their revision: give {either(supported)}")
-            revision = supported[0]
+            revision = next(iter(supported))
         self.side = side
         self._on_drop = on_drop
         self._requests = PendingRequests(self._other_side, max_pending)
@@ -203,7 +203,8 @@ class Connection(Generic[Message]):
         if isinstance(outline, list):
             try:
                 check_batch(outline, reader.revision, reader.options)
-                members, received.batch = [*outline], bool(outline)
+                members = [*outline]
+                received.batch = bool(outline)
             except Fault:  # The calls of a batch that cannot be one get a single reply.
                 members = [each for each in outline if role_of(each) in ("response", "error")]
                 members += [None] if len(members) < len(outline) else []
