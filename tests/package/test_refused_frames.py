@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mcp_codec import Codec, Connection, Limits, ProtocolError, Rejected, Response, translate, types
+from mcp_codec import Codec, Connection, ErrorResponse, Limits, ProtocolError, Rejected, Response, translate, types
 from mcp_codec.structured import ToolOutput
 from tests.support.connections import idle, one, reply
 from tests.support.fresh import run_fresh
@@ -193,3 +193,29 @@ def test_a_batch_of_answers_that_is_too_long_ends_them_all():
     client = asking(*range(5), limits=Limits(max_batch=2))
     received = client.receive(json.dumps([response({}) | {"id": each} for each in range(5)]))
     assert [each.id for each in received] == [*range(5)] and idle(client)
+
+
+@pytest.mark.parametrize("bad", [request("tools/call", {"name": 5}), request(5), request("ping") | {"jsonrpc": "1"}])
+@pytest.mark.parametrize("first_reply", ["reject", "send", None])
+def test_a_rejection_never_answers_a_later_request_with_its_id(bad, first_reply):
+    server = Connection("server", "2025-06-18")
+    error = one(server, bad)
+    if first_reply == "reject":
+        assert json.loads(server.reject(error))["id"] == 7
+        assert server.reject(error) is None
+    elif first_reply == "send":
+        server.send(ErrorResponse(id=7, error=types.Error(code=1, message="no")))
+    else:
+        server.pending["client"].clear()
+    later = one(server, request("ping"))
+    assert server.reject(error) is None
+    assert json.loads(server.send(Response(id=later.id, result={}))) == response({})
+
+
+def test_no_limits_means_the_default_limits_by_every_route():
+    frame, old = request("x" * 2000), "2025-06-18"
+    assert "max_name" in str(one(Connection("server", old, limits=None), frame))
+    with pytest.raises(ProtocolError, match="max_name"):
+        Codec(old, limits=None).decode(frame)
+    with pytest.raises(ProtocolError, match="max_name"):
+        translate(frame, old, old, limits=None)
