@@ -1,5 +1,6 @@
 """`translate`, `Connection`, hooks and `revgen check` for protocols of our own."""
 
+import cProfile
 import json
 from pathlib import Path
 
@@ -180,3 +181,22 @@ def test_a_plain_payload_gets_the_defaults_of_the_config(tmp_path):
     assert (frame["result"], result) == ({"depth": 0, "bottom": "mud"}, {"bottom": "mud"})
     with pytest.raises(package.ProtocolError, match="/result/bottom"):
         package.Codec("2").encode(package.Response(id=1, result={"bottom": 5}), pending={1: "sound"})
+
+
+def test_the_defaults_of_a_plain_payload_take_no_decoding_of_their_own(tmp_path):
+    schema = rpc(casts={"type": "array", "items": ref("Cast")})
+    schema["$defs"]["Cast"] = record(["unit"], unit=TEXT, depth=NUMBER)
+    package = build_package(tmp_path, {"1": schema}, RPC_CONFIG + '[[fields]]\nat = ["Cast.unit"]\ndefault = "m"\n')
+    codec = package.Codec("1")
+
+    def calls_to_write(count):
+        reply = package.Response(id=1, result={"depth": 1, "casts": [{"depth": each} for each in range(count)]})
+        with cProfile.Profile() as profile:
+            frame = codec.dump(reply, pending={1: "sound"})
+        assert frame["result"]["casts"] == [{"depth": each, "unit": "m"} for each in range(count)]
+        return sum(each.callcount for each in profile.getstats())
+
+    calls_to_write(1)
+    assert calls_to_write(200) < 2.1 * calls_to_write(100)
+    with pytest.raises(package.ProtocolError, match="/unit: this key is required"):
+        codec.load("Cast", {"depth": 1})

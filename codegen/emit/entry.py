@@ -7,7 +7,6 @@ from jsonpointer import JsonPointer
 from ..config import Config
 from ..errors import RevgenError
 from ..from_runtime import JSON_RPC_CODES
-from ..model.defaults import filling
 from ..model.merged import Model, VersionValue
 from ..model.walk import constants
 from ..naming import attribute_names, revision_slug, snake
@@ -40,7 +39,7 @@ def render(model: Model, config: Config) -> dict[str, str]:
         **({name: ("_documents", name) for name in ("decode", "revision_of")} if config.version_fields else {}),
         **({"Message": ("_messages", "Message")} if messages else {}),
     }
-    parts = {"keys": _tagged_keys(model), "defaults": _defaults(model) if style else {}, "rules": rules_hook(config)}
+    parts = {"keys": _tagged_keys(model), "rules": rules_hook(config)}
     files = {"_protocol.py": render_template("protocol.py.jinja", style=style, **parts)}
     if config.version_fields:
         files["_documents.py"] = render_template("documents.py.jinja", fields=_version_fields(config))
@@ -58,17 +57,6 @@ def render(model: Model, config: Config) -> dict[str, str]:
         modules=sorted(modules),
     )
     return files
-
-
-def _defaults(model: Model) -> dict[tuple[str, str, str], object]:
-    """By revision, class and key, what the encoders write for a required field that has no value."""
-    return {
-        (view.revision.name, owner, field.key): found[0]
-        for view in model.views
-        for name, owner in sorted(view.classes.items())
-        for field in shape_of(view, name).fields
-        if (found := filling(field, view.revision))
-    }
 
 
 def _version_fields(config: Config) -> dict[tuple[str, ...], dict[str, VersionValue]]:

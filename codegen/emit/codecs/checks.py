@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from ...model.defaults import constant
+from ...model.defaults import constant, filling
 from ...model.merged import View
 from ...model.types import (
     ANYTHING,
@@ -77,11 +77,18 @@ class Checks:
         return Conditional("value", test, refusal(type_, self.resolve))
 
     def required_read(self, field: Field, attribute: str, result: Expression) -> Read:
+        if filling(field, self.view.revision):
+            return Read(field.key, attribute, result, "has-key", if_absent=self.if_missing(field))
         match constant(field, self.view.revision):
             case (str(only),):
                 refused = refusal(field.type, self.resolve, "data[key]")
                 return Read(field.key, attribute, refused, "required", constant=literal(only))
         return Read(field.key, attribute, result, "required")
+
+    def if_missing(self, field: Field) -> Expression:
+        """The statement for a required field that is not there."""
+        has_default = filling(field, self.view.revision)
+        return call("require_unless_filling", "notes") if has_default else call("raise_missing_key")
 
     def _plan(self, type_: Type) -> Plan:
         if (test := inline_test(type_, self.resolve)) is not None:

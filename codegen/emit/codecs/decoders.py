@@ -106,7 +106,8 @@ class Decoders(Converters):
             condition = any_of(["value is not None", call("is_valid", self.checks.step(field.type), "value", "notes")])
         if_absent = None
         if field.required:
-            if_absent = call("tolerate", "data", "key", "notes") if "absent" in tolerate else call("raise_missing_key")
+            is_tolerated = "absent" in tolerate
+            if_absent = call("tolerate", "data", "key", "notes") if is_tolerated else self.checks.if_missing(field)
         null_is_absent = not takes_null and (not field.required or "null" in tolerate or "invalid" in tolerate)
         return Read(field.key, attribute, result, "not-null" if null_is_absent else "has-key", condition, if_absent)
 

@@ -41,6 +41,7 @@ _IMPORTED_FROM = {
         "read_later_arm",
         "read_null_as_empty",
         "read_with_repair",
+        "require_unless_filling",
         "tolerate",
     ],
     "._runtime.steps.encoding": ["LARGE_INTEGER", "note_null", "write_other_keys"],
