@@ -243,3 +243,18 @@ def test_an_empty_capability_is_true(revision):
         assert capabilities.logging and capabilities.completions and not capabilities.tools
         assert Codec(revision).dump(capabilities) == capabilities.model_dump() == value
     assert Codec(revision).load("ClientCapabilities", {"sampling": {"tools": {}}}).sampling.tools
+
+
+@pytest.mark.parametrize(("data", "written"), [(None, {}), (NULL, {"data": None})])
+def test_a_dict_for_a_nested_model_tells_none_from_null_as_a_constructor_does(data, written):
+    error = {"code": 1, "message": "no"}
+    message = ErrorResponse(id=1, error=error | {"data": data})
+    assert message.error.data is None
+    assert message.model_dump()["error"] == OLD.dump(message)["error"] == error | written
+    assert MESSAGES.validate_python(message.model_dump()).model_dump() == message.model_dump()
+
+
+@pytest.mark.parametrize("call", [{"method": "tools/call"}, {"method": "notifications/progress", "id": 1}])
+def test_a_stored_call_of_the_wrong_kind_is_an_error(call):
+    with pytest.raises(ValidationError, match=r"is a \w+, not a"):
+        MESSAGES.validate_python({"jsonrpc": "2.0", "params": {"name": "tide"}} | call)

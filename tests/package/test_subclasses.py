@@ -135,3 +135,50 @@ def test_a_subclass_may_give_an_inherited_field_another_default():
 
     assert Codec("2025-06-18").dump(Failure(content=[])) == Failure(content=[]).model_dump()
     assert Failure(content=[]).model_dump() == {"content": [], "isError": True}
+
+
+def test_a_substitute_holds_nothing_that_the_subclass_hides():
+    class Link(types.ResourceLink):
+        uri: SecretStr
+        description: str | None = Field(default=None, exclude=True)
+
+    class Audio(types.AudioContent):
+        @field_serializer("data")
+        def silence(self, data):
+            return "AAAA"
+
+    class Priced(types.ResourceLink):
+        price: int = 3
+
+    codec = Codec("2024-11-05", substitute=True)
+    link, audio = Link(name="a", uri=SecretStr("x:y"), description="mine"), Audio(data="mine", mime_type="audio/wav")
+    text, blob = codec.dump(types.CallToolResult(content=[link, audio]))["content"]
+    assert (text["text"], blob["resource"]["blob"]) == ("a: **********", "AAAA")
+    assert codec.dump(types.PromptMessage(role="user", content=link))["content"] == text
+    with pytest.raises(ProtocolError, match="/content/0: Priced adds price"):
+        codec.dump(types.CallToolResult(content=[Priced(name="a", uri="x:y")]))
+
+
+def test_a_masked_block_does_not_count_as_holding_the_structured_content():
+    class Masked(types.TextContent):
+        @field_serializer("text")
+        def mask(self, text):
+            return "***"
+
+    result = types.CallToolResult(content=[Masked(text="[1]")], structured_content=[1])
+    assert [each["text"] for each in Codec("2025-06-18").dump(result)["content"]] == ["***", "[1]"]
+
+
+def test_a_class_for_a_plain_value_sends_its_own_fields_only_if_it_says_so():
+    class Private(types.RequestMetaObject):
+        token: str = "mine"
+
+    class Public(types.RequestMetaObject, send_own_fields=True):
+        token: SecretStr = SecretStr("mine")
+
+    codec = Codec("2025-06-18")
+    with pytest.raises(ValueError, match="Private adds token"):
+        types.PaginatedRequestParams(meta=Private())
+    with pytest.raises(ProtocolError, match="/params/_meta: Private adds token"):
+        codec.dump(Request(id=1, method="tools/list", params={"_meta": Private()}))
+    assert codec.dump(types.PaginatedRequestParams(meta=Public())) == {"_meta": {"token": "**********"}}
