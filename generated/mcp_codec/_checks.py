@@ -19,6 +19,7 @@ from ._runtime.json.numbers import is_finite_float
 from ._runtime.notes import Notes, Step
 from ._runtime.steps.constraints import check_count
 from ._runtime.steps.containers import as_is, each_item, each_value
+from ._runtime.steps.tolerances import require_unless_filling
 from ._runtime.steps.trials import any_arm
 
 
@@ -949,8 +950,11 @@ def check_paginated_request_params(data: Any, notes: Notes) -> Any:
     value: Any
     key = ""
     try:
-        value = data[key := "_meta"]
-        _ = check_request_meta_object_v2026_07_28(value, notes)
+        if "_meta" in data:
+            value = data[key := "_meta"]
+            _ = check_request_meta_object_v2026_07_28(value, notes)
+        elif (key := "_meta") not in data:
+            require_unless_filling(notes)
         if "cursor" in data:
             value = data[key := "cursor"]
             _ = value if type(value) is str else refuse(value, "a string")
@@ -1098,8 +1102,11 @@ def check_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
     value: Any
     key = ""
     try:
-        value = data[key := "io.modelcontextprotocol/clientCapabilities"]
-        _ = check_client_capabilities(value, notes)
+        if "io.modelcontextprotocol/clientCapabilities" in data:
+            value = data[key := "io.modelcontextprotocol/clientCapabilities"]
+            _ = check_client_capabilities(value, notes)
+        elif (key := "io.modelcontextprotocol/clientCapabilities") not in data:
+            require_unless_filling(notes)
         if "io.modelcontextprotocol/clientInfo" in data:
             value = data[key := "io.modelcontextprotocol/clientInfo"]
             _ = check_implementation(value, notes)
@@ -1111,8 +1118,11 @@ def check_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
                 and value in {"alert", "critical", "debug", "emergency", "error", "info", "notice", "warning"}
                 else refuse(value, '"alert", "critical", "debug", "emergency", "error" or 3 more')
             )
-        value = data[key := "io.modelcontextprotocol/protocolVersion"]
-        _ = value if type(value) is str else refuse(value, "a string")
+        if "io.modelcontextprotocol/protocolVersion" in data:
+            value = data[key := "io.modelcontextprotocol/protocolVersion"]
+            _ = value if type(value) is str else refuse(value, "a string")
+        elif (key := "io.modelcontextprotocol/protocolVersion") not in data:
+            require_unless_filling(notes)
         if "progressToken" in data:
             value = data[key := "progressToken"]
             _ = (
@@ -1133,8 +1143,11 @@ def check_request_params(data: Any, notes: Notes) -> Any:
     value: Any
     key = ""
     try:
-        value = data[key := "_meta"]
-        _ = check_request_meta_object_v2026_07_28(value, notes)
+        if "_meta" in data:
+            value = data[key := "_meta"]
+            _ = check_request_meta_object_v2026_07_28(value, notes)
+        elif (key := "_meta") not in data:
+            require_unless_filling(notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
     return data
@@ -1213,12 +1226,15 @@ def check_result_v2026_07_28(data: Any, notes: Notes) -> Any:
         if "_meta" in data:
             value = data[key := "_meta"]
             _ = check_result_meta_object(value, notes)
-        value = data[key := "resultType"]
-        _ = (
-            value
-            if type(value) is str and value in {"complete", "input_required"}
-            else refuse(value, '"complete" or "input_required"')
-        )
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            _ = (
+                value
+                if type(value) is str and value in {"complete", "input_required"}
+                else refuse(value, '"complete" or "input_required"')
+            )
+        elif (key := "resultType") not in data:
+            require_unless_filling(notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "Result", key) from None
     return data

@@ -74,7 +74,14 @@ from ._runtime.notes import Notes, Step, foreign_note
 from ._runtime.protocol import Steps
 from ._runtime.steps.containers import as_is, each_value
 from ._runtime.steps.decoding import as_flag, read_other_keys
-from ._runtime.steps.tolerances import apply_tolerances, keep_if_valid, read_later_arm, read_with_repair, tolerate
+from ._runtime.steps.tolerances import (
+    apply_tolerances,
+    keep_if_valid,
+    read_later_arm,
+    read_with_repair,
+    require_unless_filling,
+    tolerate,
+)
 from ._runtime.steps.trials import best_arm
 
 
@@ -728,13 +735,19 @@ def decode_call_tool_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.CallToolRequestParams()
-    given = {"meta", "name"}
-    keys_left = len(data) - 2
+    given = {"name"}
+    keys_left = len(data) - 1
     value: Any
     key = ""
     try:
-        value = data[key := "_meta"]
-        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+        model.meta = None
+        if "_meta" in data:
+            value = data[key := "_meta"]
+            model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+            given.add("meta")
+            keys_left -= 1
+        elif (key := "_meta") not in data:
+            require_unless_filling(notes)
         model.arguments = model.input_responses = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
@@ -2442,13 +2455,19 @@ def decode_complete_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.CompleteRequestParams()
-    given = {"meta", "argument", "ref"}
-    keys_left = len(data) - 3
+    given = {"argument", "ref"}
+    keys_left = len(data) - 2
     value: Any
     key = ""
     try:
-        value = data[key := "_meta"]
-        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+        model.meta = None
+        if "_meta" in data:
+            value = data[key := "_meta"]
+            model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+            given.add("meta")
+            keys_left -= 1
+        elif (key := "_meta") not in data:
+            require_unless_filling(notes)
         value = data[key := "argument"]
         model.argument = decode_complete_request_params_argument(value, notes)
         model.context = None
@@ -3915,8 +3934,8 @@ def decode_discover_request(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.DiscoverRequest()
-    given = {"jsonrpc", "method", "id", "params"}
-    keys_left = len(data) - 4
+    given = {"jsonrpc", "method", "id"}
+    keys_left = len(data) - 3
     value: Any
     key = ""
     try:
@@ -3934,8 +3953,14 @@ def decode_discover_request(data: Any, notes: Notes) -> Any:
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_request_params_v2026_07_28(value, notes)
+        model.params = None
+        if "params" in data:
+            value = data[key := "params"]
+            model.params = decode_request_params_v2026_07_28(value, notes)
+            given.add("params")
+            keys_left -= 1
+        elif (key := "params") not in data:
+            require_unless_filling(notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "DiscoverRequest", key) from None
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
@@ -5082,13 +5107,19 @@ def decode_get_prompt_request_params_v2026_07_28(data: Any, notes: Notes) -> Any
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.GetPromptRequestParams()
-    given = {"meta", "name"}
-    keys_left = len(data) - 2
+    given = {"name"}
+    keys_left = len(data) - 1
     value: Any
     key = ""
     try:
-        value = data[key := "_meta"]
-        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+        model.meta = None
+        if "_meta" in data:
+            value = data[key := "_meta"]
+            model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+            given.add("meta")
+            keys_left -= 1
+        elif (key := "_meta") not in data:
+            require_unless_filling(notes)
         model.arguments = model.input_responses = None
         value = data[key := "name"]
         model.name = value if type(value) is str else refuse(value, "a string")
@@ -6577,14 +6608,19 @@ def decode_input_required_result(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.InputRequiredResult()
-    given = {"result_type"}
-    keys_left = len(data) - 1
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     key = ""
     try:
-        if data[key := "resultType"] != "input_required":
-            refuse(data[key], '"input_required"')
         model.result_type = "input_required"
+        if "resultType" in data:
+            value = data[key := "resultType"]
+            model.result_type = value if value == "input_required" else refuse(value, '"input_required"')
+            given.add("result_type")
+            keys_left -= 1
+        elif (key := "resultType") not in data:
+            require_unless_filling(notes)
         model.meta = model.input_requests = model.request_state = None
         if keys_left:
             if (value := data.get(key := "_meta")) is not None:
@@ -6630,13 +6666,19 @@ def decode_input_response_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.InputResponseRequestParams()
-    given = {"meta"}
-    keys_left = len(data) - 1
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     key = ""
     try:
-        value = data[key := "_meta"]
-        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+        model.meta = None
+        if "_meta" in data:
+            value = data[key := "_meta"]
+            model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+            given.add("meta")
+            keys_left -= 1
+        elif (key := "_meta") not in data:
+            require_unless_filling(notes)
         model.input_responses = model.request_state = None
         if keys_left:
             if (value := data.get(key := "inputResponses")) is not None:
@@ -7232,8 +7274,8 @@ def decode_jsonrpc_result_response_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.JSONRPCResultResponse()
-    given = {"jsonrpc", "id", "result"}
-    keys_left = len(data) - 3
+    given = {"jsonrpc", "id"}
+    keys_left = len(data) - 2
     value: Any
     key = ""
     try:
@@ -7248,8 +7290,14 @@ def decode_jsonrpc_result_response_v2026_07_28(data: Any, notes: Notes) -> Any:
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "result"]
-        model.result = check_finite(tolerate_in_result(value, notes), notes)
+        model.result = None
+        if "result" in data:
+            value = data[key := "result"]
+            model.result = check_finite(tolerate_in_result(value, notes), notes)
+            given.add("result")
+            keys_left -= 1
+        elif (key := "result") not in data:
+            require_unless_filling(notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "JSONRPCResultResponse", key) from None
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
@@ -7899,8 +7947,8 @@ def decode_list_prompts_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.ListPromptsRequest()
-    given = {"jsonrpc", "method", "id", "params"}
-    keys_left = len(data) - 4
+    given = {"jsonrpc", "method", "id"}
+    keys_left = len(data) - 3
     value: Any
     key = ""
     try:
@@ -7918,8 +7966,14 @@ def decode_list_prompts_request_v2026_07_28(data: Any, notes: Notes) -> Any:
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_paginated_request_params_v2026_07_28(value, notes)
+        model.params = None
+        if "params" in data:
+            value = data[key := "params"]
+            model.params = decode_paginated_request_params_v2026_07_28(value, notes)
+            given.add("params")
+            keys_left -= 1
+        elif (key := "params") not in data:
+            require_unless_filling(notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListPromptsRequest", key) from None
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
@@ -8270,8 +8324,8 @@ def decode_list_resource_templates_request_v2026_07_28(data: Any, notes: Notes) 
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.ListResourceTemplatesRequest()
-    given = {"jsonrpc", "method", "id", "params"}
-    keys_left = len(data) - 4
+    given = {"jsonrpc", "method", "id"}
+    keys_left = len(data) - 3
     value: Any
     key = ""
     try:
@@ -8289,8 +8343,14 @@ def decode_list_resource_templates_request_v2026_07_28(data: Any, notes: Notes) 
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_paginated_request_params_v2026_07_28(value, notes)
+        model.params = None
+        if "params" in data:
+            value = data[key := "params"]
+            model.params = decode_paginated_request_params_v2026_07_28(value, notes)
+            given.add("params")
+            keys_left -= 1
+        elif (key := "params") not in data:
+            require_unless_filling(notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourceTemplatesRequest", key) from None
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
@@ -8641,8 +8701,8 @@ def decode_list_resources_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.ListResourcesRequest()
-    given = {"jsonrpc", "method", "id", "params"}
-    keys_left = len(data) - 4
+    given = {"jsonrpc", "method", "id"}
+    keys_left = len(data) - 3
     value: Any
     key = ""
     try:
@@ -8660,8 +8720,14 @@ def decode_list_resources_request_v2026_07_28(data: Any, notes: Notes) -> Any:
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_paginated_request_params_v2026_07_28(value, notes)
+        model.params = None
+        if "params" in data:
+            value = data[key := "params"]
+            model.params = decode_paginated_request_params_v2026_07_28(value, notes)
+            given.add("params")
+            keys_left -= 1
+        elif (key := "params") not in data:
+            require_unless_filling(notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListResourcesRequest", key) from None
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
@@ -9302,8 +9368,8 @@ def decode_list_tools_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.ListToolsRequest()
-    given = {"jsonrpc", "method", "id", "params"}
-    keys_left = len(data) - 4
+    given = {"jsonrpc", "method", "id"}
+    keys_left = len(data) - 3
     value: Any
     key = ""
     try:
@@ -9321,8 +9387,14 @@ def decode_list_tools_request_v2026_07_28(data: Any, notes: Notes) -> Any:
             or (isinstance(value, float) and is_finite_float(value, notes) and value.is_integer())
             else refuse(value, "a string or an integer")
         )
-        value = data[key := "params"]
-        model.params = decode_paginated_request_params_v2026_07_28(value, notes)
+        model.params = None
+        if "params" in data:
+            value = data[key := "params"]
+            model.params = decode_paginated_request_params_v2026_07_28(value, notes)
+            given.add("params")
+            keys_left -= 1
+        elif (key := "params") not in data:
+            require_unless_filling(notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "ListToolsRequest", key) from None
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
@@ -10465,13 +10537,19 @@ def decode_paginated_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.PaginatedRequestParams()
-    given = {"meta"}
-    keys_left = len(data) - 1
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     key = ""
     try:
-        value = data[key := "_meta"]
-        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+        model.meta = None
+        if "_meta" in data:
+            value = data[key := "_meta"]
+            model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+            given.add("meta")
+            keys_left -= 1
+        elif (key := "_meta") not in data:
+            require_unless_filling(notes)
         model.cursor = None
         if keys_left:
             if (value := data.get(key := "cursor")) is not None:
@@ -10528,8 +10606,8 @@ def decode_paginated_request_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.PaginatedRequest()
-    given = {"jsonrpc", "id", "method", "params"}
-    keys_left = len(data) - 4
+    given = {"jsonrpc", "id", "method"}
+    keys_left = len(data) - 3
     value: Any
     key = ""
     try:
@@ -10546,8 +10624,14 @@ def decode_paginated_request_v2026_07_28(data: Any, notes: Notes) -> Any:
         )
         value = data[key := "method"]
         model.method = value if type(value) is str else refuse(value, "a string")
-        value = data[key := "params"]
-        model.params = decode_paginated_request_params_v2026_07_28(value, notes)
+        model.params = None
+        if "params" in data:
+            value = data[key := "params"]
+            model.params = decode_paginated_request_params_v2026_07_28(value, notes)
+            given.add("params")
+            keys_left -= 1
+        elif (key := "params") not in data:
+            require_unless_filling(notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "PaginatedRequest", key) from None
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
@@ -11810,13 +11894,19 @@ def decode_read_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> 
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.ReadResourceRequestParams()
-    given = {"meta", "uri"}
-    keys_left = len(data) - 2
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     key = ""
     try:
-        value = data[key := "_meta"]
-        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+        model.meta = None
+        if "_meta" in data:
+            value = data[key := "_meta"]
+            model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+            given.add("meta")
+            keys_left -= 1
+        elif (key := "_meta") not in data:
+            require_unless_filling(notes)
         model.input_responses = model.request_state = None
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
@@ -12248,16 +12338,28 @@ def decode_request_meta_object_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.RequestMetaObject()
-    given = {"io_modelcontextprotocol_client_capabilities", "io_modelcontextprotocol_protocol_version"}
-    keys_left = len(data) - 2
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     key = ""
     try:
-        value = data[key := "io.modelcontextprotocol/clientCapabilities"]
-        model.io_modelcontextprotocol_client_capabilities = decode_client_capabilities_v2026_07_28(value, notes)
+        model.io_modelcontextprotocol_client_capabilities = None
+        if "io.modelcontextprotocol/clientCapabilities" in data:
+            value = data[key := "io.modelcontextprotocol/clientCapabilities"]
+            model.io_modelcontextprotocol_client_capabilities = decode_client_capabilities_v2026_07_28(value, notes)
+            given.add("io_modelcontextprotocol_client_capabilities")
+            keys_left -= 1
+        elif (key := "io.modelcontextprotocol/clientCapabilities") not in data:
+            require_unless_filling(notes)
         model.io_modelcontextprotocol_client_info = model.io_modelcontextprotocol_log_level = None
-        value = data[key := "io.modelcontextprotocol/protocolVersion"]
-        model.io_modelcontextprotocol_protocol_version = value if type(value) is str else refuse(value, "a string")
+        model.io_modelcontextprotocol_protocol_version = "2026-07-28"
+        if "io.modelcontextprotocol/protocolVersion" in data:
+            value = data[key := "io.modelcontextprotocol/protocolVersion"]
+            model.io_modelcontextprotocol_protocol_version = value if type(value) is str else refuse(value, "a string")
+            given.add("io_modelcontextprotocol_protocol_version")
+            keys_left -= 1
+        elif (key := "io.modelcontextprotocol/protocolVersion") not in data:
+            require_unless_filling(notes)
         model.progress_token = None
         if keys_left:
             if (value := data.get(key := "io.modelcontextprotocol/clientInfo")) is not None:
@@ -12348,13 +12450,19 @@ def decode_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.RequestParams()
-    given = {"meta"}
-    keys_left = len(data) - 1
+    given: set[str] = set()
+    keys_left = len(data)
     value: Any
     key = ""
     try:
-        value = data[key := "_meta"]
-        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+        model.meta = None
+        if "_meta" in data:
+            value = data[key := "_meta"]
+            model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+            given.add("meta")
+            keys_left -= 1
+        elif (key := "_meta") not in data:
+            require_unless_filling(notes)
     except (Fault, KeyError) as error:
         raise in_field(error, "RequestParams", key) from None
     model.model_fields_set, model.model_extra, model.__private__ = given, {}, None
@@ -12767,13 +12875,19 @@ def decode_resource_request_params_v2026_07_28(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.ResourceRequestParams()
-    given = {"meta", "uri"}
-    keys_left = len(data) - 2
+    given = {"uri"}
+    keys_left = len(data) - 1
     value: Any
     key = ""
     try:
-        value = data[key := "_meta"]
-        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+        model.meta = None
+        if "_meta" in data:
+            value = data[key := "_meta"]
+            model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+            given.add("meta")
+            keys_left -= 1
+        elif (key := "_meta") not in data:
+            require_unless_filling(notes)
         value = data[key := "uri"]
         model.uri = value if type(value) is str else refuse(value, "a string")
     except (Fault, KeyError) as error:
@@ -15080,13 +15194,19 @@ def decode_subscriptions_listen_request_params(data: Any, notes: Notes) -> Any:
     if type(data) is not dict:
         refuse(data, "an object")
     model = builders.SubscriptionsListenRequestParams()
-    given = {"meta", "notifications"}
-    keys_left = len(data) - 2
+    given = {"notifications"}
+    keys_left = len(data) - 1
     value: Any
     key = ""
     try:
-        value = data[key := "_meta"]
-        model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+        model.meta = None
+        if "_meta" in data:
+            value = data[key := "_meta"]
+            model.meta = check_finite(check_request_meta_object_v2026_07_28(value, notes), notes)
+            given.add("meta")
+            keys_left -= 1
+        elif (key := "_meta") not in data:
+            require_unless_filling(notes)
         value = data[key := "notifications"]
         model.notifications = decode_subscription_filter(value, notes)
     except (Fault, KeyError) as error:

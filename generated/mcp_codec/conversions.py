@@ -17,6 +17,7 @@ from ._runtime.faults import Fault
 from ._runtime.json.equality import is_among
 from ._runtime.json.text import serialize
 from ._runtime.models.layout import class_name
+from ._runtime.models.subclasses import as_written
 from ._runtime.notes import Note, Notes
 from ._runtime.steps.budget import check_json_value
 
@@ -40,11 +41,19 @@ def omit_structured_content(model: Any, fields: Fields, notes: Notes) -> Fields:
             text = serialize(plain, notes.context.limits).decode()
         except Fault as fault:
             raise fault.under("structuredContent") from None
-        if not any(_holds_json(block, plain, text) for block in blocks):
+        written = (_block_as_written(block, notes, index) for index, block in enumerate(blocks))
+        if not any(_holds_json(block, plain, text) for block in written):
             fields["content"] = [*fields["content"], types.TextContent.model_construct(text=text)]
             reason += "; its JSON was added as a text block"
     notes.append(Note(model, "structuredContent", value, reason))
     return fields
+
+
+def _block_as_written(block: Any, notes: Notes, *index: int) -> Any:
+    try:
+        return as_written(block, notes)
+    except Fault as fault:
+        raise fault.under("content", *index) from None
 
 
 def _holds_json(block: Any, value: Any, compact: str) -> bool:
@@ -103,6 +112,7 @@ def substitute_content(model: Any, fields: Fields, notes: Notes) -> Fields:
         kind = class_name(block)
         if kind is None or kind not in _SUBSTITUTES or notes.context.revision in arms[kind]:
             return block
+        block = _block_as_written(block, notes, key) if isinstance(key, int) else _block_as_written(block, notes)
         make, words, needed = _SUBSTITUTES[kind]
         if not all(isinstance(block.__dict__.get(name), str) for name in needed):
             return block  # a broken block is refused, not disguised

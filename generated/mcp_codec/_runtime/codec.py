@@ -41,8 +41,9 @@ class Codec(Generic[Decoded]):
         substitute: bool = False,
         extension_methods: Iterable[str] = (),
         extension_results: Iterable[str] = (),
-        limits: Limits = DEFAULT_LIMITS,
+        limits: Limits | None = None,
     ) -> None:
+        limits = limits or DEFAULT_LIMITS
         options = Options(strict, substitute, name_set(extension_methods), name_set(extension_results), limits)
         self.on_drop = on_drop
         self._revision = self.protocol.revision(revision)

@@ -53,6 +53,8 @@ class Notes(list[Note]):
     """What `try_step` has found."""
     has_float: bool = False
     """A decoder has kept a float, which may have lost digits."""
+    will_fill_in: bool = False
+    """What is decoded is our own plain payload, on its way to an encoder."""
 
     # The rest is for encoding only.
     context: Context

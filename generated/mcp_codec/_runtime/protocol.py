@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import MappingProxyType, ModuleType
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from .errors import ProtocolError
 from .faults import Fault, describe, either
@@ -75,8 +75,6 @@ class Protocol:
     import_encoders: Callable[[], Mapping[str, Steps]]
     import_surface_checks: Callable[[], Mapping[str, Mapping[str, Step]]]
     import_rules: Callable[[], Callable[[str], Rules]]
-    defaults: Mapping[tuple[str, str, str], Any]
-    """By revision, class and key, what the encoders write for a required field that has no value."""
 
     @cached_property
     def revisions(self) -> Mapping[str, Revision]:

@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from ..notes import Notes, Step
 from ..options import Options
@@ -18,6 +18,9 @@ Pending = Mapping[Any, str]
 
 class Envelope:
     """Finds the generated function for a whole frame, and runs it. Here a frame is the root of the schema."""
+
+    has_one_set_of_methods: ClassVar[bool] = False
+    """Whether requests and notifications share their names, so that a method tells which of the two it is."""
 
     def __init__(self, revision: Revision, options: Options) -> None:
         self._revision = revision

@@ -70,6 +70,8 @@ def check_batch(frames: Any, revision: Revision, options: Options) -> None:
 
 
 class JsonRpc(Envelope):
+    has_one_set_of_methods = True
+
     def role_of(self, frame: Any) -> str | None:
         return role_of(frame)
 

@@ -5,10 +5,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from copy import deepcopy
 from typing import Any
 
-from ..faults import MISSING_KEY, Fault, Path
+from ..faults import Fault, Path
 from ..models.layout import class_name
 from ..notes import Note, Notes, Step
 from ..paths import note_paths, value_at
@@ -38,11 +37,11 @@ def encode_as_typed(revision: Revision, role: str, method: str, plain: Any, orig
     else:
         return write(*decoded)
     others = [each for each in _nearest_first(revision) if method in by_method(each.decoders)]
-    # Each default that is filled in takes another decoding, so that is tried last.
+    # A reading that lacks nothing is the surest, so defaults are tried last.
     readings = [*((each, False) for each in others), (revision, True), *((each, True) for each in others)]
     for reading, with_defaults in readings:
         try:
-            decoded = _decode(by_method(reading.decoders)[method], plain, revision, reading if with_defaults else None)
+            decoded = _decode(by_method(reading.decoders)[method], plain, revision, with_defaults)
         except Fault as fault:
             refusal = fault if reading is revision else refusal
             continue
@@ -65,32 +64,19 @@ def _nearest_first(revision: Revision) -> list[Revision]:
     return sorted(others, key=lambda each: abs(_position(each) - _position(revision)))
 
 
-def _decode(decoder: Step, plain: Any, target: Revision, defaults_of: Revision | None = None) -> tuple[Any, list[Note]]:
+def _decode(decoder: Step, plain: Any, target: Revision, with_defaults: bool = False) -> tuple[Any, list[Note]]:
     """The model, and what it lost. Its foreign fields are set: the encoder says whether those may be left out.
 
-    A required field that has a default at the revision `defaults_of` may be missing, and is left unset.
+    With `with_defaults`, a required field that has a default may be missing, and is left unset.
     """
-    filled: list[Path] = []
-    while True:
-        notes, lost = Notes(), []
-        try:
-            model = decoder(plain, notes)
-            break
-        except Fault as fault:
-            if defaults_of is None or fault.text != MISSING_KEY or not fault.field or fault.path[-1] != fault.field[1]:
-                raise
-            field, defaults = (defaults_of.name, *fault.field), defaults_of.protocol.defaults
-            if field not in defaults:
-                raise
-            plain = _with_value(plain, fault.path, deepcopy(defaults[field]))
-            filled.append(fault.path)
+    notes, lost = Notes(), []
+    notes.will_fill_in = with_defaults
+    model = decoder(plain, notes)
     for note, path in zip(notes, note_paths(notes, plain), strict=True):
         if note.owner and note.value is not None and (holder := value_at(model, *path[:-1])) is not None:
             _set_field(holder, note.key, note.holder, target)
         elif not (note.tolerated and _restore(model, plain, path)) and note.key in note.holder:
             lost.append(note._replace(via=path[:-1]))
-    for path in reversed(filled):
-        _unset(value_at(model, *path[:-1]), path[-1])
     _set_known_keys(model, plain, target)
     return model, lost
 
@@ -106,22 +92,6 @@ def _restore(model: Any, plain: Any, path: Path) -> bool:
     vars(holder)[name] = value
     holder.model_fields_set.add(name)
     return True
-
-
-def _with_value(node: Any, path: Path, value: Any) -> Any:
-    """A copy with the value at the path. The caller's own containers are not changed."""
-    node = node.copy()
-    node[path[0]] = _with_value(node[path[0]], path[1:], value) if path[1:] else value
-    return node
-
-
-def _unset(holder: Any, key: str | int) -> None:
-    if isinstance(holder, dict):
-        del holder[key]
-    else:
-        name = holder.__layout__.attributes[key]
-        vars(holder)[name] = holder.__layout__.defaults[name]
-        holder.model_fields_set.discard(name)
 
 
 def _set_known_keys(node: Any, plain: Any, target: Revision) -> None:

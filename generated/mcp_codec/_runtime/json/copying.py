@@ -9,6 +9,7 @@ from typing import Any
 
 from ..faults import Fault, describe
 from ..limits import Limits, too_deep
+from ..models.subclasses import dump_plain_class
 from ..notes import Note, Notes
 from ..paths import members
 from .numbers import ExactFloat
@@ -57,7 +58,10 @@ class PlainCopier:
 
     def _container(self, value: Any, depth_left: int) -> Any:
         if getattr(type(value), "__is_plain__", False):
-            value = value.model_dump()
+            try:
+                value = dump_plain_class(value)
+            except ValueError as error:
+                raise Fault(str(error)[:300]) from None
         if not isinstance(value, (dict, list, tuple)):
             raise Fault(f"expected a JSON value, got {describe(value)}")
         if not depth_left and value:

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic_core import ValidationError
 
-from ..faults import Fault
+from ..faults import Fault, describe
 from ..options import Options
 
 if TYPE_CHECKING:
+    from ..envelopes.base import Envelope
     from ..protocol import Protocol
 
 
@@ -22,12 +23,16 @@ def validate_message(cls: Any, data: dict[str, Any], validate: Callable[[dict[st
     """`cls` is the class of one kind of frame, and `validate` reads data as just that class."""
     protocol: Protocol = cls.__protocol__
     role = protocol.tables.ROLES[cls.__class_name__]
-    if _role_of(protocol, cls, data) != role:
+    envelope = protocol.envelope(protocol.revisions[protocol.tables.REVISIONS[-1]], Options())
+    if _role_of(envelope, cls, data) != role:
         raise ValueError(f"the keys of this message do not make it a {'failure' if role == 'error' else role}")
     message = validate(data)
     method = getattr(message, "method", None) if hasattr(cls, "method") or "method" in vars(message) else None
     if role != "error" and isinstance(method, str):
         names = _message_classes(protocol, role).get(method, ())
+        other = "notification" if role == "request" else "request"
+        if not names and envelope.has_one_set_of_methods and _message_classes(protocol, other).get(method):
+            raise ValueError(f"{describe(method)} is a {other}, not a {role}")
         for name in names[:-1]:
             with suppress(ValidationError):
                 return getattr(protocol.types, name).model_validate(data)
@@ -37,8 +42,7 @@ def validate_message(cls: Any, data: dict[str, Any], validate: Callable[[dict[st
     return message
 
 
-def _role_of(protocol: Protocol, cls: Any, data: dict[str, Any]) -> str | None:
-    envelope = protocol.envelope(protocol.revisions[protocol.tables.REVISIONS[-1]], Options())
+def _role_of(envelope: Envelope, cls: Any, data: dict[str, Any]) -> str | None:
     try:
         return envelope.role_of(cls.__tags__ | data)
     except Fault:

@@ -53,6 +53,7 @@ class Model(Record):
         # A validator in Python costs more than all of pydantic's own work, so a class gets only those that it needs.
         validators: dict[Any, Any] = {
             _refuse_wrong_tag: layout.is_recursive and layout.tags and "before",
+            _tell_none_from_null: layout.nullable and "before",
             _set_aside_lookalikes: _lookalikes(layout) and "before",
             _read_wire_keys_only: layout.has_ambiguous_name and "wrap",
             _read_as_message: "__protocol__" in vars(cls) and "wrap",
@@ -68,7 +69,8 @@ class Model(Record):
         def __init__(self, /, **values):
             if self.__layout__.has_ambiguous_name:
                 return validate_into(self, given_by_hand(self.__layout__, values), None, False)
-            for value in values.values():
+            # A class with a nullable field has a validator for this.
+            for value in () if self.__layout__.nullable else values.values():
                 if type(value) is not str and (value is None or value is NULL or getattr(value, "__is_plain__", False)):
                     values = given_by_hand(self.__layout__, values)
                     break
@@ -102,6 +104,11 @@ def _refuse_wrong_tag(cls: type[Model], data: Any) -> Any:
     if isinstance(data, dict):
         check_tags(cls, data)
     return data
+
+
+def _tell_none_from_null(cls: type[Model], data: Any, info: "ValidationInfo") -> Any:
+    """A dict that stands for a model in a constructor's arguments is given by hand, as those arguments are."""
+    return given_by_hand(cls.__layout__, data) if info.context is _BY_HAND and isinstance(data, dict) else data
 
 
 @cache

@@ -13,6 +13,7 @@ from .dumping import UNKNOWN_KEYS, dump
 from .internals import LazyModel, deep_recursion, finish_constructed
 from .layout import Layout
 from .special import NULL, Flag
+from .subclasses import dump_plain_class
 
 if TYPE_CHECKING:
     from pydantic import GetCoreSchemaHandler
@@ -88,7 +89,7 @@ def given_by_hand(layout: Layout, values: Mapping[str, Any]) -> dict[str, Any]:
             value = None
         elif type(value) is not str:
             if getattr(value, "__is_plain__", False) is True:
-                value = value.model_dump()
+                value = dump_plain_class(value)
             elif name in layout.flags and isinstance(value, dict):
                 value = Flag(value)
         data[key] = value

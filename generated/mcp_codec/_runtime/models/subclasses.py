@@ -19,7 +19,12 @@ def as_generated(model: Any, name: str, notes: Notes) -> Any:
     # A generated subclass will do if it only narrows the fields, as the class for one error code does.
     if declared is None or declared.__layout__.keys != model.__layout__.keys:
         refuse(model, name)
-    if model.__exact_class__:
+    return as_written(model, notes)
+
+
+def as_written(model: Any, notes: Notes) -> Any:
+    """A model inside another, less what its subclass excludes or masks. Any other value is returned as it is."""
+    if getattr(type(model), "__exact_class__", "") is not None:
         return model
     try:
         refuse_own_fields(model)
@@ -50,6 +55,12 @@ def refuse_own_fields(model: Any) -> None:
             f"{type(model).__name__} adds {either(own)} to {class_name(model)}: give it Field(exclude=True) to keep it "
             "back, or declare the class with send_own_fields=True"
         )
+
+
+def dump_plain_class(model: Any) -> Any:
+    """The JSON for an instance of a class that describes an opaque value. It raises as `refuse_own_fields` does."""
+    refuse_own_fields(model)
+    return model.model_dump(mode="python" if model.__exact_class__ else "json")
 
 
 def _generated_class(model: Any, name: str | None) -> Any:

@@ -63,7 +63,7 @@ class Connection(Generic[Message]):
         substitute: bool = False,
         extension_methods: Iterable[str] = (),
         extension_results: Iterable[str] = (),
-        limits: Limits = DEFAULT_LIMITS,
+        limits: Limits | None = None,
     ) -> None:
         tables = self.protocol.tables
         first, second = [*tables.SENDERS, "client", "server"][:2]
@@ -75,6 +75,7 @@ class Connection(Generic[Message]):
         supported = tables.REVISIONS if supported is None else supported
         if isinstance(supported, str) or not supported or max_pending < 1:
             raise ValueError("supported must be a list of at least one revision, and max_pending positive")
+        limits = limits or DEFAULT_LIMITS
         options = Options(strict, substitute, name_set(extension_methods), name_set(extension_results), limits)
         self._readers = {name: Reader(self.protocol.revision(name), options) for name in supported}
         self._writers = {name: Writer(each, options) for name, each in self.protocol.revisions.items()}
@@ -167,16 +168,22 @@ class Connection(Generic[Message]):
     def reject(self, error: ProtocolError, request: Message | None = None) -> bytes | None:
         """Send the error reply to a `Rejected`, or to the `request` whose handling raised `error`.
 
-        It gives None where no reply is due: to a notification, a response, or a request that was cancelled.
+        It gives None where no reply is due: to a notification, a response, a request that was cancelled, or a
+        `Rejected` that has had its reply.
         """
         if request is not None:
-            is_request, request_id = role_of(vars(request)) == "request", vars(request).get("id")
-            body = error_for_handler(error)
-        elif isinstance(error, Rejected):
-            is_request, request_id, body = error.role in ("request", None), error.id, error_for_rejected(error)
-        else:
+            is_request = role_of(vars(request)) == "request"
+            return self._send_error(vars(request).get("id"), error_for_handler(error)) if is_request else None
+        if not isinstance(error, Rejected):
             raise TypeError("this error did not come from `receive`, so give the request that it is about")
-        if not is_request or not self._session.may_reply(self._our_side()):
+        if not self._state.awaits_reply(error, self._our_side()):
+            return None
+        data = self._send_error(error.id, error_for_rejected(error))
+        error.is_answered = True
+        return data
+
+    def _send_error(self, request_id: Any, body: dict[str, Any]) -> bytes | None:
+        if not self._session.may_reply(self._our_side()):
             return None
         try:
             return self._reply(request_id, body)

@@ -6,7 +6,6 @@ from __future__ import annotations
 
 from collections import OrderedDict
 from collections.abc import Iterable
-from itertools import count
 from typing import Any, NamedTuple
 
 from ..envelopes.jsonrpc import respelled
@@ -34,7 +33,8 @@ class PendingRequests:
         self.limit = limit
         self.by_side: dict[str, dict[Any, PendingRequest]] = {side: {} for side in sides}
         self._cancelled: OrderedDict[tuple[str, Any], PendingRequest] = OrderedDict()
-        self._numbers = count()
+        self.opened = 0
+        """How many there have been."""
 
     def find(self, side: str, request_id: Any) -> PendingRequest | None:
         if type(request_id) is not int and not is_id(request_id):
@@ -56,9 +56,8 @@ class PendingRequests:
             raise Fault(f"more requests are pending than max_pending ({self.limit})", INTERNAL_ERROR)
 
     def open(self, side: str, request_id: Any, method: str, revision: str) -> None:
-        self.by_side[side][request_id] = tuple.__new__(
-            PendingRequest, (method, revision, next(self._numbers), request_id)
-        )
+        self.by_side[side][request_id] = tuple.__new__(PendingRequest, (method, revision, self.opened, request_id))
+        self.opened += 1
         if self._cancelled:
             self._cancelled.pop((side, request_id), None)
 

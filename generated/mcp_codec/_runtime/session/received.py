@@ -19,6 +19,10 @@ class Rejected(ProtocolError):
     """"request", "notification" or "response"; None if it is none of them."""
     id: Any = None
     """Of the request that it is or answers, where that is beyond doubt."""
+    requests_so_far: int | None = None
+    """How many requests the connection had opened by then. A later one with this id is another request."""
+    is_answered = False
+    """`Connection.reject` has given its reply."""
 
     def __init__(self, message: str, code: int = INVALID_REQUEST, pointer: str = "", data: Any = None) -> None:
         super().__init__(message, code, pointer)

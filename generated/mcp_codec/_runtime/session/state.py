@@ -96,7 +96,15 @@ class State:
                 will_reply = self._session.may_reply(self._other_side[sender])
                 if will_reply and type(method) is str and len(pending) < self._requests.limit:
                     self._requests.open(sender, request_id, method[: self._max_name], revision)
+                error.requests_so_far = self._requests.opened
         return error
+
+    def awaits_reply(self, error: Rejected, side: str) -> bool:
+        """Whether a frame that `side` rejected is still to be answered. A reply must not end another request."""
+        if error.role not in ("request", None) or error.is_answered:
+            return False
+        request = self._requests.find(self._other_side[side], error.id)
+        return not request or error.requests_so_far is None or request.number < error.requests_so_far
 
     def _can_be_echoed(self, request_id: Any) -> bool:
         if isinstance(request_id, str):

@@ -16,6 +16,12 @@ def tolerate(data: dict[str, Any], key: str, notes: Notes, reason: str = MISSING
     notes.append(Note(data, key, data.get(key), reason, tolerated=True))
 
 
+def require_unless_filling(notes: Notes) -> None:
+    """A required field that has a default is missing. That is a fault, unless an encoder is about to fill it in."""
+    if not notes.will_fill_in:
+        raise Fault(MISSING_KEY)
+
+
 def keep_if_valid(check: Step, data: dict[str, Any], key: str, notes: Notes, tolerable: Step) -> bool:
     """Whether a field passes `check`. If not, it is dropped when it passes `tolerable`, and refused otherwise."""
     try:
