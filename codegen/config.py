@@ -190,6 +190,8 @@ class DiffSection(Section):
 class Config(Section):
     format: Literal[1] = 1
     package: str
+    title: str = ""
+    """The protocol's name, for the report."""
     output: str = "generated"
     """The folder that holds the package."""
     version: str = "0.1.0"

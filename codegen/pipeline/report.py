@@ -1,15 +1,33 @@
 """`revgen report`: the stages that the page needs."""
 
-from itertools import pairwise
+from collections.abc import Iterator
+from dataclasses import replace
 
 from ..align import align
 from ..config import Config
-from ..diff import compare
-from ..report import render_report
+from ..diff import Comparison, Side, compare
+from ..progress import SILENT, Progress
+from ..report import chosen_pairs, render_report
 from .sides import configured_sides
 
 
-def build_report(config: Config) -> str:
+def build_report(config: Config, progress: Progress = SILENT, *, all_pairs: bool = False) -> str:
     sides = configured_sides(config, config.order)
     model = align([side.revision for side in sides], config)
-    return render_report(config.package, model, [compare(old, new) for old, new in pairwise(sides)])
+    # Aligning gives types the names that the page's tables use, and the changes should use the same.
+    sides = [replace(side, revision=revision) for side, revision in zip(sides, model.revisions, strict=True)]
+    pairs = chosen_pairs(model.revisions, every=all_pairs)
+
+    def comparisons() -> Iterator[Comparison]:
+        for number, (old, new) in enumerate(pairs, 1):
+            progress.step(f"Comparing {config.order[old]} with {config.order[new]} ({number} of {len(pairs)})")
+            yield compare(sides[old], sides[new])
+
+    title = config.title or _schema_title(sides[-1]) or config.package
+    return render_report(title, model, config.senders, comparisons())
+
+
+def _schema_title(side: Side) -> str:
+    """Only a local schema gives one: a pinned schema is read or not, as its lock is current or not."""
+    root = side.source.documents[side.source.uri].root if side.source and side.local else None
+    return str(root.get("title", "")) if isinstance(root, dict) else ""
