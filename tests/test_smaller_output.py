@@ -8,7 +8,7 @@ import pytest
 from revgen.errors import RevgenError
 from revgen.pipeline.generate import generate
 from support.diffs import record, ref
-from support.packages import build_package, import_generated
+from support.packages import build_package, import_generated, lint_findings
 
 TEXT = {"type": "string"}
 
@@ -45,6 +45,15 @@ def test_the_root_of_the_schema_leaves_out_the_definitions_that_it_never_uses(tm
     package = build_package(tmp_path, {"1": SCHEMAS["1"]}, 'roots = ["Document"]')
     assert "Engine" not in package.types.__all__
     assert package.Codec("1").decode({"crane": {"load": "5t"}}).crane.load == "5t"
+
+
+def test_a_revision_may_have_none_of_the_roots(tmp_path):
+    schemas = {"0": record({"mast": TEXT}), **SCHEMAS}
+    package = build_package(tmp_path, schemas, 'roots = ["Engine"]\ntyped_dicts = true', formatted=True)
+    assert not hasattr(package.v0, "Engine") and package.v1.Engine(fuel="coal")
+    assert lint_findings(package) == ""
+    with pytest.raises(package.ProtocolError, match="Engine"):
+        package.Codec("0").load("Engine", {})
 
 
 def test_an_unknown_root_is_refused(tmp_path):

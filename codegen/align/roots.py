@@ -9,7 +9,8 @@ from ..config import Config
 from ..files import suggest
 from ..model.merged import Model, View
 from ..model.revision import Revision, spellings
-from ..model.walk import mentions, reachable
+from ..model.types import Object
+from ..model.walk import constants, mentions, reachable
 
 _Value = TypeVar("_Value")
 
@@ -38,6 +39,8 @@ def keep_roots(model: Model, config: Config) -> Model:
             view,
             revision=narrowed_revision(view.revision),
             classes=narrowed(view.revision.name, view.classes),
+            conditional=narrowed(view.revision.name, view.conditional),
+            versions={place: version for place, version in view.versions.items() if place[0] in classes},
             policies={place: policy for place, policy in view.policies.items() if place[0] in classes},
         )
 
@@ -67,6 +70,9 @@ def _graph(model: Model) -> dict[_Node, list[_Node]]:
             for free in filter(None, [view.classes.get(name), name if name in model.aliases else None]):
                 graph[_Node(view.revision.name, name)].append(_Node(None, free))
                 graph[_Node(None, free)].append(_Node(view.revision.name, name))
+        for name, fields in view.conditional.items():
+            used = [other for each in fields for other in mentions(each.type)]
+            graph[_Node(view.revision.name, name)] += (_Node(view.revision.name, other) for other in used)
     for name, class_ in model.classes.items():
         used = [other for each in class_.attributes for other in mentions(each.type)]
         graph[_Node(None, name)] += (
@@ -93,5 +99,12 @@ def _roots(model: Model, config: Config) -> Iterator[_Node]:
 def _messages(model: Model) -> Iterator[_Node]:
     for revision in model.revisions:
         names = [name for method in revision.methods for name in (method.message, *method.results)]
-        names += revision.envelope.roles.values() if revision.envelope else ()
+        if revision.envelope:
+            names += revision.envelope.roles.values()
+            # The package's `error_codes` are read from these.
+            names += (
+                name
+                for name, each in revision.definitions.items()
+                if isinstance(each.type, Object) and "code" in constants(each.type, revision.resolve)
+            )
         yield from (_Node(revision.name, name) for name in names)

@@ -111,6 +111,8 @@ def _fits_class_syntax(key: str) -> bool:
 def _generate(
     kind: DataModelType, exporter: Exporter, data_of: Callable[[Declaration], dict[str, Any]], **options: Any
 ) -> str:
+    if not exporter.ordered:  # The revision has none of the config's roots.
+        return ""
     forward = forward_references(exporter.ordered)
     data = {
         exporter.names[each.name]: {
