@@ -309,3 +309,18 @@ def test_the_limits_on_values_and_containers_do_not_count_what_is_in_strings(tex
     for limits in (Limits(max_containers=containers - 1), Limits(max_values=values - 1)):
         refusal(Codec("2025-06-18", limits=limits).decode, json.dumps(frame))
         refusal(Codec("2025-06-18", limits=limits).encode, Codec("2025-06-18").decode(frame))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda long: types.CallToolResult(content=[types.ResourceLink(name=long, uri="a:b")] * 3000),
+        lambda long: types.CallToolResult(content=[types.AudioContent(data=long, mime_type="audio/wav")] * 3000),
+        lambda long: types.CallToolResult(content=[types.TextContent(text=long)] * 3000, structured_content=[1]),
+    ],
+)
+def test_a_conversion_stops_at_blocks_that_share_one_long_string(make):
+    codec = Codec("2024-11-05", substitute=True, limits=Limits(max_bytes=100_000))
+    with pytest.raises(ProtocolError, match="max_bytes") as caught:
+        codec.dump(make("A" * 10_000))
+    assert caught.value.pointer == ""  # It stopped before any block was encoded.
