@@ -258,3 +258,20 @@ def test_a_dict_for_a_nested_model_tells_none_from_null_as_a_constructor_does(da
 def test_a_stored_call_of_the_wrong_kind_is_an_error(call):
     with pytest.raises(ValidationError, match=r"is a \w+, not a"):
         MESSAGES.validate_python({"jsonrpc": "2.0", "params": {"name": "tide"}} | call)
+
+
+@pytest.mark.parametrize(
+    ("method", "result"),
+    [
+        ("ping", {}),
+        ("acme/list", {"tools": [TOOL | {"title": "Tide"}]}),
+        ("tasks/get", {"taskId": "t", "status": "working", "createdAt": "a", "lastUpdatedAt": "a", "ttl": None}),
+        ("tools/list", {"tools": [TOOL]}),
+    ],
+)
+def test_a_stored_result_keeps_its_class_even_if_its_keys_do_not_tell_it(method, result):
+    message = Codec("2025-11-25").decode(response(result), pending={7: method})
+    stored = MESSAGES.dump_json(message, round_trip=True)
+    assert MESSAGES.validate_json(stored) == message
+    assert (b"$resultClass" in stored) == (method != "tools/list")
+    assert message.model_dump() == response(result)
