@@ -19,7 +19,7 @@ from ._runtime.json.text import serialize
 from ._runtime.models.layout import class_name
 from ._runtime.models.subclasses import as_written
 from ._runtime.notes import Note, Notes
-from ._runtime.steps.budget import check_json_value
+from ._runtime.steps.budget import check_json_value, count_size
 
 Fields = dict[str, Any]
 
@@ -42,7 +42,7 @@ def omit_structured_content(model: Any, fields: Fields, notes: Notes) -> Fields:
         except Fault as fault:
             raise fault.under("structuredContent") from None
         written = (_block_as_written(block, notes, index) for index, block in enumerate(blocks))
-        if not any(_holds_json(block, plain, text) for block in written):
+        if not any(_holds_json(block, plain, text, notes) for block in written):
             fields["content"] = [*fields["content"], types.TextContent.model_construct(text=text)]
             reason += "; its JSON was added as a text block"
     notes.append(Note(model, "structuredContent", value, reason))
@@ -56,11 +56,12 @@ def _block_as_written(block: Any, notes: Notes, *index: int) -> Any:
         raise fault.under("content", *index) from None
 
 
-def _holds_json(block: Any, value: Any, compact: str) -> bool:
+def _holds_json(block: Any, value: Any, compact: str, notes: Notes) -> bool:
     """Whether a block is text with the JSON of a value, however that is laid out."""
     text = block.__dict__.get("text") if class_name(block) == "TextContent" else None
     if not isinstance(text, str):
         return False
+    count_size(len(text), notes)  # Thousands of blocks may share one long text.
     try:
         return text == compact or is_among(from_json(text.encode()), [value])
     except ValueError:
@@ -116,6 +117,8 @@ def substitute_content(model: Any, fields: Fields, notes: Notes) -> Fields:
         make, words, needed = _SUBSTITUTES[kind]
         if not all(isinstance(block.__dict__.get(name), str) for name in needed):
             return block  # a broken block is refused, not disguised
+        # Thousands of blocks may share one long string, which each substitute would copy or hash.
+        count_size(sum(len(value) for value in vars(block).values() if isinstance(value, str)), notes)
         notes.append(Note(holder, key, block, f'"{block.type}" content exists from {arms[kind][0]}; it became {words}'))
         kept = {name: value for name in ("annotations", "meta") if (value := getattr(block, name)) is not None}
         return make(block, kept)

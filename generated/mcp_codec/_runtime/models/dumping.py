@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic_core import core_schema
 
+from .messages import note_result_class
 from .subclasses import refuse_own_fields
 
 UNKNOWN_KEYS = "$unknownKeys"
@@ -48,6 +49,8 @@ def dump(
             # No schema allows null for the fields that a user's subclass adds.
             known = layout.keys.keys() | layout.attributes.keys() | unknown.keys()
             data = {key: member for key, member in data.items() if member is not None or key in known}
+        if info.round_trip and "__protocol__" in vars(declared):
+            note_result_class(value, data)
         if info.exclude_unset or info.exclude_defaults:
             for name in layout.tags:
                 if fields.get(name) is not None and _is_asked_for(name, info):

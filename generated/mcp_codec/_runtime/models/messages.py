@@ -13,10 +13,14 @@ from pydantic_core import ValidationError
 
 from ..faults import Fault, describe
 from ..options import Options
+from .layout import class_name
 
 if TYPE_CHECKING:
     from ..envelopes.base import Envelope
     from ..protocol import Protocol
+
+RESULT_CLASS = "$resultClass"
+"""With `round_trip`, this key of a response names its result's class, or "dict", if the result's keys do not tell."""
 
 
 def validate_message(cls: Any, data: dict[str, Any], validate: Callable[[dict[str, Any]], Any]) -> Any:
@@ -38,8 +42,27 @@ def validate_message(cls: Any, data: dict[str, Any], validate: Callable[[dict[st
                 return getattr(protocol.types, name).model_validate(data)
         return getattr(protocol.types, names[-1]).model_validate(data) if names else message
     if role == "response" and isinstance(vars(message).get("result"), dict):
-        vars(message)["result"] = _typed_result(protocol, message.result)
+        vars(message)["result"] = _stored_result(protocol, message)
     return message
+
+
+def note_result_class(message: Any, data: dict[str, Any]) -> None:
+    """Add to the dump of a message what `validate_message` needs to give its result the class that it has now."""
+    protocol: Protocol = message.__protocol__
+    is_bare_response = protocol.tables.ROLES[message.__class_name__] == "response" and "method" not in vars(message)
+    if is_bare_response and isinstance(data.get("result"), dict):
+        name = class_name(message.result)
+        if name != class_name(_typed_result(protocol, data["result"])):
+            data[RESULT_CLASS] = name or "dict"
+
+
+def _stored_result(protocol: Protocol, response: Any) -> Any:
+    name = response.model_extra.get(RESULT_CLASS)
+    cls = getattr(protocol.types, name, None) if isinstance(name, str) else None
+    if name != "dict" and not hasattr(cls, "__layout__"):
+        return _typed_result(protocol, response.result)
+    del response.model_extra[RESULT_CLASS]
+    return response.result if cls is None else cls.model_validate(response.result)
 
 
 def _role_of(envelope: Envelope, cls: Any, data: dict[str, Any]) -> str | None:
