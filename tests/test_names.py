@@ -78,6 +78,31 @@ def test_a_title_names_a_record_if_it_reads_as_a_name(title, name):
     assert set(classes(defs(Order=record(place=record("a") | {"title": title})))) == {"Order", name}
 
 
+def test_a_title_is_kept_by_a_record_that_does_not_state_its_type():
+    arms = [
+        {"title": title, "properties": {key: TEXT}, "required": [key]} for title, key in (("Ink", "a"), ("Oil", "b"))
+    ]
+    assert classes(record(paint={"type": "object", "oneOf": arms})) == ["Document", "Ink", "Oil"]
+
+
+@pytest.mark.parametrize(
+    ("types", "labels"),
+    [
+        ([TEXT | {"pattern": "^Maven@4$"}, TEXT | {"pattern": "^npm$"}], ["MavenV4", "Npm"]),
+        ([ref("Colour"), ref("Size")], ["Colour", "Size"]),
+        ([items(INTEGER), INTEGER], ["CodeList", "CodeNumber"]),
+    ],
+)
+def test_arms_with_the_same_keys_are_named_for_the_type_that_differs(types, labels):
+    task = {"anyOf": [record(code=each) for each in types]}
+    assert classes(defs(Task=task, Colour=TEXT, Size=INTEGER)) == [f"Task{each}" for each in labels]
+
+
+def test_a_record_that_only_a_condition_declares_is_named_like_any_other():
+    schema = record(pay=TEXT) | {"if": record(pay=const("card")), "then": record(cards=items(record("last4")))}
+    assert classes(schema) == ["Card", "Document"]
+
+
 def test_a_title_that_different_records_share_names_neither():
     schema = defs(Job=record(a=record("x") | {"title": "Config"}, b=record("y") | {"title": "Config"}))
     assert classes(schema) == ["Job", "JobA", "JobB"]

@@ -120,9 +120,9 @@ def pets(mapping, keyword="oneOf", **more):
         (pets({"cat": ref("Cat")["$ref"]}, "anyOf"), "cat", "Dog"),
         (pets({"cat": "Cat", "dog": "Dog"}, Home=record(cat=ref("Cat"))), "cat", "dog"),
         (pets({}, Cat=record(kind={"enum": ["meow"]})), "meow", "Dog"),
-        (pets({}, Dog=record("name")), "Cat", "Dog"),
+        (pets({}, Cat={"properties": {"kind": TEXT, "name": TEXT}}, Dog=record("name")), "Cat", "Dog"),
     ],
-    ids=["names", "mapping", "other use", "own tag", "no tag"],
+    ids=["names", "mapping", "other use", "own tag", "no type or tag"],
 )
 def test_a_discriminator_chooses_the_class_of_a_component(tmp_path, schema, cat, dog):
     package = build_package(tmp_path, {"1": schema})

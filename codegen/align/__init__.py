@@ -20,11 +20,17 @@ from .views import field_policies, kinds_by_key, view_of
 
 def align(revisions: Sequence[Revision], config: Config) -> Model:
     """Merge revisions, given oldest first, into one model."""
-    revisions, final_names = choose_names(revisions, config)
-    prepared = [Conditions(revision, config) for revision in revisions]
+    named = choose_names(revisions, config)
+    revisions = [each.revision for each in named]
+    conditions = [Conditions(revision, config) for revision in revisions]
+    prepared = choose_names([each.revision for each in conditions], config, settled=revisions)
+    final_names = {old: new for each in named for old, new in each.names.items()}
     by_spelling = final_names | spellings(each for one in prepared for each in one.revision.definitions.values())
     aligner = Aligner(config, [[by_spelling.get(name, name) for name in group] for group in config.names.same])
-    aligned = [aligner.add(each.revision, each.conditional) for each in reversed(prepared)][::-1]
+    aligned = [
+        aligner.add(revision, {names.get(name, name): keys for name, keys in own.conditional.items()})
+        for (revision, names), own in zip(reversed(prepared), reversed(conditions), strict=True)
+    ][::-1]
     keys = kinds_by_key(aligned)
     class_of = {name: each for working in aligned for name, each in working.classes.items()}
     class_of |= {

@@ -257,7 +257,8 @@ class Aligner:
         working, copies = self._working, []
         for class_name, shape in divided.items():
             if class_name is None and name not in self._leftovers:
-                self._leftovers[name] = self._new_class(f"{name.partition(' ')[0]}Other", is_new_name=True)
+                whole = name.partition(" ")[0]
+                self._leftovers[name] = self._new_class(f"{self._titles.get(whole, whole)}Other", is_new_name=True)
             owner = class_name or self._leftovers[name]
             copy = self._assign(working.add_copy(name, shape, owner), owner)
             copies.append(Ref(copy))

@@ -25,6 +25,7 @@ from ..model.types import (
     String,
     Type,
     Unevaluated,
+    Union,
     json_text,
 )
 from ..model.walk import UNCONSTRAINED, Resolve
@@ -54,6 +55,15 @@ def _regex(node: Subschema, keyword: str, regex: str) -> str:
 def _only_a_reference(node: Subschema) -> bool:
     """Up to draft 7, the keywords beside a `$ref` are ignored."""
     return node.has("$ref") and not node.since("2019-09")
+
+
+def _titled(type_: Type, node: Subschema) -> Type:
+    """Keep the title of a record, also if it is written in place without `type`, or allows null."""
+    is_definition = node.path[-2:-1] in ((), ("$defs",), ("definitions",), ("schemas",))
+    if isinstance(type_, Union) and node.has("properties") and not is_definition:
+        records = [arm for arm in type_.arms if isinstance(arm, Object)]
+        return type_ if records[1:] else Union(tuple(_titled(arm, node) for arm in type_.arms))
+    return replace(type_, hint=node.text("title")) if isinstance(type_, Object) and not type_.hint else type_
 
 
 class Reader:
@@ -91,8 +101,7 @@ class Reader:
             found = self._algebra.intersect_all(
                 self._choices.beside_properties(list(self._parts(node)), is_root=is_root)
             )
-            if isinstance(found, Object) and not found.hint:
-                found = replace(found, hint=node.text("title"))
+            found = _titled(found, node)
             self._read[node.key] = union([found, Null()]) if is_nullable(node, self._subschemas) else found
         return self._read[node.key]
 

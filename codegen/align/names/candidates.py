@@ -30,6 +30,8 @@ def from_address(address: Address, others: Iterable[Address]) -> Iterator[str]:
     for start in reversed(range(len(steps))):
         if not (start and steps[start].isdigit()):  # An index into a list is no start for a name.
             name = class_name(" ".join(steps[start:]).replace("[]", " array "))
+            if len(name) > MAX_LENGTH and start == len(steps) - 2:
+                yield type_name(f"{steps[start].rpartition(' ')[2]} {key}")  # The version alone, if there is one.
             yield f"{ROOT}Definition" if name == ROOT else name
 
 
@@ -100,7 +102,7 @@ def shared_end(names: Sequence[str]) -> str:
     """`BillingAddress` and `ShippingAddress` share `Address`."""
     columns = zip(*(words(name)[::-1] for name in names), strict=False)
     shared = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)][::-1]
-    return "" if set(shared) <= {"Item", "Value", "Other"} else "".join(shared)
+    return "" if set(shared) <= {"Item", "Value", "Other", "Details"} else "".join(shared)
 
 
 def from_keys(name: str, shape: Object, rivals: Sequence[Object]) -> Iterator[str]:

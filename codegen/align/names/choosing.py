@@ -1,9 +1,10 @@
 """Deciding which type gets which name. Revisions go oldest first, so that adding one takes no name away."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
+from typing import NamedTuple
 
 from ...config import Config
 from ...model.matching import MIN_OVERLAP, Arm, overlap, tags_conflict
@@ -44,19 +45,32 @@ class _History:
     """What each name last stood for."""
 
 
-def choose_names(revisions: Sequence[Revision], config: Config) -> tuple[list[Revision], dict[str, str]]:
-    """Return the revisions with their final names, and the final name for each name that lowering gave."""
-    history, renamed = _History(), []
-    final: dict[str, str] = {}
+class Named(NamedTuple):
+    revision: Revision
+    names: dict[str, str]
+    """The final name for each name that the revision had."""
+
+
+def choose_names(revisions: Sequence[Revision], config: Config, settled: Sequence[Revision] = ()) -> list[Named]:
+    """`settled` has the revisions as an earlier call returned them. Only what was added since is then named."""
+    history, kept = _History(), {each.name: each.definitions.keys() for each in settled}
+    reserved = {name for names in kept.values() for name in names}
+    found = []
     for revision in revisions:
-        naming = _Naming(revision, config, history)
-        renamed.append(naming.apply())
-        final |= naming.names()
-    return renamed, final
+        if revision.definitions.keys() == kept.get(revision.name):
+            found.append(Named(revision, {}))
+        else:
+            naming = _Naming(revision, config, history, kept.get(revision.name, ()), reserved)
+            found.append(Named(naming.apply(), naming.names()))
+    return found
 
 
 class _Naming:
-    def __init__(self, revision: Revision, config: Config, history: _History) -> None:
+    def __init__(
+        self, revision: Revision, config: Config, history: _History, settled: Collection[str], reserved: Collection[str]
+    ) -> None:
+        """`settled` has this revision's names that stay as they are, and `reserved` those of every revision."""
+        self._settled, self._reserved = settled, reserved
         self._revision, self._config, self._history = revision, config, history
         self._definitions = {name: each for name, each in revision.definitions.items() if each.origin != "frame"}
         self._addresses = addresses(revision)
@@ -103,7 +117,7 @@ class _Naming:
 
     def _kind(self, definition: Definition) -> Hashable:
         """Equal definitions of one kind are merged. Those of no kind never are."""
-        if definition.tags:
+        if definition.tags or self._settled:
             return None
         if definition.origin == "schema":
             address = self._addresses[definition.name]
@@ -135,16 +149,19 @@ class _Naming:
         return Arm.of(Ref(type_.first.name), self._revision.resolve)
 
     def _give(self, type_: _Type, name: str) -> None:
-        type_.chosen, type_.name = name, name if type_.first.renamed or name == ROOT else self._renames.get(name, name)
+        type_.chosen, type_.name = name, name if self._is_fixed(type_.first) else self._renames.get(name, name)
         if type_.name in self._taken:
             raise self._config.name_clash(name, type_.name)
         self._taken[type_.name] = self._taken[name] = type_
+
+    def _is_fixed(self, definition: Definition) -> bool:
+        return bool(definition.renamed) or definition.name == ROOT or definition.name in self._settled
 
     def _name_fixed_types(self) -> None:
         """The root, what the config has named, and what the envelope has added."""
         for each in self._types:
             first = each.first
-            if first.renamed or first.name == ROOT or (first.origin == "inline" and first.name not in self._steps):
+            if self._is_fixed(first) or (first.origin == "inline" and first.name not in self._steps):
                 self._give(each, first.name)
 
     def _keep_earlier_names(self) -> None:
@@ -161,7 +178,7 @@ class _Naming:
             if own in self._history.holders and self._resembles_holder(each, own):
                 claims.append((1, 0, own, each))
         for _, _, name, each in sorted(claims, key=lambda claim: claim[:2]):
-            if not each.name and name not in self._taken:
+            if not each.name and name not in self._taken and name not in self._reserved:
                 self._give(each, name)
 
     def _resembles_holder(self, type_: _Type, name: str) -> bool:
@@ -170,7 +187,7 @@ class _Naming:
 
     def _is_free(self, name: str, type_: _Type) -> bool:
         """Records of one name are aligned, so a name that we choose must not have meant something else before."""
-        if name in self._taken or name == ROOT:
+        if name in self._taken or name == ROOT or name in self._reserved:
             return False
         is_given = type_.first.origin == "schema" or name == type_.first.name
         return is_given or name not in self._history.holders or self._resembles_holder(type_, name)
@@ -298,6 +315,12 @@ class _Naming:
     def _end(self, type_: _Type) -> str:
         step = self._steps[type_.first.name]
         is_titled = type_.chosen == self._title(type_)
-        if is_titled or type_.definitions[1:] or type_.first.renamed or type_.chosen != type_.name or not step.key:
+        if (
+            is_titled
+            or type_.definitions[1:]
+            or self._is_fixed(type_.first)
+            or type_.chosen != type_.name
+            or not step.key
+        ):
             return type_.name
         return candidates.step_word(step)

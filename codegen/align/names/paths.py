@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ...model.labels import arm_labels
 from ...model.revision import Definition
 from ...model.types import Array, Object, Ref, Type
 from ...model.walk import arms
 from ...naming import ordinal
+from .labels import labels
 
 
 class Step(NamedTuple):
@@ -62,5 +62,5 @@ def _inside(type_: Type, step: Step, definitions: Mapping[str, Definition]) -> I
             for each in (*(pattern.type for pattern in arm.patterns), arm.extra):
                 yield from member(each, "Value")
     is_alone = len(records) == 1 and not has_named_record
-    for name, label in zip(records, arm_labels(list(records.values())), strict=True):
+    for name, label in zip(records, labels(list(records.values()), definitions), strict=True):
         yield name, step if is_alone else step._replace(label=label, is_alone=False)
