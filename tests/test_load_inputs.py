@@ -162,6 +162,13 @@ def test_files_that_share_an_id_keep_their_own_definitions():
     assert (codec.load("A", {"x": "a"}).x, codec.load("B", {"x": 1}).x) == ("a", 1)
 
 
+def test_a_definition_that_each_file_repeats_is_removed_once_and_only_when_its_last_copy_goes():
+    named, plain = record(x=ref("X")) | {"$defs": {"X": TEXT}}, record(x=TEXT)
+    for folder, schemas in (("v1", [named, named]), ("v2", [named, plain]), ("v3", [plain, plain])):
+        write({f"{folder}/{name}.json": each for name, each in zip("ab", schemas, strict=True)})
+    assert (changes("v1", "v2"), changes("v1", "v3")) == ([], [("type-removed", False)])
+
+
 def test_a_title_that_completes_the_name_of_a_file_names_its_class():
     write({"v1/Boot.json": record("a") | {"title": "BootRequest"}, "v2/BootRequest.json": record("a", "b")})
     types = built("titled_files", "1=v1", "2=v2").types

@@ -39,7 +39,12 @@ def _became_something_else(pair: Pair) -> bool:
 def definition_changes(pairs: Pairs) -> Iterator[Change]:
     old, new = pairs.revisions
     renamed = renames(pairs)
-    for name, definition in _only_in(old, new).items():
+    # Each file of a folder may have its own copy of a definition, which is one definition to its readers.
+    gone = {(each.source_name, name in renamed): name for name, each in _only_in(old, new).items()}
+    still_there = {each.source_name for each in new.definitions.values() if "#" in each.pointer}
+    for name, definition in ((name, old.definitions[name]) for name in gone.values()):
+        if "#" in definition.pointer and definition.source_name in still_there:
+            continue
         if name in renamed:
             now = new.definitions[renamed[name]].source_name
             message = f"{definition.source_name} is now called {now}"

@@ -16,7 +16,6 @@ from ..load import Source, load
 from ..load.errata import apply_erratum
 from ..load.parsing import parse_file
 from ..load.problems import Correctable, Several, Unpinned
-from ..model.revision import Revision
 from ..toml import toml_string
 from .revisions import lower_or_refuse
 
@@ -33,10 +32,8 @@ class Mend:
 @dataclass
 class Survey:
     mends: list[Mend] = field(default_factory=list)
-    revisions: list[Revision] = field(default_factory=list)
-    """Those that could be lowered, as they would be once mended."""
     sources: dict[str, Source] = field(default_factory=dict)
-    """Their schemas, by revision."""
+    """By revision, the schemas that could be read, as they would be once mended."""
 
 
 def survey(config: Config) -> Survey:
@@ -47,7 +44,7 @@ def survey(config: Config) -> Survey:
     distinct: dict[str, Mend] = {}
     for mend in found.mends:
         distinct.setdefault(mend.entry or str(mend.error), mend)
-    return Survey(list(distinct.values()), found.revisions, found.sources)
+    return Survey(list(distinct.values()), found.sources)
 
 
 def _survey_revision(entry: RevisionEntry, config: Config, found: Survey) -> None:
@@ -57,7 +54,7 @@ def _survey_revision(entry: RevisionEntry, config: Config, found: Survey) -> Non
         mended = config.model_copy(update={"errata": [*config.errata, *errata.made]})
         try:
             source = load(entry, mended)
-            found.revisions.append(lower_or_refuse(source, entry.name, mended))
+            lower_or_refuse(source, entry.name, mended)
             found.sources[entry.name] = source
             return
         except RevgenError as caught:
