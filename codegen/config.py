@@ -187,6 +187,15 @@ class DiffSection(Section):
     """Whether `--against` fails on what a new revision breaks in the one before it."""
 
 
+class KeysSection(Section):
+    """A module with a constant for each key that any revision declares inside one field."""
+
+    under: str
+    """The wire key of that field, in any class."""
+    more: list[str] = []
+    """Keys that only the protocol's text gives."""
+
+
 class Config(Section):
     format: Literal[1] = 1
     package: str
@@ -217,6 +226,8 @@ class Config(Section):
     hooks: HooksSection = HooksSection()
     names: NamesSection = NamesSection()
     error_codes: dict[str, int] = {}
+    keys: dict[str, KeysSection] = {}
+    """`NAME` gives the module `NAME_keys`."""
     diff: DiffSection = DiffSection()
 
     _file: Path = PrivateAttr(default=Path("revgen.toml"))

@@ -12,6 +12,7 @@ from ..model.walk import constants
 from ..naming import attribute_names, revision_slug, snake
 from .foreign import shape_of
 from .hooks import has_connection, rules_hook
+from .keys import key_constants
 from .tables import envelope_classes
 from .text import render_template
 
@@ -49,6 +50,9 @@ def render(model: Model, config: Config) -> dict[str, str]:
         files["methods.py"] = _constants("The name of each method, of any revision.", _method_constants(names))
     if style == "jsonrpc":
         files["error_codes.py"] = _constants("The error codes, of any revision.", _error_codes(model, config).items())
+    for name in config.keys:
+        summary = "The keys that the protocol reserves in a field, of any revision."
+        files[f"{name}_keys.py"] = _constants(summary, key_constants(model, config, name).items())
     modules = ["tables", "types", *(revision_slug(each.name) for each in model.revisions if config.surfaces)]
     modules += [name.removesuffix(".py") for name in files if not name.startswith("_")]
     files["__init__.py"] = render_template(
