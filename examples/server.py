@@ -8,7 +8,18 @@ from typing import Any
 
 from tools import TIDES, TOOLS, known_port
 
-from mcp_codec import Connection, Message, ProtocolError, Rejected, Request, Response, error_codes, tables, types
+from mcp_codec import (
+    Connection,
+    Message,
+    ProtocolError,
+    Rejected,
+    Request,
+    Response,
+    error_codes,
+    meta_keys,
+    tables,
+    types,
+)
 
 INFO = types.Implementation(name="tides", title="Tide tables", version="1.0.0")
 CAPABILITIES = types.ServerCapabilities(
@@ -25,7 +36,7 @@ def result_of(request: Request, revision: str) -> Any:
         case types.InitializeRequest():
             return types.InitializeResult(protocol_version=revision, capabilities=CAPABILITIES, server_info=INFO)
         case types.DiscoverRequest():
-            stamp = {"io.modelcontextprotocol/serverInfo": INFO.model_dump()}
+            stamp = {meta_keys.SERVER_INFO: INFO.model_dump()}
             return types.DiscoverResult(supported_versions=[*tables.REVISIONS], capabilities=CAPABILITIES, meta=stamp)
         case types.PingRequest():
             return types.Result()
@@ -58,7 +69,7 @@ def call_tool(name: str, arguments: dict[str, Any]) -> types.CallToolResult:
 
 def read_resource(uri: str) -> types.ReadResourceResult:
     if uri not in PORTS:
-        raise ProtocolError("there is no such resource", error_codes.RESOURCE_NOT_FOUND)
+        raise ProtocolError("there is no such resource", error_codes.RESOURCE_NOT_FOUND, data={"uri": uri})
     text = ",".join(map(str, TIDES[PORTS[uri]]))
     return types.ReadResourceResult(contents=[types.TextResourceContents(uri=uri, mime_type="text/csv", text=text)])
 
