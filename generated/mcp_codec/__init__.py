@@ -26,6 +26,7 @@ __all__ = [
     "Response",
     "Translation",
     "error_codes",
+    "meta_keys",
     "methods",
     "tables",
     "translate",
@@ -38,7 +39,18 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from . import error_codes, methods, tables, types, v2024_11_05, v2025_03_26, v2025_06_18, v2025_11_25, v2026_07_28
+    from . import (
+        error_codes,
+        meta_keys,
+        methods,
+        tables,
+        types,
+        v2024_11_05,
+        v2025_03_26,
+        v2025_06_18,
+        v2025_11_25,
+        v2026_07_28,
+    )
     from ._hooks import Connection
     from ._hooks import Received
     from ._hooks import translate

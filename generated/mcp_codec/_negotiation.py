@@ -43,7 +43,9 @@ class Negotiation(Session):
     def call_revision(self, call: Fields) -> str:
         method, params = call["method"], call.get("params")
         if method == methods.INITIALIZE:
-            return self._revision_for_offer(value_at(params, "protocolVersion"))
+            offered, named = value_at(params, "protocolVersion"), value_at(call, *_VERSION_PATH)
+            # With no offer this is no handshake, but a stateless request for a method that its revision lacks.
+            return named if offered is None and named in self._stateless else self._revision_for_offer(offered)
         if "id" not in call:
             return self._notification_revision(call)
         meta = value_at(params, "_meta")

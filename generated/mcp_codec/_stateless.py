@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from . import methods, tables, types
+from . import meta_keys, methods, tables, types
 from ._protocol import PROTOCOL, Codec
 from ._runtime.faults import Fault, describe
 from ._runtime.json.values import to_plain_json
@@ -16,11 +16,11 @@ from ._runtime.options import Options
 from ._runtime.paths import value_at
 from ._runtime.writer import Writer
 
-VERSION = "io.modelcontextprotocol/protocolVersion"
-CAPABILITIES = "io.modelcontextprotocol/clientCapabilities"
-IDENTITY = "io.modelcontextprotocol/clientInfo"
-LOG_LEVEL = "io.modelcontextprotocol/logLevel"
-SUBSCRIPTION = "io.modelcontextprotocol/subscriptionId"
+VERSION = meta_keys.PROTOCOL_VERSION
+CAPABILITIES = meta_keys.CLIENT_CAPABILITIES
+IDENTITY = meta_keys.CLIENT_INFO
+LOG_LEVEL = meta_keys.LOG_LEVEL
+SUBSCRIPTION = meta_keys.SUBSCRIPTION_ID
 HANDSHAKES = frozenset(tables.METHOD_REVISIONS[methods.INITIALIZE])
 STATELESS = frozenset(tables.REVISIONS) - HANDSHAKES
 CHANGES = {

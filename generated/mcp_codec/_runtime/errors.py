@@ -18,12 +18,14 @@ class ProtocolError(ValueError):
     reply_code: int | None = None
     """Set if the message may quote data that is not the peer's. `Connection.reject` then sends this code alone."""
 
-    def __init__(self, message: str, code: int = INVALID_REQUEST, pointer: str = "") -> None:
+    def __init__(self, message: str, code: int = INVALID_REQUEST, pointer: str = "", data: Any = None) -> None:
         super().__init__(message)
         self.code = code
         """The JSON-RPC error code."""
         self.pointer = pointer
         """A JSON Pointer to the offending place in the frame."""
+        self.data = data
+        """Plain JSON for the `data` of the error reply, which has none if this is None."""
 
 
 class Drop(NamedTuple):

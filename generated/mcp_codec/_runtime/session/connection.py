@@ -22,7 +22,7 @@ from ..writer import Writer
 from . import Session
 from .outlines import Outline, outline_of
 from .pending import PendingRequest, PendingRequests
-from .received import Message, Received, Rejected, as_rejected, error_for_handler, error_for_rejected
+from .received import Message, Received, Rejected, as_rejected, error_for_handler, error_in_full
 from .state import State
 
 _EMPTY_BATCH = "a batch needs at least one message"
@@ -178,7 +178,7 @@ class Connection(Generic[Message]):
             raise TypeError("this error did not come from `receive`, so give the request that it is about")
         if not self._state.awaits_reply(error, self._our_side()):
             return None
-        data = self._send_error(error.id, error_for_rejected(error))
+        data = self._send_error(error.id, error_in_full(error))
         error.is_answered = True
         return data
 
@@ -187,7 +187,7 @@ class Connection(Generic[Message]):
             return None
         try:
             return self._reply(request_id, body)
-        except ProtocolError:  # The revision does not allow the code, and the request must be answered all the same.
+        except ProtocolError:  # The revision does not allow the code or the data, and the request needs an answer.
             return self._reply(request_id, {"code": INTERNAL_ERROR, "message": body["message"]})
 
     def _reply(self, request_id: Any, body: dict[str, Any]) -> bytes | None:

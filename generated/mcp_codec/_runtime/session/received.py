@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from ..errors import INTERNAL_ERROR, INVALID_REQUEST, JSON_RPC_CODES, ProtocolError
+from ..errors import INTERNAL_ERROR, JSON_RPC_CODES, ProtocolError
 
 Message = TypeVar("Message")
 
@@ -23,11 +23,6 @@ class Rejected(ProtocolError):
     """How many requests the connection had opened by then. A later one with this id is another request."""
     is_answered = False
     """`Connection.reject` has given its reply."""
-
-    def __init__(self, message: str, code: int = INVALID_REQUEST, pointer: str = "", data: Any = None) -> None:
-        super().__init__(message, code, pointer)
-        self.data = data
-        """For the `data` of the error reply."""
 
 
 class Received(list[Message | Rejected]):
@@ -46,7 +41,7 @@ class Received(list[Message | Rejected]):
 def as_rejected(error: ProtocolError) -> Rejected:
     if isinstance(error, Rejected):
         return error.with_traceback(None)
-    return Rejected(str(error), error.code, error.pointer)
+    return Rejected(str(error), error.code, error.pointer, error.data)
 
 
 def error_for_handler(error: ProtocolError) -> dict[str, Any]:
@@ -56,11 +51,11 @@ def error_for_handler(error: ProtocolError) -> dict[str, Any]:
     if code is not None:
         name = next((name for name, each in JSON_RPC_CODES.items() if each == code), "INTERNAL_ERROR")
         return {"code": code, "message": name.replace("_", " ").capitalize()}
-    return {"code": error.code, "message": _writable(error)}
+    return error_in_full(error)
 
 
-def error_for_rejected(error: Rejected) -> dict[str, Any]:
-    """The `error` of the reply to a frame of the peer's, which may quote that frame."""
+def error_in_full(error: ProtocolError) -> dict[str, Any]:
+    """The `error` of a reply that may tell all: what a handler wrote, or what is wrong with the peer's own frame."""
     return {"code": error.code, "message": _writable(error)} | ({} if error.data is None else {"data": error.data})
 
 
