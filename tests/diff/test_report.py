@@ -164,6 +164,11 @@ def test_types_methods_and_changes_link_to_each_other(show, mcp):
     expect(page.locator(".linked .what")).to_contain_text("Tool/outputSchema/type")
 
 
+def test_a_type_lists_only_the_methods_that_send_it_in_some_revision(show, mcp):
+    uses = show(mcp, "#types?name=InputRequiredResult").locator(".uses").last
+    assert uses.locator("a").all_inner_texts() == ["prompts/get", "resources/read", "tools/call"]
+
+
 def test_every_link_of_the_page_leads_somewhere(show, mcp):
     crawl = """() => {
         const seen = new Set(["#changes", "#methods", "#types"]), dead = [];
@@ -304,6 +309,7 @@ def test_a_document_format_has_writers_and_readers(show, tmp_path):
     page.select_option("#side", "reader")
     expect(page.locator("details[open] .what")).to_contain_text("maximum")
     follow(page, "item/price", "Item.price")
+    assert list(rows(show(tmp_path / "report.html", "#types?differs=1"))) == ["Item"]
 
 
 def test_a_long_enum_is_folded_but_all_there(show, tmp_path):
