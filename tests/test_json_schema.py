@@ -89,8 +89,9 @@ def test_recursive_unions_that_would_multiply_when_merged_stay_exact(tmp_path):
         assert judge.fault_as("Both", {"a": {"b": {"c": leaf}}}, partial(oracle.accepts, "Both")) is None
 
 
-def test_each_revision_stays_exact_where_every_name_changes_its_meaning(tmp_path):
-    assert list(random_faults(tmp_path, "2020-12", seed=0, revisions=("1", "2", "3"))) == []
+@pytest.mark.parametrize(("draft", "seed"), [("2020-12", 0), ("2020-12", 13), ("draft-07", 11)])
+def test_each_revision_stays_exact_where_every_name_changes_its_meaning(tmp_path, draft, seed):
+    assert list(random_faults(tmp_path, draft, seed, revisions=("1", "2", "3"))) == []
 
 
 def test_a_null_that_reads_as_absent_cannot_meet_a_dependency(tmp_path):

@@ -137,6 +137,49 @@ def test_a_record_that_becomes_a_union_translates_both_ways(tmp_path, whole, div
     assert len(set(map(type, decoded))) == (1 if order.endswith("record") else 2)
 
 
+def test_a_record_is_divided_by_its_optional_keys_too(tmp_path):
+    arms = [record("commands", "shell", image=TEXT) | CLOSED, record("settings", image=TEXT) | CLOSED]
+    whole = record("commands", "shell", "settings", image=TEXT) | CLOSED
+    package = build_package(tmp_path, {"1": optional(all=listing(whole)), "2": optional(all=listing({"anyOf": arms}))})
+    value = {"all": [{"image": "a"}, {"image": "a", "commands": "b"}, {"image": "a", "settings": "c"}]}
+    old, new = (package.Codec(each, strict=True) for each in "12")
+    assert new.dump(old.load("Document", value)) == old.dump(new.load("Document", value)) == value
+    assert_translates(package, {"all": [{"image": "a", "commands": "b", "settings": "c"}]}, "1")
+
+
+def test_a_record_is_not_divided_among_arms_that_know_few_of_its_keys():
+    arms = [record(type=const("array"), items=TEXT), record(type=const("map"), values=TEXT)]
+    model = aligned(optional(one=record("type", "items", "values", *"abcdefg")), optional(one={"oneOf": arms}))
+    assert [len(each.attributes) for each in model.classes.values() if "2" in each.revisions] == [1, 2, 2]
+
+
+def test_of_two_arms_of_one_class_the_encoder_takes_the_one_that_it_need_not_fill_in(tmp_path):
+    arms = [record("note", machine=TEXT | {"default": "small"}), record("note", docker=TEXT)]
+    schemas = {"1": optional(job={"oneOf": arms}), "2": optional(job=record("note", "machine", "docker"))}
+    package = build_package(tmp_path, schemas)
+    assert len(classes(package)) == 2
+    assert_translates(package, {"job": {"docker": "a"}})
+
+
+@pytest.mark.parametrize(("config", "translates"), [("", True), ('[[fields]]\nat = ["*.n"]\nessential = true', False)])
+def test_a_document_that_is_valid_at_the_target_translates_whatever_its_classes(tmp_path, config, translates):
+    def schema(other):
+        return optional(n=INTEGER, shape={"anyOf": [record(kind=const("new")), record(kind=other)]})
+
+    package = build_package(tmp_path, {"1": schema(const("old")), "2": schema(TEXT)}, config)
+    if translates:
+        assert_translates(package, {"shape": {"kind": "old"}})
+    with pytest.raises(package.ProtocolError, match="the revision is 1"):
+        package.translate({"shape": {"kind": "odd" if translates else "old"}}, "2", "1")
+
+
+def test_a_retired_key_that_a_document_still_has_reaches_the_revision_that_declares_it(tmp_path):
+    package = build_package(tmp_path, {"1": record("a", "gone"), "2": record("a")})
+    assert package.translate({"gone": "x"}, "2", "1").frame == {"gone": "x"}
+    translation = package.translate({"gone": 5}, "2", "1")
+    assert (translation.frame, [each.pointer for each in translation.dropped]) == ({}, ["/gone"])
+
+
 def test_a_tag_that_no_later_arm_has_still_round_trips(tmp_path):
     package = build_package(tmp_path, {"1": EVENT, "2": EVENTS})
     assert_translates(package, {"type": "c", "x": "1"}, "1")
@@ -190,6 +233,19 @@ def test_properties_under_then_and_else_are_typed_attributes(tmp_path):
             codec.load("Document", invalid)
     with pytest.raises(package.ProtocolError, match="/card"):
         codec.dump(types.Document(pay="card"))
+
+
+def test_the_condition_picks_the_class_of_a_key_that_has_several(tmp_path):
+    cases = [
+        {"if": optional(type=const(kind)), "then": optional(options=record(*keys))}
+        for kind, keys in (("text", ["label", "rows"]), ("choice", ["label"]))
+    ]
+    schema = record(type=TEXT) | {"allOf": cases}
+    package = build_package(tmp_path, {"1": schema, "2": schema})
+    for kind in ("text", "choice"):
+        value = {"type": kind, "options": {"label": "a"}}
+        assert type(package.Codec("1").load("Document", value).options).__name__ == f"Document{kind.title()}Options"
+        assert package.Codec("2").dump(package.Codec("1").load("Document", value)) == value
 
 
 def test_a_record_under_then_is_aligned_and_loses_its_later_fields(tmp_path):

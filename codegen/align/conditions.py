@@ -1,11 +1,13 @@
 """Bringing into the classes what a revision declares only inside rules, such as the properties under `then`."""
 
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from ..config import Config
 from ..model.algebra import refine, union
+from ..model.merged import Cases
 from ..model.revision import ROOT, Definition, Revision
 from ..model.types import (
     ANYTHING,
@@ -23,9 +25,15 @@ from ..model.types import (
     Type,
     Union,
 )
-from ..model.walk import UNCONSTRAINED, arms, kinds, mentions, reachable, rebuild
+from ..model.walk import UNCONSTRAINED, arms, constants, kinds, mentions, rebuild
 from ..naming import fallback_names, pascal
 from .meanings import type_under
+
+
+class _Declaration(NamedTuple):
+    field: Field
+    conditions: tuple[Type, ...]
+    """It applies to the values that are of all these."""
 
 
 class Conditions:
@@ -36,13 +44,15 @@ class Conditions:
     """
 
     def __init__(self, revision: Revision, config: Config) -> None:
-        self.conditional: dict[str, frozenset[str]] = {}
+        self.conditional: dict[str, Cases] = {}
         """The keys that each record has gained."""
-        self._resolve = revision.resolve
         self._renames = config.names.types
         self._lowered = revision.definitions
         self._definitions = dict(revision.definitions)
+        # What a reference means is what was lowered, without the fields that it gains here.
+        self._resolve = replace(revision, definitions=ChainMap(dict(self._lowered), self._definitions)).resolve
         self._named: dict[Type, Ref] = {}
+        """Each record that was met, with the rules around it. It may be met again inside itself."""
         self._used = {ROOT, *(name for each in self._lowered.values() for name in mentions(each.type))}
         self._holder = Definition(ROOT, ANYTHING)
         for name, definition in self._lowered.items():
@@ -54,8 +64,10 @@ class Conditions:
     def _define(self, definition: Definition, outer: Iterable[Rule] = ()) -> None:
         """`outer` has the rules that apply to a record, but stand around it."""
         name, type_ = definition.name, self._as_union(definition.type)
-        if isinstance(type_, Object) and (gained := self._conditional_fields(type_, outer)):
-            self.conditional[name] = self.conditional.get(name, frozenset()).union(each.key for each in gained)
+        if isinstance(type_, Object):
+            # The record of a definition that also allows other JSON types goes by that definition's name.
+            path = holder if (holder := name.removesuffix("Object")) in self._lowered else name
+            gained = [self._field(name, path, type_, each) for each in self._declarations(type_, outer).values()]
             type_ = replace(type_, fields=tuple(sorted((*type_.fields, *gained), key=lambda each: each.key)))
         type_ = self._inside(type_, name)
         self._definitions[name] = replace(definition, type=type_)
@@ -82,7 +94,8 @@ class Conditions:
         def visit(arm: Type) -> Type:
             if isinstance(arm, Ref) and (record := self._definitions[arm.name]).origin == "inline" and record.is_class:
                 assert isinstance(record.type, Object)
-                if self._conditional_fields(record.type, outer):
+                if refine(arm, outer) not in self._named and self._declarations(record.type, outer):
+                    self._named[refine(arm, outer)] = arm
                     self._define(record, outer)
             return self._visit(arm, path, outer)
 
@@ -91,7 +104,7 @@ class Conditions:
     def _visit(self, type_: Type, path: str, outer: Iterable[Rule] = ()) -> Type:
         """Give a name to each record that has none: lowering names none inside a rule."""
         type_ = self._as_union(type_)
-        if not isinstance(type_, Object) or not (type_.fields or self._conditional_fields(type_, outer)):
+        if not isinstance(type_, Object) or not (type_.fields or self._declarations(type_, outer)):
             return self._inside(type_, path)
         key = refine(type_, outer)
         if key not in self._named:
@@ -121,45 +134,65 @@ class Conditions:
                     return refine(union(chosen), others + ([] if base == ANYTHING else [Also(base)]))
         return type_
 
-    def _conditional_fields(self, shape: Object, outer: Iterable[Rule]) -> list[Field]:
-        """The fields that the rules declare and the record does not, each with all the types that they give it."""
-        found: dict[str, list[Field]] = defaultdict(list)
-        applied = reachable(_applied((*shape.rules, *outer)), self._following)
-        for each in (field for type_ in applied if isinstance(type_, Object) for field in type_.fields):
-            if each.key not in shape.by_key and NOTHING not in (each.type, type_under(shape, each.key)):
-                found[each.key].append(each)
-        fields = []
-        for key, declarations in found.items():
-            # A subschema that names no JSON type only adds a constraint to one that does.
-            typed = [each for each in declarations if kinds(each.type, self._resolve) != UNCONSTRAINED.keys()]
-            typed = typed or [each for each in declarations if each.type != ANYTHING]
-            type_ = union(each.type for each in typed) if typed else type_under(shape, key)
-            description = next(filter(None, (each.description for each in declarations)), "")
-            fields.append(Field(key, type_, description=description))
-        return fields
+    def _declarations(self, shape: Object, outer: Iterable[Rule]) -> dict[str, list[_Declaration]]:
+        """By key, what the rules declare and the record does not."""
+        found: dict[str, list[_Declaration]] = defaultdict(list)
+        todo, seen = list(_applied((*shape.rules, *outer), ())), set()
+        for type_, conditions in todo:
+            if type_ in seen:
+                continue
+            seen.add(type_)
+            todo += self._following(type_, conditions)
+            for each in type_.fields if isinstance(type_, Object) else ():
+                if each.key not in shape.by_key and NOTHING not in (each.type, type_under(shape, each.key)):
+                    found[each.key].append(_Declaration(each, conditions))
+        return found
 
-    def _following(self, type_: Type) -> Iterator[Type]:
+    def _following(self, type_: Type, conditions: tuple[Type, ...]) -> Iterator[tuple[Type, tuple[Type, ...]]]:
         if isinstance(type_, Ref):
-            yield self._lowered[type_.name].type
+            yield self._lowered[type_.name].type, conditions
         if isinstance(type_, Union):
-            yield from type_.arms
+            yield from ((arm, (*conditions, arm)) for arm in type_.arms)
         if isinstance(type_, Refined):
-            yield type_.base
+            yield type_.base, conditions
         if isinstance(type_, Object | Refined):
-            yield from _applied(type_.rules)
+            yield from _applied(type_.rules, conditions)
+
+    def _field(self, name: str, path: str, shape: Object, declarations: list[_Declaration]) -> Field:
+        """Make one field of a key's declarations, and note it as a conditional field of the record `name`."""
+        key = declarations[0].field.key
+        # A subschema that names no JSON type only adds a constraint to one that does.
+        typed = [each for each in declarations if kinds(each.field.type, self._resolve) != UNCONSTRAINED.keys()]
+        typed = typed or [each for each in declarations if each.field.type != ANYTHING]
+        types = [each.field.type for each in typed]
+        type_, cases = union(types) if typed else type_under(shape, key), tuple[Type, ...]()
+        if len({each for each in types if kinds(each, self._resolve) & {"object", "array"}}) > 1:
+            # A value may fit several, so only the condition tells its class.
+            paths = (path + self._label(each.conditions) + pascal(key) for each in typed)
+            type_ = Union(tuple(map(self._visit, types, paths)))
+            cases = tuple(refine(ANYTHING, map(Also, each.conditions)) for each in typed)
+        self.conditional[name] = {**self.conditional.get(name, {}), key: cases}
+        description = next(filter(None, (each.field.description for each in declarations)), "")
+        return Field(key, type_, description=description)
+
+    def _label(self, conditions: Iterable[Type]) -> str:
+        """The first tag that the conditions test for."""
+        tags = (tag for shape in self._shapes(conditions) for tag in constants(shape, self._resolve).values())
+        return next((pascal(tag) for tag in tags if isinstance(tag, str)), "")
 
     def _shapes(self, types: Iterable[Type]) -> Iterator[Object]:
         found = (self._resolve(arm) for each in types for arm in arms(each, self._resolve, refined=True))
         return (each for each in found if isinstance(each, Object))
 
 
-def _applied(rules: Iterable[Rule]) -> Iterator[Type]:
-    """The types that a value may have to be of, by these rules."""
+def _applied(rules: Iterable[Rule], conditions: tuple[Type, ...]) -> Iterator[tuple[Type, tuple[Type, ...]]]:
+    """The types that a value may have to be of by these rules, each with the conditions under which it must."""
     for rule in rules:
         match rule:
             case Also(type_):
-                yield type_
+                yield type_, conditions
             case ExactlyOne(members):
-                yield from members
-            case If(_, then, otherwise):
-                yield from (then, otherwise)
+                yield Union(members), conditions
+            case If(condition, then, otherwise):
+                yield then, (*conditions, condition)
+                yield otherwise, (*conditions, Refined(ANYTHING, (Not(condition),)))

@@ -8,12 +8,13 @@ from typing import TypeAlias
 
 from ..config import Config
 from ..model.matching import MIN_OVERLAP, Arm, match_arms, overlap, tags_conflict, without_versions
+from ..model.merged import Cases
 from ..model.revision import ROOT, Method, Revision
 from ..model.types import ANYTHING, NOTHING, Array, Object, Ref, Type, Union
 from ..model.walk import arms, kinds, parts, rebuild
 from ..naming import fallback_names
 from .meanings import type_under, with_implied_fields
-from .splitting import is_absorbed, split
+from .splitting import Part, is_absorbed, split
 from .working import WorkingRevision
 
 LaterTypes: TypeAlias = Sequence[tuple[WorkingRevision, Type]]
@@ -50,7 +51,7 @@ class Aligner:
         self._titles: dict[str, str] = {}
         """The name that a record goes by, if that is the name of the definition around it."""
 
-    def add(self, revision: Revision, conditional: Mapping[str, frozenset[str]]) -> WorkingRevision:
+    def add(self, revision: Revision, conditional: Mapping[str, Cases]) -> WorkingRevision:
         """`conditional` has the keys of the fields that only a record's rules declare."""
         definitions = {name: each for name, each in revision.definitions.items() if each.origin != "frame"}
         working = WorkingRevision(revision, replace(revision, definitions=definitions), definitions, dict(conditional))
@@ -67,14 +68,13 @@ class Aligner:
         for name in [name for name in definitions if name in self._defined_in and not definitions[name].is_class]:
             self._pair(Ref(name), [(self._defined_in[name], Ref(name))])
             self._align_queued()
-        for name, parts_ in self._divided.items():
-            if name not in working.classes:
-                records.remove(name)
-                working.retype(name, parts_)
         for name in records:
-            self._match_name(name, 0)
-            self._align_queued()
-        self._create_missing_classes(records)
+            if name not in self._divided:
+                self._match_name(name, 0)
+                self._align_queued()
+        for name in self._divided.keys() - working.classes.keys():
+            working.retype(name, self._divided[name])
+        self._create_missing_classes([name for name in records if definitions[name].is_class])
         for name, class_name in working.classes.items():
             self.shapes[class_name].append((working, name))
             shape = working.shape(name)
@@ -252,13 +252,14 @@ class Aligner:
                 matched[name] = Ref(self._assign(name, max(absorbing, key=lambda each: overlap(arm, new[each]))))
         return matched
 
-    def _divide(self, name: str, divided: Mapping[str | None, Object], new: Mapping[str, Arm]) -> Type:
+    def _divide(self, name: str, divided: Sequence[Part], new: Mapping[str, Arm]) -> Type:
         """Return the union of a record's parts, each of which is a copy with a class of its own."""
         working, copies = self._working, []
-        for class_name, shape in divided.items():
+        for class_name, shape in divided:
             if class_name is None and name not in self._leftovers:
                 whole = name.partition(" ")[0]
-                self._leftovers[name] = self._new_class(f"{self._titles.get(whole, whole)}Other", is_new_name=True)
+                other = f"{self._titles.get(whole, whole)}Other"
+                self._leftovers[name] = working.classes.get(name) or self._new_class(other, is_new_name=True)
             owner = class_name or self._leftovers[name]
             copy = self._assign(working.add_copy(name, shape, owner), owner)
             copies.append(Ref(copy))

@@ -65,7 +65,7 @@ def view_of(
         others = keys[class_name].keys() - shape.by_key.keys() - {each.key for each in conditional[name]}
         reused[name] = frozenset(key for key in others if implied_field(shape, key, framed.resolve))
         kept[name] = frozenset(key for key in others - reused[name] if meanings.has_meaning(name, key))
-    return View(framed, classes, flags, conditional, kept, reused, versions)
+    return View(framed, classes, flags, conditional, working.conditional, kept, reused, versions)
 
 
 def _with_version(field: Field, version: Version | None) -> Field:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..model.matching import Arm
+from ..model.merged import Cases
 from ..model.revision import Definition, Revision
 from ..model.types import ANYTHING, Field, Object, Ref, Refined, Type, Union
 from ..model.walk import arms, kinds, parts, reachable
@@ -16,8 +17,8 @@ class WorkingRevision:
     original: Revision
     revision: Revision
     definitions: dict[str, Definition]
-    conditional: dict[str, frozenset[str]]
-    """By record, the keys of the fields that only its rules declare."""
+    conditional: dict[str, Cases]
+    """By record, the fields that only its rules declare."""
     classes: dict[str, str] = field(default_factory=dict)
     _records: dict[Type, list[str]] = field(default_factory=dict)
     _classes_in: dict[Type, frozenset[str]] = field(default_factory=dict)
@@ -44,7 +45,7 @@ class WorkingRevision:
             copy += " too"
         if copy not in self.definitions:
             self.definitions[copy] = replace(self.definitions[source], name=copy, type=shape, origin="inline", tags="")
-            self.conditional[copy] = self.conditional.get(source, frozenset())
+            self.conditional[copy] = self.conditional.get(source, {})
         return copy
 
     def original_shape(self, name: str) -> Object:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..model.merged import Model, View
+from ..model.merged import Cases, Model, View
 from ..model.types import Field, Object
 
 
@@ -16,6 +16,7 @@ class Undeclared:
     """By the config, or because the revision gives them a meaning elsewhere: in the envelope, a rule or another arm."""
     conditional: tuple[Field, ...]
     """Those of `never_foreign` that the record's own rules declare."""
+    cases: Cases
     reused: tuple[str, ...]
     """They stand for something else here, so the runtime treats them as it does the retired ones."""
     keep_foreign: bool
@@ -55,7 +56,13 @@ class Foreign:
             else:
                 retired.append(key)
         return Undeclared(
-            tuple(later), tuple(retired), tuple(never_foreign), view.conditional[name], tuple(reused), keep_foreign
+            tuple(later),
+            tuple(retired),
+            tuple(never_foreign),
+            view.conditional[name],
+            view.cases.get(name, {}),
+            tuple(reused),
+            keep_foreign,
         )
 
     def later_declarations(self, view: View, class_name: str, key: str) -> list[tuple[View, Field]]:

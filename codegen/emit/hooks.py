@@ -24,7 +24,8 @@ def render(model: Model, config: Config) -> dict[str, str]:
     hooks |= {"session": "_runtime.session.Session"} if has_connection(config) else {}
     hooks |= {key: name for key, name in config.hooks if name and key != "rules"}
     imports = {key: name.rpartition(".")[::2] for key, name in hooks.items()}
-    return {"_hooks.py": render_template("hooks.py.jinja", imports=imports)}
+    has_own_rules = config.envelope or config.hooks.adapter or any(e.essential or e.convert for e in config.fields)
+    return {"_hooks.py": render_template("hooks.py.jinja", imports=imports, is_plain_format=not has_own_rules)}
 
 
 def check(config: Config, modules: Mapping[str, str]) -> None:

@@ -107,7 +107,7 @@ def _values(key: str, declarations: Sequence[_Declaration]) -> dict[str, Version
     values = {}
     for each in declarations:
         # A revision that says nothing of the value follows the others.
-        guesses = [each.schema_id] if is_id and "://" in each.schema_id else []
+        guesses = [each.schema_id] if is_id and "://" in each.schema_id and _numbers(each.schema_id) else []
         if len(templates) == 1 and _PLACEHOLDER in str(template := min(templates, key=str)):
             guesses.insert(0, str(template).replace(_PLACEHOLDER, each.revision))
         if (value := stated.get(each.revision, next(filter(each.allows, guesses), None))) is not None:
@@ -115,7 +115,7 @@ def _values(key: str, declarations: Sequence[_Declaration]) -> dict[str, Version
     if any(each.listed and each.revision not in values for each in declarations):
         return {}
     if len(values) > 1:
-        return values if len(set(values.values())) > 1 else {}
+        return values if len(set(map(str, values.values()))) > 1 else {}
     # A lone value cannot be seen to change with the revision, so it must be the only one allowed, and name it.
     is_sure = any(
         _is_related(stated[each.revision], each) and (each.keywords["pattern"] or len(set(map(str, each.listed))) == 1)

@@ -11,6 +11,9 @@ from .types import Field, JsonText, Ref, Type
 
 Tolerance: TypeAlias = Literal["absent", "null", "below-minimum", "invalid", "null-for-empty", "later-arm"]
 VersionValue: TypeAlias = str | int | float
+Cases: TypeAlias = Mapping[str, tuple[Type, ...]]
+"""The keys that only a record's rules declare. Where the rules give one several types, its field is a `Union` of those,
+and each arm applies to the records that are of the type at the same position here."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +122,8 @@ class View:
     """By class and wire key; absent where the config says nothing."""
     conditional: Mapping[str, tuple[Field, ...]] = field(default_factory=dict)
     """By record, the fields that only its rules declare. They type a value that fits, and check nothing."""
+    cases: Mapping[str, Cases] = field(default_factory=dict)
+    """By record."""
     kept: Mapping[str, frozenset[str]] = field(default_factory=dict)
     """By record, the other keys of its class to which this revision gives a meaning."""
     reused: Mapping[str, frozenset[str]] = field(default_factory=dict)

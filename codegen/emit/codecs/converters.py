@@ -97,9 +97,13 @@ class Converters(ABC):
             return self.plain_result(field.type, policy.opaque)
         return run(self.step(field.type, keep_foreign or policy.never_foreign))
 
+    def conditional_step(self, field: Field, undeclared: Undeclared) -> Expression:
+        """The function for a field that only the record's rules declare."""
+        return self.step(field.type, undeclared.keep_foreign)
+
     def undeclared_arguments(self, owner: str, undeclared: Undeclared) -> dict[str, Expression | None]:
         """The keywords that tell the runtime what to do with each field that the revision does not declare."""
-        steps = {literal(each.key): self.step(each.type, undeclared.keep_foreign) for each in undeclared.conditional}
+        steps = {literal(each.key): self.conditional_step(each, undeclared) for each in undeclared.conditional}
         for key in undeclared.never_foreign:
             if literal(key) in steps:
                 continue

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from ...model.merged import Attribute, Tolerance
 from ...model.types import ANYTHING, Array, Field, Number, Object, Refined, Type, Union
-from ...model.walk import arms, constants, kinds
+from ...model.walk import arms, constants, kinds, parts
 from ...naming import snake
-from ..foreign import shape_of
+from ..foreign import Undeclared, shape_of
 from ..text import literal
 from .converters import Converters
-from .expressions import AS_IS, Expression, Helper, Template, any_of, call, run, tuple_of
+from .expressions import AS_IS, Conditional, Expression, Helper, Template, any_of, call, run, tuple_of
 from .plans import Choice, Container, Defaults, Plan, Read, ReadObject
 from .scalars import inline_test
 from .unions import OtherTags, dispatch, tags_of
@@ -83,6 +83,15 @@ class Decoders(Converters):
                 shape.rules or shape.min_keys or shape.max_keys is not None or shape.keys != ANYTHING
             ),
         )
+
+    def conditional_step(self, field: Field, undeclared: Undeclared) -> Expression:
+        """Where the rules give the field several types, take the first whose condition holds for the record."""
+        step = super().conditional_step(field, undeclared)
+        cases = list(zip(parts(field.type), undeclared.cases.get(field.key, ()), strict=False))
+        for type_, condition in reversed(cases):
+            holds = call("is_valid", self.checks.step(condition), "data", "notes")
+            step = Conditional(self.step(type_, undeclared.keep_foreign), holds, step)
+        return step
 
     def _default(self, attribute: Attribute) -> Expression:
         value = literal(json.loads(attribute.default or "null"))

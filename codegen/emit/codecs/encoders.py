@@ -14,7 +14,7 @@ from ..foreign import shape_of
 from ..models.order import cycles
 from ..text import literal
 from .converters import Converters
-from .expressions import AS_IS, Conditional, Expression, Helper, Template, all_of, any_of, call, run, tuple_of
+from .expressions import AS_IS, Conditional, Expression, Helper, Template, all_of, any_of, call, run
 from .plans import Choice, Plan, Write, WriteObject
 from .scalars import expected, inline_test
 
@@ -89,8 +89,7 @@ class Encoders(Converters):
         branches: list[tuple[Expression, Expression]] = []
         for condition, found in by_condition.items():
             steps = [self.step(arm, keep_foreign) for arm in found]
-            trials = (tuple_of([step, "()", "()"]) for step in steps)
-            branches.append((condition, call("best_arm", "value", "notes", *trials) if steps[1:] else run(steps[0])))
+            branches.append((condition, call("closest_arm", "value", "notes", *steps) if steps[1:] else run(steps[0])))
         others = [arm for arm in members if not self.view.class_of(arm)]
         if plain := [arm for arm in others if not self.holds_class(arm) or len(kinds(arm, self.resolve)) > 1]:
             places = self.checks.places
