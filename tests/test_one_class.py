@@ -222,7 +222,7 @@ PAYMENT = record(pay={"enum": ["card", "cash"]}) | {
 def test_properties_under_then_and_else_are_typed_attributes(tmp_path):
     package = build_package(tmp_path, {"1": PAYMENT})
     types, codec = package.types, package.Codec("1", strict=True)
-    built = types.Document(pay="card", card=types.DocumentCard(last4="4242"))
+    built = types.Document(pay="card", card=types.Card(last4="4242"))
     assert codec.load("Document", {"pay": "card", "card": {"last4": "4242"}}) == built
     assert codec.dump(built) == {"pay": "card", "card": {"last4": "4242"}}
     assert codec.load("Document", {"pay": "cash", "change": "2"}).change == "2"
@@ -244,7 +244,7 @@ def test_the_condition_picks_the_class_of_a_key_that_has_several(tmp_path):
     package = build_package(tmp_path, {"1": schema, "2": schema})
     for kind in ("text", "choice"):
         value = {"type": kind, "options": {"label": "a"}}
-        assert type(package.Codec("1").load("Document", value).options).__name__ == f"Document{kind.title()}Options"
+        assert type(package.Codec("1").load("Document", value).options).__name__ == f"{kind.title()}Options"
         assert package.Codec("2").dump(package.Codec("1").load("Document", value)) == value
 
 

@@ -65,9 +65,7 @@ class Conditions:
         """`outer` has the rules that apply to a record, but stand around it."""
         name, type_ = definition.name, self._as_union(definition.type)
         if isinstance(type_, Object):
-            # The record of a definition that also allows other JSON types goes by that definition's name.
-            path = holder if (holder := name.removesuffix("Object")) in self._lowered else name
-            gained = [self._field(name, path, type_, each) for each in self._declarations(type_, outer).values()]
+            gained = [self._field(name, type_, each) for each in self._declarations(type_, outer).values()]
             type_ = replace(type_, fields=tuple(sorted((*type_.fields, *gained), key=lambda each: each.key)))
         type_ = self._inside(type_, name)
         self._definitions[name] = replace(definition, type=type_)
@@ -158,7 +156,7 @@ class Conditions:
         if isinstance(type_, Object | Refined):
             yield from _applied(type_.rules, conditions)
 
-    def _field(self, name: str, path: str, shape: Object, declarations: list[_Declaration]) -> Field:
+    def _field(self, name: str, shape: Object, declarations: list[_Declaration]) -> Field:
         """Make one field of a key's declarations, and note it as a conditional field of the record `name`."""
         key = declarations[0].field.key
         # A subschema that names no JSON type only adds a constraint to one that does.
@@ -168,17 +166,20 @@ class Conditions:
         type_, cases = union(types) if typed else type_under(shape, key), tuple[Type, ...]()
         if len({each for each in types if kinds(each, self._resolve) & {"object", "array"}}) > 1:
             # A value may fit several, so only the condition tells its class.
-            paths = (path + self._label(each.conditions) + pascal(key) for each in typed)
-            type_ = Union(tuple(map(self._visit, types, paths)))
+            type_ = Union(tuple(map(self._titled, typed)))
             cases = tuple(refine(ANYTHING, map(Also, each.conditions)) for each in typed)
         self.conditional[name] = {**self.conditional.get(name, {}), key: cases}
         description = next(filter(None, (each.field.description for each in declarations)), "")
         return Field(key, type_, description=description)
 
-    def _label(self, conditions: Iterable[Type]) -> str:
-        """The first tag that the conditions test for."""
+    def _titled(self, declaration: _Declaration) -> Type:
+        """Give a record the tag that its condition tests for as a title, from which it will be named."""
+        field, conditions = declaration
         tags = (tag for shape in self._shapes(conditions) for tag in constants(shape, self._resolve).values())
-        return next((pascal(tag) for tag in tags if isinstance(tag, str)), "")
+        label = next((pascal(tag) for tag in tags if isinstance(tag, str)), "")
+        if label and isinstance(field.type, Object) and not field.type.hint:
+            return replace(field.type, hint=label + pascal(field.key))
+        return field.type
 
     def _shapes(self, types: Iterable[Type]) -> Iterator[Object]:
         found = (self._resolve(arm) for each in types for arm in arms(each, self._resolve, refined=True))
