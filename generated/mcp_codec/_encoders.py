@@ -144,7 +144,7 @@ from ._runtime.protocol import Steps
 from ._runtime.steps.budget import SHORT_TEXT, check_json_value, count_containers, count_size
 from ._runtime.steps.containers import each_value
 from ._runtime.steps.encoding import LARGE_INTEGER, note_null, write_other_keys
-from ._runtime.steps.trials import best_arm
+from ._runtime.steps.trials import closest_arm
 
 
 def encode_annotated(model: Any, notes: Notes) -> Any:
@@ -7168,7 +7168,7 @@ def encode_jsonrpc_message_v2025_03_26(value: Any, notes: Notes) -> Any:
     if tag == "JSONRPCErrorResponse":
         return encode_jsonrpc_error_response(value, notes)
     if isinstance(value, list):
-        return best_arm(value, notes, (encode_jsonrpc_batch_request, (), ()), (encode_jsonrpc_batch_response, (), ()))
+        return closest_arm(value, notes, encode_jsonrpc_batch_request, encode_jsonrpc_batch_response)
     return refuse(value, "JSONRPCRequest, JSONRPCNotification, JSONRPCResultResponse, JSONRPCErrorResponse or an array")
 
 

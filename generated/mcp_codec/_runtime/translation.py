@@ -5,17 +5,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
 
 from .envelopes.base import Pending
-from .errors import Drop
+from .errors import Drop, ProtocolError
 from .explain import list_drops
 from .limits import DEFAULT_LIMITS, Limits
 from .notes import Notes, Step
 from .options import Options, name_set
 from .protocol import Protocol
 from .reader import Reader
+from .steps.encoding import SHADOWS_FIELD
 from .writer import Writer
 
 AdapterHook = Callable[..., "Step | None"]
@@ -53,9 +55,14 @@ class Translation:
 
 
 class Translator:
-    """A generated package makes one of these, and exports its `translate`."""
+    """A generated package makes one of these, and exports its `translate`.
 
-    def __init__(self, protocol: Protocol, adapter: AdapterHook) -> None:
+    With `is_plain_format`, the schemas say all that there is to say of a frame: it is a document, and the config has no
+    hook and no essential field.
+    """
+
+    def __init__(self, protocol: Protocol, adapter: AdapterHook, is_plain_format: bool = False) -> None:
+        self._is_plain_format = is_plain_format
         self._protocol = protocol
         self._adapter = adapter
 
@@ -84,10 +91,31 @@ class Translator:
         adapter = self._adapter(source, target, **options)
         read, written = Notes(), Notes()
         message = writer.adapt(reader.read(data, sender, pending, read), adapter, written)
-        done = Translation(writer.encode(message, sender, pending, written), reader, read, writer, written)
+        try:
+            done = Translation(writer.encode(message, sender, pending, written), reader, read, writer, written)
+        except ProtocolError:
+            # Where a union's arms overlap, a document can be valid at the target as it is, but of other classes there.
+            if not (self._is_plain_format and (again := _read_as_target(data, reader, writer))):
+                raise
+            return again
+        # So can one with a key that the source does not know and the target does.
+        if self._is_plain_format and any(note.reason == SHADOWS_FIELD for note in written):
+            done = _read_as_target(data, reader, writer) or done
         if (read or written) and isinstance(data, (dict, list)):
             _ = done.dropped  # The places are found in the source, which its owner may change from now on.
         return done
+
+
+def _read_as_target(data: object, source: Reader, writer: Writer) -> Translation | None:
+    """Translate a document from the target to the target, if it is valid there."""
+    reader, read, written = Reader(writer.revision, replace(source.options, strict=True)), Notes(), Notes()
+    try:
+        frame = writer.encode(reader.read(data, None, None, read), None, None, written)
+    except ProtocolError:
+        return None
+    done = Translation(frame, reader, read, writer, written)
+    _ = done.dropped  # The places are found in the source, which its owner may change from now on.
+    return done
 
 
 @lru_cache(maxsize=256)

@@ -65,3 +65,13 @@ def best_arm(value: Any, notes: Notes, *arms: Arm) -> Any:
         raise max(faults, key=lambda fault: len(fault.path)).copy()
     notes += tolerant[1]
     return tolerant[0]
+
+
+def closest_arm(value: Any, notes: Notes, *steps: Step) -> Any:
+    """Encode a value by the arm that leaves out the least, and of those by the one that fills in the least."""
+    tried = [try_step(step, value, notes) for step in steps]
+    if not (written := [each for each in tried if type(each[0]) is not Fault]):
+        raise max((fault for fault, _ in tried), key=lambda fault: len(fault.path)).copy()
+    result, made = min(written, key=lambda each: (len(each[1]), len(each[0]) if type(each[0]) is dict else 0))
+    notes += made
+    return result
