@@ -20,11 +20,17 @@ _COMFORTABLE_LENGTH = 36
 """A longer name is shortened where that is easy, which leaves room for the names of the records inside."""
 
 
-def from_address(address: Address, others: Iterable[Address]) -> Iterator[str]:
-    """Yield the last step, then the last two, and so on. `others` are the addresses of the revision."""
+def argument_uses(addresses: Iterable[Address]) -> Counter[tuple[str, str]]:
+    """Count how many forms of each generic type have each argument."""
+    keys = (each[-1] for each in addresses if each)
+    return Counter((key.partition("<")[0], argument) for key in keys for argument in set(_arguments(key)))
+
+
+def from_address(address: Address, uses: Counter[tuple[str, str]]) -> Iterator[str]:
+    """Yield the last step, then the last two, and so on. `uses` is the revision's `argument_uses`."""
     *outer, key = address or ("Schema",)
     if "<" in key:
-        yield from _generic_names(key, [each[-1] for each in others if each])
+        yield from _generic_names(key, uses)
         return
     steps = [*(_FILE_WORDS.sub("", each) for each in outer), key]
     for start in reversed(range(len(steps))):
@@ -35,14 +41,13 @@ def from_address(address: Address, others: Iterable[Address]) -> Iterator[str]:
             yield f"{ROOT}Definition" if name == ROOT else name
 
 
-def _generic_names(key: str, keys: Sequence[str]) -> Iterator[str]:
+def _generic_names(key: str, uses: Counter[tuple[str, str]]) -> Iterator[str]:
     """`Box<number[]>` is `BoxNumberArray`. A long name loses the arguments that most forms of the type have."""
     base = key.partition("<")[0]
-    uses = Counter(each for other in keys if other.startswith(f"{base}<") for each in set(_arguments(other)))
     arguments = _arguments(key)
     names = [type_name(" ".join([base, *arguments]))]
     while len(names[-1]) > _COMFORTABLE_LENGTH and arguments[1:]:
-        arguments.remove(max(reversed(arguments), key=uses.__getitem__))
+        arguments.remove(max(reversed(arguments), key=lambda each: uses[base, each]))
         names.append(type_name(" ".join([base, *arguments])))
     return reversed(names)
 

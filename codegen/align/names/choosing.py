@@ -74,6 +74,7 @@ class _Naming:
         self._revision, self._config, self._history = revision, config, history
         self._definitions = {name: each for name, each in revision.definitions.items() if each.origin != "frame"}
         self._addresses = addresses(revision)
+        self._argument_uses = candidates.argument_uses(self._addresses.values())
         self._steps = steps_to_records(self._definitions)
         self._places: dict[str, tuple[Hashable, ...]] = {}
         applied = {each.renamed for each in self._definitions.values()}
@@ -245,7 +246,7 @@ class _Naming:
     def _candidates(self, type_: _Type) -> Iterator[str]:
         first = type_.first
         if first.origin == "schema":
-            yield from candidates.from_address(self._addresses[first.name], self._addresses.values())
+            yield from candidates.from_address(self._addresses[first.name], self._argument_uses)
             return
         steps = [self._steps[each.name] for each in type_.definitions]
         if self._revision.envelope and len(first.name) <= MAX_LENGTH:
