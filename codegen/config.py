@@ -1,13 +1,14 @@
 """The shape of `revgen.toml`."""
 
 from pathlib import Path
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr
 
 from .errors import RevgenError
 from .files import pointer_to
 from .model.merged import Tolerance, VersionValue
+from .naming import snake
 
 Senders: TypeAlias = Annotated[list[str], Field(min_length=1)]
 Compatibility: TypeAlias = Literal["full", "backward", "forward"]
@@ -196,6 +197,38 @@ class KeysSection(Section):
     """Keys that only the protocol's text gives."""
 
 
+class ExtensionMethod(Section):
+    """A request if it has results, and else a notification. With no senders, it adds results to the protocol's."""
+
+    senders: list[str] = []
+    message: str | None = None
+    """The definition of the whole message."""
+    params: str | None = None
+    """Or else that of its params alone."""
+    results: list[str] = []
+
+
+class ExtensionEntry(RevisionEntry, Span):
+    """A schema that adds to the revisions from `since` to `until`, for the codecs that enable it."""
+
+    module: str | None = None
+    shared: list[str] = []
+    """Its copies of the protocol's definitions. One that is equal to the protocol's need not be listed."""
+    methods: dict[str, ExtensionMethod] = {}
+    inherit: dict[str, str] = {}
+    """For each of its records listed, the record of the protocol whose fields it has too."""
+    adds: dict[str, str] = {}
+    """For each record of the protocol listed, its own record with the fields to add."""
+    rules: str | None = None
+    errata: list[Erratum] = []
+    fields: list[FieldEntry] = []
+    names: NamesSection = NamesSection()
+
+    @property
+    def module_name(self) -> str:
+        return self.module or snake(self.name.rpartition("/")[2])
+
+
 class Config(Section):
     format: Literal[1] = 1
     package: str
@@ -228,9 +261,11 @@ class Config(Section):
     error_codes: dict[str, int] = {}
     keys: dict[str, KeysSection] = {}
     """`NAME` gives the module `NAME_keys`."""
+    extensions: list[ExtensionEntry] = []
     diff: DiffSection = DiffSection()
 
     _file: Path = PrivateAttr(default=Path("revgen.toml"))
+    _prefix: tuple[object, ...] = PrivateAttr(default=())
 
     @property
     def file(self) -> Path:
@@ -239,7 +274,13 @@ class Config(Section):
 
     def error(self, path: tuple[object, ...], cause: str, fix: str) -> RevgenError:
         """Return the error for the value at `path` in this config."""
-        return RevgenError(str(self.file), pointer_to(path), cause, fix)
+        return RevgenError(str(self.file), pointer_to((*self._prefix, *path)), cause, fix)
+
+    def for_extension(self, index: int, **sections: Any) -> "Config":
+        """Return a config with only these sections, whose errors point into the entry of an extension."""
+        own = Config(package=self.package, descriptions=self.descriptions, documents=self.documents, **sections)
+        own._file, own._prefix = self._file, ("extensions", index)
+        return own
 
     def name_clash(self, old: str, new: str) -> RevgenError:
         return self.error(("names", "types", old), f"name clash: another type is called {new}", "choose another name")

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .faults import Path
 from .limits import Limits
+
+if TYPE_CHECKING:
+    from .extensions.added_fields import AddedFields
 
 
 class Note(NamedTuple):
@@ -40,6 +43,7 @@ class Context(NamedTuple):
     options: Mapping[str, Any]
     just_decoded: bool = False
     """The message comes straight from a decoder, so its plain values are known to be JSON."""
+    added_fields: AddedFields | None = None
 
 
 class Notes(list[Note]):
@@ -53,6 +57,8 @@ class Notes(list[Note]):
     """A decoder has kept a float, which may have lost digits."""
     will_fill_in: bool = False
     """What is decoded is our own plain payload, on its way to an encoder."""
+    added_fields: AddedFields | None = None
+    """When decoding, the fields that the enabled extensions add to the protocol's classes."""
 
     # The rest is for encoding only.
     context: Context

@@ -12,11 +12,13 @@ from typing import TYPE_CHECKING, Literal
 from .errors import ProtocolError
 from .faults import Fault, describe, either
 from .notes import Step
+from .options import extension_tuple
 from .rules import Rules
 
 if TYPE_CHECKING:
     from .envelopes.base import Envelope
-    from .options import Options
+    from .extensions.added_fields import AddedFields
+    from .options import Extensions, Options
 
 Role = Literal["request", "notification", "response", "error"]
 """The four kinds of frame."""
@@ -73,6 +75,18 @@ class Protocol:
     import_encoders: Callable[[], Mapping[str, Steps]]
     import_surface_checks: Callable[[], Mapping[str, Mapping[str, Step]]]
     import_rules: Callable[[], Callable[[str], Rules]]
+    extensions: Mapping[str, str] = field(default_factory=dict)
+    """The subpackage of each generated extension, by the extension's name."""
+    enabled: frozenset[str] = frozenset()
+    """The names of those that are a part of this protocol, which `with_extensions` made."""
+    added_fields: Callable[[Revision], AddedFields | None] | None = None
+
+    def with_extensions(self, extensions: Extensions) -> Protocol:
+        if not (given := extension_tuple(extensions)):
+            return self
+        from .extensions import extended
+
+        return extended(self, given)
 
     @cached_property
     def revisions(self) -> Mapping[str, Revision]:
@@ -128,6 +142,10 @@ class Revision:
     def rules(self) -> Rules:
         return self.protocol.import_rules()(self.name)
 
+    @cached_property
+    def added_fields(self) -> AddedFields | None:
+        return self.protocol.added_fields(self) if self.protocol.added_fields else None
+
     def without_methods(self, names: frozenset[str]) -> Revision:
         """A revision that is like this one, but does not know these methods."""
         methods = {
@@ -141,7 +159,14 @@ class Revision:
             return steps.named[name]
         if name in self.protocol.tables.TYPE_REVISIONS:
             raise Fault(f"{name} {self.when_it_exists(self.protocol.tables.TYPE_REVISIONS[name])}")
-        raise Fault(f"no revision has a type named {describe(name)}")
+        raise self.not_enabled(name) or Fault(f"no revision has a type named {describe(name)}")
+
+    def not_enabled(self, name: str) -> Fault | None:
+        """The fault for a type of a generated extension that this protocol does not have."""
+        for extension, module in self.protocol.extensions.items():
+            if name.startswith(f"{module}.") and extension not in self.protocol.enabled:
+                return Fault(f'{describe(name)} needs "{extension}" among the extensions')
+        return None
 
     def when_it_exists(self, revisions: Revisions) -> str:
         """Words for a thing that these revisions have and this one lacks."""

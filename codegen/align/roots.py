@@ -1,7 +1,7 @@
 """Narrowing the model to the config's `roots`. This comes after aligning, so it changes no name and no class."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
@@ -21,12 +21,18 @@ class _Node(NamedTuple):
     name: str
 
 
-def keep_roots(model: Model, config: Config) -> Model:
-    """Keep the roots, the messages if there are any, and all that those use in any revision."""
+def keep_roots(model: Model, config: Config, borrowed: Collection[str] = ()) -> Model:
+    """Keep the roots, the messages if there are any, and all that those use in any revision.
+
+    `borrowed` names the types that extensions use, which are kept too.
+    """
     if config.roots is None:
         return model
     graph = _graph(model)
-    kept = reachable([*_roots(model, config), *_messages(model)], graph.__getitem__)
+    kept = reachable(
+        [*(node for node in list(graph) if node.name in borrowed), *_roots(model, config), *_messages(model)],
+        graph.__getitem__,
+    )
 
     def narrowed(revision: str | None, named: Mapping[str, _Value]) -> dict[str, _Value]:
         return {name: value for name, value in named.items() if _Node(revision, name) in kept}

@@ -38,10 +38,18 @@ def render(model: Model, config: Config) -> dict[str, str]:
         **(_CONNECTION if has_connection(config) else {}),
         **{public: ("types", name) for public, name in messages.items()},
         **({name: ("_documents", name) for name in ("decode", "revision_of")} if config.version_fields else {}),
+        **({"Extension": ("_runtime.extensions.own_models", "Extension")} if messages else {}),
         **({"Message": ("_messages", "Message")} if messages else {}),
     }
     parts = {"keys": _tagged_keys(model), "rules": rules_hook(config)}
-    files = {"_protocol.py": render_template("protocol.py.jinja", style=style, **parts)}
+    files = {
+        "_protocol.py": render_template(
+            "protocol.py.jinja",
+            style=style,
+            extensions={each.name: each.module_name for each in config.extensions},
+            **parts,
+        )
+    }
     if config.version_fields:
         files["_documents.py"] = render_template("documents.py.jinja", fields=_version_fields(config))
     if messages:

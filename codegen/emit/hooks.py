@@ -33,11 +33,15 @@ def check(config: Config, modules: Mapping[str, str]) -> None:
     if config.hooks.session and not has_connection(config):
         raise RevgenError(str(config.file), "/hooks/session", "only a JSON-RPC protocol has a Connection", "remove it")
     wanted = [(f"/hooks/{key}", name) for key, name in config.hooks if name is not None]
-    for index, entry in enumerate(config.fields):
+    fields = {f"/fields/{index}": entry for index, entry in enumerate(config.fields)}
+    for number, extension in enumerate(config.extensions):
+        wanted += [(f"/extensions/{number}/rules", extension.rules)] if extension.rules is not None else []
+        fields |= {f"/extensions/{number}/fields/{index}": entry for index, entry in enumerate(extension.fields)}
+    for pointer, entry in fields.items():
         if entry.convert is not None:
-            wanted.append((f"/fields/{index}/convert", f"conversions.{entry.convert}"))
+            wanted.append((f"{pointer}/convert", f"conversions.{entry.convert}"))
         if entry.repair is not None:
-            wanted.append((f"/fields/{index}/repair", f"repairs.{entry.repair}"))
+            wanted.append((f"{pointer}/repair", f"repairs.{entry.repair}"))
     defined: dict[str, list[str]] = {}
     for pointer, hook in wanted:
         module, _, name = hook.partition(".")

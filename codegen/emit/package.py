@@ -1,15 +1,16 @@
 """Gathering the emitters' files into one package."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..config import Config
 from ..errors import RevgenError
 from ..files import decode_text, module_files, own_folder
+from ..model.extension import Extension
 from ..model.merged import Model
 from ..progress import Progress
-from . import codecs, entry, hooks, tables
+from . import codecs, entry, extensions, hooks, tables
 from .formatting import format_long_lines, format_source
 from .models import per_revision, version_free
 from .requirements import requirements
@@ -25,13 +26,22 @@ _EMITTERS = (
 
 
 def emit(
-    model: Model, config: Config, read: Callable[[Path], bytes], progress: Progress, *, formatted: bool = True
+    model: Model,
+    config: Config,
+    read: Callable[[Path], bytes],
+    progress: Progress,
+    added: Sequence[Extension] = (),
+    *,
+    formatted: bool = True,
 ) -> dict[str, str]:
     """Each file's text, by its path in the package."""
     rendered = per_revision.render(model, config, progress)
     for subject, emitter, lay_out in _EMITTERS:
         progress.step(f"Generating {subject}")
         rendered |= {name: lay_out(text) if formatted else text for name, text in emitter.render(model, config).items()}
+    rendered |= {
+        name: format_source(text) if formatted else text for name, text in extensions.render(added, config).items()
+    }
     runtime = own_folder("runtime")
     files = {
         f"_runtime/{path.relative_to(runtime).as_posix()}": path.read_text(encoding="utf-8")

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeAlias
 
-from ..config import Config, DocumentEntry, Erratum, RevisionEntry, Span
+from ..config import Config, DocumentEntry, Erratum, ExtensionEntry, RevisionEntry, Span
 from ..errors import RevgenError
-from ..files import read_text, suggest
+from ..files import pointer_to, read_text, suggest
 from ..naming import revision_slug
 from ..toml import parse_toml
 from .parsing import parse_json
@@ -53,6 +53,8 @@ def _problems(config: Config) -> Iterator[Problem]:
                 yield from _span_problems(entry, f"/{key}/{index}", config.order)
     for index, erratum in enumerate(config.errata):
         yield from _erratum_problems(erratum, f"/errata/{index}")
+    for index, extension in enumerate(config.extensions):
+        yield from _extension_problems(extension, index, config)
     for index, field in enumerate(config.version_fields):
         if config.envelope:
             yield "/version_fields", "a protocol with an envelope negotiates its revision", "remove them"
@@ -98,6 +100,37 @@ def _method_problems(config: Config) -> Iterator[Problem]:
         yield "/envelope", "message and result_tag belong to JSON-RPC, but the envelope is tagged", "remove them"
     if listed + bool(methods.annotations) + bool(envelope and envelope.tagged) > 1:
         yield "/methods", "methods are declared in two ways", "keep the unions, the annotations or the tagged envelope"
+
+
+def _extension_problems(entry: ExtensionEntry, index: int, config: Config) -> Iterator[Problem]:
+    pointer, module = f"/extensions/{index}", entry.module_name
+    if not entry.name.strip() or not entry.name.isprintable():
+        yield f"{pointer}/name", "must be printable, and not empty", 'use a name such as "com.example/search"'
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", module) or keyword.iskeyword(module):
+        yield f"{pointer}/module", f"{module!r} cannot name its subpackage", 'set module to a name such as "search"'
+    if any(each.name == entry.name or each.module_name == module for each in config.extensions[:index]):
+        yield pointer, "an earlier extension has this name or this module", "remove one, or set another module"
+    if (entry.path is None) == (entry.url is None):
+        yield pointer, "an extension has either a path or a url", "give exactly one of them"
+    yield from _pin_problems(entry, pointer)
+    for number, erratum in enumerate(entry.errata):
+        if erratum.since or erratum.until:
+            yield f"{pointer}/errata/{number}", "an extension has one schema", "remove since and until"
+        yield from _erratum_problems(erratum, f"{pointer}/errata/{number}")
+    covered = [name for name in config.order if entry.covers(name, config.order)]
+    for number, field in enumerate(entry.fields):
+        yield from _span_problems(field, f"{pointer}/fields/{number}", covered)
+    for name, method in entry.methods.items():
+        place = pointer + pointer_to(("methods", name))
+        if config.envelope is None:
+            yield place, "methods need an envelope", "add an [envelope] table; an empty one means JSON-RPC"
+        if method.message and method.params:
+            yield place, "has both message and params", "keep one"
+        if not method.senders and (method.message or method.params or not method.results):
+            yield place, "a new method needs senders", f"list some of {', '.join(config.senders)}"
+        for sender in method.senders:
+            if sender not in config.senders:
+                yield f"{place}/senders", f"there is no sender {sender!r}", suggest(sender, config.senders)
 
 
 def _pin_problems(entry: RevisionEntry | DocumentEntry, pointer: str) -> Iterator[Problem]:

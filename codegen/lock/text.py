@@ -34,6 +34,8 @@ class Lock:
     revisions: Mapping[str, Locked] = field(default_factory=dict)
     damage: str = ""
     """Why the file could not be used, if it is damaged."""
+    extensions: Mapping[str, Locked] = field(default_factory=dict)
+    """The schema of each, lowered as if it were a revision."""
 
 
 class _DamagedLock(RevgenError):
@@ -52,16 +54,28 @@ def open_lock(config: Config, read: Callable[[Path], bytes] = read_bytes) -> Loc
     except RevgenError:
         return Lock()
     try:
-        return Lock({each.revision.name: each for each in read_lock(text, str(path))} if text else {})
+        return _read(text, str(path)) if text else Lock()
     except _DamagedLock as error:
         return Lock(damage=f"{path} {error.cause}")
 
 
-def write_lock(locked: Sequence[Locked], classes: Sequence[Mapping[str, str]] = ()) -> str:
+def write_lock(
+    locked: Sequence[Locked], classes: Sequence[Mapping[str, str]] = (), extensions: Sequence[Locked] = ()
+) -> str:
     """`classes` has each revision's map from definition to class. It is written for review, and never read."""
+    content = _content(locked)
+    content["aligned"] = _merge([_aligned(each) for each in classes], Ranges([each.revision.name for each in locked]))
+    if extensions:
+        content["extensions"] = {each.revision.name: _content([each]) for each in extensions}
+    sections = [f'"format": {FORMAT}', f'"checksum": "{content_hash(content)}"']
+    sections += [f'"{key}": {_layout(value, "  ")}' for key, value in content.items()]
+    return "{\n  " + ",\n  ".join(sections) + "\n}\n"
+
+
+def _content(locked: Sequence[Locked]) -> dict[str, Any]:
     ranges = Ranges([each.revision.name for each in locked])
     lines = [to_lines(each.revision) for each in locked]
-    content = {
+    return {
         "revisions": [
             {**own.head, "inputs": each.inputs}
             | {key: list(value) for key, value in (("files", each.files), ("urls", each.urls)) if value}
@@ -69,14 +83,14 @@ def write_lock(locked: Sequence[Locked], classes: Sequence[Mapping[str, str]] = 
         ],
         "methods": _merge([each.methods for each in lines], ranges),
         "types": _merge([each.types for each in lines], ranges),
-        "aligned": _merge([_aligned(each) for each in classes], ranges),
     }
-    sections = [f'"format": {FORMAT}', f'"checksum": "{content_hash(content)}"']
-    sections += [f'"{key}": {_layout(value, "  ")}' for key, value in content.items()]
-    return "{\n  " + ",\n  ".join(sections) + "\n}\n"
 
 
 def read_lock(text: str, label: str) -> list[Locked]:
+    return list(_read(text, label).revisions.values())
+
+
+def _read(text: str, label: str) -> Lock:
     try:
         content = json.loads(text.removeprefix("\ufeff"))
         version, checksum = content.pop("format"), content.pop("checksum", None)
@@ -84,17 +98,24 @@ def read_lock(text: str, label: str) -> list[Locked]:
             raise RevgenError(label, "/format", f"is newer than format {FORMAT}, which this reads", "upgrade revgen")
         if checksum != content_hash(content):
             raise ValueError
-        ranges = Ranges([head["name"] for head in content["revisions"]])
-        lines = [Lines(head) for head in content["revisions"]]
-        _split(content["methods"], [each.methods for each in lines], ranges)
-        _split(content["types"], [each.types for each in lines], ranges)
-        return [
-            Locked(from_lines(each), head["inputs"], tuple(head.get("files", ())), tuple(head.get("urls", ())))
-            for each, head in zip(lines, content["revisions"], strict=True)
-        ]
+        extensions = {name: _locked(each)[name] for name, each in content.get("extensions", {}).items()}
+        return Lock(_locked(content), extensions=extensions)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         cause = "is not a lock as revgen wrote it: it was edited, merged or cut short"
         raise _DamagedLock(label, "", cause, "restore it, or run `revgen generate` with the schemas at hand") from None
+
+
+def _locked(content: Mapping[str, Any]) -> dict[str, Locked]:
+    ranges = Ranges([head["name"] for head in content["revisions"]])
+    lines = [Lines(head) for head in content["revisions"]]
+    _split(content["methods"], [each.methods for each in lines], ranges)
+    _split(content["types"], [each.types for each in lines], ranges)
+    return {
+        head["name"]: Locked(
+            from_lines(each), head["inputs"], tuple(head.get("files", ())), tuple(head.get("urls", ()))
+        )
+        for each, head in zip(lines, content["revisions"], strict=True)
+    }
 
 
 def may_be_lock(text: str) -> bool:

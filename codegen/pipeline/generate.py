@@ -14,6 +14,7 @@ from ..output import ownership, stamp
 from ..output.changes import Change, apply, remove_temporary_files, text_on_disk
 from ..output.turns import turn
 from ..progress import SILENT, Progress
+from .extensions import align_extension, lower_extension
 from .revisions import load_and_lower
 
 
@@ -44,9 +45,11 @@ def _run_stages(config_file: Path, progress: Progress, *, check: bool, refresh: 
             lowered.append(load_and_lower(entry, config, lock, recorder.read, recorder.find).locked)
         progress.step("Aligning the revisions")
         model = align([each.revision for each in lowered], config)
-        lock_text = write_lock(lowered, [view.classes for view in model.views])
-        model = keep_roots(model, config)
-        files = emit(model, config, recorder.read, progress, formatted=formatted)
+        added = [lower_extension(i, config, lock, recorder.read, recorder.find) for i in range(len(config.extensions))]
+        lock_text = write_lock(lowered, [view.classes for view in model.views], added)
+        extensions = [align_extension(index, each, model, config) for index, each in enumerate(added)]
+        model = keep_roots(model, config, {name for each in extensions for name in each.borrowed()})
+        files = emit(model, config, recorder.read, progress, extensions, formatted=formatted)
     except RecursionError:
         cause = "its schemas nest or chain their references too deeply"
         raise RevgenError(str(config_file), "/revisions", cause, "shorten the longest chain of $ref") from None

@@ -15,6 +15,7 @@ __all__ = [
     "Connection",
     "Drop",
     "ErrorResponse",
+    "Extension",
     "Limits",
     "Message",
     "NULL",
@@ -58,6 +59,7 @@ if TYPE_CHECKING:
     from ._protocol import Codec
     from ._runtime.errors import Drop
     from ._runtime.errors import ProtocolError
+    from ._runtime.extensions.own_models import Extension
     from ._runtime.limits import Limits
     from ._runtime.models.special import NULL
     from ._runtime.session.received import Rejected
@@ -72,6 +74,7 @@ else:
         "Connection": ("_hooks", "Connection"),
         "Drop": ("_runtime.errors", "Drop"),
         "ErrorResponse": ("types", "JSONRPCErrorResponse"),
+        "Extension": ("_runtime.extensions.own_models", "Extension"),
         "Limits": ("_runtime.limits", "Limits"),
         "Message": ("_messages", "Message"),
         "NULL": ("_runtime.models.special", "NULL"),

@@ -25,6 +25,7 @@ PROTOCOL = Protocol(
     import_encoders=lambda: import_module("._encoders", __package__).STEPS,
     import_surface_checks=lambda: import_module("._checks", __package__).SURFACE_CHECKS,
     import_rules=lambda: import_module("._rules", __package__).rules,
+    extensions={"io.modelcontextprotocol/tasks": "tasks"},
 )
 
 classes, builders = lazy_classes(types, LAYOUTS)

@@ -47,6 +47,8 @@ class Tagged(Envelope):
     def encode(self, message: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         name, encoders = class_name(message), self._revision.encoders
         if name not in self._tables.ROLES:
+            if name and (fault := self._revision.not_enabled(name)):
+                raise fault
             refuse(message, "a message")
         role = self._tables.ROLES[name]
         key = self._keys.parts[role]["method"]
@@ -67,6 +69,9 @@ class Tagged(Envelope):
         if pending:
             self._check_answer(frame, role, pending)
         return frame
+
+    def keys_of(self, role: str) -> Mapping[str, str]:
+        return self._keys.parts[role]
 
     def is_frame(self, value: Any) -> bool:
         return class_name(value) in self._tables.ROLES

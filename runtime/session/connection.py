@@ -13,7 +13,7 @@ from ..explain import encoding_error, protocol_error, report_drops
 from ..faults import Fault, describe, either, pointer
 from ..limits import DEFAULT_LIMITS, Limits
 from ..notes import Notes
-from ..options import Options, name_set
+from ..options import Extensions, Options, name_set
 from ..protocol import Protocol
 from ..reader import Parsed, Reader
 from ..writer import Writer
@@ -59,6 +59,7 @@ class Connection(Generic[Message]):
         strict: bool = False,
         on_drop: Callable[[Drop], object] | None = None,
         substitute: bool = False,
+        extensions: Extensions = (),
         extension_methods: Iterable[str] = (),
         extension_results: Iterable[str] = (),
         limits: Limits | None = None,
@@ -75,8 +76,9 @@ class Connection(Generic[Message]):
             raise ValueError("supported must be a list of at least one revision, and max_pending positive")
         limits = limits or DEFAULT_LIMITS
         options = Options(strict, substitute, name_set(extension_methods), name_set(extension_results), limits)
-        self._readers = {name: Reader(self.protocol.revision(name), options) for name in supported}
-        self._writers = {name: Writer(each, options) for name, each in self.protocol.revisions.items()}
+        protocol = self.protocol.with_extensions(extensions)
+        self._readers = {name: Reader(protocol.revision(name), options) for name in supported}
+        self._writers = {name: Writer(each, options) for name, each in protocol.revisions.items()}
         if revision is not None and revision not in supported:
             raise ProtocolError(f"unknown revision {describe(revision)}; the supported ones are {', '.join(supported)}")
         if revision is None and not self.session_class.negotiates:
@@ -89,7 +91,7 @@ class Connection(Generic[Message]):
         self.pending = self._requests.by_side
         """By side and id, the requests that await a response. Delete an entry to give up on it."""
         self._session = self.session_class(revision, tuple(name for name in tables.REVISIONS if name in supported))
-        self._session.requests = self._requests
+        self._session.requests, self._session.extensions = self._requests, protocol.enabled
         self._state = State(self._session, self._other_side, limits.max_name)
 
     def __repr__(self) -> str:

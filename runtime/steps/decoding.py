@@ -38,6 +38,8 @@ def read_other_keys(
             tolerate(data, key, notes, "null is not allowed here")
     if unknown:
         check_finite(unknown, notes)
+        if notes.added_fields:
+            notes.added_fields.read(model, data, notes)
 
 
 def _set_if_valid(model: Any, name: str, step: Step, value: Any, notes: Notes) -> bool:

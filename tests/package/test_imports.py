@@ -35,7 +35,9 @@ def test_the_package_imports_only_its_dependencies_and_the_standard_library(node
 
 def test_no_source_names_a_means_of_introspection(nodes):
     # `structured` looks at a tool's return type, and loads only if it is imported.
-    core = [node for file, found in nodes.items() if file.parent.name != "structured" for node in found]
+    # So does `payloads.py`, at a user's own models for an extension.
+    files = [file for file in nodes if file.parent.name != "structured" and file.name != "payloads.py"]
+    core = [node for file in files for node in nodes[file]]
     names = {getattr(node, slot, None) for node in core for slot in ("id", "attr", "name")}
     assert "from_json" in names
     assert not names & INTROSPECTION

@@ -1,5 +1,7 @@
 """The checks, decoders and encoders of every revision. Revisions share the functions that come out equal."""
 
+from collections.abc import Callable
+
 from ...config import Config
 from ...model.algebra import union
 from ...model.merged import Model, View
@@ -30,15 +32,21 @@ def render(model: Model, config: Config) -> dict[str, str]:
         by_revision.update({each.view.revision.name: kind(each, model, foreign, by_revision) for each in checks})
         tables[kind.module] = {revision: _steps(each) for revision, each in by_revision.items()}
     tables["_checks"] = {each.name: _surface_checks(each, functions) for each in model.revisions if config.surfaces}
+    return render_modules(functions, tables, model)
+
+
+def render_modules(
+    functions: Functions, tables: dict[Module, dict[str, object]], model: Model, moved: Callable[[str], str] = str
+) -> dict[str, str]:
+    """`moved` gives the module to import from, if these modules are not at the top of the package."""
     plans, names = functions.finish([each.name for each in model.revisions])
     files = {}
     for module, table in tables.items():
         source = Source(module, names)
         own = {names[function]: plan for function, plan in plans.items() if function.module == module}
         body = render_template("codecs/body.py.jinja", module=module, plans=own, table=table, source=source)
-        files[f"{module}.py"] = render_template(
-            "codecs/module.py.jinja", module=module, imports=source.imports, body=body
-        )
+        imports = {moved(origin): imported for origin, imported in source.imports.items()}
+        files[f"{module}.py"] = render_template("codecs/module.py.jinja", module=module, imports=imports, body=body)
     return files
 
 

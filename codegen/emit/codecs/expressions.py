@@ -11,7 +11,7 @@ Module: TypeAlias = Literal["_checks", "_decoders", "_encoders"]
 
 _IMPORTED_FROM = {
     ".": ["conversions", "repairs"],
-    "._protocol": ["builders", "classes"],
+    "._protocol": ["PROTOCOL", "builders", "classes"],
     "._runtime.faults": ["Fault", "in_field", "raise_missing_key", "refuse", "refuse_tag"],
     "._runtime.json.equality": ["is_among"],
     "._runtime.json.values": ["check_finite"],

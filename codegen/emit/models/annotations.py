@@ -26,6 +26,9 @@ _MODULE_OF_HELPER = {name: module for module, names in _HELPERS.items() for name
 class Scope:
     """The names of one module. It remembers what it has to import for the annotations that it writes."""
 
+    prefix = ""
+    """What the runtime puts before the name of each of its classes."""
+
     def __init__(self, declarations: Sequence[Declaration], modules: Mapping[str, str]) -> None:
         self._imports: dict[str, set[str]] = defaultdict(set)
         self.forward = forward_references(declarations)

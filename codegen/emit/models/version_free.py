@@ -32,7 +32,8 @@ def render(model: Model, config: Config) -> dict[str, str]:
     }
     files["_layouts.py"] = render_template(
         "layouts.py.jinja",
-        layouts={name: _layout_arguments(each, name in recursive) for name, each in model.classes.items()},
+        root=".",
+        layouts={name: layout_arguments(each, name in recursive) for name, each in model.classes.items()},
     )
     return files
 
@@ -61,7 +62,7 @@ def _file_name(name: str, taken: dict[str, list[str]]) -> str:
     return stem
 
 
-def _layout_arguments(class_: Class, is_recursive: bool) -> list[str]:
+def layout_arguments(class_: Class, is_recursive: bool) -> list[str]:
     attributes = class_.attributes
     options = {
         "defaults": {each.name: json.loads(each.default) for each in attributes if each.default},

@@ -12,7 +12,7 @@ from .errors import Drop
 from .explain import report_drops
 from .limits import DEFAULT_LIMITS, Limits
 from .notes import Notes
-from .options import Options, name_set
+from .options import Extensions, Options, name_set
 from .protocol import Protocol
 from .reader import Reader
 from .writer import Writer
@@ -25,6 +25,7 @@ class Codec(Generic[Decoded]):
 
     With `strict`, it refuses what it would otherwise tolerate. `on_drop` is told of each thing that is left out.
     With `substitute`, the protocol's conversions may write the nearest thing in place of what the revision lacks.
+    `extensions` has the names of generated extensions to enable, and `Extension`s with models of your own.
     `extension_methods` and `extension_results` let another revision's methods, and further values of the tag
     that tells results apart, pass with plain payloads.
     """
@@ -39,6 +40,7 @@ class Codec(Generic[Decoded]):
         on_drop: Callable[[Drop], object] | None = None,
         *,
         substitute: bool = False,
+        extensions: Extensions = (),
         extension_methods: Iterable[str] = (),
         extension_results: Iterable[str] = (),
         limits: Limits | None = None,
@@ -46,7 +48,7 @@ class Codec(Generic[Decoded]):
         limits = limits or DEFAULT_LIMITS
         options = Options(strict, substitute, name_set(extension_methods), name_set(extension_results), limits)
         self.on_drop = on_drop
-        self._revision = self.protocol.revision(revision)
+        self._revision = self.protocol.with_extensions(extensions).revision(revision)
         self._reader = Reader(self._revision, options)
         self._writer = Writer(self._revision, options)
 

@@ -5,10 +5,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .faults import Path
 from .limits import Limits
+
+if TYPE_CHECKING:
+    from .extensions.added_fields import AddedFields
 
 
 class Note(NamedTuple):
@@ -42,6 +45,7 @@ class Context(NamedTuple):
     options: Mapping[str, Any]
     just_decoded: bool = False
     """The message comes straight from a decoder, so its plain values are known to be JSON."""
+    added_fields: AddedFields | None = None
 
 
 class Notes(list[Note]):
@@ -55,6 +59,8 @@ class Notes(list[Note]):
     """A decoder has kept a float, which may have lost digits."""
     will_fill_in: bool = False
     """What is decoded is our own plain payload, on its way to an encoder."""
+    added_fields: AddedFields | None = None
+    """When decoding, the fields that the enabled extensions add to the protocol's classes."""
 
     # The rest is for encoding only.
     context: Context

@@ -51,12 +51,15 @@ class Reader:
         self.options = options
         self._envelope = revision.protocol.envelope(revision, options)
         self._check_rules = self._envelope.rules_check()
+        self._added_fields = revision.added_fields
 
     def read(self, data: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         """The message in a frame, given as bytes, text, parsed JSON or `Parsed`."""
         if sender not in self.revision.methods:
             raise self.revision.protocol.unknown_sender(sender)
         path: Path = ()
+        if self._added_fields:
+            notes.added_fields = self._added_fields
         try:
             if type(data) is Parsed:
                 frame, data, repairs, path = data
@@ -79,6 +82,7 @@ class Reader:
 
     def load(self, name: str, value: object, notes: Notes) -> Any:
         """A parsed value as the named type."""
+        notes.added_fields = self._added_fields
         try:
             notes.root = to_plain_json(value, self.options.limits, repairs=notes)
             model = self.revision.named_step(self.revision.decoders, name)(notes.root, notes)

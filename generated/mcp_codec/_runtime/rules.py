@@ -27,6 +27,8 @@ class Rules:
     """JSON-RPC: the methods that a batch may not hold."""
     answered_like: Mapping[str, Callable[[Any], str]] = field(default_factory=dict)
     """JSON-RPC: for a method that hands over the result of another, what tells that method from the result."""
+    reserved_keys: frozenset[str] = frozenset()
+    """The keys that the params or result of any method may have, even if a user's model of it forbids unknown keys."""
 
 
 def no_rules(revision: str) -> Rules:

@@ -30,7 +30,9 @@ class Writer:
         self.revision = revision
         self._envelope = revision.protocol.envelope(revision, options)
         self._check_rules = self._envelope.rules_check()
-        self._context = Context(revision.name, options.limits, {"substitute": options.substitute}, just_decoded)
+        self._context = Context(
+            revision.name, options.limits, {"substitute": options.substitute}, just_decoded, revision.added_fields
+        )
 
     def adapt(self, message: Any, adapter: Step | None, notes: Notes) -> Any:
         """What the protocol's adapter makes of a message or a batch. The caller's own objects are not changed."""
@@ -47,6 +49,7 @@ class Writer:
             return message
 
         try:
+            message = self._envelope.with_plain_payloads(message, notes)
             return each_item(adapt_one, message, notes) if type(message) is list else adapt_one(message, notes)
         except (Fault, RecursionError) as error:
             raise encoding_error(error, self.revision) from None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import error_codes, methods, tables
 from ._runtime.faults import Fault, describe, pointer
@@ -14,6 +14,9 @@ from ._runtime.session.pending import PendingRequest
 from ._runtime.session.received import Rejected
 from ._stateless import HANDSHAKES, STATELESS, VERSION
 from ._streams import Streams
+
+if TYPE_CHECKING:
+    from ._tasks import TaskRequests
 
 _VERSION_PATH = ("params", "_meta", VERSION)
 
@@ -34,6 +37,12 @@ class Negotiation(Session):
     @cached_property
     def _streams(self) -> Streams:
         return Streams(self.requests)
+
+    @cached_property
+    def _tasks(self) -> TaskRequests | None:
+        from ._tasks import TASKS, TaskRequests
+
+        return TaskRequests(self.requests) if TASKS in self.extensions else None
 
     def default(self) -> str:
         return self.revision or (self._handshakes or self.supported)[-1]
@@ -59,6 +68,8 @@ class Negotiation(Session):
 
     def answer_revision(self, answer: Fields, request: PendingRequest) -> str:
         if request.method != methods.INITIALIZE:
+            if self.extensions and self._tasks and request.revision in STATELESS:
+                self._tasks.check_answer(answer, request)
             return request.revision
         chosen = value_at(answer.get("result"), "protocolVersion")
         if not isinstance(chosen, str):
@@ -83,6 +94,8 @@ class Negotiation(Session):
                 raise Fault("a server cancels nothing but a subscription").under("params", "requestId")
         elif revision in STATELESS:
             self._streams.check(notification)
+            if self.extensions and self._tasks:
+                self._tasks.check_notification(notification)
 
     def may_reply(self, side: str) -> bool:
         return side == "server" or self.default() not in STATELESS
@@ -90,6 +103,8 @@ class Negotiation(Session):
     def saw_call(self, call: Fields, revision: str) -> None:
         if revision in STATELESS:
             self._streams.saw_call(call)
+            if self.extensions and self._tasks and "id" in call:
+                self._tasks.saw_request(call)
             if self.revision not in HANDSHAKES:
                 self._settled = self.revision = revision
         elif call["method"] == methods.INITIALIZE:

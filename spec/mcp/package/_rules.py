@@ -18,6 +18,7 @@ from .conversions import new_elicitation_id
 
 Frame = dict[str, Any]
 
+_META = frozenset({"_meta"})
 _RESERVED_CODES = range(-32099, -32019)
 _RETIRED_CODES = (error_codes.RESOURCE_NOT_FOUND, error_codes.URL_ELICITATION_REQUIRED)
 _TASK_RESULTS = {
@@ -29,11 +30,12 @@ _TASK_RESULTS = {
 
 def rules(revision: str) -> Rules:
     if revision in STATELESS:
-        return Rules(check=_StatelessRules(revision).check, complete=partial(_with_meta, revision))
+        return Rules(check=_StatelessRules(revision).check, complete=partial(_with_meta, revision), reserved_keys=_META)
     return Rules(
         complete=_with_elicitation_id if revision in tables.TYPE_REVISIONS["ElicitRequestURLParams"] else None,
         unbatched=frozenset({methods.INITIALIZE}),
         answered_like={methods.TASKS_RESULT: _method_of_task},
+        reserved_keys=_META,
     )
 
 

@@ -38,6 +38,14 @@ class Envelope:
         """The kind of a frame, which need not be valid."""
         return None
 
+    def keys_of(self, role: str) -> Mapping[str, str]:
+        """The key of "method", "params" and "result", for those that a kind of frame has."""
+        return {}
+
+    def with_plain_payloads(self, message: Any, notes: Notes) -> Any:
+        """A message or a batch, with plain JSON in place of the user's own models."""
+        return message
+
     def rules_check(self) -> Check | None:
         """What holds a whole frame to the protocol's rules, if this revision has any."""
         return self._rules.check

@@ -5,12 +5,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Mapping
 from functools import partial
 from typing import Any
 
 from ..errors import METHOD_NOT_FOUND
-from ..faults import MISSING_KEY, Fault, describe, refuse
+from ..faults import MISSING_KEY, Fault, describe, either, refuse
 from ..json.values import check_finite
 from ..models.layout import class_name
 from ..notes import Note, Notes
@@ -74,6 +74,9 @@ class JsonRpc(Envelope):
 
     def role_of(self, frame: Any) -> str | None:
         return role_of(frame)
+
+    def keys_of(self, role: str) -> Mapping[str, str]:
+        return {"result": "result"} if role == "response" else {"method": "method", "params": "params"}
 
     def decode(self, frame: Any, sender: str | None, pending: Pending | None, notes: Notes) -> Any:
         if type(frame) is not dict:
@@ -204,6 +207,9 @@ class JsonRpc(Envelope):
         if is_known and name in encoders.by_class:
             return encoders.by_class[name](message, notes)
         if name != self._tables.ENVELOPES[role]:
+            if is_known:  # An extension has a method of the same name as another revision's.
+                expected = either(self._tables.CALLS[method, self._revision.name])
+                raise Fault(f"{describe(method)} is {expected} here, not {name}", METHOD_NOT_FOUND).under("method")
             raise self._wrong_method(method, role, sender)
         frame = encoders.envelope[role](message, notes)
         if self._rules.complete:
@@ -258,7 +264,7 @@ class JsonRpc(Envelope):
             for each in self._tables.REVISIONS
             if any(name in classes for (_, revision), classes in self._tables.RESULTS.items() if revision == each)
         )
-        return Fault(
+        return self._revision.not_enabled(name) or Fault(
             f"{name} as a result {self._revision.when_it_exists(revisions)}" if revisions else f"{name} is no result"
         )
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 from copy import copy
 from typing import Any
 
-from ..faults import Fault, either, refuse
-from ..notes import Notes
+from ..faults import Fault, describe, either, refuse
+from ..notes import Note, Notes
 from .layout import class_name
 
 
@@ -113,4 +113,16 @@ def _generated_copy(model: Any, notes: Notes) -> Any:
             fields.update({name: vars(rebuilt)[name] for name in changed})
     generated.model_extra.clear()
     generated.model_extra.update({key: data[key] for key in model.model_extra if key in data} | own)
+    _drop_extension_fields(model, generated, notes)
     return generated
+
+
+def _drop_extension_fields(model: Any, generated: Any, notes: Notes) -> None:
+    """Leave out the fields of each extension's subclass that the writer has not enabled."""
+    enabled = notes.context.added_fields.extensions if notes.context.added_fields else ()
+    for cls in type(model).__mro__:
+        if (extension := vars(cls).get("__extension__")) and extension not in enabled:
+            for key in vars(cls)["__added_keys__"]:
+                if key in generated.model_extra:
+                    reason = f'{describe(key)} belongs to the extension "{extension}"'
+                    notes.append(Note(generated, key, generated.model_extra.pop(key), reason))

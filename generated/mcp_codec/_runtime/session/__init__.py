@@ -20,6 +20,8 @@ class Session:
     """Whether the frames themselves tell the revision."""
     requests: PendingRequests
     """Those of both sides. The connection sets this, and alone changes them."""
+    extensions: frozenset[str]
+    """The names of the generated extensions that are enabled. The connection sets this too."""
 
     def __init__(self, revision: str | None, supported: tuple[str, ...]) -> None:
         self.revision = revision

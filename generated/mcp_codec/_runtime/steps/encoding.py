@@ -57,3 +57,5 @@ def write_other_keys(
                 notes.append(Note(model, key, value, SHADOWS_FIELD))
             else:
                 data[key] = value
+        if notes.context.added_fields:
+            notes.context.added_fields.write(model, data, notes)

@@ -1,0 +1,164 @@
+"""The extensions that were generated with the package, and the protocol that has some of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import cache, partial, reduce
+from importlib import import_module
+from types import ModuleType, SimpleNamespace
+from typing import Any, Literal, NamedTuple
+
+from ..models.builders import lazy_classes
+from ..models.layout import class_name
+from ..notes import Notes, Step
+from ..protocol import Protocol, Revisions, Steps, Tables
+from ..rules import Rules
+from .added_fields import AddedFields
+
+
+class Method(NamedTuple):
+    """One of the extension's methods at one revision, or else the results that it adds to one of the protocol's."""
+
+    name: str
+    revision: str
+    role: Literal["request", "notification"]
+    senders: tuple[str, ...]
+    results: tuple[str, ...]
+    calls: tuple[str, ...] = ()
+    tags: tuple[Mapping[str, object], ...] = ()
+    """The constants by which each added result is recognised."""
+
+
+@dataclass(frozen=True, eq=False)
+class Generated:
+    """An extension's subpackage makes one of these. Its tables are like those of the package."""
+
+    name: str
+    revisions: Sequence[str]
+    methods: Sequence[Method]
+    additions: Sequence[tuple[Any, Any]]
+    """Each subclass that gives a class of the protocol further fields, with the class that has only those."""
+    roles: Mapping[str, str]
+    type_revisions: Mapping[str, Revisions]
+    field_revisions: Mapping[str, dict[str, Revisions]]
+    """Only of the classes with a field that one of their revisions lacks."""
+    import_decoders: Callable[[], Mapping[str, Steps]]
+    import_encoders: Callable[[], Mapping[str, Steps]]
+    import_rules: Callable[[], Callable[[str], Rules]] | None = None
+
+
+def with_own_classes(classes: Any, builders: Any, module: str, types: ModuleType, names: Iterable[str]) -> list[Any]:
+    """The package's `classes` and `builders`, each with the extension's own under the name of its module."""
+    joined = [ModuleType("classes"), ModuleType("builders")]
+    for namespace, shared, own in zip(joined, (classes, builders), lazy_classes(types, names), strict=True):
+        vars(namespace).update({module: own, "__getattr__": partial(getattr, shared)})
+    return joined
+
+
+@cache
+def with_generated(protocol: Protocol, names: tuple[str, ...]) -> Protocol:
+    package = protocol.types.__name__.rpartition(".")[0]
+    extensions: list[Generated] = [
+        import_module(f"{package}.extensions.{protocol.extensions[name]}._protocol").EXTENSION for name in names
+    ]
+
+    def joined_steps(encoding: bool) -> Mapping[str, Steps]:
+        steps = dict(protocol.import_encoders() if encoding else protocol.import_decoders())
+        for each in extensions:
+            for revision, own in (each.import_encoders() if encoding else each.import_decoders()).items():
+                added = [method for method in each.methods if method.revision == revision and method.tags]
+                steps[revision] = _joined_steps(steps[revision], own, added, encoding)
+        return steps
+
+    def joined_rules(revision: str) -> Rules:
+        hooks = [each.import_rules() for each in extensions if each.import_rules and revision in each.revisions]
+        return reduce(_joined_rules, (hook(revision) for hook in hooks), protocol.import_rules()(revision))
+
+    def added_fields(revision: Any) -> AddedFields | None:
+        additions = [pair for each in extensions if revision.name in each.revisions for pair in each.additions]
+        return AddedFields(revision, additions) if additions else None
+
+    return replace(
+        protocol,
+        tables=_joined_tables(protocol.tables, extensions),
+        import_decoders=cache(partial(joined_steps, False)),
+        import_encoders=cache(partial(joined_steps, True)),
+        import_rules=lambda: joined_rules,
+        enabled=frozenset(names),
+        added_fields=added_fields,
+    )
+
+
+def _joined_tables(base: Tables, extensions: Sequence[Generated]) -> Tables:
+    tables: Any = SimpleNamespace(**vars(base))
+    for name in ("REQUESTS", "NOTIFICATIONS", "CALLS", "RESULTS", "METHOD_REVISIONS"):
+        setattr(tables, name, deepcopy(getattr(base, name)))
+    for extension in extensions:
+        tables.ROLES = {**tables.ROLES, **extension.roles}
+        tables.TYPE_REVISIONS = {**tables.TYPE_REVISIONS, **extension.type_revisions}
+        tables.FIELD_REVISIONS = {**tables.FIELD_REVISIONS, **extension.field_revisions}
+        for method in extension.methods:
+            place = method.name, method.revision
+            if method.results:
+                tables.RESULTS[place] = (*tables.RESULTS.get(place, ()), *method.results)
+            if not method.calls:
+                continue
+            if place in tables.CALLS:
+                raise ValueError(f"{extension.name} and another of these extensions both define {method.name!r}")
+            tables.CALLS[place] = method.calls
+            known = (*tables.METHOD_REVISIONS.get(method.name, ()), method.revision)
+            tables.METHOD_REVISIONS[method.name] = tuple(each for each in base.REVISIONS if each in known)
+            for sender in method.senders:
+                sent = tables.REQUESTS if method.role == "request" else tables.NOTIFICATIONS
+                sent[method.revision][sender] |= {method.name}
+    joined: Tables = tables
+    return joined
+
+
+def _joined_steps(base: Steps, own: Steps, added: Sequence[Method], encoding: bool) -> Steps:
+    results = {**base.results, **own.results}
+    for method in added:
+        choose = _encode_result if encoding else _decode_result
+        results[method.name] = partial(choose, method, own.results[method.name], base.results[method.name])
+    return replace(
+        base,
+        named={**base.named, **own.named},
+        calls={**base.calls, **own.calls},
+        results=results,
+        by_class={**own.by_class, **base.by_class},
+    )
+
+
+def _decode_result(method: Method, added: Step, usual: Step, result: Any, notes: Notes) -> Any:
+    if type(result) is dict:
+        for tags in method.tags:
+            if tags.items() <= result.items():
+                return added(result, notes)
+    return usual(result, notes)
+
+
+def _encode_result(method: Method, added: Step, usual: Step, result: Any, notes: Notes) -> Any:
+    return (added if class_name(result) in method.results else usual)(result, notes)
+
+
+def _joined_rules(base: Rules, own: Rules) -> Rules:
+    def check(frame: Any, sender: str | None, notes: Notes | None) -> None:
+        for each in checks:
+            each(frame, sender, notes)
+
+    def complete(call: dict[str, Any]) -> dict[str, Any]:
+        for each in completions:
+            call = each(call)
+        return call
+
+    checks = [each.check for each in (base, own) if each.check]
+    completions = [each.complete for each in (base, own) if each.complete]
+    return replace(
+        base,
+        check=check if checks else None,
+        complete=complete if completions else None,
+        unbatched=base.unbatched | own.unbatched,
+        answered_like={**base.answered_like, **own.answered_like},
+    )
