@@ -14,7 +14,7 @@ from .errors import Drop, ProtocolError
 from .explain import list_drops
 from .limits import DEFAULT_LIMITS, Limits
 from .notes import Notes, Step
-from .options import Options, name_set
+from .options import Extensions, Options, name_set
 from .protocol import Protocol
 from .reader import Reader
 from .steps.encoding import SHADOWS_FIELD
@@ -76,6 +76,7 @@ class Translator:
         *,
         strict: bool = False,
         substitute: bool = False,
+        extensions: Extensions = (),
         extension_methods: Iterable[str] = (),
         extension_results: Iterable[str] = (),
         limits: Limits | None = None,
@@ -87,7 +88,8 @@ class Translator:
         `Codec` and its `decode`; `options` are the protocol's own.
         """
         methods, results = name_set(extension_methods), name_set(extension_results)
-        reader, writer = _ends(self._protocol, source, target, strict, substitute, methods, results, limits)
+        protocol = self._protocol.with_extensions(extensions) if extensions else self._protocol
+        reader, writer = _ends(protocol, source, target, strict, substitute, methods, results, limits)
         adapter = self._adapter(source, target, **options)
         read, written = Notes(), Notes()
         message = writer.adapt(reader.read(data, sender, pending, read), adapter, written)
