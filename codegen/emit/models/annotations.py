@@ -12,7 +12,7 @@ from .order import forward_references, hidden_names
 from .scalars import among_arguments, enum_annotation, number_annotation
 
 _HELPERS = {
-    "typing": ("TYPE_CHECKING", "Annotated", "Any", "ClassVar", "Literal", "TypeAlias", "Union"),
+    "typing": ("TYPE_CHECKING", "Annotated", "Any", "ClassVar", "Literal", "TypeAlias", "Union", "cast"),
     "pydantic": ("Field", "StrictBool"),
     "typing_extensions": ("TypeAliasType",),
     ".._layouts": ("LAYOUTS",),
@@ -65,7 +65,8 @@ class Scope:
             return f"{member.name}: {annotation}"
         default = literal(value := json.loads(member.default or "null"))
         if isinstance(value, list | dict):
-            # pydantic copies it for each instance.
+            # pydantic copies it for each instance. Without the cast, mypy takes `["a"]` for no list of literals.
+            default = f"{self.helper('cast')}({self.helper('Any')}, {default})"
             default = f"{self.helper('Field')}(default={default}{', validate_default=True' * member.has_model_default})"
         return f"{member.name}: {annotation} = {default}"
 
